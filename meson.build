@@ -1,0 +1,56 @@
+project(
+  'tfgraph_lite',
+  'cpp',
+  version: '0.1.0',
+  license: 'Apache-2.0',
+  meson_version: '>=0.60',
+  default_options: ['cpp_std=c++17', 'buildtype=release', 'warning_level=3', 'unity=on', 'unity_size=100'],
+)
+
+tfgraph_lite_dep = declare_dependency(include_directories: include_directories('include'))
+meson.override_dependency('tfgraph_lite', tfgraph_lite_dep)
+
+top_level = not meson.is_subproject()
+
+if get_option('tests') or get_option('command').disable_auto_if(not top_level).allowed()
+  # Meson has no globs. After adding a source file, run `meson setup --reconfigure`.
+  list_sources = find_program('tools/list_sources.py')
+  program_dep = declare_dependency(
+    compile_args: meson.get_compiler('cpp').get_supported_arguments('-Wno-subobject-linkage'),
+    dependencies: [tfgraph_lite_dep, dependency('threads')],
+  )
+  tfgraph = executable(
+    'tfgraph',
+    run_command(list_sources, 'examples/tfgraph/*.cpp', check: true).stdout().split(),
+    dependencies: program_dep,
+    install: top_level,
+  )
+  meson.override_find_program('tfgraph', tfgraph)
+endif
+
+if get_option('tests')
+  test_dep = declare_dependency(
+    compile_args: [
+      '-DTFGRAPH_TEST_DATA="@0@"'.format(meson.current_source_dir() / 'tests/data'),
+      '-DTFGRAPH_COMMAND="@0@"'.format(tfgraph.full_path()),
+    ],
+    include_directories: include_directories('tests'),
+    dependencies: [program_dep, dependency('doctest')],
+  )
+  all_tests = executable(
+    'all_tests',
+    run_command(list_sources, 'tests/support/*.cpp', 'tests/*/*_test.cpp', check: true).stdout().split(),
+    link_whole: static_library('test_main', 'tests/main.cpp', dependencies: test_dep),
+    dependencies: test_dep,
+  )
+  test('all', all_tests, depends: tfgraph, timeout: 600)
+endif
+
+if top_level
+  install_subdir('include/tfgraph_lite', install_dir: get_option('includedir'))
+  import('pkgconfig').generate(
+    name: 'tfgraph_lite',
+    description: 'Reads, analyses and rewrites TensorFlow model files without TensorFlow or protobuf',
+    install_dir: get_option('datadir') / 'pkgconfig',
+  )
+endif

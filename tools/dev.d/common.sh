@@ -1,0 +1,89 @@
+# shellcheck disable=SC2034
+# What every task of tools/dev may use.
+
+cache_dir=${XDG_CACHE_HOME:-$HOME/.cache}/tfgraph_lite
+shared_dir=../shared # Optional: the model corpus and the conformance checks.
+jobs=${TFGRAPH_JOBS:-$(getconf _NPROCESSORS_ONLN)}
+
+if command -v ccache >/dev/null; then
+  export CMAKE_CXX_COMPILER_LAUNCHER=ccache
+fi
+
+note() { echo "tools/dev: $*" >&2; }
+
+fail() {
+  note "$@"
+  exit 2
+}
+
+# from_caller PATH: PATH as the user meant it, since tasks run from the project's root.
+from_caller() {
+  if [[ $1 == /* ]]; then echo "$1"; else echo "$caller_dir/$1"; fi
+}
+
+# locked NAME COMMAND...: runs COMMAND while no other task holds the lock NAME.
+locked() {
+  mkdir -p "$cache_dir"
+  (flock 9 && "${@:2}" 9>&-) 9>"$cache_dir/$1.lock"
+}
+
+# have THING: is this absolute path (or glob), C++ header or command here?
+have() {
+  case $1 in
+    /*) compgen -G "$1" >/dev/null ;;
+    *.h | *.hpp) printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | "${CXX:-c++}" -E -x c++ - &>/dev/null ;;
+    *) command -v "$1" >/dev/null ;;
+  esac
+}
+
+apt_install() {
+  local as_root=(env DEBIAN_FRONTEND=noninteractive)
+  if ((EUID != 0)); then as_root=(sudo "${as_root[@]}"); fi
+  "${as_root[@]}" apt-get -qq update &&
+    "${as_root[@]}" apt-get -qq -o DPkg::Lock::Timeout=300 install -y --no-install-recommends "$@" >/dev/null
+}
+
+# try_need THING[:PACKAGE]...: installs the Debian package of each THING that is missing, or names them and returns 1.
+try_need() {
+  local item missing=()
+  for item in "$@"; do
+    have "${item%%:*}" || missing+=("${item##*:}")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if have apt-get; then
+    note "installing ${missing[*]}"
+    locked apt apt_install "${missing[@]}" && return 0
+  fi
+  note "please install these packages (the names are Debian's): ${missing[*]}"
+  return 1
+}
+
+# need THING[:PACKAGE]...: as try_need, but ends the task when it cannot.
+need() { try_need "$@" || exit 2; }
+
+conda_install() {
+  [[ -x $1/bin/$2 ]] || micromamba create -y -q -p "$1" -c conda-forge "${@:3}" >&2
+}
+
+# try_need_conda PREFIX PROGRAM PACKAGE...: installs conda-forge's PACKAGEs in PREFIX unless it has bin/PROGRAM.
+try_need_conda() {
+  if have micromamba; then
+    locked "conda-$2" conda_install "$@"
+  elif [[ ! -x $1/bin/$2 ]]; then
+    note "please install micromamba, or put these conda-forge packages in $1: ${*:3}"
+    return 1
+  fi
+}
+
+# Exports TFGRAPH_TF_PREFIX, which holds TensorFlow with its .proto files, libprotobuf and upb; or returns 1.
+try_need_tensorflow() {
+  export TFGRAPH_TF_PREFIX=${TFGRAPH_TF_PREFIX:-$cache_dir/tensorflow}
+  try_need_conda "$TFGRAPH_TF_PREFIX" saved_model_cli tensorflow-cpu=2.19.1 python=3.11
+}
+
+# build_preset PRESET [TARGET...]: configures and builds one of CMakePresets.json's presets.
+build_preset() {
+  need c++:g++ cmake make ninja:ninja-build
+  cmake --preset "$1" --log-level=NOTICE | sed '/^Preset CMake variables/d; /^  [A-Z_]*=/d; /^$/d'
+  cmake --build --preset "$1" --parallel "$jobs" ${2:+--target "${@:2}"}
+}
