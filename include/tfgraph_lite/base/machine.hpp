@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+// All that depends on the processor or the compiler.
+namespace tfgraph_lite::detail {
+
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+inline constexpr bool kLittleEndian = false;
+#else
+inline constexpr bool kLittleEndian = true;
+#endif
+
+/// False under `-Os`, where a fast path is not worth its flash.
+#if defined(__OPTIMIZE_SIZE__)
+inline constexpr bool kFastPaths = false;
+#else
+inline constexpr bool kFastPaths = true;
+#endif
+
+/// Asks for the cache line `distance` bytes after `from`, which need not be a valid address.
+inline void prefetch([[maybe_unused]] const void* from, [[maybe_unused]] std::size_t distance = 0) {
+#if defined(__GNUC__)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave its object.
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(from) + distance));
+#endif
+}
+
+/// Reads a `T` in the machine's byte order, at any alignment.
+template <class T>
+T load_native(const void* from) {
+  T value;
+  std::memcpy(&value, from, sizeof value);
+  return value;
+}
+
+/// Reads a little-endian number at any alignment.
+template <class T>
+T load_little_endian(const std::byte* from) {
+  std::byte ordered[sizeof(T)];
+  if constexpr (kLittleEndian) {
+    std::memcpy(ordered, from, sizeof(T));
+  } else {
+    for (std::size_t i = 0; i < sizeof(T); ++i) ordered[i] = from[sizeof(T) - 1 - i];
+  }
+  return load_native<T>(ordered);
+}
+
+}  // namespace tfgraph_lite::detail

@@ -1,0 +1,195 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "tfgraph_lite/base/limits.hpp"
+#include "tfgraph_lite/base/machine.hpp"
+#include "tfgraph_lite/base/result.hpp"
+#include "tfgraph_lite/schema/detect.hpp"
+#include "tfgraph_lite/schema/tables.hpp"
+#include "tfgraph_lite/wire/cursor.hpp"
+#include "tfgraph_lite/wire/utf8.hpp"
+
+namespace tfgraph_lite {
+namespace detail {
+
+inline constexpr std::size_t kMessageCount = static_cast<std::size_t>(MessageId::none);
+
+constexpr const MessageInfo& message_info(MessageId id) { return kMessages[static_cast<std::size_t>(id)]; }
+constexpr const EnumInfo& enum_info(EnumId id) { return kEnums[static_cast<std::size_t>(id)]; }
+
+/// What a sized field's body must be. Values below `anything` are the `MessageId` of a sub-message.
+enum class Body : std::uint8_t { anything = kMessageCount, utf8, varints, fixed32s, fixed64s };
+
+constexpr Body body_of(const FieldInfo* field) {
+  if (field == nullptr) return Body::anything;
+  if (field->type == FieldType::message) return static_cast<Body>(field->message);
+  if (field->type == FieldType::string) return Body::utf8;
+  const WireType type = wire_type_of(field->type);
+  if (type == WireType::sized || !field->is_repeated()) return Body::anything;
+  return type == WireType::varint ? Body::varints : type == WireType::fixed32 ? Body::fixed32s : Body::fixed64s;
+}
+
+/// `body_of` for each field whose tag takes one byte. The last row, for unknown groups, has no fields.
+struct BodyTable {
+  static constexpr std::uint32_t kNumbers = 16;
+  Body rows[kMessageCount + 1][kNumbers] = {};
+
+  constexpr BodyTable() {
+    for (auto& row : rows) {
+      for (Body& body : row) body = Body::anything;
+    }
+    for (std::size_t id = 0; id < kMessageCount; ++id) {
+      for (const FieldInfo& field : kMessages[id].fields) {
+        if (field.number < kNumbers) rows[id][field.number] = body_of(&field);
+      }
+    }
+  }
+
+  constexpr Body at(MessageId message, std::uint32_t number) const {
+    if (number < kNumbers) return rows[static_cast<std::size_t>(message)][number];
+    return message == MessageId::none ? Body::anything : body_of(message_info(message).find(number));
+  }
+};
+inline constexpr BodyTable kBodies;
+
+/// Checks a packed run of varints, which may come in pieces.
+class VarintRun {
+ public:
+  void add(Bytes piece) {
+    for (const std::byte byte : piece) {
+      unfinished_ = to_unsigned(byte) < 0x80 ? 0 : unfinished_ + 1;
+      too_long_ |= unfinished_ >= kMaxVarintSize;
+    }
+  }
+  Errc finish() const { return too_long_ ? Errc::bad_varint : unfinished_ != 0 ? Errc::bad_packed : Errc::ok; }
+
+ private:
+  std::size_t unfinished_ = 0;
+  bool too_long_ = false;
+};
+
+inline Errc check_fixed_run(Body body, std::uint64_t size) {
+  const bool ragged = (body == Body::fixed32s && size % 4 != 0) || (body == Body::fixed64s && size % 8 != 0);
+  return ragged ? Errc::bad_packed : Errc::ok;
+}
+
+/// Walks a message and all inside it, with an explicit stack.
+class Verifier {
+ public:
+  Verifier(const Cursor& message, const Limits& limits)
+      : input_(message), max_depth_(limits.max_depth < kMaxDepth ? limits.max_depth : kMaxDepth) {}
+
+  Status run(MessageId root) {
+    const std::byte* at = input_.rest().begin();
+    Level* level = stack_;
+    *level = {at, input_.rest().end(), root, 0};
+    ascii_end_ = at;
+    while (true) {
+      while (at == level->end) {
+        if (level->group_number != 0) return fail(Errc::bad_group, at, level);
+        if (level-- == stack_) return {};
+      }
+      const std::byte* const start = at;
+      Header header;
+      Errc code = read_header(at, level->end, header);
+      if (code == Errc::ok && header.body_size > distance(at, level->end)) code = Errc::truncated;
+      if (code == Errc::ok) code = step(header, at, level);
+      if (code != Errc::ok) return fail(code, start, level);
+    }
+  }
+
+ private:
+  static constexpr std::uint32_t kMaxDepth = 100;
+
+  struct Level {
+    const std::byte* begin;
+    const std::byte* end;
+    MessageId message;
+    std::uint32_t group_number;  // 0 for a message.
+  };
+
+  // Checks the field whose body starts at `at`, and moves past it or into it.
+  Errc step(const Header& header, const std::byte*& at, Level*& level) {
+    const Bytes body(at, static_cast<std::size_t>(header.body_size));
+    if (header.type() == WireType::sized) {
+      const Body kind = kBodies.at(level->message, header.number());
+      if (kind < Body::anything) return push({at, body.end(), static_cast<MessageId>(kind), 0}, level);
+      at = body.end();
+      return kind == Body::utf8 ? check_text(body) : check_run(kind, body);
+    }
+    at = body.end();
+    if (header.type() == WireType::start_group) return push({at, level->end, MessageId::none, header.number()}, level);
+    if (header.type() == WireType::end_group) {
+      if (header.number() != level->group_number) return Errc::bad_group;
+      --level;
+    }
+    return Errc::ok;
+  }
+
+  Errc push(const Level& inner, Level*& level) {
+    if (level == stack_ + max_depth_) return Errc::too_deep;
+    *++level = inner;
+    return Errc::ok;
+  }
+
+  // Tags and short lengths are ASCII too, so one look ahead clears all the strings of a typical node.
+  Errc check_text(Bytes text) {
+    if (text.end() <= ascii_end_) return Errc::ok;
+    for (std::size_t line = 0; line < 4; ++line) prefetch(text.begin(), 2048 + 64 * line);
+    ascii_end_ = skip_ascii(text.begin(), input_.rest().end());
+    return text.end() <= ascii_end_ || is_utf8(text) ? Errc::ok : Errc::bad_utf8;
+  }
+
+  static Errc check_run(Body kind, Bytes body) {
+    if (kind != Body::varints) return check_fixed_run(kind, body.size());
+    VarintRun run;
+    run.add(body);
+    return run.finish();
+  }
+
+  [[gnu::noinline]] Error fail(Errc code, const std::byte* start, const Level* level) const {
+    if (code == Errc::truncated && level == stack_) return truncated(start);
+    const Error error(code == Errc::truncated ? Errc::bad_length : code, input_.offset_of(start));
+    for (; level != stack_; --level) {
+      if (level->message != MessageId::node_def) continue;
+      return error.in_node(Cursor({level->begin, distance(level->begin, start)}).text(pb::NodeDef::name));
+    }
+    return error;
+  }
+
+  Error truncated(const std::byte* at) const {
+    const std::byte* const end = input_.rest().end();
+    Header header;
+    const bool has_length = read_header(at, end, header) == Errc::ok;
+    return Error(Errc::truncated, input_.offset_of(end), has_length ? input_.offset_of(at) + header.body_size : 0);
+  }
+
+  Cursor input_;
+  std::uint32_t max_depth_;
+  const std::byte* ascii_end_ = nullptr;  // From the last string checked up to here, all is ASCII.
+  Level stack_[kMaxDepth + 1];
+};
+
+/// Checks a message of any type in the schema, which must be in one piece.
+inline Status verify_message(const Cursor& message, MessageId type, const Limits& limits = {}) {
+  const std::uint64_t size = message.rest().size();
+  if (size > limits.max_model_bytes || size > Limits().max_model_bytes) return Error(Errc::too_large);
+  return Verifier(message, limits).run(type);
+}
+
+}  // namespace detail
+
+/// Checks every byte of structure, accepting and rejecting what libprotobuf does. Raw weights are not read.
+inline Status verify(Bytes bytes, Format format, const Limits& limits = {}) {
+  return detail::verify_message(detail::Cursor(bytes), detail::root_message(format), limits);
+}
+
+/// The same, for the container that `detect_format` finds.
+inline Status verify(Bytes bytes, const Limits& limits = {}) {
+  const Result<Format> format = detect_format(bytes);
+  return format ? verify(bytes, *format, limits) : format.error();
+}
+
+}  // namespace tfgraph_lite
