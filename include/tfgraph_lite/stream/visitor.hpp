@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "tfgraph_lite/view/collection.hpp"
+#include "tfgraph_lite/view/function.hpp"
+#include "tfgraph_lite/view/node.hpp"
+#include "tfgraph_lite/view/signature.hpp"
+#include "tfgraph_lite/view/versions.hpp"
+
+namespace tfgraph_lite {
+
+/// What a callback may return instead of `void`.
+enum class Flow : std::uint8_t {
+  next,  ///< Go on.
+  skip,  ///< Skip the rest of the function, or else the meta graph or bare graph. Its `end_` callback still comes.
+  stop,  ///< Read no more, and succeed.
+};
+
+/// A piece of one stored run of a tensor's values. How a run is cut into pieces depends on the chunks.
+struct PayloadPiece {
+  std::string_view node;  ///< The node's name and the attr's key, if stored before the values, as TensorFlow does.
+  std::string_view attr;
+  PayloadField field = PayloadField::tensor_content;
+  std::uint64_t size = 0;      ///< Of the whole run. An empty run comes as one empty piece.
+  std::uint64_t position = 0;  ///< Of this piece within the run.
+  Bytes bytes;
+};
+
+namespace detail {
+struct Unwanted {};
+}  // namespace detail
+
+/// The base of every visitor. Declare, publicly, the callbacks that you need, returning `void` or `Flow`; they are
+/// found at compile time, and what has no callback is skipped unread. Callbacks come in stored order.
+/// From a `Stream`, views are valid only during the call.
+struct Visitor {
+  using Unwanted = detail::Unwanted;
+
+  static Unwanted begin_meta_graph() { return {}; }
+  static Unwanted tag(std::string_view /*tag*/) { return {}; }
+  static Unwanted signature(const SignatureView& /*signature*/) { return {}; }
+  static Unwanted collection(const CollectionView& /*collection*/) { return {}; }
+  static Unwanted end_meta_graph() { return {}; }
+
+  /// A node of the graph itself.
+  static Unwanted node(const NodeView& /*node*/) { return {}; }
+  /// Comes in place of `node` when a node is too large for a stream's window even without its payloads.
+  /// Each part has the next few inputs and attrs, and the name and op as far as they have been seen.
+  static Unwanted node_part(const NodeView& /*part*/, bool /*is_last*/) { return {}; }
+  /// Once for each graph, after all else in it. Not for one that was skipped.
+  static Unwanted versions(const Versions& /*versions*/) { return {}; }
+
+  static Unwanted begin_function() { return {}; }
+  static Unwanted function_name(std::string_view /*name*/) { return {}; }
+  static Unwanted function_input(const ArgumentView& /*argument*/) { return {}; }
+  static Unwanted function_output(const ArgumentView& /*argument*/) { return {}; }
+  static Unwanted function_node(const NodeView& /*node*/) { return {}; }
+  static Unwanted function_node_part(const NodeView& /*part*/, bool /*is_last*/) { return {}; }
+  static Unwanted function_return(const ReturnView& /*returned*/) { return {}; }
+  static Unwanted function_control_return(const ReturnView& /*returned*/) { return {}; }
+  static Unwanted end_function() { return {}; }
+
+  /// The values of each tensor attr of each node, in graphs and functions, just before the node itself.
+  static Unwanted payload(const PayloadPiece& /*piece*/) { return {}; }
+};
+
+}  // namespace tfgraph_lite

@@ -1,0 +1,310 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "tfgraph_lite/stream/large_node.hpp"
+#include "tfgraph_lite/stream/parts.hpp"
+#include "tfgraph_lite/stream/visitor.hpp"
+#include "tfgraph_lite/stream/window.hpp"
+
+namespace tfgraph_lite::detail {
+
+/// The one state machine behind `visit` and every stream. Between chunks it is either inside a field's header, which
+/// it holds, or inside a field's body, whose bytes it sends where `mode_` says. `Dispatcher` shows what a handler has.
+///
+/// What the handler is told depends on the input and the window, never on where the chunks end.
+template <class Handler>
+class Walker {
+ public:
+  static constexpr std::uint64_t kEndless = ~std::uint64_t{0};
+
+  /// Nodes of up to `whole_size` bytes are delivered with their payloads.
+  Walker(Format format, const Window& window, std::size_t whole_size, const Handler& handler)
+      : handler_(handler), window_(window), whole_size_(whole_size), root_(root_part(format)) {}
+
+  Status feed(Bytes chunk) {
+    start();
+    const std::byte* at = chunk.begin();
+    while (at != chunk.end() && !is_done_) {
+      const Bytes rest(at, distance(at, chunk.end()));
+      at += left_ != 0 ? take_body(rest) : take_fields(rest);
+      while (left_ == 0 && offset_ == ends_[depth_ - 1] && !is_done_) close();
+    }
+    return error_;
+  }
+
+  Status finish() {
+    start();
+    if (is_done_) return error_;
+    if (depth_ > 1 || left_ != 0 || held_ != 0 || groups_ != 0) {
+      fail(Error(Errc::truncated, offset_ + held_, depth_ > 1 ? ends_[1] : left_ != 0 ? offset_ + left_ : 0));
+    } else {
+      handler_.end(root_, true, false);
+      is_done_ = true;
+    }
+    return error_;
+  }
+
+  bool is_done() const { return is_done_; }
+
+ private:
+  enum class Mode : std::uint8_t {
+    pass,     // To the window inside a large node, and elsewhere to `Handler::other`.
+    skip,     // Nowhere.
+    gather,   // To the window, to be delivered as `item_`.
+    payload,  // To `Handler::payload`, and to the window if the tensor is small.
+  };
+
+  static constexpr unsigned kMaxDepth = 9;  // From a SavedModel down to a tensor in a function's node.
+
+  Part top() const { return parts_[depth_ - 1]; }
+  bool in_large_node() const { return !is_container(top()); }
+
+  void start() {
+    if (depth_ == 0) open(root_, kEndless);
+  }
+
+  void fail(const Error& error) {
+    error_ = error;
+    is_done_ = true;
+  }
+  void fail(Errc code, std::uint64_t offset) {
+    fail(Error(code, offset).in_node(in_large_node() ? large_.name(window_) : std::string_view()));
+  }
+
+  std::size_t take_fields(Bytes rest) {
+    if constexpr (kFastPaths && !Handler::kWantsPayloads) {
+      std::size_t taken = 0;
+      if constexpr (has(Handler::kWanted, Part::node)) {
+        if (top() == Part::graph) taken = take_usual_nodes<Part::node, pb::GraphDef::node>(rest);
+      }
+      if constexpr (has(Handler::kWanted, Part::function_node)) {
+        if (top() == Part::function) taken = take_usual_nodes<Part::function_node, pb::FunctionDef::node_def>(rest);
+      }
+      if (taken != 0) return taken;
+    }
+    return take_header(rest);
+  }
+
+  // The hot loop: ordinary nodes that lie wholly in the chunk.
+  template <Part kPart, std::uint32_t kNumber>
+  std::size_t take_usual_nodes(Bytes rest) {
+    if (held_ != 0 || groups_ != 0) return 0;
+    const std::byte* const end = rest.begin() + at_most(ends_[depth_ - 1] - offset_, rest);
+    const std::uint64_t first_offset = offset_;
+    const std::size_t whole_size = whole_size_;
+    Handler handler = handler_;  // A copy stays in registers.
+    const std::byte* taken = rest.begin();
+    Flow flow = Flow::next;
+    Bytes body;
+    for (const std::byte* at = taken; flow == Flow::next && take_short_field(at, end, sized_tag(kNumber), body);) {
+      for (std::size_t line = 0; line < 4; ++line) prefetch(at, 2048 + 64 * line);
+      NodeView node;
+      if (body.size() > whole_size || !node.read_usual(body, first_offset + distance(rest.begin(), body.begin())))
+        break;
+      taken = at;
+      flow = handler.node(kPart, node);
+    }
+    offset_ += distance(rest.begin(), taken);
+    obey(flow);
+    return distance(rest.begin(), taken);
+  }
+
+  static std::size_t at_most(std::uint64_t count, Bytes rest) {
+    return count < rest.size() ? static_cast<std::size_t>(count) : rest.size();
+  }
+
+  std::size_t take_header(Bytes rest) {
+    const std::size_t before = held_;
+    const std::size_t copied = at_most(kMaxHeaderSize - before, rest);
+    std::memcpy(header_ + before, rest.data(), copied);
+    const std::byte* header_end = header_;
+    Header header;
+    const Errc code = read_header(header_end, header_ + before + copied, header);
+    const Bytes encoded(header_, distance<std::byte>(header_, header_end));
+    held_ = static_cast<std::uint8_t>(code == Errc::truncated ? encoded.size() : 0);
+    if (code == Errc::truncated) return copied;
+
+    const std::size_t taken = encoded.size() - before;
+    const bool fits = encoded.size() + header.body_size <= ends_[depth_ - 1] - offset_;
+    if (code != Errc::ok || !fits) {
+      fail(code != Errc::ok ? code : Errc::bad_length, offset_);
+      return taken;
+    }
+    offset_ += encoded.size();
+    left_ = header.body_size;
+    mode_ = Mode::pass;
+    if (in_large_node()) {
+      begin_field_in_node(header, encoded);
+    } else {
+      begin_field(header, encoded);
+    }
+    return taken;
+  }
+
+  // Counts the nesting of groups, which are all unknown fields. True for a field that is one or is inside one.
+  bool track_groups(const Header& header, Bytes encoded) {
+    const bool was_inside = groups_ != 0;
+    if (header.type() == WireType::start_group) ++groups_;
+    if (header.type() == WireType::end_group && groups_-- == 0) fail(Errc::bad_group, offset_ - encoded.size());
+    return was_inside || groups_ != 0;
+  }
+
+  void begin_field(const Header& header, Bytes encoded) {
+    const Part part = track_groups(header, encoded) ? Part::none : follow(top(), header.tag, Handler::kWanted);
+    if (part == Part::none) {
+      handler_.other(encoded, offset_ - encoded.size());
+    } else if (is_container(part)) {
+      open(part, offset_ + left_);
+    } else if (is_node(part) && left_ > whole_size_) {
+      large_.begin(window_, offset_);
+      open(part, offset_ + left_);
+    } else {
+      mode_ = Mode::gather;
+      item_ = part;
+      window_.clear();
+      if (left_ == 0) deliver({});
+    }
+  }
+
+  void begin_field_in_node(const Header& header, Bytes encoded) {
+    const Part parent = top();
+    if (is_node(parent) && has(Handler::kInParts, parent) && groups_ == 0 &&
+        LargeNode::is_full_before(window_, header, encoded)) {
+      deliver_large(parent, false);
+      if (is_done_ || mode_ == Mode::skip) return;
+    }
+    const bool is_unknown = track_groups(header, encoded);
+    if (const Part inner = is_unknown ? Part::none : follow_inside_node(parent, header.tag); inner != Part::none) {
+      large_.open(window_, inner, header, encoded);
+      open(inner, offset_ + left_);
+    } else if (!is_unknown && parent == Part::tensor && is_payload(header.tag)) {
+      begin_payload(header, encoded);
+    } else {
+      large_.copy_header(window_, is_unknown ? Part::none : parent, header, encoded);
+    }
+  }
+
+  void begin_payload(const Header& header, Bytes encoded) {
+    large_.keeps_values() ? window_.append(encoded) : large_.drop_values();
+    mode_ = Mode::payload;
+    payload_field_ = static_cast<PayloadField>(header.number());
+    const Bytes in_header = header.type() == WireType::varint ? after_tag(encoded) : Bytes();
+    payload_size_ = left_ + in_header.size();
+    if (left_ == 0) deliver_payload(in_header);
+  }
+
+  std::size_t take_body(Bytes rest) {
+    const Bytes piece(rest.data(), at_most(left_, rest));
+    offset_ += piece.size();
+    left_ -= piece.size();
+    if (mode_ == Mode::gather) {
+      gather(piece);
+    } else if (mode_ == Mode::payload) {
+      if (large_.keeps_values()) window_.append(piece);
+      deliver_payload(piece);
+    } else if (mode_ == Mode::pass) {
+      in_large_node() ? window_.append(piece) : handler_.other(piece, offset_ - piece.size());
+    }
+    return piece.size();
+  }
+
+  void gather(Bytes piece) {
+    const bool is_in_place = left_ == 0 && window_.size() == 0 && piece.size() <= whole_size_;
+    if (!is_in_place) window_.append(piece);
+    if (left_ != 0) return;
+    if (window_.overflowed()) return fail(Error(Errc::window_too_small, offset_ - window_.size(), window_.size()));
+    deliver(is_in_place ? piece : window_.bytes());
+  }
+
+  void deliver_payload([[maybe_unused]] Bytes piece) {
+    if constexpr (Handler::kWantsPayloads) {
+      const std::uint64_t position = payload_size_ - left_ - piece.size();
+      const PayloadPiece whole{
+          large_.name(window_), large_.key(window_), payload_field_, payload_size_, position, piece};
+      obey(handler_.payload(whole, offset_ + left_ - payload_size_));
+    }
+  }
+
+  // Delivers the item that has just ended.
+  void deliver(Bytes body) {
+    const Cursor message(body, offset_ - body.size());
+    if (!is_node(item_)) return obey(handler_.item(item_, message));
+    const Result<NodeView> node = NodeView::parse(message);
+    if (!node) return fail(node.error());
+    if constexpr (Handler::kWantsPayloads) {
+      const Result<Flow> flow = handler_.payloads_of(*node);
+      if (!flow || *flow != Flow::next) return obey(flow);
+    }
+    obey(handler_.node(item_, *node));
+  }
+
+  void deliver_large(Part part, bool is_last) {
+    const bool may_split = has(Handler::kInParts, part);
+    if (window_.overflowed()) {  // A part is promised only half of a window.
+      const Error error(Errc::window_too_small, large_.offset(), window_.size() * (may_split ? 2 : 1));
+      return fail(error.in_node(large_.name(window_)));
+    }
+    const NodeView node(Cursor(window_.bytes(), large_.offset()));  // Its fields were checked on their way in.
+    const bool is_whole = is_last && !large_.is_in_parts();
+    const Flow flow = is_whole ? handler_.node(part, node) : handler_.node_part(part, node, is_last);
+    if (may_split && !is_last) large_.keep_head(window_, node);
+    obey(flow);
+  }
+
+  void open(Part part, std::uint64_t end) {
+    parts_[depth_] = part;
+    ends_[depth_++] = end;
+    left_ = 0;
+    obey(handler_.begin(part));
+  }
+
+  void close() {
+    if (groups_ != 0) return fail(Errc::bad_group, offset_);
+    const Part part = parts_[--depth_];
+    if (is_node(part)) {
+      deliver_large(part, true);
+    } else if (is_container(part)) {
+      is_done_ = handler_.end(part, false, false) == Flow::stop;
+    } else {
+      large_.close(window_, part);
+    }
+  }
+
+  void obey(const Result<Flow>& flow) { flow ? obey(*flow) : fail(flow.error()); }
+  void obey(Flow flow) {
+    if (flow != Flow::next) flow == Flow::skip ? skip() : void(is_done_ = true);
+  }
+
+  // Leaves the innermost function, meta graph or root, and passes over what remains of it.
+  void skip() {
+    while (depth_ > 1 && top() != Part::function && top() != Part::meta_graph) --depth_;
+    const bool is_root = depth_ == 1;
+    is_done_ = handler_.end(top(), is_root, true) == Flow::stop || is_root;
+    left_ = ends_[depth_ - 1] - offset_;
+    mode_ = Mode::skip;
+    if (!is_root) --depth_;
+  }
+
+  Handler handler_;
+  Window window_;
+  LargeNode large_;
+  Error error_;
+  std::uint64_t offset_ = 0;  // Of the next byte, or of the header that is held.
+  std::uint64_t left_ = 0;    // Of the current field's body.
+  std::uint64_t groups_ = 0;
+  std::uint64_t payload_size_ = 0;
+  std::uint64_t ends_[kMaxDepth] = {};  // The parts that are open, outermost first.
+  std::size_t whole_size_;
+  Part parts_[kMaxDepth] = {};
+  std::byte header_[kMaxHeaderSize] = {};
+  std::uint8_t depth_ = 0, held_ = 0;
+  Part root_, item_ = Part::none;
+  Mode mode_ = Mode::pass;
+  PayloadField payload_field_ = PayloadField::tensor_content;
+  bool is_done_ = false;
+};
+
+}  // namespace tfgraph_lite::detail

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "tfgraph_lite/schema/numbers.hpp"
+#include "tfgraph_lite/view/function.hpp"
+#include "tfgraph_lite/view/node.hpp"
+#include "tfgraph_lite/view/versions.hpp"
+
+namespace tfgraph_lite {
+
+/// A verified GraphDef. Each accessor walks the graph's fields, so keep what you use often.
+class GraphView {
+ public:
+  GraphView() = default;
+  /// Internal: a `GraphDef`.
+  explicit GraphView(const detail::Cursor& graph) : graph_(graph) {}
+
+  Repeated<NodeView> nodes() const { return detail::repeated<NodeView>(graph_, Fields::node); }
+  Repeated<FunctionView> functions() const {
+    return detail::repeated<FunctionView>(graph_.message(Fields::library), detail::pb::FunctionDefLibrary::function);
+  }
+  Versions versions() const {
+    Versions found;
+    return detail::merge_versions(graph_.message(Fields::versions), found) ? found : Versions();
+  }
+
+  /// Internal: the `GraphDef`.
+  const detail::Cursor& message() const { return graph_; }
+
+ private:
+  using Fields = detail::pb::GraphDef;
+
+  detail::Cursor graph_;
+};
+
+}  // namespace tfgraph_lite

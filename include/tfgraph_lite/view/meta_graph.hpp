@@ -1,0 +1,82 @@
+#pragma once
+
+#include <string_view>
+
+#include "tfgraph_lite/view/collection.hpp"
+#include "tfgraph_lite/view/graph.hpp"
+#include "tfgraph_lite/view/signature.hpp"
+
+// The views here are made only from verified bytes, so their accessors cannot fail.
+namespace tfgraph_lite {
+
+/// How a graph saves and restores its variables. All are empty if it has no saver.
+struct SaverNames {
+  std::string_view filename_tensor, save_tensor, restore_op;
+};
+
+/// A file in a SavedModel's `assets` folder, and the tensor that is fed its path.
+class AssetView {
+ public:
+  AssetView() = default;
+  /// Internal: an `AssetFileDef`.
+  explicit AssetView(const detail::Cursor& asset) : asset_(asset) {}
+
+  /// As the model states it, so it may lead anywhere.
+  std::string_view filename() const { return asset_.text(detail::pb::AssetFileDef::filename); }
+  std::string_view tensor() const {
+    return TensorInfoView(asset_.message(detail::pb::AssetFileDef::tensor_info)).name();
+  }
+
+ private:
+  detail::Cursor asset_;
+};
+
+/// A graph with its tags, signatures, collections, saver and assets. A bare GraphDef is seen as one with none of those.
+class MetaGraphView {
+ public:
+  MetaGraphView() = default;
+  /// Internal: a `MetaGraphDef`.
+  explicit MetaGraphView(const detail::Cursor& meta) : meta_(meta), graph_(meta.message(Fields::graph_def)) {}
+  /// Internal: a bare `GraphDef`.
+  explicit MetaGraphView(const GraphView& bare) : graph_(bare) {}
+
+  GraphView graph() const { return graph_; }
+  Repeated<std::string_view> tags() const { return detail::repeated<std::string_view>(info(), Info::tags); }
+  /// The release that wrote it, such as `2.19.1`, if recorded.
+  std::string_view tensorflow_version() const { return info().text(Info::tensorflow_version); }
+
+  /// Maps, as stored: a key may come twice, and the last counts.
+  Repeated<SignatureView> signatures() const { return detail::repeated<SignatureView>(meta_, Fields::signature_def); }
+  Repeated<CollectionView> collections() const {
+    return detail::repeated<CollectionView>(meta_, Fields::collection_def);
+  }
+  /// The collection with this key, which is empty if there is none.
+  CollectionView collection(std::string_view key) const {
+    CollectionView found;
+    for (const CollectionView& candidate : collections()) {
+      if (candidate.key() == key) found = candidate;
+    }
+    return found;
+  }
+
+  /// Those in `asset_file_def`. TensorFlow 1 models list theirs in the `saved_model_assets` collection instead.
+  Repeated<AssetView> assets() const { return detail::repeated<AssetView>(meta_, Fields::asset_file_def); }
+  SaverNames saver() const {
+    using Saver = detail::pb::SaverDef;
+    const detail::Cursor def = meta_.message(Fields::saver_def);
+    return {def.text(Saver::filename_tensor_name), def.text(Saver::save_tensor_name), def.text(Saver::restore_op_name)};
+  }
+
+  /// Internal: the `MetaGraphDef`, and its `MetaInfoDef`.
+  const detail::Cursor& message() const { return meta_; }
+  detail::Cursor info() const { return meta_.message(Fields::meta_info_def); }
+
+ private:
+  using Fields = detail::pb::MetaGraphDef;
+  using Info = detail::pb::MetaGraphDefMetaInfoDef;
+
+  detail::Cursor meta_;
+  GraphView graph_;
+};
+
+}  // namespace tfgraph_lite

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "tfgraph_lite/schema/numbers.hpp"
+#include "tfgraph_lite/view/attr.hpp"
+
+namespace tfgraph_lite {
+namespace detail {
+
+/// The `input` fields of a node whose fields have been checked.
+struct InputTexts {
+  using Value = std::string_view;
+
+  const std::byte* at = nullptr;
+  const std::byte* end = nullptr;
+  std::size_t left = 0;
+
+  std::size_t size() const { return left; }
+
+  bool next(std::string_view& input) {
+    if (left == 0) return false;
+    --left;
+    Bytes body;
+    if (!kFastPaths || !take_short_field(at, end, sized_tag(pb::NodeDef::input), body)) {
+      body = search({at, distance(at, end)});
+      at = body.end();
+    }
+    input = body.text();
+    return true;
+  }
+
+  [[gnu::noinline]] static Bytes search(Bytes fields) {
+    Field field;
+    for (Cursor cursor(fields); cursor.next(field) && field.tag != sized_tag(pb::NodeDef::input);) {
+    }
+    return field.body;
+  }
+};
+
+}  // namespace detail
+
+/// One node of a graph or function. It points into the model's bytes, or into a stream's window during a callback.
+class NodeView {
+ public:
+  NodeView() = default;
+  /// Internal: a `NodeDef` that has been checked.
+  explicit NodeView(const detail::Cursor& node) {
+    if (!read_usual(node.rest(), node.offset_of(node.rest().begin()))) *this = parse(node).value_or({});
+  }
+
+  std::string_view name() const { return name_.text(); }
+  std::string_view op() const { return op_.text(); }
+  std::string_view device() const { return message().text(Fields::device); }
+  /// The inputs as written, such as `x`, `x:1` and `^x`. `parse_input` takes one apart.
+  SizedRange<detail::InputTexts> inputs() const {
+    return SizedRange<detail::InputTexts>({first_input_, bytes_.end(), input_count_});
+  }
+
+  /// The attr with this key, found in one pass over the node. An op's defaults are not applied; `OpSet::attr` does.
+  AttrView attr(std::string_view key) const { return detail::find_attr(message(), Fields::attr, key); }
+  /// The attrs as stored, so a key may come twice: the last counts.
+  Repeated<AttrView> attrs() const { return detail::repeated<AttrView>(message(), Fields::attr); }
+
+  /// The encoded `NodeDef`, and where in the input it starts.
+  Bytes bytes() const { return bytes_; }
+  std::uint64_t offset() const { return offset_; }
+
+  /// Internal: the `NodeDef`.
+  detail::Cursor message() const { return detail::Cursor(bytes_, offset_); }
+
+  /// Internal: checks a `NodeDef`'s own fields, in any order.
+  [[gnu::noinline]] static Result<NodeView> parse(detail::Cursor node) {
+    NodeView view;
+    view.bytes_ = node.rest();
+    view.offset_ = node.offset_of(view.bytes_.begin());
+    for (detail::Field field; node.next(field);) {
+      if (field.tag == detail::sized_tag(Fields::name)) view.name_ = field.body;
+      if (field.tag == detail::sized_tag(Fields::op)) view.op_ = field.body;
+      if (field.tag == detail::sized_tag(Fields::input) && view.input_count_++ == 0) view.first_input_ = field.start;
+    }
+    if (node.failed()) return node.error().in_node(view.name());
+    return view;
+  }
+
+  /// Internal: the fast path of `parse`, for short fields in the order in which protobuf writes them.
+  [[gnu::always_inline]] bool read_usual(Bytes node, std::uint64_t node_offset) {
+    const std::byte* at = node.begin();
+    const auto take = [&](std::uint32_t number, Bytes& body) {
+      return detail::take_short_field(at, node.end(), detail::sized_tag(number), body);
+    };
+    if (!detail::kFastPaths || !take(Fields::name, name_) || !take(Fields::op, op_)) return false;
+    bytes_ = node;
+    offset_ = node_offset;
+    first_input_ = at;
+    input_count_ = 0;
+    Bytes skipped;
+    while (take(Fields::input, skipped)) ++input_count_;
+    take(Fields::device, skipped);
+    while (take(Fields::attr, skipped)) {
+    }
+    if (at == node.end()) return true;
+    take(Fields::experimental_debug_info, skipped);
+    take(Fields::experimental_type, skipped);
+    return at == node.end();
+  }
+
+ private:
+  using Fields = detail::pb::NodeDef;
+
+  Bytes bytes_, name_, op_;
+  const std::byte* first_input_ = nullptr;
+  std::size_t input_count_ = 0;
+  std::uint64_t offset_ = 0;
+};
+
+}  // namespace tfgraph_lite

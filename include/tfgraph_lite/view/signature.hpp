@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "tfgraph_lite/schema/dtype.hpp"
+#include "tfgraph_lite/view/shape.hpp"
+
+// The views here are made only from verified bytes, so their accessors cannot fail.
+namespace tfgraph_lite {
+
+/// How a signature's input or output is made up.
+enum class TensorInfoKind : std::uint8_t { dense, sparse, composite };
+
+/// The three tensors of a sparse input or output.
+struct SparseNames {
+  std::string_view values, indices, dense_shape;
+};
+
+/// A tensor that a signature or an asset names.
+class TensorInfoView {
+ public:
+  TensorInfoView() = default;
+  /// Internal: a `TensorInfo`.
+  explicit TensorInfoView(const detail::Cursor& info) : info_(info) {
+    detail::Cursor walk = info;
+    for (detail::Field field; walk.next(field);) {
+      const bool is_encoding = field.number() == Fields::name || field.number() == Fields::coo_sparse ||
+                               field.number() == Fields::composite_tensor;
+      if (is_encoding && field.type() == detail::WireType::sized) encoding_.take_message(walk, field);
+    }
+  }
+
+  TensorInfoKind kind() const {
+    if (encoding_.field.number() == Fields::coo_sparse) return TensorInfoKind::sparse;
+    return encoding_.field.number() == Fields::composite_tensor ? TensorInfoKind::composite : TensorInfoKind::dense;
+  }
+  /// Such as `x:0`. Empty unless it is dense.
+  std::string_view name() const { return kind() == TensorInfoKind::dense ? encoding_.field.text() : ""; }
+  DType dtype() const { return static_cast<DType>(info_.varint(Fields::dtype)); }
+  /// Of unknown rank if none is stated.
+  ShapeView shape() const {
+    if (info_.last(detail::sized_tag(Fields::tensor_shape)).tag == 0) return {};
+    return ShapeView(info_.message(Fields::tensor_shape));
+  }
+
+  /// Empty unless it is sparse.
+  SparseNames sparse_names() const {
+    using Sparse = detail::pb::TensorInfoCooSparse;
+    const detail::Cursor sparse = member(TensorInfoKind::sparse);
+    return {sparse.text(Sparse::values_tensor_name), sparse.text(Sparse::indices_tensor_name),
+            sparse.text(Sparse::dense_shape_tensor_name)};
+  }
+  /// Empty unless it is composite.
+  Repeated<TensorInfoView> components() const {
+    return detail::repeated<TensorInfoView>(member(TensorInfoKind::composite),
+                                            detail::pb::TensorInfoCompositeTensor::components);
+  }
+
+ private:
+  using Fields = detail::pb::TensorInfo;
+
+  detail::Cursor member(TensorInfoKind wanted) const { return kind() == wanted ? encoding_.message : detail::Cursor(); }
+
+  detail::Cursor info_;
+  detail::Oneof encoding_;
+};
+
+/// An input or output of a signature.
+class SignatureTensorView : public TensorInfoView {
+ public:
+  SignatureTensorView() = default;
+  /// Internal: an entry of a map from strings to `TensorInfo`s.
+  explicit SignatureTensorView(const detail::Cursor& entry)
+      : TensorInfoView(entry.message(detail::MapEntry::value)), key_(entry.text(detail::MapEntry::key)) {}
+
+  std::string_view key() const { return key_; }
+
+ private:
+  std::string_view key_;
+};
+
+/// A named way to call a model.
+class SignatureView {
+ public:
+  SignatureView() = default;
+  /// Internal: an entry of `signature_def`.
+  explicit SignatureView(const detail::Cursor& entry)
+      : signature_(entry.message(detail::MapEntry::value)), key_(entry.text(detail::MapEntry::key)) {}
+
+  std::string_view key() const { return key_; }
+  std::string_view method_name() const { return signature_.text(Fields::method_name); }
+  /// Maps, as stored: a key may come twice, and the last counts.
+  Repeated<SignatureTensorView> inputs() const {
+    return detail::repeated<SignatureTensorView>(signature_, Fields::inputs);
+  }
+  Repeated<SignatureTensorView> outputs() const {
+    return detail::repeated<SignatureTensorView>(signature_, Fields::outputs);
+  }
+  /// Whether this is one of the loader's own, such as `__saved_model_init_op`, which no user means.
+  bool is_internal() const { return key_ == "__saved_model_init_op" || key_ == "__saved_model_train_op"; }
+
+ private:
+  using Fields = detail::pb::SignatureDef;
+
+  detail::Cursor signature_;
+  std::string_view key_;
+};
+
+}  // namespace tfgraph_lite

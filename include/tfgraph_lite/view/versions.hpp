@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tfgraph_lite/schema/numbers.hpp"
+#include "tfgraph_lite/view/node.hpp"
+
+namespace tfgraph_lite {
+
+/// A graph's version numbers, which are 0 where absent.
+struct Versions {
+  std::int32_t producer = 0;      ///< The GraphDef version of the TensorFlow that wrote it.
+  std::int32_t min_consumer = 0;  ///< The oldest GraphDef version that may read it.
+
+  /// Whether a Placeholder's `shape {}` means a scalar. Before version 22 it meant an unknown rank.
+  bool empty_shape_is_scalar() const { return producer >= 22; }
+};
+
+/// What a node's `shape` attr means in a graph of these versions. Unknown rank if it has none.
+inline Result<ShapeView> placeholder_shape(const NodeView& node, const Versions& versions) {
+  const AttrView attr = node.attr("shape");
+  if (attr.kind() == AttrKind::missing) return ShapeView();
+  Result<ShapeView> shape = attr.as_shape();
+  if (shape && shape->is_scalar() && node.op() == "Placeholder" && !versions.empty_shape_is_scalar())
+    return ShapeView();
+  return shape;
+}
+
+namespace detail {
+
+/// Applies a `VersionDef`, or one more piece of it.
+inline Status merge_versions(Cursor message, Versions& versions) {
+  for (Field field; message.next(field);) {
+    const auto value = static_cast<std::int32_t>(field.value);
+    if (field.tag == varint_tag(pb::VersionDef::producer)) versions.producer = value;
+    if (field.tag == varint_tag(pb::VersionDef::min_consumer)) versions.min_consumer = value;
+  }
+  return message.status();
+}
+
+}  // namespace detail
+}  // namespace tfgraph_lite
