@@ -1,0 +1,12 @@
+// tfgraph_lite's core: reads and indexes binary TensorFlow models with no heap, exceptions or operating system.
+#pragma once
+
+#include "tfgraph_lite/base/version.hpp"
+#include "tfgraph_lite/graph/index.hpp"
+#include "tfgraph_lite/graph/indexer.hpp"
+#include "tfgraph_lite/graph/io_rules.hpp"
+#include "tfgraph_lite/graph/traverse.hpp"
+#include "tfgraph_lite/schema/verify.hpp"
+#include "tfgraph_lite/stream/stream.hpp"
+#include "tfgraph_lite/stream/visit.hpp"
+#include "tfgraph_lite/view/model.hpp"

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "tfgraph_lite/graph/index.hpp"
+#include "tfgraph_lite/graph/traverse.hpp"
+
+// The index and the traversals again, for programs that have a heap and would rather not size an arena.
+namespace tfgraph_lite {
+
+/// A `Graph` that keeps its own memory alive. Copies share it. The model's bytes must still outlive it.
+class OwnedGraph : public Graph {
+ public:
+  OwnedGraph() = default;
+  /// Internal.
+  OwnedGraph(const Graph& graph, std::shared_ptr<const void> memory) : Graph(graph), memory_(std::move(memory)) {}
+
+ private:
+  std::shared_ptr<const void> memory_;
+};
+
+namespace detail {
+
+template <class View, class... Resolver>
+Result<OwnedGraph> index_on_heap(const View& view, const GraphSize& size, const Limits& limits, Resolver... resolver) {
+  if (size.ids > limits.max_nodes || size.bytes() >= InputRecord::kUnresolved) return Error(Errc::too_large);
+  const auto bytes = static_cast<std::size_t>(size.bytes());
+  const std::shared_ptr<std::byte[]> memory(new (std::nothrow) std::byte[bytes]);
+  Arena arena({memory.get(), memory != nullptr ? bytes : 0});
+  const Result<Graph> graph = InPlaceIndexer(view.message(), size, arena, limits).index(view, resolver...);
+  if (!graph) return graph.error();
+  return OwnedGraph(*graph, memory);
+}
+
+template <class Traverse>
+std::vector<NodeId> traverse_on_heap(const Graph& graph, const Traverse& traverse) {
+  std::vector<std::byte> memory((2 * graph.id_count() + 1) * sizeof(NodeId));
+  Arena arena(memory);
+  const Span<const NodeId> ids = traverse(arena).value_or({});  // It cannot run out.
+  return {ids.begin(), ids.end()};
+}
+
+}  // namespace detail
+
+inline Result<OwnedGraph> index(const GraphView& graph, const Limits& limits = {}) {
+  return detail::index_on_heap(graph, detail::measure(graph.nodes(), 0), limits);
+}
+
+inline Result<OwnedGraph> index(const FunctionView& function, const PortResolver* resolver = nullptr,
+                                const Limits& limits = {}) {
+  return detail::index_on_heap(function, detail::measure(function.nodes(), function.inputs().count()), limits,
+                               resolver);
+}
+
+inline std::vector<NodeId> fan_in(const Graph& graph, Span<const NodeId> roots) {
+  return detail::traverse_on_heap(graph, [&](Arena& arena) { return fan_in(graph, roots, arena); });
+}
+
+inline std::vector<NodeId> fan_out(const Graph& graph, Span<const NodeId> roots) {
+  return detail::traverse_on_heap(graph, [&](Arena& arena) { return fan_out(graph, roots, arena); });
+}
+
+inline std::vector<NodeId> topological_order(const Graph& graph) {
+  return detail::traverse_on_heap(graph, [&](Arena& arena) { return topological_order(graph, arena); });
+}
+
+}  // namespace tfgraph_lite
