@@ -1,0 +1,152 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tfgraph_lite/graph/io_rules.hpp"
+#include "tfgraph_lite/io/model.hpp"
+#include "tfgraph_lite/ops/tensor_type.hpp"
+
+namespace tfgraph_lite {
+
+/// An input or output of a graph or signature.
+struct NamedTensor {
+  std::string name;  ///< Such as `x:0`. Empty for a sparse or composite tensor, which has `components`.
+  std::string key;   ///< What its signature, or the NNEF rule, calls it.
+  TensorType type;
+  std::vector<NamedTensor> components;
+};
+
+struct SignatureSummary {
+  std::string key, method_name;
+  bool is_internal = false;                  ///< One of the loader's own, which no user means.
+  std::vector<NamedTensor> inputs, outputs;  ///< Sorted by key.
+};
+
+struct OpCount {
+  std::string op;
+  std::size_t count = 0;
+};
+
+/// A number of tensors, and what those of known size hold. The sums stop at the largest number there is.
+struct TensorTotals {
+  std::uint64_t tensors = 0, elements = 0, bytes = 0;
+};
+
+/// What `tfgraph inspect` shows beyond the model's own accessors.
+struct Summary {
+  std::vector<SignatureSummary> signatures;  ///< Sorted by key.
+  std::vector<NamedTensor> inputs, outputs;  ///< By `IoOptions`, in stored order.
+  std::vector<OpCount> op_counts;            ///< Functions included, the most frequent first.
+  TensorTotals constants, variables;         ///< Functions included.
+};
+
+/// The types of a node's outputs as far as the file states them: in its op's attrs, or in `_output_shapes`.
+inline std::vector<TensorType> stated_types(const Model& model, const Node& node) {
+  std::vector<TensorType> types;
+  for (const DType dtype : model.ops().output_dtypes(node)) types.push_back({dtype, {}});
+  const NodeView view = node.view();
+  std::size_t port = 0;
+  for (const ShapeView& shape : view.attr("_output_shapes").as_shapes().value_or({})) {
+    if (port < types.size()) types[port++].shape = Shape(shape);
+  }
+  ShapeView own;
+  if (node.op() == "Const") own = view.attr("value").as_tensor().value_or({}).shape();
+  if (detail::starts_with(node.op(), "Placeholder") || node.op() == "VariableV2") {
+    own = placeholder_shape(view, model.versions()).value_or({});
+  }
+  if (own.has_rank() && !types.empty()) types[0].shape = Shape(own);
+  return types;
+}
+
+namespace detail {
+
+inline NamedTensor describe_tensor(const TensorInfoView& info, std::string_view key) {
+  NamedTensor tensor{std::string(info.name()), std::string(key), {info.dtype(), Shape(info.shape())}, {}};
+  if (info.kind() == TensorInfoKind::sparse) {
+    const SparseNames names = info.sparse_names();
+    const std::int64_t rank = info.shape().rank();
+    tensor.components = {{std::string(names.indices), "indices", {DType::int64, {kUnknownSize, rank}}, {}},
+                         {std::string(names.values), "values", {info.dtype(), {kUnknownSize}}, {}},
+                         {std::string(names.dense_shape), "dense_shape", {DType::int64, {rank}}, {}}};
+  }
+  // `verify` has bounded this nesting.
+  for (const TensorInfoView& component : info.components()) tensor.components.push_back(describe_tensor(component, {}));
+  return tensor;
+}
+
+inline std::vector<NamedTensor> describe_tensors(const Repeated<SignatureTensorView>& entries) {
+  std::vector<NamedTensor> tensors;
+  for (const SignatureTensorView& entry : unique_entries(entries))
+    tensors.push_back(describe_tensor(entry, entry.key()));
+  return tensors;
+}
+
+inline void add_tensor(TensorTotals& totals, DType dtype, const ShapeView& shape) {
+  constexpr std::uint64_t kMost = std::numeric_limits<std::uint64_t>::max();
+  const auto elements = static_cast<std::uint64_t>(std::max<std::int64_t>(shape.element_count(), 0));
+  const std::uint64_t size = dtype_size(dtype);
+  ++totals.tensors;
+  totals.elements += std::min(elements, kMost - totals.elements);
+  totals.bytes += std::min(size != 0 && elements > kMost / size ? kMost : elements * size, kMost - totals.bytes);
+}
+
+inline void count_nodes(const Model& model, Summary& summary) {
+  std::map<std::string_view, std::size_t> counts;
+  const auto count = [&](const NodeView& node) {
+    ++counts[node.op()];
+    if (node.op() == "Const") {
+      const TensorView value = node.attr("value").as_tensor().value_or({});
+      add_tensor(summary.constants, value.dtype(), value.shape());
+    } else if (node.op() == "VarHandleOp" || node.op() == "VariableV2" || node.op() == "Variable") {
+      add_tensor(summary.variables, node.attr("dtype").as_dtype().value_or({}),
+                 node.attr("shape").as_shape().value_or({}));
+    }
+  };
+  for (const NodeView& node : model.meta_graph().graph().nodes()) count(node);
+  for (const FunctionView& function : model.functions()) {
+    for (const NodeView& node : function.nodes()) count(node);
+  }
+  for (const auto& [op, total] : counts) summary.op_counts.push_back({std::string(op), total});
+  std::sort(summary.op_counts.begin(), summary.op_counts.end(),
+            [](const OpCount& a, const OpCount& b) { return a.count != b.count ? a.count > b.count : a.op < b.op; });
+}
+
+inline void find_inputs_and_outputs(const Model& model, const IoOptions& options, Summary& summary) {
+  const auto add = [&](const Node& node, std::int32_t ports, std::vector<NamedTensor>& to) {
+    std::vector<TensorType> types = stated_types(model, node);
+    types.resize(static_cast<std::size_t>(ports));
+    for (std::size_t port = 0; port < types.size(); ++port)
+      to.push_back({concat(node.name(), ':', port), {}, types[port], {}});
+  };
+  for (const Node& node : model.graph().nodes()) {
+    if (is_input_op(node.op(), options.rule)) add(node, 1, summary.inputs);
+    if (const std::int32_t ports = output_port_count(node, options, &model.ops())) add(node, ports, summary.outputs);
+  }
+  for (std::size_t i = 0; options.rule == IoRule::nnef && i < summary.outputs.size(); ++i) {
+    summary.outputs[i].key = summary.outputs.size() == 1 ? "output" : concat("output", i);
+  }
+}
+
+}  // namespace detail
+
+/// Sums a model up, without reading any weights.
+inline Summary summarize(const Model& model, const IoOptions& options = {}) {
+  Summary summary;
+  for (const SignatureView& signature : model.signatures()) {
+    summary.signatures.push_back({std::string(signature.key()), std::string(signature.method_name()),
+                                  signature.is_internal(), detail::describe_tensors(signature.inputs()),
+                                  detail::describe_tensors(signature.outputs())});
+  }
+  detail::find_inputs_and_outputs(model, options, summary);
+  detail::count_nodes(model, summary);
+  return summary;
+}
+
+}  // namespace tfgraph_lite
