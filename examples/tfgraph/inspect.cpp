@@ -1,0 +1,184 @@
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "command.hpp"
+#include "json.hpp"
+#include "output.hpp"
+#include "tfgraph_lite/analyze/summary.hpp"
+
+namespace tfgraph {
+namespace {
+
+using tfg::detail::concat;
+
+void write_tensor(Json& json, const tfg::NamedTensor& tensor, bool with_key) {
+  json.begin_object().tensor_members(tensor.name, tensor.type);
+  if (with_key && !tensor.key.empty()) json.member("key", tensor.key);
+  if (tensor.name.empty()) {
+    json.key("components").begin_array();
+    for (const tfg::NamedTensor& component : tensor.components) write_tensor(json, component, false);
+    json.end_array();
+  }
+  json.end_object();
+}
+
+void write_tensor_list(Json& json, std::string_view key, const std::vector<tfg::NamedTensor>& tensors) {
+  json.key(key).begin_array();
+  for (const tfg::NamedTensor& tensor : tensors) write_tensor(json, tensor, true);
+  json.end_array();
+}
+
+void write_tensor_map(Json& json, std::string_view key, const std::vector<tfg::NamedTensor>& tensors) {
+  json.key(key).begin_object();
+  for (const tfg::NamedTensor& tensor : tensors) write_tensor(json.key(tensor.key), tensor, false);
+  json.end_object();
+}
+
+void write_totals(Json& json, std::string_view key, const tfg::TensorTotals& totals) {
+  json.key(key).begin_object().member("tensors", totals.tensors).member("elements", totals.elements);
+  json.member("bytes", totals.bytes).end_object();
+}
+
+void print_summary_as_json(const tfg::Model& model, const tfg::Summary& summary) {
+  Json json;
+  json.begin_object().member("format", format_name(model.format()));
+  json.key("versions").begin_object().member("producer", model.versions().producer);
+  json.member("min_consumer", model.versions().min_consumer);
+  json.key("tensorflow").text_or_null(model.meta_graph().tensorflow_version()).end_object();
+  json.key("tags").array(model.meta_graph().tags());
+  json.member("node_count", model.graph().node_count()).member("function_count", model.functions().size());
+  json.key("signatures").begin_object();
+  for (const tfg::SignatureSummary& signature : summary.signatures) {
+    json.key(signature.key).begin_object();
+    write_tensor_map(json, "inputs", signature.inputs);
+    write_tensor_map(json, "outputs", signature.outputs);
+    json.end_object();
+  }
+  json.end_object();
+  write_tensor_list(json, "inputs", summary.inputs);
+  write_tensor_list(json, "outputs", summary.outputs);
+  json.key("op_counts").begin_object();
+  for (const tfg::OpCount& op : summary.op_counts) json.member(op.op, op.count);
+  json.end_object().key("parameters").begin_object();
+  write_totals(json, "constants", summary.constants);
+  write_totals(json, "variables", summary.variables);
+  json.end_object().end_object().print_line();
+}
+
+void add_tensor_rows(Table& table, const std::string& label, const tfg::NamedTensor& tensor,
+                     const std::string& indent) {
+  table.add({label, indent + tensor.key, tensor.name, to_string(tensor.type.dtype), to_string(tensor.type.shape)});
+  for (const tfg::NamedTensor& component : tensor.components) add_tensor_rows(table, "", component, indent + "  ");
+}
+
+void print_signature(const tfg::SignatureSummary& signature) {
+  print(concat("\nSignature ", tfg::printable(signature.key), '\n'));
+  Table table("  ");
+  for (const tfg::NamedTensor& tensor : signature.inputs) add_tensor_rows(table, "input", tensor, "");
+  for (const tfg::NamedTensor& tensor : signature.outputs) add_tensor_rows(table, "output", tensor, "");
+  table.print();
+}
+
+void print_tensors(std::string_view title, const std::vector<tfg::NamedTensor>& tensors, std::size_t most) {
+  print(concat('\n', title, tensors.empty() ? ": none\n" : "\n"));
+  Table table("  ");
+  for (const tfg::NamedTensor& tensor : tfg::Span<const tfg::NamedTensor>(tensors).subspan(0, most)) {
+    add_tensor_rows(table, "", tensor, "");
+  }
+  table.print();
+  if (tensors.size() > most) print(concat("  and ", with_commas(tensors.size() - most), " more; --json lists all\n"));
+}
+
+void print_op_counts(const std::vector<tfg::OpCount>& counts) {
+  constexpr std::size_t kLineWidth = 100;
+  if (counts.empty()) return;
+  print("\nOps\n");
+  std::string line;
+  for (const tfg::OpCount& op : counts) {
+    const std::string item = concat(op.op.empty() ? "(no op)" : tfg::printable(op.op), ' ', with_commas(op.count));
+    if (!line.empty() && line.size() + item.size() > kLineWidth) print(std::exchange(line, {}) + ",\n");
+    line += (line.empty() ? "  " : ", ") + item;
+  }
+  print(line + '\n');
+}
+
+void print_overview_of(const tfg::Model& model, const tfg::Summary& summary) {
+  constexpr const char* kFormats[] = {"GraphDef", "MetaGraphDef", "SavedModel"};
+  const tfg::MetaGraphView& meta = model.meta_graph();
+  Table table;
+  table.add({"Format", kFormats[static_cast<int>(model.format())]});
+  if (!meta.tags().empty()) table.add({"Tags", tfg::detail::join(meta.tags(), ",")});
+  const std::string release =
+      meta.tensorflow_version().empty() ? "" : concat(", TensorFlow ", meta.tensorflow_version());
+  table.add({"Versions", concat("producer ", model.versions().producer, ", min consumer ",
+                                model.versions().min_consumer, release)});
+  const std::string functions =
+      model.functions().empty() ? "" : " and " + counted(model.functions().size(), "function");
+  table.add({"Graph", counted(model.graph().node_count(), "node") + functions});
+  for (const auto& [label, totals] : {std::pair("Constants", summary.constants), {"Variables", summary.variables}}) {
+    if (totals.tensors == 0) continue;
+    table.add({label, concat(counted(totals.elements, "parameter"), " in ", counted(totals.tensors, "tensor"), ", ",
+                             readable_size(totals.bytes))});
+  }
+  table.print();
+}
+
+void print_summary(const tfg::Model& model, const tfg::Summary& summary, bool lists_all) {
+  print_overview_of(model, summary);
+  bool has_signatures = false;
+  for (const tfg::SignatureSummary& signature : summary.signatures) {
+    if (!signature.is_internal) print_signature(signature);
+    has_signatures |= !signature.is_internal;
+  }
+  const std::size_t most = lists_all ? ~std::size_t{0} : has_signatures ? 5 : 20;
+  print_tensors(has_signatures ? "Inputs of the whole graph" : "Inputs", summary.inputs, most);
+  print_tensors(lists_all        ? "Outputs"
+                : has_signatures ? "Likely outputs of the whole graph"
+                                 : "Likely outputs",
+                summary.outputs, most);
+  print_op_counts(summary.op_counts);
+}
+
+void warn_of_broken_edges(const tfg::Graph& graph) {
+  using tfg::detail::in_quotes;
+  if (const auto nodes = graph.nodes_with_unresolved_inputs(); !nodes.empty()) {
+    warn(concat("inputs that name no node, on ", counted(nodes.count(), "node"), " such as ",
+                in_quotes(nodes.front().name())));
+  }
+  if (const auto nodes = graph.duplicate_nodes(); !nodes.empty()) {
+    warn(concat("names that are used twice, on ", counted(nodes.count(), "node"), " such as ",
+                in_quotes(nodes.front().name())));
+  }
+}
+
+tfg::Result<int> run_inspect(const Arguments& arguments) {
+  const std::string rule = arguments.value("rule", "polygraphy");
+  if (rule != "polygraphy" && rule != "nnef") {
+    return usage_error("--rule takes polygraphy or nnef, not ", tfg::detail::in_quotes(rule));
+  }
+  const tfg::IoOptions options{rule == "nnef" ? tfg::IoRule::nnef : tfg::IoRule::polygraphy,
+                               arguments.has("layerwise")};
+  const tfg::Result<tfg::Model> model = load_model(arguments, Weights::unused);
+  if (!model) return model.error();
+  warn_of_broken_edges(model->graph());
+  const tfg::Summary summary = tfg::summarize(*model, options);
+  arguments.has("json") ? print_summary_as_json(*model, summary) : print_summary(*model, summary, options.layerwise);
+  return kDone;
+}
+
+const Registration kInspect({
+    "inspect",
+    "Show a model's signatures, inputs, outputs, ops and parameters",
+    "MODEL [flags]",
+    "tfgraph inspect my_model/",
+    {
+        {"layerwise", nullptr, "List the first output of every node as an output"},
+        {"rule", "NAME", "How to guess inputs and outputs: polygraphy (default) or nnef"},
+        kJsonFlag,
+    },
+    run_inspect,
+});
+
+}  // namespace
+}  // namespace tfgraph

@@ -1,0 +1,55 @@
+#include <cstdio>
+#include <string>
+
+#include "command.hpp"
+#include "output.hpp"
+#include "tfgraph_lite/io/load.hpp"
+
+#if defined(_WIN32)
+#include <fcntl.h>
+#include <io.h>
+#endif
+
+namespace tfgraph {
+namespace {
+
+std::vector<std::string> split_tags(std::string_view text) {
+  std::vector<std::string> tags;
+  while (!text.empty()) {
+    const std::string_view tag = text.substr(0, text.find_first_of(", "));
+    if (!tag.empty()) tags.emplace_back(tag);
+    text = tfg::detail::tail(text, tag.size() + 1);
+  }
+  return tags;
+}
+
+tfg::Result<tfg::Model> load_standard_input(const tfg::LoadOptions& options) {
+#if defined(_WIN32)
+  _setmode(_fileno(stdin), _O_BINARY);
+#endif
+  tfg::Result<tfg::Model> model = tfg::load(stdin, options);
+  return model ? model : tfg::detail::with_path(model.error(), "standard input");
+}
+
+void mention_other_meta_graphs(const tfg::Model& model) {
+  using tfg::detail::in_quotes;
+  using tfg::detail::join;
+  std::vector<std::string> all;
+  for (const tfg::MetaGraphView& meta : model.view().meta_graphs()) all.push_back(in_quotes(join(meta.tags(), ",")));
+  if (all.size() < 2) return;
+  note(tfg::detail::concat("using the meta graph tagged ", in_quotes(join(model.meta_graph().tags(), ",")),
+                           "; --tags picks one of ", join(all, ", ")));
+}
+
+}  // namespace
+
+tfg::Result<tfg::Model> load_model(const std::string& path, const Arguments& arguments, Weights weights) {
+  tfg::LoadOptions options;
+  options.tags = split_tags(arguments.value("tags"));
+  options.needs_weights = weights == Weights::needed;
+  tfg::Result<tfg::Model> model = path == "-" ? load_standard_input(options) : tfg::load(path, options);
+  if (model && options.tags.empty() && arguments.models.size() == 1) mention_other_meta_graphs(*model);
+  return model;
+}
+
+}  // namespace tfgraph
