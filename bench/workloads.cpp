@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "tfgraph_lite/schema/detect.hpp"
+
 namespace bench {
 namespace {
 
@@ -61,6 +63,10 @@ Workload read_workload(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
   if (!file.read(workload.bytes.data(), static_cast<std::streamsize>(workload.bytes.size()))) {
     throw std::runtime_error("cannot read " + path.string());
+  }
+  const auto format = tfgraph_lite::detect_format(workload.bytes);
+  if (!format || *format != tfgraph_lite::Format::graph_def) {
+    throw std::runtime_error(path.string() + " is not a binary GraphDef");
   }
   return workload;
 }
