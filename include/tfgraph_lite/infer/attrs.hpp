@@ -1,0 +1,127 @@
+#pragma once
+
+#include <charconv>
+#include <string_view>
+#include <vector>
+
+#include "tfgraph_lite/infer/values.hpp"
+#include "tfgraph_lite/ops/op_set.hpp"
+
+namespace tfgraph_lite::detail::inference {
+
+/// Takes what comes before the next `separator` off the front of `text`.
+inline std::string_view next_part(std::string_view& text, char separator) {
+  const std::string_view part = head(text, text.find(separator));
+  text = tail(text, part.size() + 1);
+  return part;
+}
+
+inline MaybeInt parse_integer(std::string_view text) {
+  std::int64_t number = 0;
+  return std::from_chars(text.data(), text.data() + text.size(), number).ec == std::errc() ? number : kUnknown;
+}
+
+inline Shape to_shape(const ShapeView& view) { return view.rank() <= kMaxRank ? Shape(view) : Shape(); }
+
+/// Reads one node's attrs for a rule. An attr that the op does not take reads as empty, so that related ops can share
+/// a rule. One that the op does take, but that is missing or of another kind, leaves the node's outputs unknown.
+class Attrs {
+ public:
+  Attrs(const OpSet& ops, const Node& node) : ops_(ops), node_(node) {}
+
+  std::string_view op() const { return node_.op(); }
+  const Node& node() const { return node_; }
+
+  /// Leaves the node's outputs unknown.
+  void give_up() { has_given_up_ = true; }
+  bool has_given_up() const { return has_given_up_; }
+
+  /// With the op's default, and without.
+  AttrView attr(std::string_view key) { return ops_.attr(view(), key); }
+  AttrView stated_attr(std::string_view key) { return view().attr(key); }
+  /// The size of the node, if any attr was read.
+  std::size_t bytes_read() const { return view_.bytes().size(); }
+
+  MaybeInt integer(std::string_view key) {
+    const Result<std::int64_t> number = attr(key).as_int();
+    return is_usable(!!number, key) ? *number : kUnknown;
+  }
+  bool flag(std::string_view key) { return checked(attr(key).as_bool(), key); }
+  DType dtype(std::string_view key) { return checked(attr(key).as_dtype(), key); }
+  std::string_view text(std::string_view key) { return checked(attr(key).as_string(), key); }
+  std::string_view function(std::string_view key) { return checked(attr(key).as_func(), key).name(); }
+
+  /// A shape, or an int as the size of one axis.
+  Shape shape_attr(std::string_view key) {
+    const AttrView value = attr(key);
+    if (value.kind() == AttrKind::integer) return dims({value.as_int().value_or(-1)});
+    return to_shape(checked(value.as_shape(), key));
+  }
+
+  /// A list of ints, such as strides, as the sizes of a shape.
+  Shape sizes(std::string_view key) {
+    ShapeBuilder shape;
+    for (const std::int64_t size : checked(attr(key).as_ints(), key)) shape.add(size);
+    return shape.take();
+  }
+
+  /// A float, or a list of ints, floats or dtypes.
+  Values numbers(std::string_view key) {
+    const AttrView value = attr(key);
+    Values list;
+    if (value.kind() == AttrKind::floating) {
+      list.push_back(as_element(value.as_float().value_or(0), DType::float64));
+    } else if (value.element_kind() == AttrKind::floating) {
+      for (const float number : checked(value.as_floats(), key)) list.push_back(as_element(number, DType::float64));
+    } else if (value.element_kind() == AttrKind::dtype) {
+      for (const DType type : checked(value.as_dtypes(), key)) list.push_back(static_cast<double>(type));
+    } else {
+      for (const std::int64_t number : checked(value.as_ints(), key)) list.push_back(to_value(number));
+    }
+    return list;
+  }
+
+  std::vector<Shape> shapes(std::string_view key) {
+    std::vector<Shape> list;
+    for (const ShapeView& shape : checked(attr(key).as_shapes(), key)) list.push_back(to_shape(shape));
+    return list;
+  }
+
+  /// A list of strings, or the names in a list of functions.
+  std::vector<std::string_view> texts(std::string_view key) {
+    const AttrView value = attr(key);
+    std::vector<std::string_view> list;
+    if (value.element_kind() == AttrKind::func) {
+      for (const FuncRefView& func : checked(value.as_funcs(), key)) list.push_back(func.name());
+    } else {
+      for (const std::string_view item : checked(value.as_strings(), key)) list.push_back(item);
+    }
+    return list;
+  }
+
+  TensorView tensor(std::string_view key) { return checked(attr(key).as_tensor(), key); }
+
+ private:
+  const NodeView& view() {
+    if (view_.bytes().empty()) view_ = node_.view();
+    return view_;
+  }
+
+  bool is_usable(bool is_read, std::string_view key) {
+    const OpDef* definition = is_read ? nullptr : ops_.find(op());
+    if (definition != nullptr && definition->find_attr(key) != nullptr) give_up();
+    return is_read;
+  }
+
+  template <class T>
+  T checked(const Result<T>& value, std::string_view key) {
+    return is_usable(!!value, key) ? *value : T();
+  }
+
+  const OpSet& ops_;
+  Node node_;
+  NodeView view_;  // Made on first use: most rules read no attr.
+  bool has_given_up_ = false;
+};
+
+}  // namespace tfgraph_lite::detail::inference

@@ -1,0 +1,186 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "tfgraph_lite/infer/attrs.hpp"
+
+namespace tfgraph_lite::detail::inference {
+
+/// Follows a call into a library function.
+class Calls {
+ public:
+  /// What the function returns for these arguments. Nothing where it cannot be followed.
+  virtual std::vector<Fact> call(std::string_view function, Span<const Fact> arguments) = 0;
+  /// False once the work allowed for calls is spent.
+  virtual bool can_follow() const = 0;
+
+ protected:
+  ~Calls() = default;
+};
+
+/// What all the rules of one inference share.
+struct Environment {
+  const OpSet& ops;
+  Versions versions;
+  Calls& calls;
+  /// Whether shapes that the file records still hold. They do not once an input is pinned.
+  bool trusts_records = true;
+  /// Whether to know no more than TensorFlow's import does, so as to reject nothing that it accepts.
+  bool is_as_imported = false;
+  /// How much more may be stored, counted in small facts.
+  std::int64_t room = 0;
+};
+
+/// A rule's view of one node. Every call is safe with any index, and after a mismatch, so rules need no early exits:
+/// the engine discards the outputs of a rule that met one.
+class Context : public Attrs {
+ public:
+  /// A null input is the back edge of a loop that has not been round yet.
+  Context(Environment& environment, const Node& target, Span<const Fact* const> given, Span<Fact> results)
+      : Attrs(environment.ops, target), environment_(environment), inputs_(given), outputs_(results) {}
+
+  const Environment& environment() const { return environment_; }
+  bool is_as_imported() const { return environment_.is_as_imported; }
+
+  // Inputs.
+
+  Index inputs() const { return count(inputs_); }
+  bool is_pending(Index input) const { return input >= 0 && input < inputs() && inputs_[to_size(input)] == nullptr; }
+  const Fact& fact(Index input) const {
+    return input >= 0 && input < inputs() && !is_pending(input) ? *inputs_[to_size(input)] : nothing();
+  }
+  const Shape& in(Index input) const { return fact(input).type.shape; }
+
+  /// An input's shape, which must have this rank.
+  Shape ranked(Index input, Index rank) {
+    if (rank_of(in(input)) == rank) return in(input);
+    if (in(input).has_rank()) wrong_rank(input, "", rank);
+    return of_rank(rank);
+  }
+  Shape at_least(Index input, Index rank) {
+    if (!(maybe_rank(in(input)) < rank)) return in(input);
+    wrong_rank(input, "at least ", rank);
+    return {};
+  }
+
+  MaybeInt value(Index input, MaybeInt element = 0) const { return integer_at(fact(input).values, element); }
+
+  /// Whether every element of an input is known.
+  bool is_constant(Index input) const {
+    for (const Value& element : fact(input).values) {
+      if (!element) return false;
+    }
+    return !fact(input).values.empty() || element_count(in(input)) == 0;
+  }
+
+  bool has_values(Index first, Index last) const {
+    while (first < last && fact(first).values.empty()) ++first;
+    return first < last;
+  }
+
+  /// The shape that a vector's elements spell out.
+  Shape shape_in(Index input) const {
+    const MaybeInt rank = rank_of(in(input)) == 1 ? at(in(input), 0) : kUnknown;
+    if (!(rank <= kMaxRank)) return {};
+    ShapeBuilder shape;
+    for (Index axis = 0; axis < rank; ++axis) shape.add(value(input, axis));
+    return shape.take();
+  }
+
+  // Checks.
+
+  void mismatch(std::string message) {
+    if (!has_given_up() && !is_beyond_import_) mismatch_ = std::move(message);
+    give_up();
+  }
+  bool reject_if(bool is_wrong, const char* message) {
+    if (is_wrong) mismatch(message);
+    return is_wrong;
+  }
+  const std::string& mismatch_message() const { return mismatch_; }
+
+  /// Says that TensorFlow's import works out less than this rule does, and so accepts what the rule would not.
+  void go_beyond_import() {
+    is_beyond_import_ = true;
+    if (is_as_imported()) give_up();
+  }
+
+  /// Two accounts of one size or shape, put together.
+  MaybeInt same(MaybeInt a, MaybeInt b) {
+    if (a != b) mismatch("sizes " + a.text() + " and " + b.text() + " must be equal");
+    return a.otherwise(b);
+  }
+  Shape same(const Shape& a, const Shape& b) {
+    if (contradict(a, b)) mismatch("shapes " + to_string(a) + " and " + to_string(b) + " must be equal");
+    return refined(a, b);
+  }
+
+  /// An axis of `shape`, counted from the start.
+  MaybeInt axis(MaybeInt given, const Shape& shape) {
+    const MaybeInt rank = maybe_rank(shape);
+    const MaybeInt index = given < 0 ? given + rank : given;
+    if (index < 0 || index >= rank) mismatch("there is no axis " + given.text() + " in a rank of " + rank.text());
+    return index >= 0 && index < rank ? index : kUnknown;
+  }
+
+  // Outputs.
+
+  Index outputs() const { return count(outputs_); }
+  const Fact& result(Index port) const { return has_port(port) ? outputs_[to_size(port)] : nothing(); }
+
+  /// `values` are kept only if they fill the shape, and the output's dtype is one whose elements are followed.
+  void out(Index port, Shape shape, Values values = {}) {
+    if (!has_port(port)) return;
+    Fact& output = outputs_[to_size(port)];
+    const bool fits = !values.empty() && is_followed(output.type.dtype) && is_small(shape);
+    output.values = fits && element_count(shape) == count(values) ? std::move(values) : Values();
+    output.type.shape = std::move(shape);
+    spend(output);
+  }
+  void out(Index port, const Fact& source) {
+    out(port, source.type.shape, source.values);
+    hold(port, source.contents);
+  }
+  void out_all(const Shape& shape) {
+    for (Index port = 0; port < outputs(); ++port) out(port, shape);
+  }
+  void set_dtype(Index port, DType type) {
+    if (has_port(port)) outputs_[to_size(port)].type.dtype = type;
+  }
+
+  /// Says what the handle or list at `port` stands for.
+  void hold(Index port, const Contents& contents) {
+    if (!has_port(port)) return;
+    outputs_[to_size(port)].contents = contents;
+    spend(outputs_[to_size(port)]);
+  }
+
+  /// Whether the outputs so far have passed the limit on memory. No more are taken then.
+  bool is_full() const { return spent_ > environment_.room; }
+
+  static const Fact& nothing() {
+    static const Fact unknown;
+    return unknown;
+  }
+
+ private:
+  bool has_port(Index port) const { return port >= 0 && port < outputs() && !is_full(); }
+  void spend(const Fact& output) { spent_ += extra_weight(output); }
+
+  void wrong_rank(Index input, const std::string& qualifier, Index rank) {
+    mismatch("input " + std::to_string(input) + " must have rank " + qualifier + std::to_string(rank));
+  }
+
+  Environment& environment_;
+  Span<const Fact* const> inputs_;
+  Span<Fact> outputs_;
+  std::string mismatch_;
+  std::int64_t spent_ = 0;
+  bool is_beyond_import_ = false;
+};
+
+}  // namespace tfgraph_lite::detail::inference

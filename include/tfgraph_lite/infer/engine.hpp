@@ -1,0 +1,149 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "tfgraph_lite/infer/pass.hpp"
+
+namespace tfgraph_lite::detail::inference {
+
+/// Runs passes over a model's graph and the functions that it calls. Each function is inferred once for each set of
+/// arguments, and calls are followed only while the work done stays in proportion to the nodes that were met.
+class Engine final : private Calls {
+ public:
+  Engine(const Model& model, const InferOptions& options)
+      : model_(model),
+        options_(options),
+        environment_{model.ops(), model.versions(), *this, options.input_shapes.empty(), false, 0},
+        functions_(model.functions().size()) {
+    grow_room(kBaseRoom);
+  }
+
+  Environment& environment() { return environment_; }
+  std::int64_t& work() { return work_; }
+
+  /// Plans `plan.graph`, and makes room for it. False if it has too many tensors.
+  bool prepare(Plan& plan) {
+    const auto size = static_cast<std::int64_t>(plan.graph.id_count() + plan.graph.edge_count());
+    grow_room(kAllowancePerItem * size);
+    work_allowed_ += kAllowancePerItem * size;
+    if (!make_plan(model_, options_, std::min(environment_.room, room_granted_ - planned_), plan)) return false;
+    planned_ += count(plan.dtypes);
+    return true;
+  }
+
+  /// Null if it is too large.
+  const Body* body(const FunctionView& function) {
+    Function& entry = entry_of(function);
+    if (std::exchange(entry.is_prepared, true)) return entry.body.get();
+    const Result<OwnedGraph> graph = model_.body(function);
+    auto made = std::make_unique<Body>();
+    made->plan.graph = graph.value_or({});
+    if (!graph || !prepare(made->plan)) return nullptr;
+    made->declared = declared_arguments(function, environment_.trusts_records);
+    made->returns = returned_tensors(model_, function, made->plan);
+    entry.body = std::move(made);
+    return entry.body.get();
+  }
+
+  /// What holds of a prepared function's arguments in every call so far. If there was none, what it declares.
+  std::vector<Fact> arguments_of(const FunctionView& function) {
+    const Function& entry = entry_of(function);
+    return entry.arguments && can_follow() ? *entry.arguments : entry.body->declared;
+  }
+
+ private:
+  static constexpr std::int64_t kBaseRoom = 1 << 20;
+  static constexpr std::int64_t kBaseWork = 1 << 20;
+  static constexpr std::int64_t kAllowancePerItem = 64;  // Of room and of work, for each node and edge.
+
+  struct Function {
+    bool is_prepared = false;
+    bool is_running = false;
+    std::unique_ptr<Body> body;
+    std::optional<std::vector<Fact>> arguments;
+    std::map<std::string, std::vector<Fact>> results;  // By the key of the arguments.
+  };
+
+  Function& entry_of(const FunctionView& function) {
+    return functions_[distance(model_.functions().data(), &function)];
+  }
+
+  void grow_room(std::int64_t wanted) {
+    const std::int64_t granted = std::min<std::int64_t>(wanted, model_.limits().max_tensors - room_granted_);
+    room_granted_ += granted;
+    environment_.room += granted;
+  }
+
+  bool can_follow() const override { return work_ < work_allowed_; }
+
+  std::vector<Fact> call(std::string_view name, Span<const Fact> given) override {
+    const FunctionView* function = model_.find_function(name);
+    work_ += weight_of(given);
+    if (function == nullptr || environment_.is_as_imported || !can_follow()) return {};
+    const Body* called = body(*function);
+    if (called == nullptr || called->declared.size() != given.size()) return {};
+    const std::vector<Fact> arguments = bind(*called, given);
+    Function& entry = entry_of(*function);
+    entry.arguments ? widen(*entry.arguments, arguments) : void(entry.arguments = arguments);
+    if (entry.is_running || depth_ >= model_.limits().max_call_depth) return {};
+
+    const auto [known, is_new] = entry.results.try_emplace(key_of(arguments));
+    if (is_new) {
+      entry.is_running = true;
+      known->second = run(*called, arguments);
+      entry.is_running = false;
+    }
+    work_ += weight_of(arguments) + weight_of(known->second);
+    return known->second;
+  }
+
+  static std::int64_t weight_of(Span<const Fact> facts) {
+    std::int64_t weight = 1;
+    for (const Fact& fact : facts) weight += 1 + extra_weight(fact);
+    return weight;
+  }
+
+  static std::vector<Fact> bind(const Body& called, Span<const Fact> given) {
+    std::vector<Fact> arguments(given.begin(), given.end());
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      const Fact& declared = called.declared[i];
+      if (declared.type.dtype != DType::invalid) arguments[i].type.dtype = declared.type.dtype;
+      arguments[i].type.shape = refined(arguments[i].type.shape, declared.type.shape);
+      if (arguments[i].contents.types.empty()) arguments[i].contents.types = declared.contents.types;
+    }
+    return arguments;
+  }
+
+  std::vector<Fact> run(const Body& called, Span<const Fact> arguments) {
+    Pass pass(environment_, called.plan, work_);
+    ++depth_;
+    const bool fits = pass.run(arguments);
+    --depth_;
+    std::vector<Fact> results;
+    for (std::size_t i = 0; i < called.returns.size() && fits; ++i) {
+      results.push_back(called.returns[i] < 0 ? Fact() : pass.facts[to_size(called.returns[i])]);
+      work_ += extra_weight(results.back());
+      if (!can_follow()) return {};
+    }
+    return results;
+  }
+
+  const Model& model_;
+  const InferOptions& options_;
+  Environment environment_;
+  std::vector<Function> functions_;  // As in the model's library.
+  std::int64_t room_granted_ = 0, planned_ = 0;
+  std::int64_t work_ = 0, work_allowed_ = kBaseWork;
+  std::uint32_t depth_ = 0;
+};
+
+}  // namespace tfgraph_lite::detail::inference

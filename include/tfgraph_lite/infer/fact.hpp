@@ -1,0 +1,109 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tfgraph_lite/base/span.hpp"
+#include "tfgraph_lite/infer/shape_math.hpp"
+
+namespace tfgraph_lite::detail::inference {
+
+/// One element of a small tensor of integers, booleans or floats, if it is known.
+using Value = std::optional<double>;
+using Values = std::vector<Value>;
+
+/// The largest tensor whose elements are followed. It always fits in a node that a stream keeps whole.
+inline constexpr Index kMaxValues = 256;
+
+inline Value to_value(MaybeInt number) { return number.known() ? Value(static_cast<double>(*number)) : Value(); }
+
+/// The element at `index` as an integer. Unknown where there is no such element.
+inline MaybeInt integer_at(const Values& values, MaybeInt index) {
+  if (!(index >= 0 && index < count(values))) return kUnknown;
+  const Value& value = values[to_size(*index)];
+  return value ? static_cast<std::int64_t>(*value) : kUnknown;
+}
+
+/// What a resource handle or a list stands for.
+struct Contents {
+  /// As declared: a variable's value, a list's element, a queue's components, or a table's key and value.
+  std::vector<TensorType> types;
+  /// The number of elements in a list or a TensorArray.
+  MaybeInt length;
+  /// Covers every element that was stored in a list or a TensorArray. Empty until the first one is.
+  std::optional<Shape> stored = Shape();
+};
+
+inline Contents holding(std::vector<TensorType> types) { return {std::move(types), kUnknown, Shape()}; }
+
+/// All that is known of one tensor.
+struct Fact {
+  TensorType type;
+  /// Every element in row-major order, or none. Each lies within `MaybeInt::kHuge`.
+  Values values;
+  Contents contents;
+};
+
+/// The declared shape of the `index`th thing that a handle holds.
+inline Shape held_shape(const Fact& handle, Index index = 0) {
+  return index < count(handle.contents.types) ? handle.contents.types[to_size(index)].shape : Shape();
+}
+
+inline Contents either(const Contents& a, const Contents& b) {
+  Contents result;
+  for (std::size_t i = 0; a.types.size() == b.types.size() && i < a.types.size(); ++i) {
+    const DType dtype = a.types[i].dtype == b.types[i].dtype ? a.types[i].dtype : DType::invalid;
+    result.types.push_back({dtype, either(a.types[i].shape, b.types[i].shape)});
+  }
+  result.length = a.length == b.length ? a.length : kUnknown;
+  result.stored = a.stored && b.stored ? either(*a.stored, *b.stored) : a.stored ? a.stored : b.stored;
+  return result;
+}
+
+/// What is known of a tensor that is one or the other.
+inline Fact either(const Fact& a, const Fact& b) {
+  Fact result{{a.type.dtype, either(a.type.shape, b.type.shape)}, {}, either(a.contents, b.contents)};
+  if (a.values.size() != b.values.size() || !is_complete(result.type.shape)) return result;
+  for (std::size_t i = 0; i < a.values.size(); ++i) {
+    result.values.push_back(a.values[i] == b.values[i] ? a.values[i] : Value());
+  }
+  return result;
+}
+
+inline void append_number(std::string& key, double number) {
+  key.append(reinterpret_cast<const char*>(&number), sizeof number);
+}
+
+inline void append_key(std::string& key, const Shape& shape) {
+  append_number(key, static_cast<double>(rank_of(shape)));
+  for (const std::int64_t size : shape.sizes()) append_number(key, static_cast<double>(size));
+}
+
+/// Bytes that are equal for two runs of facts only where the same is known of both.
+inline std::string key_of(Span<const Fact> facts) {
+  std::string key;
+  for (const Fact& fact : facts) {
+    append_key(key, fact.type.shape);
+    for (const Value& value : fact.values) append_number(key += value ? 'v' : '?', value.value_or(0));
+    for (const TensorType& type : fact.contents.types) {
+      append_number(key += 't', static_cast<double>(type.dtype));
+      append_key(key, type.shape);
+    }
+    if (fact.contents.stored) append_key(key += 's', *fact.contents.stored);
+    append_number(key += 'n', to_value(fact.contents.length).value_or(-1));
+  }
+  return key;
+}
+
+/// Roughly the memory that a fact takes beyond that of a small one, in units of a small one.
+inline std::int64_t extra_weight(const Fact& fact) {
+  constexpr std::size_t kNumbersPerUnit = 16;
+  std::size_t numbers = fact.type.shape.sizes().size() + 2 * fact.values.size();
+  for (const TensorType& type : fact.contents.types) numbers += 5 + type.shape.sizes().size();
+  if (fact.contents.stored) numbers += fact.contents.stored->sizes().size();
+  return static_cast<std::int64_t>(numbers / kNumbersPerUnit);
+}
+
+}  // namespace tfgraph_lite::detail::inference

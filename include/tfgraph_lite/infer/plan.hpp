@@ -1,0 +1,123 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "tfgraph_lite/infer/options.hpp"
+#include "tfgraph_lite/infer/rule_table.hpp"
+#include "tfgraph_lite/io/model.hpp"
+
+namespace tfgraph_lite::detail::inference {
+
+/// What stays the same each time that a graph or a function's body is inferred.
+struct Plan {
+  struct Step {
+    const Rule* rule = nullptr;
+    ShapeRule custom_rule = nullptr;
+    std::uint32_t position = 0;  ///< In `order`.
+    bool closes_loop = false;
+  };
+
+  OwnedGraph graph;
+  std::vector<NodeId> order;
+  std::vector<Step> steps;                  ///< By node.
+  std::vector<std::uint32_t> first_tensor;  ///< By node, and one more. Tensors are numbered by node and then port.
+  std::vector<DType> dtypes;                ///< By tensor.
+
+  Index outputs_of(NodeId id) const { return first_tensor[id + 1] - first_tensor[id]; }
+
+  /// The number of the tensor on an edge, or -1 if there is no such tensor.
+  Index tensor_on(const Edge& edge) const {
+    const bool exists = edge.node && edge.port >= 0 && edge.port < outputs_of(edge.node.id());
+    return exists ? Index{first_tensor[edge.node.id()]} + edge.port : -1;
+  }
+};
+
+inline Plan::Step step_for(const Model& model, const InferOptions& options, const Node& node) {
+  static constexpr Rule kFunctionRule("", call_by_op);
+  Plan::Step step;
+  const auto custom = options.rules.find(node.op());
+  if (custom != options.rules.end()) step.custom_rule = custom->second;
+  step.rule = builtin_rule(node.op());
+  if (step.rule == nullptr && model.ops().origin(node.op()) == OpOrigin::function) step.rule = &kFunctionRule;
+  step.closes_loop = closes_loop(node);
+  return step;
+}
+
+/// Fills in the plan for its graph. False if that has more than `room` tensors.
+inline bool make_plan(const Model& model, const InferOptions& options, std::int64_t room, Plan& plan) {
+  plan.order = topological_order(plan.graph);
+  plan.steps.reserve(plan.order.size());
+  plan.first_tensor.assign(1, 0);
+  for (NodeId id = 0; id < plan.order.size(); ++id) {
+    const Node node = plan.graph.node(id);
+    plan.steps.push_back(step_for(model, options, node));
+    for (const DType dtype : node.is_argument() ? std::vector<DType>(1) : model.ops().output_dtypes(node)) {
+      plan.dtypes.push_back(dtype);
+    }
+    if (count(plan.dtypes) > room) return false;
+    plan.first_tensor.push_back(static_cast<std::uint32_t>(plan.dtypes.size()));
+  }
+  for (std::uint32_t position = 0; position < plan.order.size(); ++position) {
+    plan.steps[plan.order[position]].position = position;
+  }
+  return true;
+}
+
+/// A library function, ready to be called.
+struct Body {
+  Plan plan;
+  std::vector<Fact> declared;  ///< What the file says of each argument.
+  std::vector<Index> returns;  ///< A tensor for each output, or -1.
+};
+
+inline Contents declared_contents(const ArgumentView& argument) {
+  using Fields = pb::ResourceHandleProtoDtypeAndShape;
+  Contents contents;
+  for (const Cursor& held : repeated<Cursor>(argument.message(), pb::OpDefArgDef::handle_data)) {
+    const auto dtype = static_cast<DType>(held.varint(Fields::dtype));
+    contents.types.push_back({dtype, to_shape(ShapeView(held.message(Fields::shape)))});
+  }
+  return contents;
+}
+
+/// The dtype of each argument and, if they are trusted, the shapes recorded for it.
+inline std::vector<Fact> declared_arguments(const FunctionView& function, bool trusts_records) {
+  std::vector<Fact> arguments;
+  for (const ArgumentView& argument : function.inputs()) {
+    arguments.push_back({{argument.dtype(), {}}, {}, trusts_records ? declared_contents(argument) : Contents()});
+  }
+  if (!trusts_records) return arguments;
+  const auto record = [&](std::uint64_t index, const ShapeView& shape) {
+    if (index >= arguments.size()) return;
+    Fact& argument = arguments[static_cast<std::size_t>(index)];
+    // For a resource, some writers record the variable's shape here.
+    if (argument.type.dtype != DType::resource) argument.type.shape = refined(argument.type.shape, to_shape(shape));
+  };
+  for (const Cursor& entry : repeated<Cursor>(function.message(), pb::FunctionDef::arg_attr)) {
+    const AttrView shapes = find_attr(entry.message(MapEntry::value), pb::FunctionDefArgAttrs::attr, "_output_shapes");
+    record(entry.varint(MapEntry::key), shapes.as_shapes().value_or({}).front());
+  }
+  std::uint64_t index = 0;
+  for (const ShapeView& shape : function.attr("_input_shapes").as_shapes().value_or({})) record(index++, shape);
+  return arguments;
+}
+
+inline std::vector<Index> returned_tensors(const Model& model, const FunctionView& function, const Plan& plan) {
+  std::map<std::string_view, std::size_t> place_of;
+  std::vector<Index> tensors;
+  for (const ArgumentView& output : function.outputs()) {
+    place_of.emplace(output.name(), tensors.size());
+    tensors.push_back(-1);
+  }
+  for (const ReturnView& returned : function.returns()) {
+    const auto place = place_of.find(returned.key());
+    if (place == place_of.end()) continue;
+    tensors[place->second] = plan.tensor_on(plan.graph.find_tensor(returned.source(), &model.ops()));
+  }
+  return tensors;
+}
+
+}  // namespace tfgraph_lite::detail::inference

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <cmath>
+
+#include "tfgraph_lite/infer/constants.hpp"
+#include "tfgraph_lite/infer/rules/elementwise.hpp"
+
+namespace tfgraph_lite::detail::inference {
+
+/// Passes each input on, with its elements and contents.
+inline void identity(Context& c) {
+  for (Index port = 0; port < c.outputs(); ++port) c.out(port, c.fact(port));
+}
+
+inline void constant(Context& c) {
+  const TensorView tensor = c.tensor("value");
+  Shape shape = to_shape(tensor.shape());
+  Values values = tensor.dtype() == c.result(0).type.dtype ? small_values(tensor, shape) : Values();
+  c.out(0, std::move(shape), std::move(values));
+}
+
+inline void placeholder(Context& c) {
+  const Shape shape = c.shape_attr("shape");
+  if (rank_of(shape) != 0 || c.environment().versions.empty_shape_is_scalar()) c.out(0, shape);
+}
+
+/// The default can be fed over, so only the declared shape holds.
+inline void placeholder_with_default(Context& c) {
+  c.same(c.in(0), c.shape_attr("shape"));
+  c.out(0, c.shape_attr("shape"));
+}
+
+inline void ensure_shape(Context& c) { c.out(0, c.same(c.in(0), c.shape_attr("shape")), c.fact(0).values); }
+
+inline void output_shape_of(Context& c, Index port, const Shape& shape) {
+  c.out(port, dims({maybe_rank(shape)}), sizes_as_values(shape));
+}
+
+inline void shape_of_inputs(Context& c) {
+  for (Index port = 0; port < c.outputs(); ++port) output_shape_of(c, port, c.in(port));
+}
+
+inline void size_of_input(Context& c) { c.out(0, Shape::scalar(), {to_value(element_count(c.in(0)))}); }
+inline void rank_of_input(Context& c) { c.out(0, Shape::scalar(), {to_value(maybe_rank(c.in(0)))}); }
+
+inline void fill(Context& c) {
+  for (Index i = 0; i < count(c.fact(0).values); ++i) c.reject_if(c.value(0, i) < 0, "a size is negative");
+  const Shape shape = c.shape_in(0);
+  const bool is_wanted = rank_of(shape) <= 2 && !is_float(c.fact(1).type.dtype);
+  c.out(0, shape, is_wanted ? broadcast_values(c.fact(1), shape) : Values());
+}
+
+inline void range(Context& c) {
+  match(c, "[] [] [] -> [?]");
+  double arguments[3] = {};
+  for (Index i = 0; i < 3; ++i) {
+    if (c.fact(i).values.empty() || !is_exact(c.fact(i).values[0])) return;
+    arguments[i] = c.fact(i).values[0].value_or(0);
+  }
+  const auto [start, limit, delta] = arguments;
+  if (c.reject_if(delta == 0 || (limit - start) * delta < 0, "the steps never reach the limit")) return;
+  const DType dtype = c.result(0).type.dtype;
+  const DType precision = dtype == DType::float32 ? dtype : DType::float64;
+  const Value span = as_element(limit - start, precision);
+  const Value steps = span ? as_element(*span / delta, precision) : span;
+  const MaybeInt length = steps ? static_cast<Index>(std::ceil(*steps)) : kUnknown;
+  Values values;
+  for (Index i = 0; length <= kMaxValues && i < length && !is_float(dtype); ++i) {
+    values.push_back(start + static_cast<double>(i) * delta);
+  }
+  c.out(0, dims({length}), values);
+}
+
+inline void broadcast_arguments(Context& c) {
+  const Shape shape = broadcast(c, c.shape_in(0), c.shape_in(1));
+  output_shape_of(c, 0, shape);
+}
+
+/// The axes along which each input's gradient is summed.
+inline void broadcast_gradient_arguments(Context& c) {
+  match(c, "[?] [?] -> [?]");
+  if (!c.is_constant(0) || !c.is_constant(1)) return;
+  const Shape shapes[] = {c.shape_in(0), c.shape_in(1)};
+  const Index rank = *greater(rank_of(shapes[0]), rank_of(shapes[1]));
+  for (Index port = 0; port < 2; ++port) {
+    Values axes;
+    for (Index axis = 0; axis < rank && c.fact(0).values != c.fact(1).values; ++axis) {
+      if (at(shapes[port], axis - rank).otherwise(1) == 1) axes.push_back(to_value(axis));
+    }
+    c.out(port, dims({count(axes)}), axes);
+  }
+}
+
+inline constexpr Rule kSourceRules[] = {
+    {"Const HostConst", constant},
+    {"Placeholder", placeholder},
+    {"PlaceholderWithDefault", placeholder_with_default},
+    {"FakeParam ImmutableConst ParallelConcat PlaceholderV2 _ParallelConcatStart", "-> @shape"},
+    {"Copy CopyHost DebugGradientIdentity DebugIdentity DebugIdentityV2 DebugIdentityV3 DeepCopy GuaranteeConst "
+     "Identity IdentityN PreventGradient Print Snapshot StopGradient",
+     identity},
+    {"DebugGradientRefIdentity RefIdentity", unchanged},
+    {"EnsureShape", ensure_shape},
+    {"Shape ShapeN", shape_of_inputs},
+    {"Size", size_of_input},
+    {"Rank", rank_of_input},
+    {"Fill", fill},
+    {"Empty", "-> $0"},
+    {"Range", range},
+    {"LinSpace", "[] [] [] -> [#2]"},
+    {"BroadcastArgs", broadcast_arguments},
+    {"BroadcastGradientArgs", broadcast_gradient_arguments},
+};
+
+}  // namespace tfgraph_lite::detail::inference
