@@ -1,0 +1,162 @@
+// Mutates protobuf by fields, at any depth, and mends the lengths around the change: a mutation by bytes seldom gets
+// past the outermost length. Some mutations, and all of an input that is not protobuf, are left to libFuzzer.
+// This shares no code with the library, so that a fault there cannot hide inputs from the targets.
+#include <algorithm>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "fuzz.hpp"
+#include "support/proto.hpp"
+
+extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t max_size);
+
+namespace {
+
+struct WireField {
+  std::uint64_t number = 0;
+  unsigned type = 0;
+  std::string_view whole, body;
+};
+
+bool take_varint(std::string_view& bytes, std::uint64_t& value) {
+  value = 0;
+  for (unsigned shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
+    const auto byte = static_cast<std::uint8_t>(bytes.front());
+    bytes.remove_prefix(1);
+    value |= std::uint64_t{byte & 127U} << shift;
+    if (byte < 128) return true;
+  }
+  return false;
+}
+
+// The fields of a message, or none if it is not one. A group's start and end count as fields.
+std::vector<WireField> split_fields(std::string_view bytes) {
+  std::vector<WireField> fields;
+  while (!bytes.empty()) {
+    const std::string_view start = bytes;
+    std::uint64_t tag = 0;
+    std::uint64_t value = 0;
+    if (!take_varint(bytes, tag) || tag < 8 || tag % 8 > 5) return {};
+    const auto type = static_cast<unsigned>(tag % 8);
+    if ((type == 0 || type == 2) && !take_varint(bytes, value)) return {};
+    const std::uint64_t size = type == 2 ? value : type == 1 ? 8 : type == 5 ? 4 : 0;
+    if (size > bytes.size()) return {};
+    fields.push_back({tag / 8, type, start.substr(0, start.size() - bytes.size() + size), bytes.substr(0, size)});
+    bytes.remove_prefix(size);
+  }
+  return fields;
+}
+
+class FieldMutator {
+ public:
+  explicit FieldMutator(unsigned seed) : random_(seed) {}
+
+  std::size_t below(std::size_t bound) { return random_() % bound; }
+
+  std::string mutate(std::string_view message) {
+    const std::vector<WireField> fields = split_fields(message);
+    if (fields.empty()) return mutate_leaf(message);
+    const WireField& field = fields[below(fields.size())];
+    const auto start = static_cast<std::size_t>(field.whole.data() - message.data());
+    const bool descend = field.type == 2 && below(5) != 0;
+    const std::string changed = descend ? sized(field.number, mutate(field.body)) : mutate_field(field, fields);
+    return std::string(message).replace(start, field.whole.size(), changed);
+  }
+
+  // Keeps a sample of the input's short strings, so that one node can come to name another.
+  void remember_words(std::string_view message) {
+    for (int walk = 0; walk < 4; ++walk) {
+      std::string_view word = message;
+      for (auto fields = split_fields(word); !fields.empty(); fields = split_fields(word)) {
+        word = fields[below(fields.size())].body;
+      }
+      if (word.size() < 100) words_.push_back(word);
+    }
+  }
+
+  static std::string mutate_bytes(std::string_view bytes, std::size_t growth) {
+    std::string out = std::string(bytes).append(growth, '\0');
+    out.resize(LLVMFuzzerMutate(reinterpret_cast<std::uint8_t*>(out.data()), bytes.size(), out.size()));
+    return out;
+  }
+
+ private:
+  static std::string sized(std::uint64_t number, std::string_view body) {
+    return proto::sized(static_cast<unsigned>(number), std::string(body));
+  }
+
+  std::string mutate_leaf(std::string_view bytes) {
+    if (below(4) == 0 && !words_.empty()) return std::string(words_[below(words_.size())]);
+    return below(6) == 0 ? new_field(1 + below(18)) : mutate_bytes(bytes, 16);
+  }
+
+  std::int64_t edge_number() {
+    const std::uint64_t near_power = (std::uint64_t{1} << below(64)) + below(3) - 1;
+    return below(3) == 0 ? static_cast<std::int64_t>(near_power) : static_cast<std::int64_t>(below(34)) - 2;
+  }
+
+  std::string new_field(std::uint64_t number) {
+    const std::size_t kind = below(6);
+    if (kind == 0) return proto::tag(number, 5) + proto::floats({1.5F});
+    if (kind == 1) return proto::tag(number, 1) + proto::floats({0, 2});
+    if (kind < 4) return proto::number(static_cast<unsigned>(number), edge_number());
+    return sized(number, kind == 4 ? "" : new_field(1 + below(10)));
+  }
+
+  std::string mutate_field(const WireField& field, const std::vector<WireField>& siblings) {
+    std::string whole(field.whole);
+    const std::string_view body = field.body;
+    if (field.type == 0 && below(2) == 0) return proto::number(static_cast<unsigned>(field.number), edge_number());
+    switch (below(10)) {
+      case 0:
+      case 1:
+        return "";
+      case 2:
+        return whole.append(siblings[below(siblings.size())].whole);
+      case 3:
+        return whole + sized(field.number, mutate(body));
+      case 4:
+        return whole + new_field(below(2) == 0 ? field.number : 1 + below(18));
+      case 5:
+        return sized(1 + below(18), body);
+      case 6:
+        return proto::group(static_cast<unsigned>(1 + below(18)), whole) + whole;
+      case 7:  // Padded varints, up to one byte more than is allowed.
+        return proto::varint(field.number * 8 + 2, 1 + below(6)) +
+               proto::varint(body.size(), 1 + below(6)).append(body);
+      case 8: {  // A sub-message in two pieces.
+        const std::vector<WireField> inner = split_fields(body);
+        const auto cut =
+            inner.empty() ? 0 : static_cast<std::size_t>(inner[below(inner.size())].whole.data() - body.data());
+        return sized(field.number, body.substr(0, cut)) + sized(field.number, body.substr(cut));
+      }
+      default:
+        return mutate_bytes(whole, 4);
+    }
+  }
+
+  std::mt19937 random_;
+  std::vector<std::string_view> words_;
+};
+
+}  // namespace
+
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t max_size,
+                                               unsigned seed) {
+  FieldMutator mutator(seed);
+  const std::string_view input = tfg::Bytes(data, size).text();
+  const std::string_view file = input.substr(0, input.rfind(fuzz::kChoicesMark));
+  const std::string_view choices = input.substr(file.size());
+  std::string out;
+  if (mutator.below(16) == 0) {
+    const std::string_view old = choices.substr(std::min(choices.size(), fuzz::kChoicesMark.size()));
+    out.append(file).append(fuzz::kChoicesMark).append(FieldMutator::mutate_bytes(old, 8));
+  } else if (mutator.below(6) != 0 && !split_fields(file).empty()) {
+    mutator.remember_words(file);
+    out = mutator.mutate(file).append(choices);
+  }
+  if (out.empty() || out.size() > max_size) return LLVMFuzzerMutate(data, size, max_size);
+  std::copy(out.begin(), out.end(), data);
+  return out.size();
+}
