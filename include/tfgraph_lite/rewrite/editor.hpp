@@ -1,0 +1,129 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <utility>
+
+#include "tfgraph_lite/rewrite/draft.hpp"
+
+namespace tfgraph_lite::detail {
+
+/// Walks the fields of one stored message of a draft, and keeps each byte for byte unless it is told otherwise.
+/// Nothing is copied until something changes. A message that is stored in pieces is edited a piece at a time.
+class Editor {
+ public:
+  Editor(const Draft& draft, Bytes message)
+      : draft_(&draft), message_(message), cursor_(message), kept_from_(message.begin()) {}
+
+  /// Moves to the next field, or the next sized one with this number.
+  bool next() { return cursor_.next(field_); }
+  bool next(std::uint32_t number) {
+    while (next()) {
+      if (is(number)) return true;
+    }
+    return false;
+  }
+
+  const Field& field() const { return field_; }
+  /// Whether the field is a sized one with this number.
+  bool is(std::uint32_t number) const { return field_.tag == sized_tag(number); }
+  /// The field's body, to make a view of.
+  Cursor element() const { return Cursor(field_.body); }
+
+  /// Each of these may be called once for a field, and after `insert`.
+  void drop() {
+    insert();
+    kept_from_ = field_.body.end();
+  }
+  template <class Body>
+  void replace(const Body& body) {
+    drop();
+    out_.sized(field_.number(), body);
+  }
+  /// Calls `change(Editor&)` on the field's body, and replaces the field if anything changed.
+  template <class Change>
+  void edit(const Change& change) {
+    Editor inner(*draft_, field_.body);
+    change(inner);
+    if (inner.is_changed_) replace(inner.finish());
+  }
+  /// The same for each field with this number that is yet to come.
+  template <class Change>
+  void edit_each(std::uint32_t number, const Change& change) {
+    while (next(number)) edit(change);
+  }
+
+  /// Where to add fields before this one, or after all of them. `append` ends the walk.
+  Patchwork& insert() { return keep_until(field_.start); }
+  Patchwork& append() {
+    cursor_ = Cursor();
+    return keep_until(message_.end());
+  }
+
+  const Draft& draft() const { return *draft_; }
+  /// The message as it is stored.
+  Cursor stored() const { return Cursor(message_); }
+  bool is_changed() const { return is_changed_; }
+  Patchwork finish() { return std::move(append()); }
+
+ private:
+  Patchwork& keep_until(const std::byte* end) {
+    draft_->copy({kept_from_, distance(kept_from_, end)}, out_);
+    kept_from_ = end;
+    is_changed_ = true;
+    return out_;
+  }
+
+  const Draft* draft_;
+  Bytes message_;
+  Cursor cursor_;
+  Field field_;
+  const std::byte* kept_from_;  // What lies before this is in `out_`, or dropped.
+  Patchwork out_;
+  bool is_changed_ = false;
+};
+
+/// Rewrites the meta graph that was picked; a SavedModel's others are kept. `change_graph(Editor&)` is called on each
+/// stored piece of its GraphDef, and `change_field(Editor&)` at each of its other fields.
+template <class ChangeGraph, class ChangeField>
+Result<Draft> edit_model(const Draft& draft, const ChangeGraph& change_graph, const ChangeField& change_field) {
+  const Model& model = draft.outline();
+  const auto change_meta_graph = [&](Editor& meta) {
+    bool has_graph = false;
+    while (meta.next()) {
+      has_graph |= meta.is(pb::MetaGraphDef::graph_def);
+      meta.is(pb::MetaGraphDef::graph_def) ? meta.edit(change_graph) : change_field(meta);
+    }
+    Editor absent(draft, {});
+    if (!has_graph) change_graph(absent);
+    if (absent.is_changed()) meta.append().sized(pb::MetaGraphDef::graph_def, absent.finish());
+  };
+  Editor root(draft, model.view().bytes());
+  if (model.format() == Format::graph_def) change_graph(root);
+  if (model.format() == Format::meta_graph) change_meta_graph(root);
+  while (model.format() == Format::saved_model && root.next(pb::SavedModel::meta_graphs)) {
+    if (root.field().body.begin() == model.meta_graph().message().rest().begin()) root.edit(change_meta_graph);
+  }
+  return root.is_changed() ? draft.successor(root.finish(), model.format()) : draft;
+}
+
+template <class ChangeGraph>
+Result<Draft> edit_graph(const Draft& draft, const ChangeGraph& change_graph) {
+  return edit_model(draft, change_graph, [](Editor& /*meta*/) {});
+}
+
+/// All fields of a message, which may be stored in pieces.
+inline Patchwork copy_fields(const Draft* draft, Cursor message) {
+  Patchwork out;
+  for (Field field; message.next(field);) {
+    if (draft != nullptr) {
+      draft->copy(field.whole(), out);
+    } else {
+      out.raw(field.whole().text());
+    }
+  }
+  if (draft != nullptr || !contains(out.outline(), kLeftOutMark)) return out;
+  return Patchwork(make_error(Errc::payload_left_out, "a tensor was copied without its values; name its draft too"));
+}
+
+}  // namespace tfgraph_lite::detail
