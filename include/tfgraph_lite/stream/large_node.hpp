@@ -71,7 +71,7 @@ class LargeNode {
   }
 
   /// After a part has been delivered, empties the window of all but the name and the op.
-  void keep_head(Window& window, const NodeView& part) {
+  [[gnu::noinline]] void keep_head(Window& window, const NodeView& part) {
     is_in_parts_ = true;
     name_ = {};
     Cursor fields = part.message();

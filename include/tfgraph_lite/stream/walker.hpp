@@ -39,7 +39,7 @@ class Walker {
     start();
     if (is_done_) return error_;
     if (depth_ > 1 || left_ != 0 || held_ != 0 || groups_ != 0) {
-      fail(Error(Errc::truncated, offset_ + held_, depth_ > 1 ? ends_[1] : left_ != 0 ? offset_ + left_ : 0));
+      fail_needing(depth_ > 1 ? ends_[1] : left_ != 0 ? offset_ + left_ : 0, Errc::truncated, offset_ + held_);
     } else {
       handler_.end(root_, true, false);
       is_done_ = true;
@@ -66,12 +66,16 @@ class Walker {
     if (depth_ == 0) open(root_, kEndless);
   }
 
-  void fail(const Error& error) {
+  // Out of line, so that their callers' frames need no room for an `Error`.
+  [[gnu::noinline]] void fail(const Error& error) {
     error_ = error;
     is_done_ = true;
   }
+  [[gnu::noinline]] void fail_needing(std::uint64_t size, Errc code, std::uint64_t offset, std::string_view node = {}) {
+    fail(Error(code, offset, size).in_node(node));
+  }
   void fail(Errc code, std::uint64_t offset) {
-    fail(Error(code, offset).in_node(in_large_node() ? large_.name(window_) : std::string_view()));
+    fail_needing(0, code, offset, in_large_node() ? large_.name(window_) : std::string_view());
   }
 
   std::size_t take_fields(Bytes rest) {
@@ -215,7 +219,7 @@ class Walker {
     const bool is_in_place = left_ == 0 && window_.size() == 0 && piece.size() <= whole_size_;
     if (!is_in_place) window_.append(piece);
     if (left_ != 0) return;
-    if (window_.overflowed()) return fail(Error(Errc::window_too_small, offset_ - window_.size(), window_.size()));
+    if (window_.overflowed()) return fail_needing(window_.size(), Errc::window_too_small, offset_ - window_.size());
     deliver(is_in_place ? piece : window_.bytes());
   }
 
@@ -230,9 +234,9 @@ class Walker {
 
   // Delivers the item that has just ended.
   void deliver(Bytes body) {
-    const Cursor message(body, offset_ - body.size());
-    if (!is_node(item_)) return obey(handler_.item(item_, message));
-    const Result<NodeView> node = NodeView::parse(message);
+    const std::uint64_t offset = offset_ - body.size();
+    if (!is_node(item_)) return obey(handler_.item(item_, Cursor(body, offset)));
+    const Result<NodeView> node = NodeView::parse(Cursor(body, offset));
     if (!node) return fail(node.error());
     if constexpr (Handler::kWantsPayloads) {
       const Result<Flow> flow = handler_.payloads_of(*node);
@@ -244,13 +248,14 @@ class Walker {
   void deliver_large(Part part, bool is_last) {
     const bool may_split = has(Handler::kInParts, part);
     if (window_.overflowed()) {  // A part is promised only half of a window.
-      const Error error(Errc::window_too_small, large_.offset(), window_.size() * (may_split ? 2 : 1));
-      return fail(error.in_node(large_.name(window_)));
+      const std::uint64_t size = window_.size() * (may_split ? 2 : 1);
+      return fail_needing(size, Errc::window_too_small, large_.offset(), large_.name(window_));
     }
-    const NodeView node(Cursor(window_.bytes(), large_.offset()));  // Its fields were checked on their way in.
+    const Result<NodeView> node = NodeView::parse(Cursor(window_.bytes(), large_.offset()));
+    if (!node) return fail(node.error());
     const bool is_whole = is_last && !large_.is_in_parts();
-    const Flow flow = is_whole ? handler_.node(part, node) : handler_.node_part(part, node, is_last);
-    if (may_split && !is_last) large_.keep_head(window_, node);
+    const Flow flow = is_whole ? handler_.node(part, *node) : handler_.node_part(part, *node, is_last);
+    if (may_split && !is_last) large_.keep_head(window_, *node);
     obey(flow);
   }
 

@@ -1,0 +1,64 @@
+"""Records what the firmware examples should print for each GraphDef. Run it with a Python that has TensorFlow.
+
+python tools/record_firmware_answers.py MODEL.pb...
+"""
+
+import argparse
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import tensorflow as tf
+
+ANSWERS = Path(__file__).resolve().parent.parent / "examples" / "firmware" / "answers"
+# Polygraphy's rules, which look for these words inside ops and names.
+INPUT_OPS = ("Placeholder", "FIFOQueue")
+NON_OUTPUT_OPS = (
+    "Assert Assign Const Enter Exit FusedBatchNorm LoopCond NextIteration NoOp Print ReadVariableOp Switch "
+    "VarIsInitializedOp"
+).split()
+NON_OUTPUT_NAMES = ("Assert", "while")
+
+
+def type_text(tensor: tf.Tensor) -> str:
+    sizes = ["..."] if tensor.shape.rank is None else ["?" if size is None else str(size) for size in tensor.shape]
+    return f"{tensor.dtype.name}[{', '.join(sizes)}]"
+
+
+def answers(path: Path) -> Iterator[str]:
+    graph_def = tf.compat.v1.GraphDef.FromString(path.read_bytes())
+    with tf.Graph().as_default() as graph:
+        tf.import_graph_def(graph_def, name="")
+    ops = [graph.get_operation_by_name(node.name) for node in graph_def.node]
+    producers = {op: [tensor.op for tensor in op.inputs] + op.control_inputs for op in ops}
+    used = {producer for inputs in producers.values() for producer in inputs}
+    counts = Counter(op.type for op in ops)
+
+    yield f"nodes {len(ops)}"
+    yield f"edges {sum(len(node.input) for node in graph_def.node)}"
+    yield f"convolutions {counts['Conv2D']}"
+    for op in ops:
+        if any(word in op.type for word in INPUT_OPS):
+            yield f"input {op.outputs[0].name} {type_text(op.outputs[0])}"
+    for op in ops:
+        is_left_out = any(word in op.type for word in NON_OUTPUT_OPS) or any(w in op.name for w in NON_OUTPUT_NAMES)
+        if producers[op] and op.outputs and op not in used and not is_left_out:
+            yield f"output {op.outputs[0].name}"
+    for name, count in counts.items():
+        yield f"op {name} {count}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models", nargs="+", type=Path)
+    for path in parser.parse_args().models:
+        try:
+            text = "".join(f"{line}\n" for line in answers(path))
+        except (ValueError, tf.errors.OpError) as error:
+            print(f"{path}: no answers, as TensorFlow does not import it: {error}")
+            continue
+        (ANSWERS / f"{path.stem}.txt").write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
