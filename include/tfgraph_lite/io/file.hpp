@@ -3,19 +3,16 @@
 #include <cerrno>
 #include <cstddef>
 #include <cstdio>
-#include <cstring>
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <system_error>
 #include <utility>
 
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/base/result.hpp"
 #include "tfgraph_lite/base/span.hpp"
-
-#if !defined(_WIN32)
-#include <sys/mman.h>
-#endif
+#include "tfgraph_lite/io/mapping.hpp"
 
 namespace tfgraph_lite {
 
@@ -36,10 +33,14 @@ class SharedBytes : public Bytes {
 
 namespace detail {
 
-/// The error that `errno` holds, as in "cannot open it: No such file or directory".
+/// As in "cannot open it: No such file or directory".
+inline Error os_error(std::string_view action, std::error_code code, std::string_view path) {
+  return with_path(make_error(Errc::io, "cannot ", action, ": ", code.message()), path);
+}
+
+/// The error that `errno` holds.
 inline Error last_os_error(std::string_view action, std::string_view path) {
-  const char* reason = std::strerror(errno);  // NOLINT(concurrency-mt-unsafe): it gives constants for real codes.
-  return with_path(make_error(Errc::io, "cannot ", action, ": ", reason), path);
+  return os_error(action, {errno, std::generic_category()}, path);
 }
 
 struct CloseFile {
@@ -71,13 +72,14 @@ inline Result<SharedBytes> map_file(const std::string& path) {
   if (!file) return file.error();
   std::error_code code;
   const std::uintmax_t file_size = std::filesystem::file_size(path, code);
-  if (code) return detail::with_path(detail::make_error(Errc::io, "cannot read it: ", code.message()), path);
+  if (code) return detail::os_error("read it", code, path);
   const auto size = static_cast<std::size_t>(file_size);
   if (size != file_size) return detail::with_path(Error(Errc::too_large), path);
   if (size == 0) return SharedBytes();
-  void* const address = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file->get()), 0);
-  if (address == MAP_FAILED) return detail::last_os_error("map it", path);  // NOLINT(performance-no-int-to-ptr)
-  return SharedBytes({address, size}, std::shared_ptr<void>(address, [size](void* start) { munmap(start, size); }));
+  const detail::Mapping mapping = detail::map_bytes(file->get(), size);
+  if (mapping.error) return detail::os_error("map it", mapping.error, path);
+  const auto unmap = [size](void* address) { detail::unmap_bytes(address, size); };
+  return SharedBytes({mapping.address, size}, std::shared_ptr<void>(mapping.address, unmap));
 }
 
 }  // namespace tfgraph_lite

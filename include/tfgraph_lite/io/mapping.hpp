@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cerrno>
+#include <cstddef>
+#include <cstdio>
+#include <system_error>
+
+// Mapping a file into memory, which each operating system does in its own way.
+
+#if defined(_WIN32)
+
+#include <io.h>
+
+// Declared as <windows.h> does. Including that would give every user its macros, such as `min` and `ERROR`.
+struct _SECURITY_ATTRIBUTES;
+extern "C" {
+__declspec(dllimport) void* __stdcall CreateFileMappingW(void*, _SECURITY_ATTRIBUTES*, unsigned long, unsigned long,
+                                                         unsigned long, const wchar_t*);
+#if defined(_WIN64)
+__declspec(dllimport) void* __stdcall MapViewOfFile(void*, unsigned long, unsigned long, unsigned long, std::size_t);
+#else
+__declspec(dllimport) void* __stdcall MapViewOfFile(void*, unsigned long, unsigned long, unsigned long, unsigned long);
+#endif
+__declspec(dllimport) int __stdcall UnmapViewOfFile(const void*);
+__declspec(dllimport) int __stdcall CloseHandle(void*);
+__declspec(dllimport) unsigned long __stdcall GetLastError();
+}
+
+#else
+#include <sys/mman.h>
+#endif
+
+namespace tfgraph_lite::detail {
+
+/// A file's first bytes in memory, read-only, until `unmap_bytes`. The file may be closed meanwhile.
+struct Mapping {
+  void* address = nullptr;
+  std::error_code error;
+};
+
+#if defined(_WIN32)
+
+inline Mapping map_bytes(std::FILE* file, std::size_t size) {
+  constexpr unsigned long kPageReadOnly = 2, kFileMapRead = 4;
+  void* const handle = reinterpret_cast<void*>(_get_osfhandle(_fileno(file)));
+  void* const section = CreateFileMappingW(handle, nullptr, kPageReadOnly, 0, 0, nullptr);
+  Mapping mapping;
+  if (section != nullptr) mapping.address = MapViewOfFile(section, kFileMapRead, 0, 0, size);
+  if (mapping.address == nullptr) mapping.error = {static_cast<int>(GetLastError()), std::system_category()};
+  if (section != nullptr) CloseHandle(section);  // The view keeps it alive.
+  return mapping;
+}
+
+inline void unmap_bytes(void* address, std::size_t /*size*/) { UnmapViewOfFile(address); }
+
+#else
+
+inline Mapping map_bytes(std::FILE* file, std::size_t size) {
+  void* const address = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file), 0);
+  if (address == MAP_FAILED) return {nullptr, {errno, std::generic_category()}};  // NOLINT(performance-no-int-to-ptr)
+  return {address, {}};
+}
+
+inline void unmap_bytes(void* address, std::size_t size) { munmap(address, size); }
+
+#endif
+
+}  // namespace tfgraph_lite::detail
