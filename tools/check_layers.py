@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+LIBRARY = Path(__file__).resolve().parent.parent / "include/tfgraph_lite"
 CORE_LAYERS = ("base", "wire", "schema", "view", "stream", "graph")
 HOSTED_LAYERS = ("text", "ops", "io", "checkpoint", "infer", "analyze", "rewrite")
 LAYERS = CORE_LAYERS + HOSTED_LAYERS
@@ -23,6 +24,10 @@ INCLUDE = re.compile(r'^\s*#\s*include\s*([<"][^>"]+)[>"]', re.MULTILINE)
 OWN_PREFIX = '"tfgraph_lite/'
 
 Headers = dict[str, str]  # From a path below include/tfgraph_lite/ to the file's text.
+
+
+def read_headers() -> Headers:
+    return {path.relative_to(LIBRARY).as_posix(): path.read_text("utf-8") for path in LIBRARY.rglob("*.hpp")}
 
 
 def layer_of(header: str) -> str:
@@ -89,9 +94,9 @@ def reached_from(umbrella: str, headers: Headers) -> set[str]:
     return reached
 
 
-def find_faults(headers: Headers) -> Iterator[str]:
+def find_faults(checked: list[str], headers: Headers) -> Iterator[str]:
     reached = reached_from(FULL_UMBRELLA, headers)
-    for header in sorted(headers):
+    for header in checked:
         yield from (f"{header}: {fault}" for fault in header_faults(header, headers))
         if header not in reached:
             yield f"{header}: is not reached from {FULL_UMBRELLA}"
@@ -99,10 +104,10 @@ def find_faults(headers: Headers) -> Iterator[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", nargs="?", type=Path, default=Path(__file__).parent.parent / "include/tfgraph_lite")
-    folder = parser.parse_args().folder
-    headers = {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in folder.rglob("*.hpp")}
-    faults = list(find_faults(headers)) if headers else [f"{folder} holds no headers"]
+    parser.add_argument("files", nargs="*", type=Path, help="check only the library's headers among these")
+    files = {path.resolve() for path in parser.parse_args().files}
+    headers = read_headers()
+    faults = list(find_faults([name for name in sorted(headers) if not files or LIBRARY / name in files], headers))
     for fault in faults:
         print(fault)
     return 1 if faults else 0

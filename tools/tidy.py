@@ -4,6 +4,7 @@ A folder with a compile_flags.txt is checked file by file with those flags.
 """
 
 import argparse
+import re
 import subprocess
 import sys
 import tempfile
@@ -12,8 +13,16 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 FLAGS = ["-std=c++17", "-Iinclude", "-Itests", '-DTFGRAPH_TEST_DATA="data"', '-DTFGRAPH_COMMAND="tfgraph"']
-JOINED_FOLDERS = ("include", "tests", "examples/tfgraph", "bench", "fuzz")
-SEPARATE_PROGRAMS = ("tests/main.cpp", "tests/packaging")
+# The first folder that holds a file names its unit. Short programs ride along with the library's headers.
+UNITS = {
+    "tests/packaging": "library",
+    "tests": "tests",
+    "examples/tfgraph": "command",
+    "bench": "bench",
+    "fuzz": "fuzz",
+    ".": "library",
+}
+ENTRY_POINTS = ("main", "LLVMFuzzerTestOneInput")
 
 
 def has_own_flags(path: Path) -> bool:
@@ -22,23 +31,22 @@ def has_own_flags(path: Path) -> bool:
 
 def unit_name(path: Path) -> str:
     """Files with the same unit name are checked together."""
-    if has_own_flags(path) or any(path.is_relative_to(program) for program in SEPARATE_PROGRAMS):
+    if has_own_flags(path):
         return str(path)
-    return next((folder for folder in JOINED_FOLDERS if path.is_relative_to(folder)), str(path))
+    return next(name for folder, name in UNITS.items() if path.is_relative_to(folder))
 
 
 def join(paths: list[Path]) -> str:
-    """Source that includes every path, with each fuzz target's entry point renamed."""
-    return "".join(
-        f"#define LLVMFuzzerTestOneInput fuzz_target_{number}\n"
-        f'#include "{path.resolve()}"\n'
-        "#undef LLVMFuzzerTestOneInput\n"
-        for number, path in enumerate(paths)
-    )
+    """Source that includes every path, with each program's entry point renamed."""
+    source = ""
+    for number, path in enumerate(paths):
+        source += "".join(f"#undef {name}\n#define {name} {name}_{number}\n" for name in ENTRY_POINTS)
+        source += f'#include "{path.resolve()}"\n'
+    return source
 
 
-def tidy(paths: list[Path], flags: list[str]) -> bool:
-    command = ["clang-tidy", "--quiet", "--config-file=.clang-tidy"]
+def tidy(paths: list[Path], flags: list[str], header_filter: str) -> bool:
+    command = ["clang-tidy", "--quiet", "--config-file=.clang-tidy", f"--header-filter={header_filter}"]
     with tempfile.TemporaryDirectory() as scratch:
         if has_own_flags(paths[0]):
             command.append(str(paths[0]))
@@ -63,9 +71,10 @@ def main() -> int:
     for path in args.files:
         units[unit_name(path)].append(path)
     flags = FLAGS + [f"-isystem{folder}" for folder in args.system_include]
+    header_filter = "|".join(f"{re.escape(str(path))}$" for path in args.files)
     largest_first = sorted(units.values(), key=len, reverse=True)
     with ThreadPoolExecutor(args.jobs) as pool:
-        passed = list(pool.map(lambda paths: tidy(paths, flags), largest_first))
+        passed = list(pool.map(lambda paths: tidy(paths, flags, header_filter), largest_first))
     return 0 if all(passed) else 1
 
 

@@ -1,0 +1,117 @@
+#!/usr/bin/env bash
+# Builds and runs consumer/ outside the checkout, by each way that a user can get the library.
+#   tests/packaging/run.sh [ROUTE...]
+set -euo pipefail
+
+routes=(single_header find_package cpack fetch_content pkg_config meson_subproject meson_install)
+if (($# > 0)); then routes=("$@"); fi
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+version=$(sed -n 's/^  VERSION //p' "$root/CMakeLists.txt")
+strict=(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror -fno-exceptions -fno-rtti)
+
+# Each route starts in its own copy of consumer/.
+
+copy_project() {
+  mkdir -p "$1"
+  cp -R "$root"/{CMakeLists.txt,LICENSE,cmake,examples,include,meson.build,meson_options.txt,tools} "$1"
+}
+
+build_library() {
+  cmake -S "$root" -B library -DTFGRAPH_LITE_COMMAND=OFF
+  cmake --build library
+}
+
+run_consumer() {
+  "$1" >printed
+  diff printed - <<<"$version: 2 nodes, x feeds y"
+}
+
+compile_and_run() {
+  "$@" main.cpp count_nodes.cpp -o consumer
+  run_consumer ./consumer
+}
+
+cmake_and_run() {
+  cmake -S . -B build "$@"
+  cmake --build build
+  run_consumer build/consumer
+}
+
+route_single_header() {
+  cmake -DOUTPUT_DIR="$PWD" -P "$root/tools/amalgamate.cmake"
+  local core=(-DSINGLE_HEADER='"tfgraph_lite_core.hpp"') full=(-DSINGLE_HEADER='"tfgraph_lite.hpp"' -DUSE_LOAD)
+  compile_and_run g++ -std=c++17 "${strict[@]}" "${core[@]}"
+  compile_and_run g++ -std=c++20 "${strict[@]}" "${full[@]}"
+  compile_and_run clang++ -std=c++20 "${strict[@]}" "${core[@]}"
+  compile_and_run clang++ -std=c++17 "${strict[@]}" "${full[@]}" -include tfgraph_lite_core.hpp
+  g++ -std=c++17 "${strict[@]}" "${full[@]}" -fsyntax-only main.cpp
+}
+
+route_find_package() {
+  build_library
+  cmake --install library --prefix "$PWD/prefix"
+  ls prefix/include/tfgraph_lite.hpp prefix/include/tfgraph_lite_core.hpp
+  cmake_and_run -DCMAKE_PREFIX_PATH="$PWD/prefix"
+}
+
+route_cpack() {
+  build_library
+  cpack --config library/CPackConfig.cmake
+  mkdir unpacked
+  tar -xf tfgraph_lite-*.tar.gz -C unpacked --strip-components=1
+  cmake_and_run -DCMAKE_PREFIX_PATH="$PWD/unpacked"
+}
+
+route_fetch_content() {
+  copy_project origin
+  git -C origin init --initial-branch=main
+  git -C origin add .
+  git -C origin -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -m Snapshot
+  cmake_and_run -DGIT_URL="file://$PWD/origin"
+}
+
+compile_by_pkg_config() {
+  local flags
+  export PKG_CONFIG_LIBDIR=$PWD/prefix/share/pkgconfig
+  pkg-config --print-errors --exact-version="$version" tfgraph_lite
+  read -ra flags < <(pkg-config --cflags tfgraph_lite)
+  compile_and_run c++ -std=c++17 "${flags[@]}"
+}
+
+route_pkg_config() {
+  build_library
+  cmake --install library --prefix "$PWD/prefix"
+  compile_by_pkg_config
+}
+
+route_meson_subproject() {
+  copy_project subprojects/tfgraph_lite
+  meson setup build --wrap-mode=forcefallback --buildtype=plain
+  meson compile -C build
+  run_consumer build/consumer
+}
+
+route_meson_install() {
+  meson setup library "$root" --prefix "$PWD/prefix" -Dcommand=disabled
+  meson install -C library
+  compile_by_pkg_config
+}
+
+failed=0
+for route in "${routes[@]}"; do
+  start=$SECONDS
+  cp -R "$root/tests/packaging/consumer" "$scratch/$route"
+  # In the background, because `set -e` does not hold inside a condition.
+  (cd "$scratch/$route" && "route_$route") >"$scratch/log" 2>&1 &
+  if wait $!; then
+    echo "$route: ok, $((SECONDS - start)) s"
+  else
+    cat "$scratch/log"
+    echo "$route: FAILED"
+    failed=1
+  fi
+done
+exit $failed
