@@ -43,8 +43,7 @@ apt_install() {
     "${as_root[@]}" apt-get -qq -o DPkg::Lock::Timeout=300 install -y --no-install-recommends "$@" >/dev/null
 }
 
-# try_need THING[:PACKAGE]...: installs the Debian package of each THING that is missing, or names them and returns 1.
-try_need() {
+install_missing() {
   local item missing=()
   for item in "$@"; do
     have "${item%%:*}" || missing+=("${item##*:}")
@@ -52,10 +51,16 @@ try_need() {
   ((${#missing[@]} > 0)) || return 0
   if have apt-get; then
     note "installing ${missing[*]}"
-    locked apt apt_install "${missing[@]}" && return 0
+    apt_install "${missing[@]}" && return 0
   fi
   note "please install these packages (the names are Debian's): ${missing[*]}"
   return 1
+}
+
+# try_need THING[:PACKAGE]...: installs the Debian package of each THING that is missing, or names them and returns 1.
+# Even looking takes the lock, so that no task starts to use what another has half installed.
+try_need() {
+  if have apt-get; then locked apt install_missing "$@"; else install_missing "$@"; fi
 }
 
 # need THING[:PACKAGE]...: as try_need, but ends the task when it cannot.

@@ -1,0 +1,44 @@
+"""The layer check objects to each kind of fault, and to nothing else."""
+
+import unittest
+
+from check_layers import find_faults
+
+HEADERS = ("base/a.hpp", "base/hosted/b.hpp", "view/c.hpp", "text/d.hpp", "io/e.hpp", "core.hpp")
+
+
+def faults_after_adding(header: str, line: str) -> list[str]:
+    headers = dict.fromkeys(HEADERS, "#pragma once\n")
+    headers["tfgraph_lite.hpp"] = "#pragma once\n" + "".join(f'#include "tfgraph_lite/{name}"\n' for name in HEADERS)
+    headers[header] = headers.get(header, "#pragma once\n") + line
+    return list(find_faults(sorted(headers), headers))
+
+
+class LayerCheck(unittest.TestCase):
+    def test_allowed(self) -> None:
+        for header, line in (
+            ("view/c.hpp", '#include "tfgraph_lite/base/a.hpp"'),
+            ("text/d.hpp", '#include "tfgraph_lite/base/hosted/b.hpp"'),
+            ("base/a.hpp", "#include <cstdint>"),
+            ("base/hosted/b.hpp", "#include <vector>"),
+            ("io/e.hpp", "#include <unistd.h>"),
+        ):
+            with self.subTest(header=header, line=line):
+                self.assertEqual(faults_after_adding(header, line), [])
+
+    def test_refused(self) -> None:
+        for header, line, reason in (
+            ("base/a.hpp", '#include "tfgraph_lite/view/c.hpp"', "not in this layer or an earlier one"),
+            ("text/d.hpp", '#include "tfgraph_lite/core.hpp"', "not in this layer or an earlier one"),
+            ("view/c.hpp", '#include "tfgraph_lite/base/hosted/b.hpp"', "is hosted"),
+            ("core.hpp", '#include "tfgraph_lite/text/d.hpp"', "is hosted"),
+            ("view/c.hpp", '#include "../text/d.hpp"', "must be written as"),
+            ("view/c.hpp", "#  include <vector>", "not freestanding"),
+            ("text/d.hpp", "#include <filesystem>", "only io/"),
+            ("text/d.hpp", "#include <sys/mman.h>", "only io/"),
+            ("text/d.hpp", 'auto* file = std::fopen("x", "r");', "only io/"),
+            ("view/new.hpp", "", "not reached"),
+        ):
+            with self.subTest(header=header, line=line):
+                (fault,) = faults_after_adding(header, line)
+                self.assertIn(reason, fault)
