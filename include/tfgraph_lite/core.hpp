@@ -10,3 +10,4 @@
 #include "tfgraph_lite/stream/stream.hpp"
 #include "tfgraph_lite/stream/visit.hpp"
 #include "tfgraph_lite/view/model.hpp"
+#include "tfgraph_lite/view/tensor_values.hpp"

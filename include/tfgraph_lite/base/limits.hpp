@@ -15,6 +15,8 @@ struct Limits {
   std::uint64_t max_window_bytes = std::uint64_t{256} << 20;
   /// Nodes in one graph or function, whether read or made by a rewrite.
   std::uint32_t max_nodes = std::uint32_t{1} << 24;
+  /// Nodes that inlining may add to a model, which a few nested calls can declare.
+  std::uint32_t max_inlined_nodes = std::uint32_t{1} << 20;
   /// Outputs of one node, which a single attr can declare.
   std::uint32_t max_ports = std::uint32_t{1} << 16;
   /// Outputs of all nodes that one analysis gives a type.

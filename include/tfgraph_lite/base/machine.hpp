@@ -28,6 +28,16 @@ inline void prefetch([[maybe_unused]] const void* from, [[maybe_unused]] std::si
 #endif
 }
 
+/// Mixes two words, for hashing: where there is a 128-bit product, its halves combined.
+inline std::uint64_t folded_product(std::uint64_t a, std::uint64_t b) {
+#if defined(__SIZEOF_INT128__)
+  const __uint128_t product = static_cast<__uint128_t>(a) * b;
+  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+#else
+  return (a ^ a >> 32) * (b | 1) + (b ^ b >> 32) * (a | 1);
+#endif
+}
+
 /// Reads a `T` in the machine's byte order, at any alignment.
 template <class T>
 T load_native(const void* from) {

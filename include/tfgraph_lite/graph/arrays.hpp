@@ -19,7 +19,7 @@ struct NodeRecord {
   Extent encoded;                  // The `NodeDef`. Empty in an index from a stream.
   std::uint32_t inputs_start = 0;  // Bytes from `GraphArrays::memory` to its `InputRecord`s.
   std::uint32_t input_count = 0;
-  std::uint32_t uses_end = 0;  // Its `UseRecord`s start where the previous node's end.
+  std::uint32_t uses_end = 0;  // Its `UseRecord`s start where the previous node's end. Until then, its name's hash.
 };
 
 /// A producer and its port; or, for an input that names no node, where its text is.
@@ -57,7 +57,7 @@ struct GraphArrays {
   std::string_view text(Extent extent) const { return Bytes(source + extent.start, extent.size).text(); }
   /// As `NameTable` asks for a name.
   std::string_view operator()(NodeId id) const { return text(nodes[id].name); }
-  NodeId find(std::string_view name, NodeId least = 0) const { return names.find(name, least, *this); }
+  NodeId find(std::string_view name, NodeId least = 0) const { return names.find(name, hash_name(name), least, *this); }
 
   Span<InputRecord> inputs(NodeId id) const {
     return {reinterpret_cast<InputRecord*>(memory + nodes[id].inputs_start), nodes[id].input_count};

@@ -11,81 +11,101 @@
 namespace tfgraph_lite {
 namespace detail {
 
-/// Visits the nodes of a graph, or of a SavedModel's first meta graph.
-struct FirstGraphVisitor : Visitor {
-  static Flow end_meta_graph() { return Flow::stop; }
-};
-
-struct GraphSize : FirstGraphVisitor {
-  std::uint64_t ids = 0, edges = 0;
-
-  void node(const NodeView& view) {
-    ++ids;
-    edges += view.inputs().size();
-  }
-  std::uint64_t bytes() const {
-    return IndexBuilder::kFixedBytes + ids * IndexBuilder::kNodeBytes + edges * IndexBuilder::kEdgeBytes;
-  }
-};
-
-inline GraphSize measure(const Repeated<NodeView>& nodes, std::size_t argument_count) {
-  GraphSize size;
-  for (const NodeView& view : nodes) size.node(view);
-  size.ids += argument_count;
-  return size;
-}
-
-/// Indexes nodes that stay in memory, by pointing at their names.
-class InPlaceIndexer : public FirstGraphVisitor {
+/// The last node seen for each of a few hundred name endings. Most inputs name a node from just before, and this
+/// finds it without hashing the whole name or leaving the first-level cache.
+class RecentNodes {
  public:
-  /// All nodes lie after the start of `source`, and `size` has counted them.
-  InPlaceIndexer(const Cursor& source, const GraphSize& size, Arena& arena, const Limits& limits)
-      : builder_(arena, limits) {
+  void add(std::string_view name, NodeId id) { ids_[place_of(name)] = id; }
+
+  /// A node with this name, not always the first; or `kNoNode`.
+  NodeId find(std::string_view name, const GraphArrays& arrays) const {
+    const NodeId id = ids_[place_of(name)];
+    return id < arrays.node_count && arrays(id) == name ? id : kNoNode;
+  }
+
+ private:
+  static constexpr unsigned kBits = kFastPaths ? 9 : 1;
+
+  static std::size_t place_of(std::string_view name) {
+    const std::uint64_t ending = name.size() < 8 ? hash_name(name) : load_native<std::uint64_t>(&name[name.size() - 8]);
+    return static_cast<std::size_t>((ending + name.size()) * 0x9e3779b97f4a7c15 >> (64 - kBits));
+  }
+
+  NodeId ids_[std::size_t{1} << kBits] = {};
+};
+
+/// Indexes nodes that stay in memory, by pointing at their names. If the arena runs out it goes on counting, so that
+/// the error can give the size that suffices.
+class InPlaceIndexer : public Visitor {
+ public:
+  /// All nodes lie after the start of `source`.
+  InPlaceIndexer(const Cursor& source, Arena& arena, const Limits& limits)
+      : builder_(arena, limits), max_nodes_(limits.max_nodes) {
     builder_.arrays().source = source.rest().begin();
     builder_.arrays().source_offset = source.offset_of(source.rest().begin());
-    builder_.reserve(size.ids, size.edges);
   }
 
   void node(const NodeView& view) {
-    GraphArrays& arrays = builder_.arrays();
-    if (distance(arrays.source, view.bytes().end()) >= InputRecord::kUnresolved) builder_.fail(Errc::too_large);
-    if (builder_.failed()) return;
+    const GraphArrays& arrays = builder_.arrays();
+    if (!make_room(view.bytes(), view.inputs().size())) return;
     const auto input_count = static_cast<std::uint32_t>(view.inputs().size());
     const std::uint32_t inputs_start = builder_.allocate_inputs(input_count);
     std::size_t slot = 0;
     for (const std::string_view text : view.inputs()) {
-      InputRecord input = arrays.is_function ? InputRecord{kNoNode} : builder_.resolve_early(text);
-      if (!input.is_resolved()) input = InputRecord::unresolved(extent_of(text));
-      builder_.set_input(inputs_start, slot++, input);
+      const InputName name = parse_input(text);
+      const NodeId producer = arrays.is_function ? kNoNode : recent_.find(name.node, arrays);
+      builder_.set_input(
+          inputs_start, slot++,
+          producer != kNoNode ? InputRecord{producer, name.port} : InputRecord::unresolved(extent_of(text)));
     }
-    builder_.add_node(
-        {extent_of(view.name()), extent_of(view.op()), extent_of(view.bytes()), inputs_start, input_count});
+    const NodeRecord record{extent_of(view.name()), extent_of(view.op()), extent_of(view.bytes()), inputs_start,
+                            input_count};
+    recent_.add(view.name(), builder_.add(record));
   }
 
-  Result<Graph> finish() { return builder_.finish(nullptr); }
+  static Flow end_meta_graph() { return Flow::stop; }
 
-  Result<Graph> index(const GraphView& graph) {
-    for (const NodeView& view : graph.nodes()) node(view);
-    return finish();
-  }
+  Result<Graph> finish() { return finish_with(resolve_inputs); }
 
   Result<Graph> index(const FunctionView& function, const PortResolver* resolver) {
     builder_.arrays().is_function = true;
     for (const NodeView& view : function.nodes()) node(view);
     for (const ArgumentView& argument : function.inputs()) {
-      if (!builder_.failed()) builder_.add_argument(extent_of(argument.name()));
+      if (make_room(argument.name(), 0)) builder_.add({extent_of(argument.name()), {}, {}, sizeof(GraphArrays)}, true);
     }
-    return builder_.finish(resolver);
+    return finish_with(
+        [&](const GraphArrays& arrays, bool /*may_have_duplicates*/) { resolve_function_inputs(arrays, resolver); });
   }
 
  private:
+  bool make_room(Bytes stored, std::size_t input_count) {
+    ++ids_;
+    edges_ += input_count;
+    const bool is_in_reach =
+        stored.empty() || distance(builder_.arrays().source, stored.end()) < InputRecord::kUnresolved;
+    return is_in_reach ? builder_.make_room(1, std::uint64_t{input_count} * sizeof(InputRecord))
+                       : builder_.fail(Errc::too_large);
+  }
+
+  template <class Resolve>
+  Result<Graph> finish_with(const Resolve& resolve) {
+    if (builder_.code() == Errc::out_of_memory) {
+      const std::uint64_t needed =
+          sizeof(GraphArrays) + ids_ * IndexBuilder::kNodeBytes + edges_ * IndexBuilder::kEdgeBytes;
+      builder_.fail(ids_ > max_nodes_ ? Errc::too_large : Errc::out_of_memory, needed);
+    }
+    return builder_.finish(resolve);
+  }
+
   Extent extent_of(Bytes bytes) {
-    if (bytes.empty()) return {};
-    return {static_cast<std::uint32_t>(bytes.begin() - builder_.arrays().source),
-            static_cast<std::uint32_t>(bytes.size())};
+    const std::size_t start = bytes.empty() ? 0 : distance(builder_.arrays().source, bytes.begin());
+    return {static_cast<std::uint32_t>(start), static_cast<std::uint32_t>(bytes.size())};
   }
 
   IndexBuilder builder_;
+  RecentNodes recent_;
+  std::uint64_t ids_ = 0, edges_ = 0;
+  std::uint32_t max_nodes_;
 };
 
 }  // namespace detail
@@ -93,23 +113,22 @@ class InPlaceIndexer : public FirstGraphVisitor {
 /// Indexes a binary model in memory that need not have been verified; of a SavedModel, the first meta graph.
 /// If the arena is too small, the error gives the size that suffices, so an empty arena asks for that.
 inline Result<Graph> index(Bytes bytes, Format format, Arena& arena, const Limits& limits = {}) {
-  detail::GraphSize size;
-  if (Status status = tfgraph_lite::visit(bytes, format, size); !status) return status.error();
-  detail::InPlaceIndexer indexer(detail::Cursor(bytes), size, arena, limits);
+  detail::InPlaceIndexer indexer(detail::Cursor(bytes), arena, limits);
   if (Status status = tfgraph_lite::visit(bytes, format, indexer); !status) return status.error();
   return indexer.finish();
 }
 
 /// Indexes a verified graph.
 inline Result<Graph> index(const GraphView& graph, Arena& arena, const Limits& limits = {}) {
-  return detail::InPlaceIndexer(graph.message(), detail::measure(graph.nodes(), 0), arena, limits).index(graph);
+  detail::InPlaceIndexer indexer(graph.message(), arena, limits);
+  for (const NodeView& view : graph.nodes()) indexer.node(view);
+  return indexer.finish();
 }
 
 /// Indexes a function's body. Without a resolver, an edge from a node has `kUnknownPort`.
 inline Result<Graph> index(const FunctionView& function, Arena& arena, const PortResolver* resolver = nullptr,
                            const Limits& limits = {}) {
-  const detail::GraphSize size = detail::measure(function.nodes(), function.inputs().count());
-  return detail::InPlaceIndexer(function.message(), size, arena, limits).index(function, resolver);
+  return detail::InPlaceIndexer(function.message(), arena, limits).index(function, resolver);
 }
 
 }  // namespace tfgraph_lite

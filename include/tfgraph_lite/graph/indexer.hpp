@@ -25,7 +25,8 @@ class Indexer : public Visitor {
     if (!builder_.make_room(1, part.name().size() + part.op().size())) return Flow::stop;
     record_.name = copy(part.name());
     record_.op = intern(part.op());
-    builder_.add_node(record_);
+    builder_.add(record_);
+    builder_.list_names();
     record_ = {};
     input_capacity_ = 0;
     return Flow::next;
@@ -34,7 +35,7 @@ class Indexer : public Visitor {
   static Flow end_meta_graph() { return Flow::stop; }
 
   /// The index, or `Errc::out_of_memory` if the arena ran out, which stops the stream. Call it once.
-  Result<Graph> finish() { return builder_.finish(nullptr); }
+  Result<Graph> finish() { return builder_.finish(detail::resolve_inputs); }
 
  private:
   static constexpr std::size_t kInputBytes = sizeof(detail::InputRecord);
@@ -42,7 +43,8 @@ class Indexer : public Visitor {
   bool add_inputs(const NodeView& part) {
     if (!make_room_for_inputs(record_.input_count + part.inputs().size())) return false;
     for (const std::string_view text : part.inputs()) {
-      detail::InputRecord input = builder_.resolve_early(text);
+      const InputName name = parse_input(text);
+      detail::InputRecord input{builder_.arrays().find(name.node), name.port};
       if (!input.is_resolved()) {
         if (!builder_.make_room(0, text.size())) return false;
         input = detail::InputRecord::unresolved(copy(text));

@@ -17,25 +17,21 @@ inline constexpr NodeId kNoNode = ~NodeId{0};
 namespace detail {
 
 /// Names are long and differ in a few characters anywhere, so this takes all of them, sixteen at a time.
-inline std::uint64_t hash_name(std::string_view name) {
-  const auto mix = [](std::uint64_t state, std::uint64_t word) {
-    state = (state ^ word) * 0x9e3779b97f4a7c15;
-    return state ^ (state >> 32);
+inline std::uint32_t hash_name(std::string_view name) {
+  constexpr std::uint64_t kOdd = 0x9e3779b97f4a7c15;
+  constexpr std::uint64_t kNotText = 0xd6e8feb886d9fd93;
+  std::uint64_t hash = kOdd + name.size();
+  const auto take_block = [&](const char* at) {
+    hash = folded_product(load_native<std::uint64_t>(at) ^ kNotText, load_native<std::uint64_t>(at + 8) ^ hash);
   };
-  const auto word_at = [&](std::size_t start) { return load_native<std::uint64_t>(name.data() + start); };
-  std::uint64_t even = name.size();
-  std::uint64_t odd = 0x2545f4914f6cdd1d;
   if (kFastPaths && name.size() >= 16) {
-    for (std::size_t start = 0; start < name.size() - 16; start += 16) {
-      even = mix(even, word_at(start));
-      odd = mix(odd, word_at(start + 8));
-    }
-    even = mix(even, word_at(name.size() - 16));
-    odd = mix(odd, word_at(name.size() - 8));
+    const char* const last = name.data() + name.size() - 16;
+    for (const char* at = name.data(); at < last; at += 16) take_block(at);
+    take_block(last);
   } else {
-    for (const char c : name) odd = mix(odd, static_cast<unsigned char>(c));
+    for (const char c : name) hash = (hash ^ static_cast<unsigned char>(c)) * kOdd;
   }
-  return mix(even, odd << 1 | odd >> 63);
+  return static_cast<std::uint32_t>((hash ^ hash >> 32) * kOdd >> 32);
 }
 
 /// Finds ids by name. The names are not stored: `name_of(id)` gives them.
@@ -55,26 +51,30 @@ class NameTable {
 
   bool is_flooded() const { return state_ == State::flooded; }
 
-  /// Adds a name, unless an id from `least` on already has it. Ids must come in rising order.
+  /// Starts fetching the slot that a name with this hash is looked for in.
+  void expect(std::uint32_t hash) const { prefetch(slots_.data(), home_of(hash) * sizeof(std::uint32_t)); }
+
+  /// Adds a name. False if an id from `least` on already has it, or the table is flooded. Ids must rise.
   template <class NameOf>
-  void insert(NodeId id, NodeId least, const NameOf& name_of) {
-    if (state_ != State::hashed) return;
-    const std::string_view name = name_of(id);
-    const std::uint64_t hash = hash_name(name);
-    std::uint32_t* slot = probe(name, hash, least, name_of);
-    if (slot == nullptr) {
-      state_ = State::flooded;
-    } else if (*slot == kEmpty) {
-      *slot = mark_of(hash) | (id + 1);
-    }
+  bool insert(NodeId id, std::uint32_t hash, NodeId least, const NameOf& name_of) {
+    std::uint32_t* slot = state_ == State::hashed ? probe(name_of(id), hash, least, name_of) : nullptr;
+    if (slot == nullptr) state_ = State::flooded;
+    if (slot == nullptr || *slot != kEmpty) return false;
+    *slot = mark_of(hash) | (id + 1);
+    return true;
   }
 
   /// The first id from `least` on with this name, or `kNoNode`. A flooded table may miss names until it is sorted.
   template <class NameOf>
-  NodeId find(std::string_view name, NodeId least, const NameOf& name_of) const {
+  NodeId find(std::string_view name, std::uint32_t hash, NodeId least, const NameOf& name_of) const {
     if (state_ == State::sorted) return search(name, least, name_of);
-    const std::uint32_t* slot = slots_.empty() ? nullptr : probe(name, hash_name(name), least, name_of);
+    const std::uint32_t* slot = slots_.empty() ? nullptr : probe(name, hash, least, name_of);
     return slot == nullptr ? kNoNode : (*slot & id_mask_) - 1;
+  }
+
+  /// The id that `find` will most likely compare with, or `kNoNode`; for fetching its name ahead.
+  NodeId first_candidate(std::uint32_t hash) const {
+    return state_ == State::sorted ? kNoNode : (slots_[home_of(hash)] & id_mask_) - 1;
   }
 
   template <class NameOf>
@@ -94,12 +94,15 @@ class NameTable {
   static constexpr unsigned kLongestProbe = 128;  // By chance, about one name in 10^11 needs more.
 
   // A slot is an id plus one, under as many bits of the hash as there is room for. Those spare most comparisons.
-  std::uint32_t mark_of(std::uint64_t hash) const { return static_cast<std::uint32_t>(hash) & ~id_mask_; }
+  std::uint32_t mark_of(std::uint32_t hash) const { return hash * (id_mask_ + 1); }
+  std::size_t home_of(std::uint32_t hash) const {
+    return static_cast<std::size_t>(std::uint64_t{hash} * slots_.size() >> 32);
+  }
 
   // The slot that has the name or where it would go, or null if that is too far from its home.
   template <class NameOf>
-  std::uint32_t* probe(std::string_view name, std::uint64_t hash, NodeId least, const NameOf& name_of) const {
-    auto index = static_cast<std::size_t>((hash >> 32) * slots_.size() >> 32);
+  std::uint32_t* probe(std::string_view name, std::uint32_t hash, NodeId least, const NameOf& name_of) const {
+    std::size_t index = home_of(hash);
     for (unsigned step = 0; step < kLongestProbe; ++step) {
       std::uint32_t& slot = slots_[index];
       const NodeId id = (slot & id_mask_) - 1;

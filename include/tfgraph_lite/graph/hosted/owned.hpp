@@ -24,13 +24,17 @@ class OwnedGraph : public Graph {
 
 namespace detail {
 
-template <class View, class... Resolver>
-Result<OwnedGraph> index_on_heap(const View& view, const GraphSize& size, const Limits& limits, Resolver... resolver) {
-  if (size.ids > limits.max_nodes || size.bytes() >= InputRecord::kUnresolved) return Error(Errc::too_large);
-  const auto bytes = static_cast<std::size_t>(size.bytes());
+/// Runs `build` twice: with no memory, to learn how much it needs, and then with that.
+template <class Build>
+Result<OwnedGraph> index_on_heap(const Build& build) {
+  Arena arena;
+  const Error sizing = build(arena).error();
+  if (sizing.code() != Errc::out_of_memory) return sizing;
+  const auto bytes = static_cast<std::size_t>(sizing.needed());
   const std::shared_ptr<std::byte[]> memory(new (std::nothrow) std::byte[bytes]);
-  Arena arena({memory.get(), memory != nullptr ? bytes : 0});
-  const Result<Graph> graph = InPlaceIndexer(view.message(), size, arena, limits).index(view, resolver...);
+  if (memory == nullptr) return sizing;
+  arena = Arena({memory.get(), bytes});
+  const Result<Graph> graph = build(arena);
   if (!graph) return graph.error();
   return OwnedGraph(*graph, memory);
 }
@@ -46,13 +50,12 @@ std::vector<NodeId> traverse_on_heap(const Graph& graph, const Traverse& travers
 }  // namespace detail
 
 inline Result<OwnedGraph> index(const GraphView& graph, const Limits& limits = {}) {
-  return detail::index_on_heap(graph, detail::measure(graph.nodes(), 0), limits);
+  return detail::index_on_heap([&](Arena& arena) { return index(graph, arena, limits); });
 }
 
 inline Result<OwnedGraph> index(const FunctionView& function, const PortResolver* resolver = nullptr,
                                 const Limits& limits = {}) {
-  return detail::index_on_heap(function, detail::measure(function.nodes(), function.inputs().count()), limits,
-                               resolver);
+  return detail::index_on_heap([&](Arena& arena) { return index(function, arena, resolver, limits); });
 }
 
 inline std::vector<NodeId> fan_in(const Graph& graph, Span<const NodeId> roots) {
