@@ -1,0 +1,150 @@
+#pragma once
+
+#include <charconv>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <string_view>
+
+#include "tfgraph_lite/base/hosted/sink.hpp"
+#include "tfgraph_lite/text/characters.hpp"
+#include "tfgraph_lite/text/floats.hpp"
+#include "tfgraph_lite/text/names.hpp"
+
+namespace tfgraph_lite::detail {
+
+/// Writes the lines of text format to a sink, through a buffer of fixed size.
+class LineWriter {
+ public:
+  explicit LineWriter(Sink& sink) : sink_(sink), buffer_(new char[kBufferSize + kSlack]), at_(buffer_.get()) {}
+
+  /// After the sink's first error, nothing more is given to it.
+  const Status& status() const { return status_; }
+  unsigned depth() const { return depth_; }
+
+  void open(std::string_view name) {
+    at_ = put(start_line(name), " {\n");
+    ++depth_;
+  }
+  void close() {
+    --depth_;
+    at_ = put(indent(), "}\n");
+  }
+  void comment(std::string_view text) { at_ = put(start_line(text), "\n"); }
+
+  /// A line for a numeric, boolean or enum field, from its bits on the wire.
+  void number(const FieldInfo& field, std::uint64_t bits) {
+    at_ = put(put_number(put(start_line(name_of(field)), ": "), field, bits), "\n");
+  }
+
+  void string(const FieldInfo& field, std::string_view text) {
+    at_ = put(start_line(name_of(field)), ": \"");
+    for (; text.size() > kPieceSize && status_; text.remove_prefix(kPieceSize)) {
+      at_ = put_escaped(at_, head(text, kPieceSize));
+      flush_if_full();
+    }
+    at_ = put(put_escaped(at_, head(text, kPieceSize)), "\"\n");
+  }
+
+  [[gnu::noinline]] void flush() {
+    if (status_ && at_ != buffer_.get()) status_ = sink_.write({buffer_.get(), distance<char>(buffer_.get(), at_)});
+    at_ = buffer_.get();
+  }
+
+ private:
+  static constexpr std::size_t kBufferSize = std::size_t{32} << 10;
+  static constexpr std::size_t kPieceSize = 1024;
+  static constexpr std::size_t kSlack = 1024 + 4 * kPieceSize;  // The deepest indent, a name, and a value or a piece.
+
+  void flush_if_full() {
+    if (at_ >= buffer_.get() + kBufferSize) flush();
+  }
+
+  static char* put(char* to, std::string_view text) {
+    std::memcpy(to, text.data(), text.size());
+    return to + text.size();
+  }
+
+  char* indent() {
+    flush_if_full();
+    char* const start = at_;
+    const std::size_t width = std::size_t{2} * depth_;
+    std::memset(start, ' ', 16);
+    if (width > 16) std::memset(start, ' ', width);
+    return start + width;
+  }
+  char* start_line(std::string_view name) { return put(indent(), name); }
+
+  template <class Integer>
+  static char* put_integer(char* to, Integer value) {
+    return std::to_chars(to, to + kLongestNumber, value).ptr;
+  }
+
+  static char* put_number(char* to, const FieldInfo& field, std::uint64_t bits) {
+    switch (field.type) {
+      case FieldType::float32:
+      case FieldType::float64:
+        return write_float(to, bits, field.type == FieldType::float64);
+      case FieldType::boolean:
+        return bits != 0 ? put(to, "true") : put(to, "false");
+      case FieldType::enumeration:
+        for (const EnumValueInfo& value : enum_info(field.enumeration).values) {
+          if (value.number == static_cast<std::int32_t>(bits)) return put(to, name_of(value));
+        }
+        [[fallthrough]];
+      case FieldType::int32:
+        return put_integer<std::int64_t>(to, static_cast<std::int32_t>(bits));
+      case FieldType::sint64:
+        bits = bits >> 1 ^ (0 - (bits & 1));
+        [[fallthrough]];
+      case FieldType::int64:
+        return put_integer(to, static_cast<std::int64_t>(bits));
+      case FieldType::uint32:
+        return put_integer(to, bits & UINT32_MAX);
+      default:
+        return put_integer(to, bits);
+    }
+  }
+
+  // How each byte is written inside quotes.
+  struct Escapes {
+    char text[256][4] = {};
+    std::uint8_t size[256] = {};
+
+    constexpr Escapes() {
+      for (int byte = 0; byte < 256; ++byte) {
+        const bool is_visible = byte >= ' ' && byte < 0x7f;
+        size[byte] = is_visible ? 1 : 4;
+        text[byte][0] = is_visible ? static_cast<char>(byte) : '\\';
+        for (int digit = 1; digit < 4; ++digit)
+          text[byte][digit] = static_cast<char>('0' + (byte >> (9 - 3 * digit) & 7));
+      }
+      for (const char* pair : {"\nn", "\rr", "\tt", "\"\"", "''", "\\\\"}) {
+        const auto byte = static_cast<unsigned char>(pair[0]);
+        size[byte] = 2;
+        text[byte][0] = '\\';
+        text[byte][1] = pair[1];
+      }
+    }
+  };
+
+  static char* put_escaped(char* to, std::string_view text) {
+    static constexpr Escapes kEscapes;
+    const std::size_t plain = distance(text.data(), skip_run<PlainCharacters>(text.data(), text.data() + text.size()));
+    to = put(to, head(text, plain));
+    for (const char c : tail(text, plain)) {
+      std::memcpy(to, kEscapes.text[static_cast<unsigned char>(c)], 4);
+      to += kEscapes.size[static_cast<unsigned char>(c)];
+    }
+    return to;
+  }
+
+  Sink& sink_;
+  std::unique_ptr<char[]> buffer_;
+  char* at_;
+  unsigned depth_ = 0;
+  Status status_;
+};
+
+}  // namespace tfgraph_lite::detail
