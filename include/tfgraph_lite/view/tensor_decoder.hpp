@@ -11,6 +11,8 @@
 namespace tfgraph_lite::detail {
 
 inline constexpr std::size_t kMaxTensorRank = 254;
+/// So many elements of any dtype have a size in bytes that fits 63 bits.
+inline constexpr std::int64_t kMaxTensorElements = (std::int64_t{1} << 59) - 1;
 
 /// A tensor's sizes. As in TensorFlow, `unknown_rank` means nothing here.
 inline Range<Sizes> tensor_sizes(const TensorView& tensor) {
@@ -21,13 +23,13 @@ inline Error tensor_error(Errc code, const TensorView& tensor) {
   return Error(code, tensor.message().offset_of(tensor.message().rest().begin()));
 }
 
-/// The number of elements that a tensor's values must fill. Sixteen times as many still fit 64 bits.
+/// The number of elements that a tensor's values must fill.
 inline Result<std::uint64_t> count_elements(const TensorView& tensor) {
   if (tensor.is_left_out()) return Error(Errc::payload_left_out);
   const Range<Sizes> sizes = tensor_sizes(tensor);
   const std::int64_t count = product_of_sizes(sizes);
   if (count < 0 || sizes.count() > kMaxTensorRank) return tensor_error(Errc::bad_tensor, tensor);
-  if (count >> 59 != 0) return tensor_error(Errc::too_large, tensor);
+  if (count > kMaxTensorElements) return tensor_error(Errc::too_large, tensor);
   return static_cast<std::uint64_t>(count);
 }
 
