@@ -22,12 +22,11 @@ constexpr const EnumInfo& enum_info(EnumId id) { return kEnums[static_cast<std::
 /// What a sized field's body must be. Values below `anything` are the `MessageId` of a sub-message.
 enum class Body : std::uint8_t { anything = kMessageCount, utf8, varints, fixed32s, fixed64s };
 
-constexpr Body body_of(const FieldInfo* field) {
-  if (field == nullptr) return Body::anything;
-  if (field->type == FieldType::message) return static_cast<Body>(field->message);
-  if (field->type == FieldType::string) return Body::utf8;
-  const WireType type = wire_type_of(field->type);
-  if (type == WireType::sized || !field->is_repeated()) return Body::anything;
+constexpr Body body_of(const FieldInfo& field) {
+  if (field.type == FieldType::message) return static_cast<Body>(field.message);
+  if (field.type == FieldType::string) return Body::utf8;
+  const WireType type = wire_type_of(field.type);
+  if (type == WireType::sized || !field.is_repeated()) return Body::anything;
   return type == WireType::varint ? Body::varints : type == WireType::fixed32 ? Body::fixed32s : Body::fixed64s;
 }
 
@@ -42,14 +41,15 @@ struct BodyTable {
     }
     for (std::size_t id = 0; id < kMessageCount; ++id) {
       for (const FieldInfo& field : kMessages[id].fields) {
-        if (field.number < kNumbers) rows[id][field.number] = body_of(&field);
+        if (field.number < kNumbers) rows[id][field.number] = body_of(field);
       }
     }
   }
 
   constexpr Body at(MessageId message, std::uint32_t number) const {
     if (number < kNumbers) return rows[static_cast<std::size_t>(message)][number];
-    return message == MessageId::none ? Body::anything : body_of(message_info(message).find(number));
+    const FieldInfo* field = message == MessageId::none ? nullptr : message_info(message).find(number);
+    return field == nullptr ? Body::anything : body_of(*field);
   }
 };
 inline constexpr BodyTable kBodies;
@@ -151,7 +151,7 @@ class Verifier {
 
   [[gnu::noinline]] Error fail(Errc code, const std::byte* start, const Level* level) const {
     if (code == Errc::truncated && level == stack_) return truncated(start);
-    const Error error(code == Errc::truncated ? Errc::bad_length : code, input_.offset_of(start));
+    Error error(code == Errc::truncated ? Errc::bad_length : code, input_.offset_of(start));
     for (; level != stack_; --level) {
       if (level->message != MessageId::node_def) continue;
       return error.in_node(Cursor({level->begin, distance(level->begin, start)}).text(pb::NodeDef::name));

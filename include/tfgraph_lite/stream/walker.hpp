@@ -74,6 +74,7 @@ class Walker {
   [[gnu::noinline]] void fail_needing(std::uint64_t size, Errc code, std::uint64_t offset, std::string_view node = {}) {
     fail(Error(code, offset, size).in_node(node));
   }
+  [[gnu::noinline]] void fail(const Cursor& failed, std::string_view node) { fail(failed.error().in_node(node)); }
   void fail(Errc code, std::uint64_t offset) {
     fail_needing(0, code, offset, in_large_node() ? large_.name(window_) : std::string_view());
   }
@@ -234,15 +235,15 @@ class Walker {
 
   // Delivers the item that has just ended.
   void deliver(Bytes body) {
-    const std::uint64_t offset = offset_ - body.size();
-    if (!is_node(item_)) return obey(handler_.item(item_, Cursor(body, offset)));
-    const Result<NodeView> node = NodeView::parse(Cursor(body, offset));
-    if (!node) return fail(node.error());
+    Cursor message(body, offset_ - body.size());
+    if (!is_node(item_)) return obey(handler_.item(item_, message));
+    NodeView node;
+    if (!node.read(message)) return fail(message, node.name());
     if constexpr (Handler::kWantsPayloads) {
-      const Result<Flow> flow = handler_.payloads_of(*node);
+      const Result<Flow> flow = handler_.payloads_of(node);
       if (!flow || *flow != Flow::next) return obey(flow);
     }
-    obey(handler_.node(item_, *node));
+    obey(handler_.node(item_, node));
   }
 
   void deliver_large(Part part, bool is_last) {
@@ -251,11 +252,12 @@ class Walker {
       const std::uint64_t size = window_.size() * (may_split ? 2 : 1);
       return fail_needing(size, Errc::window_too_small, large_.offset(), large_.name(window_));
     }
-    const Result<NodeView> node = NodeView::parse(Cursor(window_.bytes(), large_.offset()));
-    if (!node) return fail(node.error());
+    Cursor message(window_.bytes(), large_.offset());
+    NodeView node;
+    node.read(message);  // Its fields were checked on their way in.
     const bool is_whole = is_last && !large_.is_in_parts();
-    const Flow flow = is_whole ? handler_.node(part, *node) : handler_.node_part(part, *node, is_last);
-    if (may_split && !is_last) large_.keep_head(window_, *node);
+    const Flow flow = is_whole ? handler_.node(part, node) : handler_.node_part(part, node, is_last);
+    if (may_split && !is_last) large_.keep_head(window_, node);
     obey(flow);
   }
 

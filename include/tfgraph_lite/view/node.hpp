@@ -48,7 +48,7 @@ class NodeView {
   NodeView() = default;
   /// Internal: a `NodeDef` that has been checked.
   explicit NodeView(const detail::Cursor& node) {
-    if (!read_usual(node.rest(), node.offset_of(node.rest().begin()))) *this = parse(node).value_or({});
+    if (!read_usual(node.rest(), node.offset_of(node.rest().begin()))) *this = read_unusual(node);
   }
 
   std::string_view name() const { return name_.text(); }
@@ -71,21 +71,19 @@ class NodeView {
   /// Internal: the `NodeDef`.
   detail::Cursor message() const { return detail::Cursor(bytes_, offset_); }
 
-  /// Internal: checks a `NodeDef`'s own fields, in any order.
-  [[gnu::noinline]] static Result<NodeView> parse(detail::Cursor node) {
-    NodeView view;
-    view.bytes_ = node.rest();
-    view.offset_ = node.offset_of(view.bytes_.begin());
+  /// Internal: reads a `NodeDef`'s own fields, in any order, into an empty view. If false, the cursor has the error.
+  [[gnu::noinline]] bool read(detail::Cursor& node) {
+    bytes_ = node.rest();
+    offset_ = node.offset_of(bytes_.begin());
     for (detail::Field field; node.next(field);) {
-      if (field.tag == detail::sized_tag(Fields::name)) view.name_ = field.body;
-      if (field.tag == detail::sized_tag(Fields::op)) view.op_ = field.body;
-      if (field.tag == detail::sized_tag(Fields::input) && view.input_count_++ == 0) view.first_input_ = field.start;
+      if (field.tag == detail::sized_tag(Fields::name)) name_ = field.body;
+      if (field.tag == detail::sized_tag(Fields::op)) op_ = field.body;
+      if (field.tag == detail::sized_tag(Fields::input) && input_count_++ == 0) first_input_ = field.start;
     }
-    if (node.failed()) return node.error().in_node(view.name());
-    return view;
+    return !node.failed();
   }
 
-  /// Internal: the fast path of `parse`, for short fields in the order in which protobuf writes them.
+  /// Internal: the fast path of `read`, for short fields in the order in which protobuf writes them.
   [[gnu::always_inline]] bool read_usual(Bytes node, std::uint64_t node_offset) {
     const std::byte* at = node.begin();
     const auto take = [&](std::uint32_t number, Bytes& body) {
@@ -109,6 +107,11 @@ class NodeView {
 
  private:
   using Fields = detail::pb::NodeDef;
+
+  [[gnu::noinline]] static NodeView read_unusual(detail::Cursor node) {
+    NodeView view;
+    return view.read(node) ? view : NodeView();
+  }
 
   Bytes bytes_, name_, op_;
   const std::byte* first_input_ = nullptr;
