@@ -89,7 +89,8 @@ class LargeNode {
     std::size_t start = 0, size = 0;
 
     std::string_view in(const Window& window) const {
-      if (start + size > window.size() || start + size > window.limit()) return {};
+      const std::uint64_t end = std::uint64_t{start} + size;  // A name may claim to be as long as memory.
+      if (end > window.size() || end > window.limit()) return {};
       return Bytes(window.data() + start, size).text();
     }
   };
