@@ -14,9 +14,9 @@ ANSWERS = Path(__file__).resolve().parent.parent / "examples" / "firmware" / "an
 # Polygraphy's rules, which look for these words inside ops and names.
 INPUT_OPS = ("Placeholder", "FIFOQueue")
 NON_OUTPUT_OPS = (
-    "Assert Assign Const Enter Exit FusedBatchNorm LoopCond NextIteration NoOp Print ReadVariableOp Switch "
-    "VarIsInitializedOp"
-).split()
+    *("Assert", "Assign", "Const", "Enter", "Exit", "FusedBatchNorm", "LoopCond", "NextIteration", "NoOp", "Print"),
+    *("ReadVariableOp", "Switch", "VarIsInitializedOp"),
+)
 NON_OUTPUT_NAMES = ("Assert", "while")
 
 
