@@ -62,6 +62,14 @@ inline Contents either(const Contents& a, const Contents& b) {
   return result;
 }
 
+/// What is known of two lists that are declared alike.
+inline Contents alike(const Contents& a, const Contents& b) {
+  Contents result = either(a, b);
+  result.types = a.types.empty() ? b.types : a.types;
+  if (!a.types.empty() && !b.types.empty()) result.types[0].shape = refined(a.types[0].shape, b.types[0].shape);
+  return result;
+}
+
 /// What is known of a tensor that is one or the other.
 inline Fact either(const Fact& a, const Fact& b) {
   Fact result{{a.type.dtype, either(a.type.shape, b.type.shape)}, {}, either(a.contents, b.contents)};

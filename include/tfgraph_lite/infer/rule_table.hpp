@@ -8,6 +8,7 @@
 #include "tfgraph_lite/infer/rules/control_flow.hpp"
 #include "tfgraph_lite/infer/rules/convolution.hpp"
 #include "tfgraph_lite/infer/rules/data.hpp"
+#include "tfgraph_lite/infer/rules/distributed.hpp"
 #include "tfgraph_lite/infer/rules/elementwise.hpp"
 #include "tfgraph_lite/infer/rules/image.hpp"
 #include "tfgraph_lite/infer/rules/linear_algebra.hpp"
@@ -29,7 +30,7 @@
 namespace tfgraph_lite::detail::inference {
 
 inline constexpr Span<const Rule> kRuleFamilies[] = {
-    kArrayRules,     kBlockRules,         kControlFlowRules, kConvolutionRules, kDataRules,          kElementwiseRules,
+    kArrayRules,     kBlockRules,         kControlFlowRules, kConvolutionRules, kDataRules, kDistributedRules,          kElementwiseRules,
     kImageRules,     kLinearAlgebraRules, kListRules,        kLookupRules,      kNormalizationRules, kParsingRules,
     kQuantizedRules, kRaggedRules,        kRandomRules,      kRecurrentRules,   kReductionRules,     kSlicingRules,
     kSourceRules,    kSparseRules,        kStringRules,      kVariableRules,

@@ -17,8 +17,9 @@ inline void reshape(Context& c) {
     known = known * at(shape, axis).otherwise(1);
     if (!at(shape, axis).known()) ++open_axes, open_axis = axis;
   }
-  const MaybeInt total = shape.has_rank() && is_complete(input) ? element_count(input) : kUnknown;
-  if (open_axes == 0 ? total != known : open_axes == 1 && total % known != 0) {
+  const MaybeInt total = element_count(input);
+ const bool is_wrong = open_axes == 0 ? total != known : open_axes == 1 && total % known != 0;
+ if (is_wrong && shape.has_rank() && is_complete(input)) {
     c.mismatch("cannot reshape " + total.text() + " elements to " + to_string(shape));
   }
   if (open_axes == 1) shape = with_size(shape, open_axis, total / known);
@@ -205,6 +206,8 @@ inline void reverse(Context& c) {
   c.out(0, c.in(0), reverses_vector ? Values(values.rbegin(), values.rend()) : Values());
 }
 
+inline void reverse_by_mask(Context& c) { c.out(0, c.same(c.in(0), of_rank(at(c.ranked(1, 1), 0)))); }
+
 inline void reverse_sequence(Context& c) {
   const MaybeInt batch = c.axis(c.integer("batch_dim"), c.in(0));
   c.out(0, with_size(c.in(0), batch, c.same(at(c.in(0), batch), at(c.ranked(1, 1), 0))));
@@ -232,6 +235,10 @@ inline void permute_format(Context& c) {
   c.out(0, c.in(0), rank_of(c.in(0)) == 1 ? values : Values());
 }
 
+inline void unravel_index(Context& c) {
+ if (c.in(0).has_rank()) c.out(0, dims({at(c.in(1), 0)}) + of_rank(c.in(0).is_scalar() ? 0 : 1, element_count(c.in(0))));
+}
+
 inline constexpr Rule kArrayRules[] = {
     {"Reshape", reshape},
     {"ExpandDims", expand_dims},
@@ -248,12 +255,13 @@ inline constexpr Rule kArrayRules[] = {
     {"Tile", tile},
     {"MirrorPad MirrorPadGrad Pad PadV2", pad},
     {"BroadcastTo", broadcast_to},
-    {"Reverse Roll", unchanged},
+    {"Roll", unchanged},
+{"Reverse", reverse_by_mask},
     {"ReverseV2", reverse},
     {"ReverseSequence", reverse_sequence},
     {"OneHot", one_hot},
     {"Bitcast", bitcast},
-    {"UnravelIndex", "A [n] ~> [n,A]"},
+    {"UnravelIndex", unravel_index},
     {"DataFormatVecPermute", permute_format},
     {"Fingerprint", "[n,*] -> [n,8]"},
 };

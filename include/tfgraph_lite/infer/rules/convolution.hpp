@@ -126,8 +126,9 @@ inline void fractional_pool(Context& c) {
     const Value scaled = size && ratio >= 1 ? as_element(*size / ratio, DType::float32) : Value();
     sizes.add(integer_at({scaled}, 0));
   }
-  c.out_all(of_rank(1));
   c.out(0, refined(of_rank(4), sizes.take()));
+ c.out(1, of_rank(1));
+ c.out(2, of_rank(1));
 }
 
 inline void extract_patches(Context& c) {
@@ -144,7 +145,8 @@ inline constexpr Rule kConvolutionRules[] = {
     {"FusedPadConv2D FusedResizeAndPadConv2D", padded_conv},
     {"Dilation2D", dilation},
     {"Conv2DBackpropInput", transposed_conv_2d},
-    {"AvgPoolGrad DepthwiseConv2dNativeBackpropInput FractionalAvgPoolGrad", "[4] -> $0"},
+    {"AvgPoolGrad DepthwiseConv2dNativeBackpropInput", "[4] -> $0"},
+{"FractionalAvgPoolGrad", "[4] ~> $0"},
     {"AvgPool3DGrad Conv3DBackpropInputV2", "[5] -> $0"},
     {"Conv2DBackpropFilter DepthwiseConv2dNativeBackpropFilter", "* [4] -> $1"},
     {"Conv3DBackpropFilterV2", "* [5] -> $1"},

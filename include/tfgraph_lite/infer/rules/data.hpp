@@ -36,12 +36,13 @@ inline constexpr Rule kDataRules[] = {
     {"QueueDequeueManyV2 QueueDequeueUpToV2 QueueDequeueV2", dequeue},
     {"Barrier FIFOQueue FakeQueue PaddingFIFOQueue PriorityQueue RandomShuffleQueue", "-> [2]"},
     {"BarrierIncompleteSize BarrierReadySize MapIncompleteSize MapSize OrderedMapIncompleteSize OrderedMapSize "
-     "QueueIsClosed QueueIsClosedV2 QueueSize QueueSizeV2 StageSize",
+     "QueueIsClosed QueueIsClosedV2 QueueSize StageSize",
      "-> []"},
     {"DatasetToSingleElement GetElementAtIndex InfeedDequeueTuple IteratorGetNext IteratorGetNextSync "
      "MultiDeviceIteratorGetNextFromShard OptionalGetValue OutfeedDequeueTuple ReduceDataset UncompressElement",
      listed_shapes},
-    {"InfeedDequeue OutfeedDequeue", "-> @shape"},
+    {"QueueSizeV2", "A -> A"},
+{"InfeedDequeue OutfeedDequeue", "-> @shape"},
     {"SerializeIterator", "-> [?]"},
     {"AnonymousIterator AnonymousIteratorV2 AnonymousIteratorV3 AnonymousMemoryCache AnonymousMultiDeviceIterator "
      "AnonymousMultiDeviceIteratorV3 CompressElement DatasetCardinality DatasetFingerprint DatasetToGraph "

@@ -78,13 +78,12 @@ inline void binary(Context& c) {
 
 /// Without `incompatible_shape_error`, shapes that do not broadcast give a scalar.
 inline void equality(Context& c) {
-  if (!c.flag("incompatible_shape_error")) {
-    if (!is_complete(c.in(0)) || !is_complete(c.in(1))) return;
-    for (Index axis = -1; axis >= -rank_of(c.in(0)); --axis) {
-      const MaybeInt left = at(c.in(0), axis);
-      const MaybeInt right = at(c.in(1), axis);
-      if (left != 1 && right != 1 && left != right) return c.out(0, Shape::scalar());
-    }
+  const bool may_be_scalar = !c.flag("incompatible_shape_error");
+  for (Index axis = -1; may_be_scalar && -axis <= lesser(rank_of(c.in(0)), rank_of(c.in(1))); --axis) {
+    const MaybeInt left = at(c.in(0), axis);
+    const MaybeInt right = at(c.in(1), axis);
+    if (left != 1 && right != 1 && left != right) return c.out(0, Shape::scalar());
+    if (left.known() != right.known() && left.otherwise(right) != 1) return;
   }
   binary(c);
 }
@@ -102,15 +101,9 @@ inline void add_n(Context& c) {
     const Fact& term = c.fact(i);
     sum.type.shape = c.same(sum.type.shape, term.type.shape);
     sum.values = term.values.size() == sum.values.size() ? calculate(c, sum.values, term.values) : Values();
-    if (sum.contents.types.empty()) sum.contents.types = term.contents.types;
-    if (!term.contents.types.empty() && !sum.contents.types.empty()) {
-      sum.contents.types[0].shape = refined(held_shape(sum), held_shape(term));
-    }
-    sum.contents.stored = either(sum.contents, term.contents).stored;
-    sum.contents.length = either(sum.contents, term.contents).length;
+    sum.contents = sum.type.dtype == DType::variant ? alike(sum.contents, term.contents) : Contents();
   }
-  c.out(0, sum.type.shape, sum.values);
-  if (sum.type.dtype == DType::variant) c.hold(0, sum.contents);
+  c.out(0, sum);
 }
 
 /// Every input is a scalar or has the output's shape.
@@ -152,6 +145,10 @@ inline void select(Context& c) {
 
 inline void select_v2(Context& c) { choose(c, broadcast(c, c.in(0), broadcast(c, c.in(1), c.in(2))), true); }
 
+inline void bucketize_features(Context& c) {
+ for (Index port = 0; port < c.outputs(); ++port) c.out(port, c.ranked(port, 1));
+}
+
 inline constexpr Rule kElementwiseRules[] = {
     {"Acos Acosh Angle Asin Asinh Atan Atanh BesselI0 BesselI0e BesselI1 BesselI1e BesselJ0 BesselJ1 BesselK0 "
      "BesselK0e BesselK1 BesselK1e BesselY0 BesselY1 Bucketize CheckNumerics CheckNumericsV2 ClipByValue ComplexAbs "
@@ -170,6 +167,7 @@ inline constexpr Rule kElementwiseRules[] = {
     {"ApproximateEqual EluGrad LeakyReluGrad Relu6Grad ReluGrad SeluGrad SoftplusGrad SoftsignGrad", "A A -> A"},
     {"InvGrad ReciprocalGrad RsqrtGrad SigmoidGrad SqrtGrad TanhGrad", unchanged},
     {"AddN", add_n},
+{"BoostedTreesBucketize", bucketize_features},
     {"AccumulateNV2", "-> @shape"},
     {"Betainc", scalars_or_same},
     {"Select", select},

@@ -110,11 +110,13 @@ inline void matrix_diagonal(Context& c) {
   if (!band.lower.known() || !band.upper.known()) return;
   const MaybeInt least_rows = at(input, -1) - lesser(band.upper, 0);
   const MaybeInt least_columns = at(input, -1) + greater(band.lower, 0);
+  const Shape batch = before(input, band.lower == band.upper ? -1 : -2);
   MaybeInt rows = c.value(2);
   MaybeInt columns = c.value(3);
-  if (rows == -1 && columns == -1) rows = columns = greater(least_rows, least_columns);
+  if (!rows.known() || !columns.known()) return c.out(0, batch + dims({rows, columns}));
+ if (rows == -1 && columns == -1) rows = columns = greater(least_rows, least_columns);
   const Shape matrix = dims({rows == -1 ? least_rows : rows, columns == -1 ? least_columns : columns});
-  c.out(0, before(input, band.lower == band.upper ? -1 : -2) + matrix);
+  c.out(0, batch + matrix);
 }
 
 inline void matrix_diagonal_part(Context& c) {

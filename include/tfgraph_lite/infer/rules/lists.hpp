@@ -102,7 +102,7 @@ inline void list_resize(Context& c) { output_list(c, c.fact(0).contents, c.value
 inline void list_concat_lists(Context& c) {
   const Contents& first = c.fact(0).contents;
   const Contents& second = c.fact(1).contents;
-  output_list(c, either(first, second), first.length + second.length);
+  output_list(c, alike(first, second), first.length + second.length);
   c.out(0, refined(c.in(0), c.in(1)));
 }
 
@@ -117,7 +117,7 @@ inline void list_pop(Context& c) {
 }
 
 inline void list_get_item(Context& c) { c.out(0, list_element(c, c.shape_in(2))); }
-inline void list_gather(Context& c) { c.out(0, dims({element_count(c.in(1))}) + list_element(c, c.shape_in(2))); }
+inline void list_gather(Context& c) { c.out(0, refined(c.in(1), of_rank(1)) + list_element(c, c.shape_in(2))); }
 inline void list_element_shape(Context& c) { output_shape_of(c, 0, held_shape(c.fact(0))); }
 
 inline void list_stack(Context& c) {

@@ -42,7 +42,7 @@ inline void batch_norm_gradient(Context& c) {
 }
 
 inline void softmax_cross_entropy(Context& c) {
-  const Shape shape = c.same(broadcast(c, c.in(0), c.in(1)), of_rank(2));
+  const Shape shape = c.same(broadcast(c, refined(c.in(0), of_rank(2)), refined(c.in(1), of_rank(2))), of_rank(2));
   c.out(0, before(shape, 1));
   c.out(1, shape);
 }

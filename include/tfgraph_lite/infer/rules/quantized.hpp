@@ -17,10 +17,10 @@ void with_range(Context& c) {
 /// The range has an element for each channel where the filter's does.
 inline void quantized_conv(Context& c) {
   contains(c.op(), "Depthwise") ? depthwise_conv(c) : conv_2d(c);
-  const Index filter_range = contains(c.op(), "WithBias") ? 5 : 4;
-  if (c.op() != "QuantizedConv2D" && !contains(c.op(), "Requantize") && rank_of(c.in(filter_range)) > 0) return;
-  c.out(1, Shape::scalar());
-  c.out(2, Shape::scalar());
+  const bool has_one_range = c.op() == "QuantizedConv2D" || contains(c.op(), "Requantize");
+  const Shape range = has_one_range ? Shape::scalar() : c.in(contains(c.op(), "WithBias") ? 6 : 5);
+  c.out(1, range);
+  c.out(2, range);
 }
 
 inline void quantized_concat(Context& c) { concatenate(c, 1, 1 + c.inputs() / 3, 0); }
@@ -28,9 +28,11 @@ inline void quantized_concat(Context& c) { concatenate(c, 1, 1 + c.inputs() / 3,
 inline void quantize(Context& c) {
   const MaybeInt axis = c.integer("axis");
   c.out_all(axis == -1 ? Shape::scalar()
-                       : dims({at(c.in(1), 0).otherwise(at(c.in(2), 0)).otherwise(at(c.in(0), axis))}));
+                       : dims({at(c.in(0), axis).otherwise(at(c.in(1), 0)).otherwise(at(c.in(2), 0))}));
   c.out(0, c.in(0));
 }
+
+inline void quantize_gradient(Context& c) { match(c, c.integer("axis") == -1 ? "A A -> A []" : "A A [c] [c] -> A [c]"); }
 
 inline constexpr Rule kQuantizedRules[] = {
     {"Dequantize FakeQuantWithMinMaxArgs FakeQuantWithMinMaxArgsGradient FakeQuantWithMinMaxVars "
@@ -42,8 +44,8 @@ inline constexpr Rule kQuantizedRules[] = {
      "A -> A []"},
     {"RequantizationRange RequantizationRangePerChannel", "-> []"},
     {"FakeQuantWithMinMaxVarsGradient", "A A [] [] -> A []"},
-    {"FakeQuantWithMinMaxVarsPerChannelGradient", "A A [c] [c] -> A [c]"},
-    {"QuantizeAndDequantizeV4Grad", "A A R R -> A R"},
+    {"FakeQuantWithMinMaxVarsPerChannelGradient", "[A,c] [A,c] [c] [c] -> [A,c] [c]"},
+    {"QuantizeAndDequantizeV4Grad", quantize_gradient},
     {"QuantizedAdd QuantizedMul", with_range<binary>},
     {"QuantizedBiasAdd", with_range<bias_add>},
     {"QuantizedMatMul QuantizedMatMulWithBias QuantizedMatMulWithBiasAndDequantize QuantizedMatMulWithBiasAndRelu "
@@ -53,13 +55,16 @@ inline constexpr Rule kQuantizedRules[] = {
     {"QuantizedConv2D QuantizedConv2DAndRelu QuantizedConv2DAndReluAndRequantize QuantizedConv2DAndRequantize "
      "QuantizedConv2DWithBiasAndReluAndRequantize QuantizedConv2DWithBiasAndRequantize "
      "QuantizedConv2DWithBiasSignedSumAndReluAndRequantize QuantizedConv2DWithBiasSumAndReluAndRequantize "
-     "QuantizedDepthwiseConv2D",
+     "QuantizedDepthwiseConv2D QuantizedDepthwiseConv2DWithBias QuantizedDepthwiseConv2DWithBiasAndRelu "
+"QuantizedDepthwiseConv2DWithBiasAndReluAndRequantize QuantizedConv2DWithBias QuantizedConv2DWithBiasAndRelu "
+"QuantizedConv2DWithBiasSumAndRelu QuantizedConv2DPerChannel",
      quantized_conv},
     {"QuantizedAvgPool QuantizedMaxPool", with_range<pool>},
     {"QuantizedReshape", with_range<reshape>},
     {"QuantizedConcat", with_range<quantized_concat>},
     {"QuantizedResizeBilinear", "[n,?,?,c] [2] -> [n,$1,c] []"},
-    {"QuantizedBatchNormWithGlobalNormalization QuantizedInstanceNorm", "[n,h,w,c] -> [n,h,w,c] []"},
+    {"QuantizedBatchNormWithGlobalNormalization", "[n,h,w,c] * * [c] -> [n,h,w,c] []"},
+{"QuantizedInstanceNorm", "[n,h,w,c] -> [n,h,w,c] []"},
 };
 
 }  // namespace tfgraph_lite::detail::inference

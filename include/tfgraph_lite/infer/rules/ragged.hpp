@@ -59,7 +59,7 @@ inline constexpr Rule kRaggedRules[] = {
     {"RaggedFillEmptyRows", "[n] [n] -> [?] [?] [?] [n]"},
     {"RaggedFillEmptyRowsGrad", "[n] [?] -> [n] []"},
     {"RaggedCross", ragged_cross},
-    {"RaggedCountSparseOutput", "-> [?,2] [?] [2]"},
+    {"RaggedCountSparseOutput", "* [?] ~> [?,2] [?] [2]"},
 };
 
 }  // namespace tfgraph_lite::detail::inference

@@ -137,7 +137,10 @@ inline constexpr Rule kReductionRules[] = {
     {"Where", where},
     {"Bincount", "* [] -> [#1]"},
     {"DenseBincount", dense_bincount},
-    {"HistogramFixedWidth", "* [2] [] -> [#2]"},
+    {"NearestNeighbors", "[n,?] [?,?] [] ~> [n,#2]"},
+{"KmeansPlusPlusInitialization", "[?,d] [] ~> [#1,d]"},
+{"KMC2ChainInitialization", "-> []"},
+{"HistogramFixedWidth", "* [2] [] -> [#2]"},
 };
 
 }  // namespace tfgraph_lite::detail::inference

@@ -92,7 +92,7 @@ inline void broadcast_gradient_arguments(Context& c) {
 }
 
 inline constexpr Rule kSourceRules[] = {
-    {"Const HostConst", constant},
+    {"Const", constant},
     {"Placeholder", placeholder},
     {"PlaceholderWithDefault", placeholder_with_default},
     {"FakeParam ImmutableConst ParallelConcat PlaceholderV2 _ParallelConcatStart", "-> @shape"},

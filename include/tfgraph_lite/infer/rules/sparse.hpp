@@ -20,7 +20,11 @@ inline void sparse_dense_product(Context& c) {
 }
 
 inline void sparse_dense_add(Context& c) { c.out(0, refined(c.in(3), c.shape_in(2))); }
-inline void sparse_reduce(Context& c) { c.out(0, reduced_shape(c, c.shape_in(2), 3)); }
+
+inline void sparse_reduce(Context& c) {
+ c.go_beyond_import();
+ c.out(0, reduced_shape(c, c.shape_in(2), 3)); }
+
 inline void edit_distance(Context& c) {
   const Shape hypothesis = before(c.shape_in(2), -1);
   if (!hypothesis.has_rank()) return;
@@ -82,7 +86,7 @@ inline constexpr Rule kSparseRules[] = {
     {"SparseTensorDenseMatMul", sparse_dense_product},
     {"SparseReduceMax SparseReduceSum", sparse_reduce},
     {"SparseReduceMaxSparse SparseReduceSumSparse", "* ~> [?,?] [?] [?]"},
-    {"SparseSlice", "* * [r] -> [?,r] [?] [r]"},
+    {"SparseSlice", "* * [r] ~> [?,r] [?] [r]"},
     {"SparseSliceGrad", "* [n,?] -> [n]"},
     {"SparseConcat", sparse_concat},
     {"SparseSplit", sparse_split},
@@ -90,7 +94,7 @@ inline constexpr Rule kSparseRules[] = {
     {"SparseBincount", sparse_bincount},
     {"SerializeSparse", "-> [3]"},
     {"SerializeManySparse", "-> [?,3]"},
-    {"AddSparseToTensorsMap", "-> []"},
+    {"AddSparseToTensorsMap SparseTensorToCSRSparseMatrix", "-> []"},
     {"AddManySparseToTensorsMap", "-> [?]"},
     {"DeserializeManySparse DeserializeSparse TakeManySparseFromTensorsMap", "-> [?,?] [?] [?]"},
     {"DenseToDenseSetOperation DenseToSparseSetOperation SparseToSparseSetOperation", set_operation},

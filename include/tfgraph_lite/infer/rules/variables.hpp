@@ -59,7 +59,7 @@ inline constexpr Rule kVariableRules[] = {
     {"ApplyAdaMax", "A A A [] [] [] [] [] A -> A"},
     {"ApplyAdam", "A A A [] [] [] [] [] [] A -> A"},
     {"ApplyCenteredRMSProp", "A A A A [] [] [] [] A -> A"},
-    {"SparseApplyProximalGradientDescent", unchanged},
+    {"SparseApplyProximalGradientDescent", "[n,A] [] [] [] [?,A] -> [n,A]"},
     {"SparseApplyAdagrad SparseApplyAdagradV2 SparseApplyMomentum SparseApplyProximalAdagrad", "A A -> A"},
     {"SparseApplyAdadelta SparseApplyAdagradDA SparseApplyCenteredRMSProp SparseApplyFtrl SparseApplyFtrlV2 "
      "SparseApplyRMSProp",
