@@ -156,9 +156,10 @@ std::string fault_in(const std::string& kind, const tfg::Inference& inference, c
   for (std::size_t port = 0; port < outputs.size(); ++port) {
     const tfg::Shape& ours = outputs[port].shape;
     const tfg::Shape theirs = read_shape(answer[port]);
-if (kind != "weak" && !agrees(ours, theirs)) return "wrong: " + to_string(ours);
-if (kind == "good" && !covers(ours, theirs)) return "vaguer: " + to_string(ours);
-if (kind != "bent" && !agrees(ours, read_shape(truth[port]))) return "untrue of the full inputs: " + to_string(ours);
+    if (kind != "weak" && !agrees(ours, theirs)) return "wrong: " + to_string(ours);
+    if (kind == "good" && !covers(ours, theirs)) return "vaguer: " + to_string(ours);
+    if (kind != "bent" && !agrees(ours, read_shape(truth[port])))
+      return "untrue of the full inputs: " + to_string(ours);
   }
   return "";
 }

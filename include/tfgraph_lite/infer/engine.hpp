@@ -62,7 +62,7 @@ class Engine final : private Calls {
 
  private:
   static constexpr std::int64_t kBaseRoom = 1 << 20;
-  static constexpr std::int64_t kBaseWork = 1 << 20;
+  static constexpr std::int64_t kBaseWork = 1 << 17;
   static constexpr std::int64_t kAllowancePerItem = 64;  // Of room and of work, for each node and edge.
 
   struct Function {

@@ -18,6 +18,7 @@ class Inference {
   Inference(detail::inference::Plan plan, std::vector<detail::inference::Fact> facts, std::vector<ShapeMismatch> found)
       : plan_(std::move(plan)), mismatches_(std::move(found)) {
     types_.reserve(facts.size());
+    first_held_.reserve(facts.size() + 1);
     for (detail::inference::Fact& fact : facts) {
       types_.push_back(std::move(fact.type));
       first_held_.push_back(held_.size());

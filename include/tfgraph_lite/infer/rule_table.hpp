@@ -30,10 +30,10 @@
 namespace tfgraph_lite::detail::inference {
 
 inline constexpr Span<const Rule> kRuleFamilies[] = {
-    kArrayRules,     kBlockRules,         kControlFlowRules, kConvolutionRules, kDataRules, kDistributedRules,          kElementwiseRules,
-    kImageRules,     kLinearAlgebraRules, kListRules,        kLookupRules,      kNormalizationRules, kParsingRules,
-    kQuantizedRules, kRaggedRules,        kRandomRules,      kRecurrentRules,   kReductionRules,     kSlicingRules,
-    kSourceRules,    kSparseRules,        kStringRules,      kVariableRules,
+    kArrayRules,       kBlockRules,     kControlFlowRules,   kConvolutionRules, kDataRules,      kDistributedRules,
+    kElementwiseRules, kImageRules,     kLinearAlgebraRules, kListRules,        kLookupRules,    kNormalizationRules,
+    kParsingRules,     kQuantizedRules, kRaggedRules,        kRandomRules,      kRecurrentRules, kReductionRules,
+    kSlicingRules,     kSourceRules,    kSparseRules,        kStringRules,      kVariableRules,
 };
 
 /// Finds the rule for one of TensorFlow's ops, by open addressing.

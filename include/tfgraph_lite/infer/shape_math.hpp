@@ -42,6 +42,7 @@ class ShapeBuilder {
   /// A negative size is unknown.
   ShapeBuilder& add(MaybeInt size) {
     has_rank_ = has_rank_ && count(sizes_) < kMaxRank;
+    if (sizes_.empty()) sizes_.reserve(kUsualRank);
     if (has_rank_) sizes_.push_back(size.exact() && size >= 0 ? *size : -1);
     return *this;
   }
@@ -54,6 +55,8 @@ class ShapeBuilder {
   Shape take() { return has_rank_ ? Shape(std::move(sizes_)) : Shape(); }
 
  private:
+  static constexpr std::size_t kUsualRank = 4;
+
   std::vector<std::int64_t> sizes_;
   bool has_rank_ = true;
 };

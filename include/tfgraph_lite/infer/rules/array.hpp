@@ -18,8 +18,8 @@ inline void reshape(Context& c) {
     if (!at(shape, axis).known()) ++open_axes, open_axis = axis;
   }
   const MaybeInt total = element_count(input);
- const bool is_wrong = open_axes == 0 ? total != known : open_axes == 1 && total % known != 0;
- if (is_wrong && shape.has_rank() && is_complete(input)) {
+  const bool is_wrong = open_axes == 0 ? total != known : open_axes == 1 && total % known != 0;
+  if (is_wrong && shape.has_rank() && is_complete(input)) {
     c.mismatch("cannot reshape " + total.text() + " elements to " + to_string(shape));
   }
   if (open_axes == 1) shape = with_size(shape, open_axis, total / known);
@@ -236,7 +236,8 @@ inline void permute_format(Context& c) {
 }
 
 inline void unravel_index(Context& c) {
- if (c.in(0).has_rank()) c.out(0, dims({at(c.in(1), 0)}) + of_rank(c.in(0).is_scalar() ? 0 : 1, element_count(c.in(0))));
+  if (c.in(0).has_rank())
+    c.out(0, dims({at(c.in(1), 0)}) + of_rank(c.in(0).is_scalar() ? 0 : 1, element_count(c.in(0))));
 }
 
 inline constexpr Rule kArrayRules[] = {
@@ -256,7 +257,7 @@ inline constexpr Rule kArrayRules[] = {
     {"MirrorPad MirrorPadGrad Pad PadV2", pad},
     {"BroadcastTo", broadcast_to},
     {"Roll", unchanged},
-{"Reverse", reverse_by_mask},
+    {"Reverse", reverse_by_mask},
     {"ReverseV2", reverse},
     {"ReverseSequence", reverse_sequence},
     {"OneHot", one_hot},

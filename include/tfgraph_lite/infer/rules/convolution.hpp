@@ -127,8 +127,8 @@ inline void fractional_pool(Context& c) {
     sizes.add(integer_at({scaled}, 0));
   }
   c.out(0, refined(of_rank(4), sizes.take()));
- c.out(1, of_rank(1));
- c.out(2, of_rank(1));
+  c.out(1, of_rank(1));
+  c.out(2, of_rank(1));
 }
 
 inline void extract_patches(Context& c) {
@@ -146,7 +146,7 @@ inline constexpr Rule kConvolutionRules[] = {
     {"Dilation2D", dilation},
     {"Conv2DBackpropInput", transposed_conv_2d},
     {"AvgPoolGrad DepthwiseConv2dNativeBackpropInput", "[4] -> $0"},
-{"FractionalAvgPoolGrad", "[4] ~> $0"},
+    {"FractionalAvgPoolGrad", "[4] ~> $0"},
     {"AvgPool3DGrad Conv3DBackpropInputV2", "[5] -> $0"},
     {"Conv2DBackpropFilter DepthwiseConv2dNativeBackpropFilter", "* [4] -> $1"},
     {"Conv3DBackpropFilterV2", "* [5] -> $1"},

@@ -42,7 +42,7 @@ inline constexpr Rule kDataRules[] = {
      "MultiDeviceIteratorGetNextFromShard OptionalGetValue OutfeedDequeueTuple ReduceDataset UncompressElement",
      listed_shapes},
     {"QueueSizeV2", "A -> A"},
-{"InfeedDequeue OutfeedDequeue", "-> @shape"},
+    {"InfeedDequeue OutfeedDequeue", "-> @shape"},
     {"SerializeIterator", "-> [?]"},
     {"AnonymousIterator AnonymousIteratorV2 AnonymousIteratorV3 AnonymousMemoryCache AnonymousMultiDeviceIterator "
      "AnonymousMultiDeviceIteratorV3 CompressElement DatasetCardinality DatasetFingerprint DatasetToGraph "

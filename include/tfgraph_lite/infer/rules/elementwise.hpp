@@ -10,6 +10,7 @@ inline void unchanged(Context& c) { c.out(0, c.in(0)); }
 
 inline Shape broadcast(Context& c, const Shape& a, const Shape& b) {
   if (!a.has_rank() || !b.has_rank()) return {};
+  if (a == b || b.is_scalar()) return a;
   ShapeBuilder shape;
   for (Index axis = -*greater(rank_of(a), rank_of(b)); axis < 0; ++axis) {
     const MaybeInt left = -axis > rank_of(a) ? 1 : at(a, axis);
@@ -22,7 +23,7 @@ inline Shape broadcast(Context& c, const Shape& a, const Shape& b) {
   return shape.take();
 }
 
-inline double floor_mod(double x, double y) { return x - std::floor(x / y) * y; }
+
 
 /// Works out one element, for the ops that take part in computing shapes. Those with one input ignore `y`.
 inline Value calculate(std::string_view op, double x, double y) {
@@ -48,12 +49,13 @@ inline Value calculate(std::string_view op, double x, double y) {
   if (op == "Ceil") return std::ceil(x);
   if (op == "Floor") return std::floor(x);
   if (op == "Round" || op == "Rint") return x - std::remainder(x, 1);
-  if (op == "Pow" && y >= 0 && y == std::floor(y) && x == std::floor(x)) return std::round(std::pow(x, y));
-  if (y == 0) return {};
-  if (op == "Div" || op == "RealDiv") return x / y;
+  if ((op == "Div" || op == "RealDiv") && y != 0) return x / y;
+if (x != std::floor(x) || y != std::floor(y)) return {};  // The rest would depend on how fractions are rounded.
+if (op == "Pow" && y >= 0) return std::round(std::pow(x, y));
+if (y == 0) return {};
   if (op == "TruncateDiv") return std::trunc(x / y);
   if (op == "FloorDiv") return std::floor(x / y);
-  if (op == "FloorMod") return floor_mod(x, y);
+  if (op == "FloorMod") return x - std::floor(x / y) * y;
   if (op == "Mod" || op == "TruncateMod") return std::fmod(x, y);
   return {};
 }
@@ -71,8 +73,8 @@ inline Values calculate(Context& c, Values left, const Values& right) {
 inline void unary_arithmetic(Context& c) { c.out(0, c.in(0), calculate(c, c.fact(0).values, c.fact(0).values)); }
 
 inline void binary(Context& c) {
-  const Shape shape = broadcast(c, c.in(0), c.in(1));
-  if (c.fact(0).values.empty() || c.fact(1).values.empty()) return c.out(0, shape);
+  Shape shape = broadcast(c, c.in(0), c.in(1));
+  if (c.fact(0).values.empty() || c.fact(1).values.empty()) return c.out(0, std::move(shape));
   c.out(0, shape, calculate(c, broadcast_values(c.fact(0), shape), broadcast_values(c.fact(1), shape)));
 }
 
@@ -146,7 +148,7 @@ inline void select(Context& c) {
 inline void select_v2(Context& c) { choose(c, broadcast(c, c.in(0), broadcast(c, c.in(1), c.in(2))), true); }
 
 inline void bucketize_features(Context& c) {
- for (Index port = 0; port < c.outputs(); ++port) c.out(port, c.ranked(port, 1));
+  for (Index port = 0; port < c.outputs(); ++port) c.out(port, c.ranked(port, 1));
 }
 
 inline constexpr Rule kElementwiseRules[] = {
@@ -167,7 +169,7 @@ inline constexpr Rule kElementwiseRules[] = {
     {"ApproximateEqual EluGrad LeakyReluGrad Relu6Grad ReluGrad SeluGrad SoftplusGrad SoftsignGrad", "A A -> A"},
     {"InvGrad ReciprocalGrad RsqrtGrad SigmoidGrad SqrtGrad TanhGrad", unchanged},
     {"AddN", add_n},
-{"BoostedTreesBucketize", bucketize_features},
+    {"BoostedTreesBucketize", bucketize_features},
     {"AccumulateNV2", "-> @shape"},
     {"Betainc", scalars_or_same},
     {"Select", select},

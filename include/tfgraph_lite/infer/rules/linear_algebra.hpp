@@ -114,7 +114,7 @@ inline void matrix_diagonal(Context& c) {
   MaybeInt rows = c.value(2);
   MaybeInt columns = c.value(3);
   if (!rows.known() || !columns.known()) return c.out(0, batch + dims({rows, columns}));
- if (rows == -1 && columns == -1) rows = columns = greater(least_rows, least_columns);
+  if (rows == -1 && columns == -1) rows = columns = greater(least_rows, least_columns);
   const Shape matrix = dims({rows == -1 ? least_rows : rows, columns == -1 ? least_columns : columns});
   c.out(0, batch + matrix);
 }

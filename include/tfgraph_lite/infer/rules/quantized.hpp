@@ -32,7 +32,9 @@ inline void quantize(Context& c) {
   c.out(0, c.in(0));
 }
 
-inline void quantize_gradient(Context& c) { match(c, c.integer("axis") == -1 ? "A A -> A []" : "A A [c] [c] -> A [c]"); }
+inline void quantize_gradient(Context& c) {
+  match(c, c.integer("axis") == -1 ? "A A -> A []" : "A A [c] [c] -> A [c]");
+}
 
 inline constexpr Rule kQuantizedRules[] = {
     {"Dequantize FakeQuantWithMinMaxArgs FakeQuantWithMinMaxArgsGradient FakeQuantWithMinMaxVars "
@@ -56,15 +58,15 @@ inline constexpr Rule kQuantizedRules[] = {
      "QuantizedConv2DWithBiasAndReluAndRequantize QuantizedConv2DWithBiasAndRequantize "
      "QuantizedConv2DWithBiasSignedSumAndReluAndRequantize QuantizedConv2DWithBiasSumAndReluAndRequantize "
      "QuantizedDepthwiseConv2D QuantizedDepthwiseConv2DWithBias QuantizedDepthwiseConv2DWithBiasAndRelu "
-"QuantizedDepthwiseConv2DWithBiasAndReluAndRequantize QuantizedConv2DWithBias QuantizedConv2DWithBiasAndRelu "
-"QuantizedConv2DWithBiasSumAndRelu QuantizedConv2DPerChannel",
+     "QuantizedDepthwiseConv2DWithBiasAndReluAndRequantize QuantizedConv2DWithBias QuantizedConv2DWithBiasAndRelu "
+     "QuantizedConv2DWithBiasSumAndRelu QuantizedConv2DPerChannel",
      quantized_conv},
     {"QuantizedAvgPool QuantizedMaxPool", with_range<pool>},
     {"QuantizedReshape", with_range<reshape>},
     {"QuantizedConcat", with_range<quantized_concat>},
     {"QuantizedResizeBilinear", "[n,?,?,c] [2] -> [n,$1,c] []"},
     {"QuantizedBatchNormWithGlobalNormalization", "[n,h,w,c] * * [c] -> [n,h,w,c] []"},
-{"QuantizedInstanceNorm", "[n,h,w,c] -> [n,h,w,c] []"},
+    {"QuantizedInstanceNorm", "[n,h,w,c] -> [n,h,w,c] []"},
 };
 
 }  // namespace tfgraph_lite::detail::inference

@@ -138,9 +138,9 @@ inline constexpr Rule kReductionRules[] = {
     {"Bincount", "* [] -> [#1]"},
     {"DenseBincount", dense_bincount},
     {"NearestNeighbors", "[n,?] [?,?] [] ~> [n,#2]"},
-{"KmeansPlusPlusInitialization", "[?,d] [] ~> [#1,d]"},
-{"KMC2ChainInitialization", "-> []"},
-{"HistogramFixedWidth", "* [2] [] -> [#2]"},
+    {"KmeansPlusPlusInitialization", "[?,d] [] ~> [#1,d]"},
+    {"KMC2ChainInitialization", "-> []"},
+    {"HistogramFixedWidth", "* [2] [] -> [#2]"},
 };
 
 }  // namespace tfgraph_lite::detail::inference

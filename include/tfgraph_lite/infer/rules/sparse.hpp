@@ -22,8 +22,9 @@ inline void sparse_dense_product(Context& c) {
 inline void sparse_dense_add(Context& c) { c.out(0, refined(c.in(3), c.shape_in(2))); }
 
 inline void sparse_reduce(Context& c) {
- c.go_beyond_import();
- c.out(0, reduced_shape(c, c.shape_in(2), 3)); }
+  c.go_beyond_import();
+  c.out(0, reduced_shape(c, c.shape_in(2), 3));
+}
 
 inline void edit_distance(Context& c) {
   const Shape hypothesis = before(c.shape_in(2), -1);
