@@ -1,128 +1,126 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdio>
 #include <filesystem>
-#include <memory>
+#include <optional>
 #include <string>
 #include <utility>
-#include <vector>
 
+#include "tfgraph_lite/io/diagnose.hpp"
 #include "tfgraph_lite/io/file.hpp"
-#include "tfgraph_lite/io/model.hpp"
+#include "tfgraph_lite/io/make_model.hpp"
 #include "tfgraph_lite/io/skeleton.hpp"
+#include "tfgraph_lite/text/parse.hpp"
 
 namespace tfgraph_lite {
 namespace detail {
 
-template <class Strings>
-std::vector<std::string_view> sorted_set(const Strings& strings) {
-  std::vector<std::string_view> set(strings.begin(), strings.end());
-  std::sort(set.begin(), set.end());
-  set.erase(std::unique(set.begin(), set.end()), set.end());
-  return set;
-}
-
-inline Result<MetaGraphView> pick_meta_graph(const ModelView& model, const std::vector<std::string>& tags) {
-  if (model.format() == Format::saved_model && model.meta_graphs().empty()) {
-    return make_error(Errc::not_a_model, "not a TensorFlow graph: as a SavedModel it holds no meta graph");
+inline Result<Model> load_text(Bytes text, Format format, const std::string& path, const LoadOptions& options) {
+  ModelData origin;
+  origin.is_text = true;
+  Result<std::string> bytes = parse_text(text.text(), format, options.limits, &origin.warnings);
+  if (!bytes) return bytes.error();
+  if (!options.format && guess_format(*bytes).evidence == Evidence::none) {
+    return make_error(Errc::not_a_model, "not a TensorFlow graph, or a truncated one: the text has no node");
   }
-  if (tags.empty()) return model.default_meta_graph();
-  const std::vector<std::string_view> wanted = sorted_set(tags);
-  std::vector<std::string> others;
-  for (const MetaGraphView& meta : model.meta_graphs()) {
-    if (sorted_set(meta.tags()) == wanted) return meta;
-    others.push_back(in_quotes(join(meta.tags(), ",")));
+  return make_model(SharedBytes(std::move(*bytes)), format, path, options, std::move(origin));
+}
+
+/// Whether TensorFlow would load this file as a SavedModel, whatever else its bytes could be read as.
+inline bool is_saved_model_file(Bytes bytes, const std::string& path) {
+  return std::filesystem::path(path).filename() == "saved_model.pb" &&
+         best_evidence(bytes, weigh_saved_model_field) != Evidence::none;
+}
+
+/// Tells what the bytes are, and loads them.
+inline Result<Model> load_bytes(const SharedBytes& bytes, const std::string& path, const LoadOptions& options) {
+  const Guess guess = guess_format(bytes);
+  if (guess.evidence != Evidence::certain) {
+    if (const std::optional<Format> format = detect_text_format(bytes.text())) {
+      return load_text(bytes, options.format.value_or(*format), path, options);
+    }
+    const Status status = options.format ? Status() : diagnose(bytes, guess, path);
+    if (!status) return status.error();
   }
-  return make_error(Errc::not_found, "no meta graph is tagged ", in_quotes(join(tags, ",")),
-                    others.empty() ? "; a GraphDef has no tags" : "; the model has " + join(others, ", "));
+  const Format format = is_saved_model_file(bytes, path) ? Format::saved_model : guess.format;
+  return make_model(bytes, options.format.value_or(format), path, options);
 }
 
-/// Verifies and indexes `data.bytes`.
-inline Status open_model(ModelData& data, std::optional<Format> format) {
-  const Limits& limits = data.options.limits;
-  const Result<ModelView> view =
-      format ? ModelView::open(data.bytes, *format, limits) : ModelView::open(data.bytes, limits);
-  if (!view) return view.error();
-  data.view = *view;
-  const Result<MetaGraphView> meta_graph = pick_meta_graph(*view, data.options.tags);
-  if (!meta_graph) return meta_graph.error();
-  data.meta_graph = *meta_graph;
-  Result<OwnedGraph> graph = index(meta_graph->graph(), limits);
-  if (!graph) return graph.error();
-  data.graph = std::move(*graph);
-  data.versions = meta_graph->graph().versions();
-  data.ops = OpSet(*meta_graph, data.options.custom_ops, limits);
-  for (const FunctionView& function : meta_graph->graph().functions()) {
-    data.function_by_name.emplace(function.name(), data.functions.size());
-    data.functions.push_back(function);
+/// Reads until a node is found, the input ends, or more has come than any real model has before its first node.
+inline Result<std::string> read_start(std::FILE* input) {
+  constexpr std::size_t kLongestStart = std::size_t{4} << 20;
+  std::string start;
+  for (std::size_t wanted = std::size_t{1} << 16; wanted <= kLongestStart; wanted *= 2) {
+    const std::size_t had = start.size();
+    start.resize(wanted);
+    start.resize(had + std::fread(&start[had], 1, wanted - had, input));
+    if (std::ferror(input) != 0) return last_os_error("read it", {});
+    if (start.size() < wanted || guess_format(start).evidence == Evidence::certain) break;
   }
-  return {};
+  return start;
 }
 
-/// The one way in which a `Model` is made. `format` is set where the source has settled it.
-inline Result<Model> make_model(const Result<SharedBytes>& bytes, std::optional<Format> format, const std::string& path,
-                                const LoadOptions& options) {
-  if (!bytes) return with_path(bytes.error(), path);
-  const auto data = std::make_shared<ModelData>();
-  data->bytes = *bytes;
-  data->path = path;
-  data->options = options;
-  if (Status status = open_model(*data, format); !status) return with_path(status.error(), path);
-  std::error_code ignored;
-  if (data->view.format() == Format::saved_model && std::filesystem::is_regular_file(path, ignored)) {
-    const std::filesystem::path folder = std::filesystem::path(path).parent_path();
-    data->directory = folder.empty() ? "." : folder.string();
-  }
-  return Model(data);
-}
-
-inline Result<SharedBytes> read_whole(std::FILE* input, const Limits& limits) {
-  std::string bytes;
-  const Status status = read_chunks(input, [&](Bytes chunk) {
-    bytes += chunk.text();
-    return bytes.size() > limits.max_model_bytes ? Error(Errc::too_large) : Status();
-  });
-  if (!status) return status.error();
-  return SharedBytes(std::move(bytes));
-}
-
-inline Result<SharedBytes> read_skeleton(std::FILE* input, const Limits& limits, std::optional<Format>& format) {
-  StreamOptions options;
-  options.format = format;
-  options.limits = limits;
-  SkeletonStream stream(options);
-  if (Status status = read_chunks(input, [&](Bytes chunk) { return stream.feed(chunk); }); !status)
-    return status.error();
-  Result<std::string> skeleton = stream.finish();
-  if (!skeleton) return skeleton.error();
-  format = stream.format();
-  return SharedBytes(std::move(*skeleton));
+inline Result<Model> load_skeleton(Bytes start, std::FILE* rest, Format format, const std::string& path,
+                                   const LoadOptions& options) {
+  StreamOptions stream_options;
+  stream_options.format = format;
+  stream_options.limits = options.limits;
+  SkeletonStream stream(stream_options);
+  Status status = stream.feed(start);
+  if (status) status = read_chunks(rest, [&](Bytes chunk) { return stream.feed(chunk); });
+  Result<std::string> skeleton = status ? stream.finish() : status.error();
+  return skeleton ? make_model(SharedBytes(std::move(*skeleton)), format, path, options) : skeleton.error();
 }
 
 inline Result<Model> load_pipe(std::FILE* input, const std::string& path, const LoadOptions& options) {
-  std::optional<Format> format = options.format;
-  const Result<SharedBytes> bytes =
-      options.needs_weights ? read_whole(input, options.limits) : read_skeleton(input, options.limits, format);
-  return make_model(bytes, format, path, options);
+  Result<std::string> bytes = read_start(input);
+  if (!bytes) return bytes.error();
+  const Guess guess = guess_format(*bytes);
+  if (guess.evidence == Evidence::certain && !options.needs_weights) {
+    return load_skeleton(*bytes, input, options.format.value_or(guess.format), path, options);
+  }
+  if (guess.evidence == Evidence::none && !options.format && !detect_text_format(*bytes)) {
+    const Error error = diagnose(*bytes, guess, path).error();
+    if (error.code() == Errc::not_a_model) return error;  // No more of it can change that.
+  }
+  const Status status = read_chunks(input, [&](Bytes chunk) {
+    *bytes += chunk.text();
+    return bytes->size() > options.limits.max_model_bytes ? Error(Errc::too_large) : Status();
+  });
+  return status ? load_bytes(SharedBytes(std::move(*bytes)), path, options) : status.error();
 }
 
-inline Result<Model> load_directory(const std::filesystem::path& folder, const LoadOptions& options) {
-  const std::string path = (folder / "saved_model.pb").string();
-  return make_model(map_file(path), Format::saved_model, path, options);
+inline Result<Model> load_file(const std::string& path, const LoadOptions& options) {
+  std::error_code ignored;  // Opening the file gives the reason.
+  if (std::filesystem::is_regular_file(path, ignored)) {
+    const Result<SharedBytes> bytes = map_file(path);
+    return bytes ? load_bytes(*bytes, path, options) : bytes.error();
+  }
+  const Result<OpenFile> pipe = open_for_reading(path);
+  return pipe ? load_pipe(pipe->get(), path, options) : pipe.error();
+}
+
+/// The file that `path` stands for: itself, or the model in a folder.
+inline Result<std::string> model_file(const std::string& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_directory(path, ignored)) return path;
+  for (const char* name : {"saved_model.pb", "saved_model.pbtxt", "saved_model.cpb"}) {
+    const std::filesystem::path file = std::filesystem::path(path) / name;
+    if (std::filesystem::symlink_status(file, ignored).type() != std::filesystem::file_type::not_found)
+      return file.string();
+  }
+  return with_path(diagnose_folder(path), path);
 }
 
 }  // namespace detail
 
-/// Maps, verifies and indexes a model file or a SavedModel folder. The container is told by content, not by name.
+/// Maps, verifies and indexes a model file or a SavedModel folder, binary or text. Content tells which, not the name.
+/// The error for a file of another kind says what it is.
 inline Result<Model> load(const std::string& path, const LoadOptions& options = {}) {
-  std::error_code ignored;  // Opening the file gives the reason.
-  const std::filesystem::file_status status = std::filesystem::status(path, ignored);
-  if (std::filesystem::is_directory(status)) return detail::load_directory(path, options);
-  if (std::filesystem::is_regular_file(status))
-    return detail::make_model(map_file(path), options.format, path, options);
-  const Result<detail::OpenFile> pipe = detail::open_for_reading(path);
-  return pipe ? detail::load_pipe(pipe->get(), path, options) : pipe.error();
+  const Result<std::string> file = detail::model_file(path);
+  if (!file) return file.error();
+  const Result<Model> model = detail::load_file(*file, options);
+  return model ? model : detail::with_path(model.error(), *file);
 }
 
 /// The same for the rest of a file or pipe that is open in binary mode, such as `stdin`.
@@ -132,7 +130,7 @@ inline Result<Model> load(std::FILE* input, const LoadOptions& options = {}) {
 
 /// The same for a model in memory: `SharedBytes(std::move(string))` hands it over, `SharedBytes(bytes)` lends it.
 inline Result<Model> load(const SharedBytes& bytes, const LoadOptions& options = {}) {
-  return detail::make_model(bytes, options.format, {}, options);
+  return detail::load_bytes(bytes, {}, options);
 }
 
 }  // namespace tfgraph_lite

@@ -35,6 +35,8 @@ struct ModelData {
   SharedBytes bytes;
   std::string path, directory;
   LoadOptions options;
+  bool is_text = false;
+  std::vector<std::string> warnings;
   ModelView view;
   MetaGraphView meta_graph;
   Versions versions;
@@ -61,6 +63,10 @@ class Model {
   const Limits& limits() const { return data_->options.limits; }
 
   Format format() const { return data_->view.format(); }
+  /// Whether it was read from text format.
+  bool is_text() const { return data_->is_text; }
+  /// What could not be read and was left out, in words. They may quote the model, so print them through `printable`.
+  const std::vector<std::string>& warnings() const { return data_->warnings; }
   /// The whole file in binary form, with all of its meta graphs.
   const ModelView& view() const { return data_->view; }
   /// The meta graph that was picked. For a GraphDef, one that holds only the graph.

@@ -84,6 +84,16 @@ class TextScanner {
     return error.at_line(line, column);
   }
 
+  /// The token, for a message.
+  std::string describe_token() const {
+    if (peek() == '#') return "a comment that a lone carriage return ends; save the file with one kind of line ending";
+    if (peek() == '"' || peek() == '\'') return "a string";
+    const std::string_view rest(at_, distance(at_, end_));
+    std::size_t size = distance(at_, skip_run<WordCharacters>(at_, end_));
+    if (size == 0) size = utf8_character_size(rest);
+    return in_quotes(head(rest, size == 0 ? 1 : size)) + ((peek() & 0x80) != 0 ? ", which is not ASCII" : "");
+  }
+
  private:
   // Stays on a comment that editors and TensorFlow would end in different places, which makes it an error.
   [[gnu::noinline]] void skip_comments() {
@@ -94,15 +104,6 @@ class TextScanner {
       }
       at_ = skip_run<BlankCharacters>(stop, end_);
     }
-  }
-
-  std::string describe_token() const {
-    if (peek() == '#') return "a comment that a lone carriage return ends; save the file with one kind of line ending";
-    if (peek() == '"' || peek() == '\'') return "a string";
-    const std::string_view rest(at_, distance(at_, end_));
-    std::size_t size = distance(at_, skip_run<WordCharacters>(at_, end_));
-    if (size == 0) size = utf8_character_size(rest);
-    return in_quotes(head(rest, size == 0 ? 1 : size)) + ((peek() & 0x80) != 0 ? ", which is not ASCII" : "");
   }
 
   std::string_view text_;
