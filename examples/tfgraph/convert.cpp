@@ -1,38 +1,42 @@
 #include <string>
 #include <vector>
 
-#include "command.hpp"
-#include "output.hpp"
-#include "tfgraph_lite/io/atomic_file.hpp"
-#include "tfgraph_lite/text/print.hpp"
+#include "save_result.hpp"
+#include "tfgraph_lite/rewrite/annotate.hpp"
+#include "tfgraph_lite/rewrite/extract.hpp"
 
 namespace tfgraph {
 namespace {
 
 tfg::Result<int> run_convert(const Arguments& arguments) {
-  if (!arguments.has("o")) return usage_error("convert needs -o FILE");
+  const std::vector<std::string> collections = arguments.values("keep-collection");
+  if (arguments.has("graph-only") && !collections.empty()) {
+    return usage_error("--graph-only drops every collection, so it cannot go with --keep-collection");
+  }
+  if (const tfg::Status status = require_output(arguments); !status) return status.error();
   const tfg::Result<tfg::Model> model = load_model(arguments, Weights::needed);
   if (!model) return model.error();
-  const std::string path = arguments.value("o");
-  tfg::Result<tfg::AtomicFile> file = tfg::AtomicFile::create(path);
-  if (!file) return file.error();
-  if (tfg::detail::ends_with(path, ".pbtxt") || tfg::detail::ends_with(path, ".txt")) {
-    const tfg::Result<std::vector<std::string>> warnings = tfg::print_text(model->view(), *file);
-    if (!warnings) return warnings.error();
-    for (const std::string& warning : *warnings) warn(warning);
-  } else if (const tfg::Status status = file->write(model->view().bytes()); !status) {
-    return status.error();
+  for (const std::string& key : collections) {
+    if (const tfg::Status status = tfg::detail::require_collection(*model, key); !status) return status.error();
   }
-  if (const tfg::Status status = file->commit(); !status) return status.error();
-  return kDone;
+  tfg::Result<tfg::Draft> draft = tfg::Draft(*model);
+  if (!collections.empty()) draft = tfg::keep_collections(*draft, collections);
+  if (draft && arguments.has("graph-only")) draft = tfg::graph_only(*draft);
+  if (draft && arguments.has("add-shapes")) draft = tfg::annotate(*draft);
+  return save_result(draft, arguments);
 }
 
 const Registration kConvert({
     "convert",
-    "Convert between binary and text",
+    "Convert between binary and text, take out the graph, or record shapes",
     "MODEL -o OUT [flags]",
     "tfgraph convert model.pb -o model.pbtxt",
-    {{"o", "FILE", "Where to write: text if it ends in .pbtxt or .txt, else binary"}},
+    {
+        {"graph-only", nullptr, "Write the GraphDef alone"},
+        {"add-shapes", nullptr, "Record each node's inferred shapes as _output_shapes"},
+        {"keep-collection", "NAME", "Drop every collection but this; may be repeated"},
+        kOutputFlag,
+    },
     run_convert,
 });
 

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "tfgraph_lite/io/load.hpp"
+#include "tfgraph_lite/io/make_model.hpp"
 #include "tfgraph_lite/rewrite/patchwork.hpp"
 
 namespace tfgraph_lite {
@@ -93,6 +93,7 @@ struct DraftData {
   Model model;
   std::vector<Splice> splices;  ///< In order, in the model's bytes.
   std::uint64_t size = 0;
+  bool is_whole = false;
   bool lacks_values = false;  ///< It comes from a model whose large tensors were dropped.
 
   /// Verifies and indexes the outline of `fields`.
@@ -102,7 +103,7 @@ struct DraftData {
     options.needs_weights = fields.splices_.empty();
     const Result<Model> outline = make_model(SharedBytes(std::move(fields.outline_)), format, path, options);
     if (!outline) return outline.error();
-    return DraftData{*outline, std::move(fields.splices_), fields.size_};
+    return DraftData{*outline, std::move(fields.splices_), fields.size_, options.needs_weights};
   }
 };
 
@@ -117,7 +118,7 @@ class Draft {
     const Bytes bytes = model.view().bytes();
     const bool lacks_values = !model.options().needs_weights && detail::contains(bytes.text(), detail::kLeftOutMark);
     data_ = std::make_shared<detail::DraftData>(
-        detail::DraftData{model, detail::SpliceFinder(model).take(), bytes.size(), lacks_values});
+        detail::DraftData{model, detail::SpliceFinder(model).take(), bytes.size(), true, lacks_values});
   }
 
   /// The model to read and analyse. After a rewrite, tensors of over 4 KiB are left out of it.
@@ -144,6 +145,8 @@ class Draft {
     return sink.take();
   }
 
+  /// Internal: whether the outline leaves nothing out.
+  bool is_whole() const { return data_->is_whole; }
   /// Internal: what `write` checks first.
   Status check_writable() const {
     if (data_->lacks_values) {

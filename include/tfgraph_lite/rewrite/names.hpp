@@ -1,0 +1,197 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tfgraph_lite/rewrite/editor.hpp"
+
+// Where a model names nodes and functions, stated once for all rewrites.
+namespace tfgraph_lite::detail {
+
+enum class NameKind : std::uint8_t {
+  node,      ///< A node or one of its tensors, outside the graph itself.
+  scoped,    ///< No node, but it lies in a name scope.
+  function,  ///< A function, if the library has one of this name.
+};
+
+struct NameField {
+  MessageId message;
+  std::uint32_t number;
+  NameKind kind = NameKind::node;
+};
+
+inline constexpr NameField kNameFields[] = {
+    {MessageId::collection_def_node_list, pb::CollectionDefNodeList::value},
+    {MessageId::cond_context_def, pb::CondContextDef::context_name, NameKind::scoped},
+    {MessageId::cond_context_def, pb::CondContextDef::pred_name},
+    {MessageId::cond_context_def, pb::CondContextDef::pivot_name},
+    {MessageId::queue_runner_def, pb::QueueRunnerDef::queue_name},
+    {MessageId::queue_runner_def, pb::QueueRunnerDef::enqueue_op_name},
+    {MessageId::queue_runner_def, pb::QueueRunnerDef::close_op_name},
+    {MessageId::queue_runner_def, pb::QueueRunnerDef::cancel_op_name},
+    {MessageId::save_slice_info_def, pb::SaveSliceInfoDef::full_name, NameKind::scoped},
+    {MessageId::saved_constant, pb::SavedConstant::operation},
+    {MessageId::saver_def, pb::SaverDef::filename_tensor_name},
+    {MessageId::saver_def, pb::SaverDef::save_tensor_name},
+    {MessageId::saver_def, pb::SaverDef::restore_op_name},
+    {MessageId::tensor_info, pb::TensorInfo::name},
+    {MessageId::tensor_info_coo_sparse, pb::TensorInfoCooSparse::values_tensor_name},
+    {MessageId::tensor_info_coo_sparse, pb::TensorInfoCooSparse::indices_tensor_name},
+    {MessageId::tensor_info_coo_sparse, pb::TensorInfoCooSparse::dense_shape_tensor_name},
+    {MessageId::values_def, pb::ValuesDef::values},
+    {MessageId::values_def_external_values_entry, MapEntry::key},
+    {MessageId::values_def_external_values_entry, MapEntry::value},
+    {MessageId::variable_def, pb::VariableDef::variable_name},
+    {MessageId::variable_def, pb::VariableDef::initializer_name},
+    {MessageId::variable_def, pb::VariableDef::snapshot_name},
+    {MessageId::variable_def, pb::VariableDef::initial_value_name},
+    {MessageId::while_context_def, pb::WhileContextDef::context_name, NameKind::scoped},
+    {MessageId::while_context_def, pb::WhileContextDef::pivot_name},
+    {MessageId::while_context_def, pb::WhileContextDef::pivot_for_pred_name},
+    {MessageId::while_context_def, pb::WhileContextDef::pivot_for_body_name},
+    {MessageId::while_context_def, pb::WhileContextDef::loop_exit_names},
+    {MessageId::while_context_def, pb::WhileContextDef::loop_enter_names},
+    {MessageId::while_context_def, pb::WhileContextDef::maximum_iterations_name},
+
+    {MessageId::captured_tensor, pb::CapturedTensor::concrete_function, NameKind::function},
+    {MessageId::gradient_def, pb::GradientDef::function_name, NameKind::function},
+    {MessageId::gradient_def, pb::GradientDef::gradient_func, NameKind::function},
+    {MessageId::meta_graph_def_meta_info_def_function_aliases_entry, MapEntry::key, NameKind::function},
+    {MessageId::name_attr_list, pb::NameAttrList::name, NameKind::function},
+    {MessageId::node_def, pb::NodeDef::op, NameKind::function},
+    {MessageId::op_def, pb::OpDef::name, NameKind::function},
+    {MessageId::registered_gradient, pb::RegisteredGradient::gradient_func, NameKind::function},
+    {MessageId::saved_bare_concrete_function, pb::SavedBareConcreteFunction::concrete_function_name,
+     NameKind::function},
+    {MessageId::saved_function, pb::SavedFunction::concrete_functions, NameKind::function},
+    {MessageId::saved_object_graph_concrete_functions_entry, MapEntry::key, NameKind::function},
+};
+
+/// What the bytes in a collection encode, as TensorFlow registers it by key.
+inline MessageId collected_message(std::string_view key) {
+  for (const std::string_view variables : {"variables", "trainable_variables", "local_variables", "model_variables",
+                                           "moving_average_variables", "metric_variables", "global_step"}) {
+    if (key == variables) return MessageId::variable_def;
+  }
+  if (key == "cond_context") return MessageId::cond_context_def;
+  if (key == "while_context") return MessageId::while_context_def;
+  if (key == "savers") return MessageId::saver_def;
+  return key == "queue_runners" ? MessageId::queue_runner_def : MessageId::none;
+}
+
+/// What an `Any` in a collection encodes, if that names tensors.
+inline MessageId packed_message(std::string_view type_url) {
+  if (ends_with(type_url, "/tensorflow.AssetFileDef")) return MessageId::asset_file_def;
+  return ends_with(type_url, "/tensorflow.TensorInfo") ? MessageId::tensor_info : MessageId::none;
+}
+
+/// The key of an entry of a map.
+inline std::string_view key_of(const Cursor& entry) { return entry.text(MapEntry::key); }
+
+/// Finds the names in a message and in all that it holds, encoded collections included, and changes them.
+/// It recurses only as deep as `verify` allows.
+class NameWalker {
+ public:
+  /// Walks a message. A name that is gone takes with it the nearest element of a list or map that holds it; where there
+  /// is none, this returns false.
+  bool walk(Editor& message, MessageId type) {
+    if (type == MessageId::meta_graph_def_collection_def_entry)
+      collected_ = collected_message(key_of(message.stored()));
+    if (type == MessageId::any) packed_ = packed_message(message.stored().text(pb::Any::type_url));
+    bool is_whole = true;
+    while (message.next()) {
+      const FieldInfo* field = message_info(type).find(message.field().number());
+      if (field == nullptr || !message.is(field->number) || walk_field(message, type, *field)) continue;
+      const bool can_drop = field->is_repeated() && type != MessageId::tensor_info_composite_tensor;
+      if (can_drop) message.drop();
+      is_whole &= can_drop;
+    }
+    return is_whole;
+  }
+
+  /// The same for the field at which `message` stands. False if the caller must drop it.
+  bool walk_field(Editor& message, MessageId type) {
+    const FieldInfo* field = message_info(type).find(message.field().number());
+    return field == nullptr || !message.is(field->number) || walk_field(message, type, *field);
+  }
+
+ protected:
+  ~NameWalker() = default;
+
+  /// What a name becomes, or nothing if it is gone. `owner` is the kind of message that holds it.
+  virtual std::optional<std::string> rename(std::string_view name, NameKind kind, MessageId owner) = 0;
+
+ private:
+  bool walk_field(Editor& message, MessageId type, const FieldInfo& field) {
+    if (field.type == FieldType::string) return walk_string(message, type);
+    const MessageId inner_type = field.type == FieldType::bytes ? encoded_type(message, type) : field.message;
+    if (inner_type == MessageId::none || inner_type == MessageId::tensor_proto) return true;
+    Editor inner(message.draft(), message.field().body);
+    if (!walk(inner, inner_type)) return false;
+    if (inner.is_changed()) message.replace(inner.finish());
+    return true;
+  }
+
+  bool walk_string(Editor& message, MessageId type) {
+    const std::string_view name = message.field().text();
+    for (const NameField& row : kNameFields) {
+      if (row.message != type || row.number != message.field().number() || name.empty()) continue;
+      const std::optional<std::string> renamed = rename(name, row.kind, type);
+      if (renamed && *renamed != name) message.replace(*renamed);
+      return renamed.has_value();
+    }
+    return true;
+  }
+
+  MessageId encoded_type(const Editor& message, MessageId type) const {
+    const MessageId encoded = type == MessageId::collection_def_bytes_list ? collected_
+                              : type == MessageId::any                     ? packed_
+                                                                           : MessageId::none;
+    return encoded != MessageId::none && verify_message(message.element(), encoded) ? encoded : MessageId::none;
+  }
+
+  MessageId collected_ = MessageId::none, packed_ = MessageId::none;  // Of the collection and the `Any` being walked.
+};
+
+/// Gathers the names of one kind.
+class NameList final : public NameWalker {
+ public:
+  /// Those in a message of a draft, which may be stored in pieces.
+  static std::vector<std::string_view> of(const Draft& draft, Cursor message, MessageId type, NameKind kind) {
+    NameList list(kind);
+    for (Field field; message.next(field);) {
+      Editor piece(draft, field.whole());
+      list.walk(piece, type);
+    }
+    return std::move(list.names_);
+  }
+  /// Those in a field of the meta graph; for a map, in the entry with this key.
+  static std::vector<std::string_view> in_meta_graph(const Draft& draft, std::uint32_t number, NameKind kind,
+                                                     std::optional<std::string_view> key = {}) {
+    NameList list(kind);
+    for (Editor meta(draft, draft.outline().meta_graph().message().rest()); meta.next(number);) {
+      if (key && key_of(meta.element()) != *key) continue;
+      if (key) list.names_.clear();  // The last entry counts.
+      list.walk_field(meta, MessageId::meta_graph_def);
+    }
+    return std::move(list.names_);
+  }
+
+ private:
+  explicit NameList(NameKind kind) : kind_(kind) {}
+
+  std::optional<std::string> rename(std::string_view name, NameKind kind, MessageId /*owner*/) override {
+    if (kind == kind_) names_.push_back(name);
+    return std::string(name);
+  }
+
+  NameKind kind_;
+  std::vector<std::string_view> names_;
+};
+
+inline constexpr std::string_view kColocationPrefix = "loc:@";
+
+}  // namespace tfgraph_lite::detail

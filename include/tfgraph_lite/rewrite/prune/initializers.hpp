@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string_view>
+#include <vector>
+
+#include "tfgraph_lite/rewrite/prune/closure.hpp"
+
+namespace tfgraph_lite::detail {
+
+/// Keeps of a model's set-up what the kept nodes need. The set-up is a tree of NoOps that group initializers. One of
+/// those stays if a table or variable that it is given does, or if it is given none and so might touch any.
+class Initializers {
+ public:
+  /// Tells the closure, before it is completed, what implies each initializer.
+  Initializers(const Draft& draft, Closure& closure)
+      : model_(draft.outline()), closure_(closure), is_seen_(model_.graph().node_count()) {
+    for (const std::string_view key :
+         {"saved_model_main_op", "legacy_init_op", "serving_init_op", "table_initializer"}) {
+      add_roots(NameList::in_meta_graph(draft, pb::MetaGraphDef::collection_def, NameKind::node, key));
+    }
+    add_roots(NameList::in_meta_graph(draft, pb::MetaGraphDef::signature_def, NameKind::node, "__saved_model_init_op"));
+    while (!pending_.empty()) {
+      const Node node = pending_.back();
+      pending_.pop_back();
+      is_group_[node.id()] = node.op() == "NoOp" && !node.view().attr("_class").exists();
+      if (is_group_[node.id()]) {
+        for (const Edge& member : node.inputs()) visit(member.node);
+      } else {
+        add_initializer(node);
+      }
+    }
+    link_shared_names();
+  }
+
+  /// Once the closure is complete, keeps the groups that still have a member. Their other inputs must be dropped.
+  void keep_groups() {
+    for (const Node& node : model_.graph().nodes()) {
+      if (is_seen_[node.id()] && closure_.has(node.id())) pending_.push_back(node);
+    }
+    while (!pending_.empty()) {
+      const Node member = pending_.back();
+      pending_.pop_back();
+      for (const Edge& use : member.consumers()) {
+        if (!is_group_[use.node.id()] || closure_.has(use.node.id())) continue;
+        closure_.keep_alone(use.node.id());
+        pending_.push_back(use.node);
+      }
+    }
+  }
+
+ private:
+  static constexpr int kMostIdentities = 16;
+
+  static std::string_view shared_name(const Node& node) {
+    return node.view().attr("shared_name").as_string().value_or({});
+  }
+
+  void add_roots(const std::vector<std::string_view>& names) {
+    for (const std::string_view name : names) visit(model_.graph().find_tensor(name).node);
+  }
+
+  void visit(const Node& node) {
+    if (!node || is_seen_[node.id()]) return;
+    is_seen_[node.id()] = true;
+    pending_.push_back(node);
+  }
+
+  void add_initializer(const Node& node) {
+    const std::vector<DType> dtypes = model_.ops().input_dtypes(node.view()).value_or({});
+    bool is_given_state = false;
+    for (std::size_t slot = 0; slot < dtypes.size(); ++slot) {
+      if (dtypes[slot] != DType::resource && !is_ref(dtypes[slot])) continue;
+      Node state = node.input(slot).node;
+      for (int step = 0; step < kMostIdentities && state.op() == "Identity"; ++step) state = state.input(0).node;
+      if (!state) continue;
+      closure_.imply(state.id(), node.id());
+      is_given_state = true;
+      is_state_[state.id()] = true;
+    }
+    if (!is_given_state) closure_.need({node, kControlPort, 0, {}});
+  }
+
+  // Nodes with one `shared_name` are one resource, which may be filled through one of them and read through another.
+  void link_shared_names() {
+    std::map<std::string_view, std::size_t> resources;
+    for (const Node& node : model_.graph().nodes()) {
+      if (!is_state_[node.id()] || shared_name(node).empty()) continue;
+      closure_.imply(resources.emplace(shared_name(node), closure_.new_id()).first->second, node.id());
+    }
+    if (resources.empty()) return;
+    for (const Node& node : model_.graph().nodes()) {
+      const auto resource = resources.find(shared_name(node));
+      if (resource != resources.end()) closure_.imply(node.id(), resource->second);
+    }
+  }
+
+  const Model& model_;
+  Closure& closure_;
+  std::vector<bool> is_seen_, is_group_ = is_seen_, is_state_ = is_seen_;
+  std::vector<Node> pending_;
+};
+
+}  // namespace tfgraph_lite::detail

@@ -1,0 +1,220 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tfgraph_lite/infer/infer.hpp"
+#include "tfgraph_lite/rewrite/extract.hpp"
+#include "tfgraph_lite/rewrite/prune/initializers.hpp"
+#include "tfgraph_lite/rewrite/prune/options.hpp"
+#include "tfgraph_lite/rewrite/reach.hpp"
+
+namespace tfgraph_lite::detail {
+
+/// Whether a node has this port, or may have as far as its op is unknown.
+inline bool has_port(const Model& model, const Edge& tensor) {
+  return model.ops().find(tensor.node.op()) == nullptr || tensor.port < model.ops().output_count(tensor.node);
+}
+
+/// Decides what a prune keeps.
+class PrunePlan {
+ public:
+  PrunePlan(const Draft& draft, const PruneOptions& options)
+      : draft_(draft), model_(draft.outline()), options_(options), nodes_(model_.graph(), cuts_) {}
+  PrunePlan(const PrunePlan&) = delete;
+  PrunePlan& operator=(const PrunePlan&) = delete;
+
+  Status make() {
+    if (Status status = find_cuts(); !status) return status;
+    if (Status status = add_roots(); !status) return status;
+    if (options_.keep_saver) add_saver();
+    Initializers initializers(draft_, nodes_);
+    nodes_.complete();
+    initializers.keep_groups();
+    find_functions();
+    return name_cuts();
+  }
+
+  const Cuts& cuts() const { return cuts_; }
+  /// The cut whose Placeholder takes this node's name, or null.
+  const Cut* cut_in_place_of(NodeId id) const { return keeps(id) ? nullptr : cut_at({id, 0}); }
+  const Cut* cut_at(const Cuts::key_type& tensor) const {
+    const auto found = cuts_.find(tensor);
+    return found == cuts_.end() ? nullptr : &found->second;
+  }
+
+  bool keeps(NodeId id) const { return nodes_.has(id); }
+  /// Whether a function, or the name under which a gradient is registered, is in use.
+  bool keeps_function(std::string_view name) const { return functions_.has(name); }
+  bool keeps_signature(std::string_view key) const {
+    const std::vector<std::string>& keys = options_.signatures;
+    return keys.empty() || std::find(keys.begin(), keys.end(), key) != keys.end();
+  }
+  bool keeps_object_graph() const {
+    const bool is_only_signatures = options_.outputs.empty() && options_.collections.empty() && options_.inputs.empty();
+    const bool has_one = model_.meta_graph().message().last(sized_tag(pb::MetaGraphDef::object_graph_def)).tag != 0;
+    return options_.keep_object_graph && options_.keep_saver && is_only_signatures && has_one;
+  }
+
+ private:
+  using Meta = pb::MetaGraphDef;
+
+  template <class... Parts>
+  Error fault(Errc code, const Parts&... parts) const {
+    return with_path(make_error(code, parts...), model_.path());
+  }
+
+  // The tensor that a person named. Unless it must be a tensor, a node with no outputs will do.
+  Result<Edge> find(std::string_view name, bool must_be_tensor) const {
+    const InputName parts = model_.graph().find(name) ? InputName{name, 0, {}} : parse_input(name);
+    const Result<Node> node = model_.node_named(parts.node);
+    if (!node) return node.error();
+    const Edge tensor{*node, parts.port, 0, {}};
+    if (!must_be_tensor && tensor.port <= 0) return tensor;
+    if (!tensor.is_control() && has_port(model_, tensor)) return tensor;
+    return fault(Errc::not_found, "there is no tensor ", in_quotes(name), "; that node's outputs number ",
+                 model_.ops().output_count(*node));
+  }
+
+  Status find_cuts() {
+    if (options_.inputs.empty()) return {};
+    const Result<Inference> inferred = infer(model_);
+    if (!inferred) return inferred.error();
+    for (const std::string& name : options_.inputs) {
+      const Result<Edge> tensor = find(name, true);
+      if (!tensor) return tensor.error();
+      TensorType type = inferred->type_of(*tensor);
+      type.dtype = base_dtype(type.dtype);
+      if (type.dtype == DType::invalid) {
+        return fault(Errc::unsupported, "cannot cut at ", in_quotes(name), ", whose dtype is unknown");
+      }
+      cuts_[{tensor->node.id(), tensor->port}].type = type;
+    }
+    return {};
+  }
+
+  Status add_roots() {
+    if (options_.outputs.empty() && options_.signatures.empty() && options_.collections.empty()) {
+      return make_error(Errc::bad_argument, "nothing to keep; name an output, a signature or a collection");
+    }
+    for (const std::string& name : options_.outputs) {
+      const Result<Edge> output = find(name, false);
+      if (!output) return output.error();
+      nodes_.need(*output);
+    }
+    for (const std::string& key : options_.signatures) {
+      if (Status status = add_signature(key); !status) return status;
+    }
+    for (const std::string& key : options_.collections) {
+      if (Status status = require_collection(model_, key); !status) return status;
+      const std::vector<std::string_view> names =
+          NameList::in_meta_graph(draft_, Meta::collection_def, NameKind::node, key);
+      if (Status status = add_named_by("collection", key, names); !status) return status;
+    }
+    if (options_.signatures.empty() || !options_.keep_variable_handles) return {};
+    for (const Node& handle : model_.graph().nodes_with_op("VarHandleOp")) nodes_.need({handle, 0, 0, {}});
+    return {};
+  }
+
+  // Its inputs stay even if they are unused, so that callers need not change; but a cut is meant to replace them.
+  Status add_signature(std::string_view key) {
+    if (const Result<SignatureView> known = model_.signature_named(key); !known) return known.error();
+    Cursor signature;
+    for (const Cursor& entry : repeated<Cursor>(model_.meta_graph().message(), Meta::signature_def)) {
+      if (key_of(entry) == key) signature = entry.message(MapEntry::value);
+    }
+    if (cuts_.empty()) nodes_.need(NameList::of(draft_, signature, MessageId::signature_def, NameKind::node));
+    std::vector<std::string_view> outputs;
+    for (const Cursor& output : repeated<Cursor>(signature, pb::SignatureDef::outputs)) {
+      const auto names = NameList::of(draft_, output, MessageId::signature_def_outputs_entry, NameKind::node);
+      outputs.insert(outputs.end(), names.begin(), names.end());
+    }
+    return add_named_by("signature", key, outputs);
+  }
+
+  Status add_named_by(std::string_view kind, std::string_view key, const std::vector<std::string_view>& names) {
+    if (names.empty()) return fault(Errc::not_found, "the ", kind, ' ', in_quotes(key), " names no node to keep");
+    for (const std::string_view name : names) {
+      if (model_.graph().find_tensor(name).node) continue;
+      return fault(Errc::bad_graph, "the ", kind, ' ', in_quotes(key), " names ", in_quotes(name),
+                   ", which is not in the graph");
+    }
+    nodes_.need(names);
+    return {};
+  }
+
+  void add_saver() {
+    nodes_.need(NameList::in_meta_graph(draft_, Meta::saver_def, NameKind::node));
+    for (const CollectionView& collection : model_.meta_graph().collections()) {
+      if (collected_message(collection.key()) != MessageId::variable_def) continue;
+      for (const std::string_view variable : collection.bytes()) add_variable(Cursor(variable));
+    }
+    if (!keeps_object_graph()) return;
+    nodes_.need(NameList::in_meta_graph(draft_, Meta::object_graph_def, NameKind::node));
+    nodes_.need(NameList::in_meta_graph(draft_, Meta::asset_file_def, NameKind::node));  // It refers to them by place.
+  }
+
+  // A loader knows a variable only if all that its `VariableDef` names is there.
+  void add_variable(const Cursor& definition) {
+    const Graph& graph = model_.graph();
+    const Node variable = graph.find_tensor(definition.text(pb::VariableDef::variable_name)).node;
+    for (const std::string_view name : NameList::of(draft_, definition, MessageId::variable_def, NameKind::node)) {
+      if (const Node part = graph.find_tensor(name).node; variable && part) nodes_.imply(variable.id(), part.id());
+    }
+  }
+
+  void find_functions() {
+    if (model_.functions().empty()) return;
+    for_each_function_link(draft_, [&](std::string_view user, std::string_view used) { functions_.link(user, used); });
+    for (const Node& node : model_.graph().nodes()) {
+      if (!keeps(node.id())) continue;
+      for (const std::string_view name : callees_of(draft_, node.view())) functions_.reach(name);
+    }
+    if (!keeps_object_graph()) return;
+    for (const std::string_view name : NameList::in_meta_graph(draft_, Meta::object_graph_def, NameKind::function)) {
+      functions_.reach(name);
+    }
+  }
+
+  Status name_cuts() {
+    for (auto& [tensor, cut] : cuts_) {
+      const Node node = model_.graph().node(tensor.first);
+      if (Status status = check_readers(node, tensor.second); !status) return status;
+      const bool is_in_place = cut_in_place_of(node.id()) == &cut;
+      const std::string stem = concat(node.name(), '_', tensor.second);
+      std::string name = is_in_place ? std::string(node.name()) : stem;
+      for (unsigned attempt = 1; !is_in_place && is_taken(name); ++attempt) name = concat(stem, '_', attempt);
+      cut.name = name;
+    }
+    return {};
+  }
+
+  bool is_taken(const std::string& name) const {
+    const auto has_it = [&](const Cuts::value_type& other) { return other.second.name == name; };
+    return model_.graph().find(name) || std::any_of(cuts_.begin(), cuts_.end(), has_it);
+  }
+
+  Status check_readers(const Node& node, std::int32_t port) const {
+    if (!is_ref(model_.ops().output_dtypes(node)[static_cast<std::size_t>(port)])) return {};
+    for (const Edge& use : node.consumers(port)) {
+      if (!keeps(use.node.id())) continue;
+      const std::vector<DType> wanted = model_.ops().input_dtypes(use.node.view()).value_or({});
+      if (use.slot >= wanted.size() || !is_ref(wanted[use.slot])) continue;
+      return with_node(fault(Errc::unsupported, "cannot cut at the variable ", in_quotes(node.name()),
+                             ", which this node writes to; cut at a node that reads it"),
+                       use.node.name());
+    }
+    return {};
+  }
+
+  const Draft& draft_;
+  const Model& model_;
+  const PruneOptions& options_;
+  Cuts cuts_;
+  Closure nodes_;
+  NameReach functions_;
+};
+
+}  // namespace tfgraph_lite::detail
