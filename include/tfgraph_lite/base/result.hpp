@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <new>
 #include <utility>
 
 #include "tfgraph_lite/base/error.hpp"
@@ -25,29 +25,46 @@ class [[nodiscard]] Status {
 template <class T>
 class [[nodiscard]] Result {
  public:
-  Result(const T& value) : value_(value) {}
-  Result(T&& value) : value_(std::move(value)) {}
+  Result(const T& value) : value_(value), has_value_(true) {}
+  Result(T&& value) : value_(std::move(value)), has_value_(true) {}
   Result(Error error) : error_(std::move(error)) {}
+  Result(const Result& other) : error_(other.error_), has_value_(other.has_value_) {
+    if (has_value_) new (&value_) T(other.value_);
+  }
+  Result(Result&& other) noexcept : error_(std::move(other.error_)), has_value_(other.has_value_) {
+    if (has_value_) new (&value_) T(std::move(other.value_));
+  }
+  Result& operator=(Result other) noexcept {
+    if (has_value_) value_.~T();
+    error_ = std::move(other.error_);
+    has_value_ = other.has_value_;
+    if (has_value_) new (&value_) T(std::move(other.value_));
+    return *this;
+  }
+  ~Result() {
+    if (has_value_) value_.~T();
+  }
 
-  explicit operator bool() const { return value_.has_value(); }
+  explicit operator bool() const { return has_value_; }
   /// The failure. Its code is `Errc::ok` on success.
   const Error& error() const { return error_; }
 
-  // NOLINTBEGIN(bugprone-unchecked-optional-access): checking is the caller's part of the contract.
-  T& operator*() & { return *value_; }
-  const T& operator*() const& { return *value_; }
+  T& operator*() & { return value_; }
+  const T& operator*() const& { return value_; }
   /// By value, so that `for (auto x : *f())` is safe.
-  T operator*() && { return std::move(*value_); }
-  T* operator->() { return &*value_; }
-  const T* operator->() const { return &*value_; }
-  // NOLINTEND(bugprone-unchecked-optional-access)
+  T operator*() && { return std::move(value_); }
+  T* operator->() { return &value_; }
+  const T* operator->() const { return &value_; }
 
   /// The value, or `fallback` after any error.
-  T value_or(T fallback) const { return value_ ? *value_ : std::move(fallback); }
+  T value_or(T fallback) const { return has_value_ ? value_ : std::move(fallback); }
 
  private:
-  std::optional<T> value_;
+  union {  // `std::optional` would do, but each instance of it adds about 10 ms to every user's build.
+    T value_;
+  };
   Error error_;
+  bool has_value_ = false;
 };
 
 }  // namespace tfgraph_lite

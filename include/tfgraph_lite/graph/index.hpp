@@ -112,8 +112,9 @@ class InPlaceIndexer : public Visitor {
 
 /// Indexes a binary model in memory that need not have been verified; of a SavedModel, the first meta graph.
 /// If the arena is too small, the error gives the size that suffices, so an empty arena asks for that.
-inline Result<Graph> index(Bytes bytes, Format format, Arena& arena, const Limits& limits = {}) {
-  detail::InPlaceIndexer indexer(detail::Cursor(bytes), arena, limits);
+template <class Walk = detail::InPlaceIndexer>  // A template, so that only its callers compile the walk.
+Result<Graph> index(Bytes bytes, Format format, Arena& arena, const Limits& limits = {}) {
+  Walk indexer(detail::Cursor(bytes), arena, limits);
   if (Status status = tfgraph_lite::visit(bytes, format, indexer); !status) return status.error();
   return indexer.finish();
 }

@@ -34,7 +34,7 @@ class OpSet final : public PortResolver {
     }
     const detail::Cursor op_list = meta_graph.info().message(detail::pb::MetaGraphDefMetaInfoDef::stripped_op_list);
     for (const detail::Cursor& op : detail::repeated<detail::Cursor>(op_list, detail::pb::OpList::op)) {
-      const bool is_builtin = detail::builtin_row(op.text(detail::pb::OpDef::name)) != nullptr;
+      const bool is_builtin = detail::is_builtin_op(op.text(detail::pb::OpDef::name));
       if (!is_builtin) others->add(detail::decode_op_def(op), OpOrigin::op_list);
     }
     others_ = others;

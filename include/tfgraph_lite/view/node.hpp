@@ -60,7 +60,18 @@ class NodeView {
   }
 
   /// The attr with this key, found in one pass over the node. An op's defaults are not applied; `OpSet::attr` does.
-  AttrView attr(std::string_view key) const { return detail::find_attr(message(), Fields::attr, key); }
+  AttrView attr(std::string_view key) const {
+    if (!detail::kFastPaths || usual_attrs_ == nullptr) return detail::find_attr(message(), Fields::attr, key);
+    Bytes found;
+    Bytes entry;
+    for (const std::byte* at = usual_attrs_;
+         detail::take_short_field(at, bytes_.end(), detail::sized_tag(Fields::attr), entry);) {
+      Bytes entry_key;
+      if (!detail::read_usual_key(entry, entry_key)) return detail::find_attr(message(), Fields::attr, key);
+      if (entry_key.text() == key) found = entry;
+    }
+    return found.empty() ? AttrView() : AttrView(detail::Cursor(found, message().offset_of(found.begin())));
+  }
   /// The attrs as stored, so a key may come twice: the last counts.
   Repeated<AttrView> attrs() const { return detail::repeated<AttrView>(message(), Fields::attr); }
 
@@ -97,11 +108,14 @@ class NodeView {
     Bytes skipped;
     while (take(Fields::input, skipped)) ++input_count_;
     take(Fields::device, skipped);
+    const std::byte* const first_attr = at;
     while (take(Fields::attr, skipped)) {
     }
-    if (at == node.end()) return true;
-    take(Fields::experimental_debug_info, skipped);
-    take(Fields::experimental_type, skipped);
+    if (at != node.end()) {
+      take(Fields::experimental_debug_info, skipped);
+      take(Fields::experimental_type, skipped);
+    }
+    usual_attrs_ = at == node.end() ? first_attr : nullptr;
     return at == node.end();
   }
 
@@ -115,6 +129,7 @@ class NodeView {
 
   Bytes bytes_, name_, op_;
   const std::byte* first_input_ = nullptr;
+  const std::byte* usual_attrs_ = nullptr;  // Where they start, if they all lie together and are short.
   std::size_t input_count_ = 0;
   std::uint64_t offset_ = 0;
 };

@@ -105,6 +105,14 @@ inline bool take_short_field(const std::byte*& at, const std::byte* end, std::ui
   return true;
 }
 
+/// The fast path for a map entry that is a short key and then a short value.
+inline bool read_usual_key(Bytes entry, Bytes& key) {
+  const std::byte* at = entry.begin();
+  Bytes value;
+  return take_short_field(at, entry.end(), sized_tag(MapEntry::key), key) &&
+         take_short_field(at, entry.end(), sized_tag(MapEntry::value), value) && at == entry.end();
+}
+
 constexpr unsigned varint_size(std::uint64_t value) {
   unsigned size = 1;
   for (; value >= 0x80; value >>= 7) ++size;
