@@ -84,6 +84,12 @@ inline Result<Checkpoint> open_checkpoint(Bytes index, std::vector<SharedBytes> 
   return detail::make_checkpoint({{}, std::move(shards), {}}, index, limits);
 }
 
+/// Whether a path that `load` refused is worth giving to `open_checkpoint`, whose errors then say more.
+inline bool looks_like_checkpoint(const std::string& path) {
+  if (detail::is_named_like_checkpoint(path)) return true;
+  return detail::is_plain_file(path) && detail::is_table(map_file(path).value_or({}));
+}
+
 /// The checkpoint that was saved with a model (see `checkpoint_prefix`), or an empty one if there is none.
 inline Result<Checkpoint> open_checkpoint(const Model& model) {
   const std::string prefix = checkpoint_prefix(model);

@@ -125,6 +125,20 @@ inline Result<std::string> find_checkpoint_index(const std::string& path) {
                     " does not exist");
 }
 
+/// Whether names alone suggest that a path means a checkpoint and no model.
+inline bool is_named_like_checkpoint(const std::string& path) {
+  const std::filesystem::path given(path);
+  std::error_code ignored;
+  if (std::filesystem::is_directory(given, ignored)) {
+    return files_named(given, "saved_model.", {}).empty() &&
+           (is_plain_file(given / "checkpoint") || !files_named(given, {}, kIndexSuffix).empty() ||
+            !files_named(given / "variables", {}, kIndexSuffix).empty());
+  }
+  if (!is_plain_file(given)) return !index_for_prefix(path).empty();
+  const std::string extension = given.extension().string();
+  return given.filename() == "checkpoint" || extension == kIndexSuffix || starts_with(extension, ".data-");
+}
+
 }  // namespace detail
 
 /// The prefix of the checkpoint that was saved with a model: a SavedModel's `variables/variables`, or `X` for `X.meta`.
@@ -139,7 +153,9 @@ inline std::string checkpoint_prefix(const Model& model) {
   const auto has_file = [&](std::string_view suffix) {
     return !detail::files_named(prefix.parent_path(), detail::concat(prefix.filename().string(), suffix), {}).empty();
   };
-  return has_file(detail::kIndexSuffix) || has_file(".data-") ? prefix.string() : std::string();
+  const bool has_v1_file =
+      has_file("-00000-of-") || (detail::ends_with(model.path(), ".meta") && detail::is_plain_file(prefix));
+  return has_file(detail::kIndexSuffix) || has_file(".data-") || has_v1_file ? prefix.string() : std::string();
 }
 
 }  // namespace tfgraph_lite

@@ -162,12 +162,13 @@ class StringDecoder {
   }
 
   std::uint64_t size() const { return size_; }
+  bool is_repeating() const { return is_repeating_; }
 
   bool next(std::string_view& text) {
     if (position_ == size_) return false;
     ++position_;
     if (lengths_ == nullptr) {
-      typed_.next(element_);
+      is_repeating_ = !typed_.next(element_);
     } else {
       std::uint64_t length = 0;
       read_varint(lengths_, text_, length);
@@ -196,6 +197,7 @@ class StringDecoder {
   const std::byte* text_ = nullptr;
   std::uint64_t size_ = 0, position_ = 0;
   std::string_view element_;
+  bool is_repeating_ = false;
 };
 
 }  // namespace tfgraph_lite::detail

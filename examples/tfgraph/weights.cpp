@@ -1,0 +1,168 @@
+#include "tfgraph_lite/analyze/weights.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "command.hpp"
+#include "json.hpp"
+#include "output.hpp"
+#include "tfgraph_lite/analyze/safetensors.hpp"
+#include "tfgraph_lite/io/atomic_file.hpp"
+
+namespace tfgraph {
+namespace {
+
+struct WeightSources {
+  std::optional<tfg::Model> model;
+  tfg::Checkpoint checkpoint;
+};
+
+bool declares_variables(const tfg::Model& model) {
+  const tfg::Graph& graph = model.graph();
+  return !graph.nodes_with_op("VarHandleOp").empty() || !graph.nodes_with_op("VariableV2").empty() ||
+         !graph.nodes_with_op("Variable").empty();
+}
+
+tfg::Result<WeightSources> open_weight_sources(const Arguments& arguments) {
+  const std::string& path = arguments.models.front();
+  const tfg::Result<tfg::Model> model = load_model(arguments, arguments.has("o") ? Weights::needed : Weights::unused);
+  if (!model && (arguments.has("checkpoint") || path == "-" || !tfg::looks_like_checkpoint(path))) return model.error();
+  const tfg::Result<tfg::Checkpoint> checkpoint = model && !arguments.has("checkpoint")
+                                                      ? tfg::open_checkpoint(*model)
+                                                      : tfg::open_checkpoint(arguments.value("checkpoint", path));
+  if (!checkpoint) return checkpoint.error();
+  if (!model) return WeightSources{{}, *checkpoint};
+  if (checkpoint->path().empty() && declares_variables(*model)) {
+    warn("the graph has variables, but no checkpoint was found with it; give one with --checkpoint");
+  }
+  return WeightSources{*model, *checkpoint};
+}
+
+void keep_weights_named(const std::string& text, std::vector<tfg::Weight>& weights) {
+  std::vector<tfg::Weight> kept;
+  tfg::detail::Suggestions nearest(text);
+  for (const tfg::Weight& weight : weights) {
+    if (tfg::detail::contains(weight.name(), text)) kept.push_back(weight);
+    if (kept.empty()) nearest.offer(weight.name());
+  }
+  if (kept.empty()) note("no weight matches" + nearest.hint());
+  weights = std::move(kept);
+}
+
+/// What the elements take in memory, where dtype and shape tell.
+std::optional<std::uint64_t> weight_bytes(const tfg::Weight& weight) {
+  const std::int64_t count = weight.type().shape.element_count();
+  const std::size_t size = dtype_size(weight.type().dtype);
+  if (size == 0 || count < 0 || count > tfg::detail::kMaxTensorElements) return {};
+  return static_cast<std::uint64_t>(count) * size;
+}
+
+void print_weights_as_json(const std::vector<tfg::Weight>& weights) {
+  Json json;
+  for (const tfg::Weight& weight : weights) {
+    json.begin_object().tensor_members(weight.name(), weight.type());
+    json.member("kind", weight.is_variable() ? "variable" : "constant").key("bytes");
+    const std::optional<std::uint64_t> bytes = weight_bytes(weight);
+    (bytes ? json.value(*bytes) : json.null()).end_object().print_line();
+  }
+}
+
+void print_weight_group(const std::vector<tfg::Weight>& weights, bool of_variables, bool shows_all) {
+  constexpr std::size_t kMostShown = 30;
+  std::vector<std::pair<std::uint64_t, std::size_t>> rows;  // Each size, inverted to sort the largest first, and place.
+  std::uint64_t total = 0;
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    if (weights[i].is_variable() != of_variables) continue;
+    const std::uint64_t bytes = weight_bytes(weights[i]).value_or(0);
+    total += std::min(bytes, ~total);
+    rows.emplace_back(~bytes, i);
+  }
+  if (rows.empty()) return;
+  print(counted(rows.size(), of_variables ? "variable" : "constant") + ", " + readable_size(total));
+  if (!shows_all && rows.size() > kMostShown) {
+    print(tfg::detail::concat("; the largest ", kMostShown, " (--all lists every one)"));
+    std::sort(rows.begin(), rows.end());
+    rows.resize(kMostShown);
+  }
+  print("\n");
+  Table table("  ");
+  for (const auto& row : rows) {
+    const tfg::Weight& weight = weights[row.second];
+    const std::optional<std::uint64_t> bytes = weight_bytes(weight);
+    table.add({weight.name(), to_string(weight.type()), bytes ? readable_size(*bytes) : "-"});
+  }
+  table.print();
+}
+
+/// The index alone gives the list, so it is printed even if the values then prove to be missing.
+tfg::Result<int> print_weights(const std::vector<tfg::Weight>& weights, const Arguments& arguments) {
+  if (arguments.has("json")) {
+    print_weights_as_json(weights);
+  } else {
+    for (const bool of_variables : {true, false}) print_weight_group(weights, of_variables, arguments.has("all"));
+    if (weights.empty() && !arguments.has("name")) print("No constants or variables\n");
+  }
+  for (const tfg::Weight& weight : weights) {
+    if (!weight.is_variable()) continue;
+    const tfg::Result<std::uint64_t> size = weight.content_size();
+    if (!size && size.error().code() != tfg::Errc::unsupported) return size.error();
+  }
+  return kDone;
+}
+
+bool is_weight_source(const WeightSources& sources, const std::filesystem::path& path) {
+  std::error_code ignored;
+  std::filesystem::path index = path;
+  if (tfg::detail::starts_with(path.extension().string(), ".data-")) index.replace_extension(".index");
+  return std::filesystem::equivalent(index, sources.checkpoint.path(), ignored) ||
+         (sources.model && std::filesystem::equivalent(path, sources.model->path(), ignored));
+}
+
+tfg::Result<int> export_weights(const std::vector<tfg::Weight>& weights, const Arguments& arguments) {
+  const std::string path = arguments.value("o");
+  tfg::Result<tfg::AtomicFile> file = tfg::AtomicFile::create(path);
+  if (!file) return file.error();
+  const tfg::Result<tfg::SafetensorsReport> report = tfg::write_safetensors(weights, *file);
+  if (!report) return tfg::detail::with_path(report.error(), arguments.models.front());
+  if (const tfg::Status status = file->commit(); !status) return status.error();
+  for (const std::string& warning : report->warnings) warn(warning);
+  note("wrote " + counted(report->tensor_count, "tensor") + " (" + readable_size(report->file_size) + ") to " + path);
+  if (arguments.has("json")) print_weights_as_json(weights);
+  return kDone;
+}
+
+tfg::Result<int> run_weights(const Arguments& arguments) {
+  const tfg::Result<WeightSources> sources = open_weight_sources(arguments);
+  if (!sources) return sources.error();
+  tfg::Result<std::vector<tfg::Weight>> weights =
+      sources->model ? tfg::list_weights(*sources->model, sources->checkpoint) : tfg::list_weights(sources->checkpoint);
+  if (!weights) return weights.error();
+  if (arguments.has("name")) keep_weights_named(arguments.value("name"), *weights);
+  if (!arguments.has("o")) return print_weights(*weights, arguments);
+  if (is_weight_source(*sources, arguments.value("o"))) {
+    return usage_error("-o names a file that the weights come from; give another, such as weights.safetensors");
+  }
+  return export_weights(*weights, arguments);
+}
+
+const Registration kWeights({
+    "weights",
+    "List constants and variables, or export them as safetensors",
+    "MODEL|CHECKPOINT [flags]",
+    "tfgraph weights my_model/ -o weights.safetensors",
+    {
+        {"o", "FILE", "Export to this safetensors file"},
+        {"checkpoint", "PREFIX", "Take variables from this checkpoint, not from the one saved with the model"},
+        {"name", "TEXT", "Only weights whose name contains this"},
+        {"all", nullptr, "List every weight, not only the largest"},
+        {"json", nullptr, "Print one JSON object a line, for every weight"},
+    },
+    run_weights,
+});
+
+}  // namespace
+}  // namespace tfgraph
