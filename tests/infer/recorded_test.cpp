@@ -199,9 +199,11 @@ TEST_CASE("every rule gives the shapes that TensorFlow does") {
   // These need a function library; calls_test.cpp has them.
   ops_tested.insert({"Case", "For", "If", "PartitionedCall", "RemoteCall", "StatefulPartitionedCall", "StatelessCase",
                      "StatelessIf", "StatelessWhile", "While", "_If", "_While"});
+  const std::string listed = testing::read_file(testing::data_path("../../docs/shape_rules.md"));
   std::size_t rules = 0;
-  for (const std::string_view row : tfg::detail::kOpTable) {
-    const std::string op(row.substr(0, row.find('(')));
+  for (const std::string_view name : tfg::builtin_op_names()) {
+    const std::string op(name);
+    CHECK_MESSAGE(testing::has(listed, "`" + op + "`") == tfg::has_shape_rule(op), "run list_shape_rules.py for ", op);
     if (!tfg::has_shape_rule(op)) continue;
     CHECK_MESSAGE(ops_tested.count(op) == 1, op, " has a rule but no case");
     ++rules;
