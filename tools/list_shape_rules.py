@@ -1,6 +1,6 @@
 """Writes docs/shape_rules.md, the list of ops that have a shape rule, from the tables in infer/rules/.
 
-    python tools/list_shape_rules.py
+python tools/list_shape_rules.py
 """
 
 import re

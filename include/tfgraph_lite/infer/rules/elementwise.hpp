@@ -23,8 +23,6 @@ inline Shape broadcast(Context& c, const Shape& a, const Shape& b) {
   return shape.take();
 }
 
-
-
 /// Works out one element, for the ops that take part in computing shapes. Those with one input ignore `y`.
 inline Value calculate(std::string_view op, double x, double y) {
   if (op == "Cast") return x;
@@ -50,9 +48,9 @@ inline Value calculate(std::string_view op, double x, double y) {
   if (op == "Floor") return std::floor(x);
   if (op == "Round" || op == "Rint") return x - std::remainder(x, 1);
   if ((op == "Div" || op == "RealDiv") && y != 0) return x / y;
-if (x != std::floor(x) || y != std::floor(y)) return {};  // The rest would depend on how fractions are rounded.
-if (op == "Pow" && y >= 0) return std::round(std::pow(x, y));
-if (y == 0) return {};
+  if (x != std::floor(x) || y != std::floor(y)) return {};  // The rest would depend on how fractions are rounded.
+  if (op == "Pow" && y >= 0) return std::round(std::pow(x, y));
+  if (y == 0) return {};
   if (op == "TruncateDiv") return std::trunc(x / y);
   if (op == "FloorDiv") return std::floor(x / y);
   if (op == "FloorMod") return x - std::floor(x / y) * y;
