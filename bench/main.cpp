@@ -114,7 +114,9 @@ void run_benchmarks(const std::vector<std::string>& arguments) {
   std::stable_sort(rows().begin(), rows().end(), [](const Row& a, const Row& b) { return a.job < b.job; });
   std::vector<Case> cases;
   for (const Workload& workload : workloads) {
-    for (const Row& row : rows()) cases.emplace_back(row, workload);
+    for (const Row& row : rows()) {
+      if (row.only_workload.empty() || row.only_workload == workload.name) cases.emplace_back(row, workload);
+    }
   }
 
   if (check_only) {
