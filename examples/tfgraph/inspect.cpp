@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "command.hpp"
+#include "input_shapes.hpp"
 #include "json.hpp"
 #include "output.hpp"
 #include "tfgraph_lite/analyze/summary.hpp"
@@ -157,13 +158,16 @@ tfg::Result<int> run_inspect(const Arguments& arguments) {
   if (rule != "polygraphy" && rule != "nnef") {
     return usage_error("--rule takes polygraphy or nnef, not ", tfg::detail::in_quotes(rule));
   }
-  const tfg::IoOptions options{rule == "nnef" ? tfg::IoRule::nnef : tfg::IoRule::polygraphy,
-                               arguments.has("layerwise")};
+  const tfg::Result<tfg::InferOptions> pins = parse_input_shapes(arguments);
+  if (!pins) return pins.error();
+  const tfg::IoOptions io{rule == "nnef" ? tfg::IoRule::nnef : tfg::IoRule::polygraphy, arguments.has("layerwise")};
   const tfg::Result<tfg::Model> model = load_model(arguments, Weights::unused);
   if (!model) return model.error();
+  const tfg::Result<tfg::Summary> summary = tfg::summarize(*model, {io, *pins});
+  if (!summary) return summary.error();
   warn_of_broken_edges(model->graph());
-  const tfg::Summary summary = tfg::summarize(*model, options);
-  arguments.has("json") ? print_summary_as_json(*model, summary) : print_summary(*model, summary, options.layerwise);
+  warn_of_mismatches(model->graph(), summary->mismatches);
+  arguments.has("json") ? print_summary_as_json(*model, *summary) : print_summary(*model, *summary, io.layerwise);
   return kDone;
 }
 
@@ -173,6 +177,7 @@ const Registration kInspect({
     "MODEL [flags]",
     "tfgraph inspect my_model/",
     {
+        kInputShapeFlag,
         {"layerwise", nullptr, "List the first output of every node as an output"},
         {"rule", "NAME", "How to guess inputs and outputs: polygraphy (default) or nnef"},
         kJsonFlag,

@@ -48,7 +48,9 @@ tfg::Result<tfg::Model> load_model(const std::string& path, const Arguments& arg
   options.tags = split_tags(arguments.value("tags"));
   options.needs_weights = weights == Weights::needed;
   tfg::Result<tfg::Model> model = path == "-" ? load_standard_input(options) : tfg::load(path, options);
-  if (model && options.tags.empty() && arguments.models.size() == 1) mention_other_meta_graphs(*model);
+  if (!model) return model;
+  for (const std::string& warning : model->warnings()) warn(warning);
+  if (options.tags.empty() && arguments.models.size() == 1) mention_other_meta_graphs(*model);
   return model;
 }
 

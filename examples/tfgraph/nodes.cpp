@@ -1,15 +1,18 @@
+#include <algorithm>
 #include <string>
 #include <vector>
 
 #include "command.hpp"
+#include "input_shapes.hpp"
 #include "json.hpp"
 #include "output.hpp"
-#include "tfgraph_lite/analyze/summary.hpp"
+#include "tfgraph_lite/infer/infer.hpp"
+#include "tfgraph_lite/text/print.hpp"
 
 namespace tfgraph {
 namespace {
 
-void print_node_as_json(const tfg::Node& node, tfg::Span<const tfg::TensorType> outputs) {
+void print_node_as_json(const tfg::Node& node, tfg::Span<const tfg::TensorType> outputs, std::string_view text) {
   Json json;
   json.begin_object().member("name", node.name()).member("op", node.op()).key("inputs").array(node.view().inputs());
   json.key("consumers").begin_array();
@@ -18,7 +21,9 @@ void print_node_as_json(const tfg::Node& node, tfg::Span<const tfg::TensorType> 
   for (std::size_t port = 0; port < outputs.size(); ++port) {
     json.begin_object().tensor_members(tfg::detail::concat(node.name(), ':', port), outputs[port]).end_object();
   }
-  json.end_array().end_object().print_line();
+  json.end_array();
+  if (!text.empty()) json.member("text", text);
+  json.end_object().print_line();
 }
 
 void print_node_line(std::string_view label, std::vector<std::string> items) {
@@ -31,7 +36,7 @@ void print_node_line(std::string_view label, std::vector<std::string> items) {
   print(tfg::printable(tfg::detail::concat("  ", label, tfg::detail::join(items, ", "))) + '\n');
 }
 
-void print_node(const tfg::Node& node, tfg::Span<const tfg::TensorType> outputs) {
+void print_node(const tfg::Node& node, tfg::Span<const tfg::TensorType> outputs, std::string_view text) {
   print(tfg::printable(tfg::detail::concat(node.name(), "  (", node.op().empty() ? "no op" : node.op(), ')')) + '\n');
   const auto inputs = node.view().inputs();
   std::vector<std::string> types;
@@ -43,6 +48,11 @@ void print_node(const tfg::Node& node, tfg::Span<const tfg::TensorType> outputs)
   print_node_line("inputs     ", {inputs.begin(), inputs.end()});
   print_node_line("outputs    ", types);
   print_node_line("consumers  ", consumers);
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    print(tfg::detail::concat("    ", line, '\n'));
+    text = tfg::detail::tail(text, line.size() + 1);
+  }
 }
 
 void explain_no_match(const tfg::Graph& graph, const Arguments& arguments) {
@@ -53,32 +63,37 @@ void explain_no_match(const tfg::Graph& graph, const Arguments& arguments) {
   note("no node matches" + nearest.hint());
 }
 
-void list_nodes(const tfg::Model& model, const tfg::Graph& graph, const Arguments& arguments) {
+tfg::Status list_nodes(const tfg::Inference& inference, const Arguments& arguments) {
   const std::vector<std::string> ops = arguments.values("op");
   const std::string name = arguments.value("name");
+  const tfg::TextOptions text_options{arguments.has("weights")};
+  const bool with_text = arguments.has("attrs") || text_options.with_weights;
   const auto print_one = arguments.has("json") ? print_node_as_json : print_node;
   bool has_match = false;
-  for (const tfg::Node& node : graph.nodes()) {
+  for (const tfg::Node& node : inference.graph().nodes()) {
     if (!ops.empty() && std::find(ops.begin(), ops.end(), node.op()) == ops.end()) continue;
     if (!tfg::detail::contains(node.name(), name)) continue;
-    print_one(node, tfg::stated_types(model, node));
+    const tfg::Result<std::string> text = with_text ? tfg::to_text(node.view(), text_options) : std::string();
+    if (!text) return text.error();
+    print_one(node, inference.outputs(node.id()), *text);
     has_match = true;
   }
-  if (!has_match) explain_no_match(graph, arguments);
+  if (!has_match) explain_no_match(inference.graph(), arguments);
+  return {};
 }
 
 tfg::Result<int> run_nodes(const Arguments& arguments) {
-  const tfg::Result<tfg::Model> model = load_model(arguments, Weights::unused);
+  const tfg::Result<tfg::InferOptions> pins = parse_input_shapes(arguments);
+  if (!pins) return pins.error();
+  const tfg::Result<tfg::Model> model =
+      load_model(arguments, arguments.has("weights") ? Weights::needed : Weights::unused);
   if (!model) return model.error();
-  if (!arguments.has("function")) {
-    list_nodes(*model, model->graph(), arguments);
-    return kDone;
-  }
-  const tfg::Result<tfg::FunctionView> function = model->function_named(arguments.value("function"));
-  if (!function) return function.error();
-  const tfg::Result<tfg::OwnedGraph> body = model->body(*function);
-  if (!body) return body.error();
-  list_nodes(*model, *body, arguments);
+  const tfg::Result<tfg::Inference> inference = arguments.has("function")
+                                                    ? tfg::infer_function(*model, arguments.value("function"), *pins)
+                                                    : tfg::infer(*model, *pins);
+  if (!inference) return inference.error();
+  warn_of_mismatches(inference->graph(), inference->mismatches());
+  if (const tfg::Status status = list_nodes(*inference, arguments); !status) return status.error();
   return kDone;
 }
 
@@ -91,6 +106,9 @@ const Registration kNodes({
         {"op", "OP", "Only nodes with exactly this op; may be repeated"},
         {"name", "TEXT", "Only nodes whose name contains this"},
         {"function", "NAME", "List this function's nodes instead of the graph's"},
+        kInputShapeFlag,
+        {"attrs", nullptr, "Also print each node as text, without its tensors' values"},
+        {"weights", nullptr, "Also print each node as text, with its tensors' values"},
         {"json", nullptr, "Print one JSON object a line"},
     },
     run_nodes,

@@ -1,8 +1,22 @@
 // tfgraph_lite: reads, analyses and rewrites TensorFlow models, without TensorFlow or protobuf.
 #pragma once
 
+#include "tfgraph_lite/analyze/check.hpp"
+#include "tfgraph_lite/analyze/draw.hpp"
 #include "tfgraph_lite/analyze/summary.hpp"
+#include "tfgraph_lite/checkpoint/checkpoint.hpp"
 #include "tfgraph_lite/core.hpp"
+#include "tfgraph_lite/infer/infer.hpp"
+#include "tfgraph_lite/io/atomic_file.hpp"
 #include "tfgraph_lite/io/auto_stream.hpp"
 #include "tfgraph_lite/io/load.hpp"
+#include "tfgraph_lite/io/tensor_named.hpp"
+#include "tfgraph_lite/rewrite/annotate.hpp"
+#include "tfgraph_lite/rewrite/builder.hpp"
+#include "tfgraph_lite/rewrite/extract.hpp"
+#include "tfgraph_lite/rewrite/prune.hpp"
+#include "tfgraph_lite/rewrite/save.hpp"
+#include "tfgraph_lite/rewrite/scope.hpp"
+#include "tfgraph_lite/text/parse.hpp"
+#include "tfgraph_lite/text/print.hpp"
 #include "tfgraph_lite/wire/hosted/error_line.hpp"

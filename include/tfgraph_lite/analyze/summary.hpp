@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "tfgraph_lite/graph/io_rules.hpp"
+#include "tfgraph_lite/infer/infer.hpp"
 #include "tfgraph_lite/io/model.hpp"
 #include "tfgraph_lite/ops/tensor_type.hpp"
 
@@ -45,25 +46,14 @@ struct Summary {
   std::vector<NamedTensor> inputs, outputs;  ///< By `IoOptions`, in stored order.
   std::vector<OpCount> op_counts;            ///< Functions included, the most frequent first.
   TensorTotals constants, variables;         ///< Functions included.
+  std::vector<ShapeMismatch> mismatches;     ///< What inference met, as when a pinned shape does not fit.
 };
 
-/// The types of a node's outputs as far as the file states them: in its op's attrs, or in `_output_shapes`.
-inline std::vector<TensorType> stated_types(const Model& model, const Node& node) {
-  std::vector<TensorType> types;
-  for (const DType dtype : model.ops().output_dtypes(node)) types.push_back({dtype, {}});
-  const NodeView view = node.view();
-  std::size_t port = 0;
-  for (const ShapeView& shape : view.attr("_output_shapes").as_shapes().value_or({})) {
-    if (port < types.size()) types[port++].shape = Shape(shape);
-  }
-  ShapeView own;
-  if (node.op() == "Const") own = view.attr("value").as_tensor().value_or({}).shape();
-  if (detail::starts_with(node.op(), "Placeholder") || node.op() == "VariableV2") {
-    own = placeholder_shape(view, model.versions()).value_or({});
-  }
-  if (own.has_rank() && !types.empty()) types[0].shape = Shape(own);
-  return types;
-}
+struct SummaryOptions {
+  IoOptions io;
+  /// Where it pins shapes, the signatures too show what follows from them rather than what they state.
+  InferOptions inference;
+};
 
 namespace detail {
 
@@ -118,12 +108,20 @@ inline void count_nodes(const Model& model, Summary& summary) {
             [](const OpCount& a, const OpCount& b) { return a.count != b.count ? a.count > b.count : a.op < b.op; });
 }
 
-inline void find_inputs_and_outputs(const Model& model, const IoOptions& options, Summary& summary) {
+inline void use_inferred_shapes(const Inference& inference, std::vector<NamedTensor>& tensors) {
+  for (NamedTensor& tensor : tensors) {
+    const Shape& shape = inference.type_of(inference.graph().find_tensor(tensor.name)).shape;
+    if (shape.has_rank()) tensor.type.shape = shape;
+    use_inferred_shapes(inference, tensor.components);
+  }
+}
+
+inline void find_inputs_and_outputs(const Model& model, const Inference& inference, const IoOptions& options,
+                                    Summary& summary) {
   const auto add = [&](const Node& node, std::int32_t ports, std::vector<NamedTensor>& to) {
-    std::vector<TensorType> types = stated_types(model, node);
-    types.resize(static_cast<std::size_t>(ports));
-    for (std::size_t port = 0; port < types.size(); ++port)
-      to.push_back({concat(node.name(), ':', port), {}, types[port], {}});
+    for (std::int32_t port = 0; port < ports; ++port) {
+      to.push_back({concat(node.name(), ':', port), {}, inference.type_of({node, port, 0, {}}), {}});
+    }
   };
   for (const Node& node : model.graph().nodes()) {
     if (is_input_op(node.op(), options.rule)) add(node, 1, summary.inputs);
@@ -136,15 +134,21 @@ inline void find_inputs_and_outputs(const Model& model, const IoOptions& options
 
 }  // namespace detail
 
-/// Sums a model up, without reading any weights.
-inline Summary summarize(const Model& model, const IoOptions& options = {}) {
+/// Sums a model up, with inferred shapes, without reading any weights. It fails where `infer` does.
+inline Result<Summary> summarize(const Model& model, const SummaryOptions& options = {}) {
+  const Result<Inference> inference = infer(model, options.inference);
+  if (!inference) return inference.error();
   Summary summary;
   for (const SignatureView& signature : model.signatures()) {
     summary.signatures.push_back({std::string(signature.key()), std::string(signature.method_name()),
                                   signature.is_internal(), detail::describe_tensors(signature.inputs()),
                                   detail::describe_tensors(signature.outputs())});
+    if (options.inference.input_shapes.empty()) continue;
+    detail::use_inferred_shapes(*inference, summary.signatures.back().inputs);
+    detail::use_inferred_shapes(*inference, summary.signatures.back().outputs);
   }
-  detail::find_inputs_and_outputs(model, options, summary);
+  detail::find_inputs_and_outputs(model, *inference, options.io, summary);
+  summary.mismatches.assign(inference->mismatches().begin(), inference->mismatches().end());
   detail::count_nodes(model, summary);
   return summary;
 }

@@ -48,7 +48,15 @@ inline Result<Span<const NodeId>> fan_out(const Graph& graph, Span<const NodeId>
 /// Whether the edges out of this node lead back to the start of a loop.
 inline bool closes_loop(const Node& node) { return node.op() == "NextIteration" || node.op() == "RefNextIteration"; }
 
-/// Every id, each after its producers, and otherwise as stored. A loop is cut where `closes_loop` holds.
+namespace detail {
+
+inline bool is_back_edge(const Node& producer, const Node& consumer) {
+  return closes_loop(producer) && (consumer.op() == "Merge" || consumer.op() == "RefMerge");
+}
+
+}  // namespace detail
+
+/// Every id, each after its producers, and otherwise as stored. A loop is cut from `NextIteration` to `Merge`.
 /// Any other cycle is cut at one of its edges, so an input that comes later than its consumer gives one away.
 inline Result<Span<const NodeId>> topological_order(const Graph& graph, Arena& arena) {
   const std::size_t size = graph.id_count();
@@ -73,7 +81,7 @@ inline Result<Span<const NodeId>> topological_order(const Graph& graph, Arena& a
       if (slot == node.inputs().size()) {
         ++top;
         ids[ordered++] = node.id();
-      } else if (const Node producer = node.input(slot).node; producer && !closes_loop(producer)) {
+      } else if (const Node producer = node.input(slot).node; producer && !detail::is_back_edge(producer, node)) {
         push(producer.id());
       }
     }

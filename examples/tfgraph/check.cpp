@@ -1,0 +1,70 @@
+#include "tfgraph_lite/analyze/check.hpp"
+
+#include <map>
+#include <string>
+
+#include "command.hpp"
+#include "input_shapes.hpp"
+#include "json.hpp"
+#include "output.hpp"
+
+namespace tfgraph {
+namespace {
+
+void print_problems_as_json(const std::vector<tfg::Problem>& problems) {
+  Json json;
+  json.begin_object().member("ok", problems.empty()).key("problems").begin_array();
+  for (const tfg::Problem& problem : problems) {
+    json.begin_object().member("kind", problem_kind_name(problem.kind)).key("node").text_or_null(problem.node);
+    json.key("function").text_or_null(problem.function).member("message", problem.message).end_object();
+  }
+  json.end_array().end_object().print_line();
+}
+
+void print_problems(const std::vector<tfg::Problem>& problems) {
+  using tfg::detail::concat;
+  using tfg::detail::in_quotes;
+  constexpr std::size_t kMostOfAKind = 20;
+  std::map<tfg::ProblemKind, std::size_t> counts;
+  for (const tfg::Problem& problem : problems) {
+    if (++counts[problem.kind] > kMostOfAKind && problem.kind < tfg::ProblemKind::missing_output) continue;
+    const std::string function = problem.function.empty() ? "" : concat("function ", in_quotes(problem.function), ": ");
+    const std::string node = problem.node.empty() ? "" : concat("node ", in_quotes(problem.node), ": ");
+    print(tfg::printable(function + node + problem.message) + '\n');
+  }
+  for (const auto& [kind, count] : counts) {
+    if (count <= kMostOfAKind || kind >= tfg::ProblemKind::missing_output) continue;
+    print(concat("and ", with_commas(count - kMostOfAKind), " more of the kind ", problem_kind_name(kind),
+                 "; --json lists all\n"));
+  }
+  print(problems.empty() ? "No problems found.\n" : counted(problems.size(), "problem") + " found.\n");
+}
+
+tfg::Result<int> run_check(const Arguments& arguments) {
+  const tfg::Result<tfg::InferOptions> pins = parse_input_shapes(arguments);
+  if (!pins) return pins.error();
+  const tfg::Result<tfg::Model> model = load_model(arguments, Weights::unused);
+  if (!model) return model.error();
+  const tfg::Result<std::vector<tfg::Problem>> problems =
+      tfg::check(*model, {*pins, arguments.values("output"), arguments.value("layout")});
+  if (!problems) return problems.error();
+  arguments.has("json") ? print_problems_as_json(*problems) : print_problems(*problems);
+  return problems->empty() ? kDone : kFoundSomething;
+}
+
+const Registration kCheck({
+    "check",
+    "Tell whether a graph is well formed, and whether import settings fit it",
+    "MODEL [flags]",
+    "tfgraph check model.pb --input image=1x224x224x3 --output scores",
+    {
+        kInputShapeFlag,
+        {"output", "NAME", "A node or tensor that must exist; may be repeated"},
+        {"layout", "NHWC", "The importer's layout, which must be a permutation of NHWC"},
+        kJsonFlag,
+    },
+    run_check,
+});
+
+}  // namespace
+}  // namespace tfgraph

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "tfgraph_lite/analyze/check/problem.hpp"
+#include "tfgraph_lite/analyze/check/settings.hpp"
+#include "tfgraph_lite/analyze/check/structure.hpp"
+#include "tfgraph_lite/infer/infer.hpp"
+
+namespace tfgraph_lite {
+
+/// Every problem with the settings, the graph, its shapes and its functions, in that order. It fails only past a limit.
+inline Result<std::vector<Problem>> check(const Model& model, const ImportSettings& settings = {}) {
+  std::vector<Problem> problems;
+  const detail::ProblemList list{problems, {}};
+  const Result<Inference> inference = infer(model, detail::check_settings(model, settings, list));
+  if (!inference) return inference.error();
+  const Error too_large = detail::with_path(Error(Errc::too_large), model.path());
+  if (!detail::StructureCheck(model, model.graph(), list).check_graph()) return too_large;
+  for (const ShapeMismatch& mismatch : inference->mismatches()) {
+    list.add(ProblemKind::shape_mismatch, model.graph().node(mismatch.node).name(), mismatch.message);
+  }
+  for (const FunctionView& function : model.functions()) {
+    const Result<OwnedGraph> body = model.body(function);
+    if (!body) return body.error();
+    if (!detail::StructureCheck(model, *body, {problems, function.name()}).check_function(function)) return too_large;
+  }
+  return problems;
+}
+
+}  // namespace tfgraph_lite
