@@ -62,7 +62,7 @@ void check_halves(const tfg::Checkpoint& checkpoint, const tfg::Variable& variab
   const std::int64_t cut = std::min(static_cast<std::int64_t>(input.below(8)), variable.shape[axis]);
   tfg::Slice slice(variable.shape.size());
   std::string joined;
-  for (const tfg::Extent half : {tfg::Extent{0, cut}, tfg::Extent{cut, variable.shape[axis] - cut}}) {
+  for (const tfg::SliceExtent half : {tfg::SliceExtent{0, cut}, tfg::SliceExtent{cut, variable.shape[axis] - cut}}) {
     slice[axis] = half;
     joined += read(checkpoint, variable, slice).value_or({});
   }

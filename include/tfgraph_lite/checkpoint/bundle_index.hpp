@@ -52,7 +52,7 @@ inline bool read_slice(Cursor slice, Slice& extents) {
   using E = pb::TensorSliceProtoExtent;
   for (Field field; slice.next(field);) {
     if (field.tag != sized_tag(pb::TensorSliceProto::extent)) continue;
-    Extent& extent = extents.emplace_back();
+    SliceExtent& extent = extents.emplace_back();
     Cursor fields = slice.element(field);
     while (fields.next(field)) {
       if (field.tag == varint_tag(E::start)) extent.start = static_cast<std::int64_t>(field.value);

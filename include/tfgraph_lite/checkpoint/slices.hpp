@@ -36,7 +36,7 @@ inline std::string slice_key(std::string_view variable, const Slice& extents) {
   }
   key += {'\0', '\1', extents.empty() ? '\0' : '\1'};  // The name's end, then how many bytes the rank takes.
   if (!extents.empty()) key += static_cast<char>(extents.size());
-  for (const Extent& extent : extents) {
+  for (const SliceExtent& extent : extents) {
     append_ordered_number(key, extent.start);
     append_ordered_number(key, extent.length);
   }
@@ -56,14 +56,14 @@ inline bool resolve_slice(Slice& slice, const std::vector<std::int64_t>& shape) 
 }
 
 /// The shape of a resolved slice.
-inline std::vector<std::int64_t> slice_shape(const Slice& slice) {
+inline std::vector<std::int64_t> shape_of_slice(const Slice& slice) {
   std::vector<std::int64_t> shape;
-  for (const Extent& extent : slice) shape.push_back(extent.length);
+  for (const SliceExtent& extent : slice) shape.push_back(extent.length);
   return shape;
 }
 
 /// The indices that two extents share. Its length is not positive if there are none.
-inline Extent overlap(const Extent& a, const Extent& b) {
+inline SliceExtent overlap(const SliceExtent& a, const SliceExtent& b) {
   const std::int64_t start = std::max(a.start, b.start);
   return {start, std::min(a.start + a.length, b.start + b.length) - start};
 }
@@ -92,7 +92,7 @@ class RunMerger {
     Box box;
     std::int64_t start = 0, stride = 1, stored_stride = 1;
     for (std::size_t axis = wanted_.size(); axis-- > 0;) {
-      const Extent common = overlap(wanted_[axis], stored[axis]);
+      const SliceExtent common = overlap(wanted_[axis], stored[axis]);
       start += (common.start - wanted_[axis].start) * stride;
       box.stored_start += (common.start - stored[axis].start) * stored_stride;
       if (box.run_length == stride && box.run_length == stored_stride) {
@@ -121,7 +121,7 @@ class RunMerger {
   }
 
   /// After the walk: whether it met each wanted element exactly once.
-  bool is_complete() const { return waiting_.empty() && position_ == product_of_sizes(slice_shape(wanted_)); }
+  bool is_complete() const { return waiting_.empty() && position_ == product_of_sizes(shape_of_slice(wanted_)); }
 
  private:
   struct Axis {

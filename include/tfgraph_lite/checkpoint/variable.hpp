@@ -9,12 +9,12 @@
 namespace tfgraph_lite {
 
 /// A run of indices along one axis. A length of -1 is the whole axis.
-struct Extent {
+struct SliceExtent {
   std::int64_t start = 0, length = -1;
 };
 
 /// A box of elements inside a variable: an extent for each axis. With no extents it is the whole variable.
-using Slice = std::vector<Extent>;
+using Slice = std::vector<SliceExtent>;
 
 namespace detail {
 

@@ -104,7 +104,7 @@ class VariableReader {
         is_sliced() ? find_by_key(bundle_.index.slices, slice_key(variable_.key, as_listed)) : &variable_;
     if (row == nullptr) return index_error(Errc::bad_checkpoint, "one of its slices is missing from the index");
     if (!used_rows_.insert(row->key).second) return index_error(Errc::bad_checkpoint, "it lists a slice twice");
-    if (row->dtype != variable_.dtype || row->shape != slice_shape(slice) ||
+    if (row->dtype != variable_.dtype || row->shape != shape_of_slice(slice) ||
         !(row == &variable_ || row->storage.slices.empty())) {
       return index_error(Errc::bad_checkpoint, "one of its slices has the wrong dtype or shape");
     }
