@@ -72,7 +72,7 @@ void check_halves(const tfg::Checkpoint& checkpoint, const tfg::Variable& variab
 }
 
 void check(const std::string& index, const std::string& shard, fuzz::Input& input) {
-  const auto checkpoint = tfg::open_checkpoint(index, {tfg::SharedBytes(shard)}, fuzz::small_limits());
+  const auto checkpoint = tfg::checkpoint_from_bytes(index, {tfg::SharedBytes(shard)}, fuzz::small_limits());
   if (!checkpoint) return;
   for (const tfg::Variable& variable : checkpoint->variables()) {
     require(checkpoint->find(variable.key) == &variable, "each variable is found by its key");

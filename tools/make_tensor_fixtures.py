@@ -80,9 +80,11 @@ def content_of(value: TensorProto) -> bytes | None:
         parsed = tf.io.parse_tensor(value.SerializeToString(), value.dtype)
     except tf.errors.InvalidArgumentError:
         return None
+    array = tf.reshape(parsed, [-1]).numpy() if parsed.shape.rank > 2 else parsed.numpy()
     if parsed.dtype == tf.string:
-        return bytes(TensorProto.FromString(tf.io.serialize_tensor(parsed).numpy()).tensor_content)
-    return bytes(tf.reshape(parsed, [-1]).numpy().tobytes() if parsed.shape.rank > 2 else parsed.numpy().tobytes())
+        return b"".join([*(varint(len(text)) for text in array.flat), *array.flat])
+    mask = 15 if parsed.dtype.name in ("int4", "uint4") else 255  # The other bits of their bytes mean nothing.
+    return bytes(byte & mask for byte in array.tobytes())
 
 
 def write_encodings() -> None:

@@ -34,7 +34,7 @@ TEST_CASE("an export holds constants, functions' constants and variables, the wi
       proto::function_node("k", "Const", {}, proto::attr("value", sized(8, proto::tensor(3, {}, number(7, 65)))));
   const Exported file = exported(
       constant("a\"b", 4, {3}, number(7, 'x')) + proto::placeholder("x", {}) + proto::function("f", {}, {}, inner),
-      must(tfg::open_checkpoint(bundle::index(writer.rows), {tfg::SharedBytes(writer.shard)})));
+      must(tfg::checkpoint_from_bytes(bundle::index(writer.rows), {tfg::SharedBytes(writer.shard)})));
   CHECK(file.header == R"({"f:k":{"dtype":"I32","shape":[],"data_offsets":[0,4]},)"
                        R"("v":{"dtype":"I16","shape":[1, 2],"data_offsets":[4,8]},)"
                        R"("a\"b":{"dtype":"U8","shape":[3],"data_offsets":[8,11]}})");

@@ -18,7 +18,7 @@ tfg::Checkpoint fixture(const std::string& name) {
   return must(tfg::open_checkpoint(testing::data_path("checkpoints/" + name)));
 }
 tfg::Result<tfg::Checkpoint> open(const bundle::Writer& writer) {
-  return tfg::open_checkpoint(bundle::index(writer.rows), {tfg::SharedBytes(writer.shard)});
+  return tfg::checkpoint_from_bytes(bundle::index(writer.rows), {tfg::SharedBytes(writer.shard)});
 }
 
 std::string content(const tfg::Checkpoint& checkpoint, const std::string& key, const tfg::Slice& slice = {}) {
@@ -188,7 +188,7 @@ TEST_CASE("a change to any byte of a shard is caught") {
 }
 
 TEST_CASE("a damaged index is refused") {
-  const auto error_of = [](const std::string& index) { return first_error(tfg::open_checkpoint(index, {})); };
+  const auto error_of = [](const std::string& index) { return first_error(tfg::checkpoint_from_bytes(index, {})); };
   const std::string header = bundle::row("", number(1, 1));
   std::string flipped = bundle::table(bundle::block(header));
   REQUIRE(error_of(flipped).empty());
@@ -208,7 +208,7 @@ TEST_CASE("a damaged index is refused") {
 TEST_CASE("keys that share a long prefix cannot make an index expand without bound") {
   std::string rows = bundle::row("", number(1, 1)) + bundle::row(std::string(20000, 'a'), "");
   for (std::size_t i = 0; i < 500; ++i) rows += bundle::row("a", "", 20000 + i);
-  CHECK(tfg::open_checkpoint(bundle::table(bundle::block(rows)), {}).error().code() == Errc::too_large);
+  CHECK(tfg::checkpoint_from_bytes(bundle::table(bundle::block(rows)), {}).error().code() == Errc::too_large);
 }
 
 TEST_CASE("every kind of Snappy element is expanded, and a malformed one is refused") {
@@ -218,7 +218,7 @@ TEST_CASE("every kind of Snappy element is expanded, and a malformed one is refu
     const auto literal = [](const std::string& text) { return static_cast<char>((text.size() - 1) << 2) + text; };
     const std::string body =
         proto::varint(start.size() + key_size + 8) + literal(start) + elements + literal(bundle::block(""));
-    const auto checkpoint = tfg::open_checkpoint(bundle::table(body, 1), {});
+    const auto checkpoint = tfg::checkpoint_from_bytes(bundle::table(body, 1), {});
     return checkpoint ? checkpoint->variables()[0].key : "refused";
   };
   CHECK(key_in("\x04xy\x05\x02", 7) == "xyxyxyx");

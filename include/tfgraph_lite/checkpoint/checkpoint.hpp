@@ -79,8 +79,9 @@ inline Result<Checkpoint> open_checkpoint(const std::string& path, const Limits&
   return detail::make_checkpoint({{*index_path}, {}, {}}, *index, limits);
 }
 
-/// The same for the contents of an `.index` file and of its `.data` files, in order. `index` is not kept.
-inline Result<Checkpoint> open_checkpoint(Bytes index, std::vector<SharedBytes> shards, const Limits& limits = {}) {
+/// A checkpoint in memory: the contents of an `.index` file and of its `.data` files, in order. `index` is not kept.
+inline Result<Checkpoint> checkpoint_from_bytes(Bytes index, std::vector<SharedBytes> shards,
+                                                const Limits& limits = {}) {
   return detail::make_checkpoint({{}, std::move(shards), {}}, index, limits);
 }
 
