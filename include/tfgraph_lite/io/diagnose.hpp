@@ -67,8 +67,8 @@ inline Error diagnose_text(std::string_view text) {
   bool starts_real_name = false;
   for (const Format format : {Format::graph_def, Format::meta_graph, Format::saved_model}) {
     for (const FieldInfo& field : message_info(root_message(format)).fields) {
-      starts_real_name |= !name.empty() && starts_with(name_of(field), name);
-      if (name.size() > 3 && head(name_of(field), 2) == head(name, 2)) nearest.offer(name_of(field));
+      starts_real_name |= !name.empty() && starts_with(field.name, name);
+      if (name.size() > 3 && head(field.name, 2) == head(name, 2)) nearest.offer(field.name);
     }
   }
   if (starts_real_name && scanner.is_at_end()) {

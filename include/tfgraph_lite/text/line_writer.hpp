@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
@@ -17,34 +18,33 @@ namespace tfgraph_lite::detail {
 /// Writes the lines of text format to a sink, through a buffer of fixed size.
 class LineWriter {
  public:
-  explicit LineWriter(Sink& sink) : sink_(sink), buffer_(new char[kBufferSize + kSlack]), at_(buffer_.get()) {}
+  /// All strings to be written must lie in `source`.
+  LineWriter(Sink& sink, Bytes source)
+      : sink_(sink),
+        source_end_(source.text().data() + source.size()),
+        buffer_(new char[kBufferSize + kSlack]),
+        at_(buffer_.get()) {}
 
   /// After the sink's first error, nothing more is given to it.
   const Status& status() const { return status_; }
   unsigned depth() const { return depth_; }
 
-  void open(std::string_view name) {
-    at_ = put(start_line(name), " {\n");
-    ++depth_;
-  }
-  void close() {
+  [[gnu::always_inline]] void open(const FieldInfo& field) { open_at(start_line(field)); }
+  void open(std::string_view label) { open_at(put(indent(), label)); }
+  [[gnu::always_inline]] void close() {
     --depth_;
     at_ = put(indent(), "}\n");
   }
-  void comment(std::string_view text) { at_ = put(start_line(text), "\n"); }
+  void comment(std::string_view text) { at_ = put(put(indent(), text), "\n"); }
 
   /// A line for a numeric, boolean or enum field, from its bits on the wire.
   void number(const FieldInfo& field, std::uint64_t bits) {
-    at_ = put(put_number(put(start_line(name_of(field)), ": "), field, bits), "\n");
+    at_ = put(put_number(put(start_line(field), ": "), field, bits), "\n");
   }
 
-  void string(const FieldInfo& field, std::string_view text) {
-    at_ = put(start_line(name_of(field)), ": \"");
-    for (; text.size() > kPieceSize && status_; text.remove_prefix(kPieceSize)) {
-      at_ = put_escaped(at_, head(text, kPieceSize));
-      flush_if_full();
-    }
-    at_ = put(put_escaped(at_, head(text, kPieceSize)), "\"\n");
+  [[gnu::always_inline]] void string(const FieldInfo& field, std::string_view text) {
+    char* const to = put(start_line(field), ": \"");
+    at_ = put(is_short_and_plain(text) ? put(to, text) : put_escaped(to, text), "\"\n");
   }
 
   [[gnu::noinline]] void flush() {
@@ -61,12 +61,17 @@ class LineWriter {
     if (at_ >= buffer_.get() + kBufferSize) flush();
   }
 
-  static char* put(char* to, std::string_view text) {
+  [[gnu::always_inline]] static char* put(char* to, std::string_view text) {
     std::memcpy(to, text.data(), text.size());
     return to + text.size();
   }
+  [[gnu::always_inline]] static char* put(char* to, const Name& name) {
+    if (name.text.size() > sizeof name.start) return put(to, name.text);
+    std::memcpy(to, name.start, sizeof name.start);
+    return to + name.text.size();
+  }
 
-  char* indent() {
+  [[gnu::always_inline]] char* indent() {
     flush_if_full();
     char* const start = at_;
     const std::size_t width = std::size_t{2} * depth_;
@@ -74,7 +79,19 @@ class LineWriter {
     if (width > 16) std::memset(start, ' ', width);
     return start + width;
   }
-  char* start_line(std::string_view name) { return put(indent(), name); }
+  [[gnu::always_inline]] char* start_line(const FieldInfo& field) { return put(indent(), name_of(field)); }
+
+  [[gnu::always_inline]] void open_at(char* to) {
+    at_ = put(to, " {\n");
+    ++depth_;
+  }
+
+  // Looks on to a whole number of blocks where the source allows, which is quicker than stopping at the end.
+  [[gnu::always_inline]] bool is_short_and_plain(std::string_view text) const {
+    const std::size_t reach = std::min((text.size() + 15) / 16 * 16, distance(text.data(), source_end_));
+    return text.size() <= kPieceSize &&
+           skip_run<PlainCharacters>(text.data(), text.data() + reach) >= text.data() + text.size();
+  }
 
   template <class Integer>
   static char* put_integer(char* to, Integer value) {
@@ -129,18 +146,22 @@ class LineWriter {
     }
   };
 
-  static char* put_escaped(char* to, std::string_view text) {
+  [[gnu::noinline]] char* put_escaped(char* to, std::string_view text) {
     static constexpr Escapes kEscapes;
-    const std::size_t plain = distance(text.data(), skip_run<PlainCharacters>(text.data(), text.data() + text.size()));
-    to = put(to, head(text, plain));
-    for (const char c : tail(text, plain)) {
-      std::memcpy(to, kEscapes.text[static_cast<unsigned char>(c)], 4);
-      to += kEscapes.size[static_cast<unsigned char>(c)];
+    for (; !text.empty() && status_; text = tail(text, kPieceSize)) {
+      for (const char c : head(text, kPieceSize)) {
+        std::memcpy(to, kEscapes.text[static_cast<unsigned char>(c)], 4);
+        to += kEscapes.size[static_cast<unsigned char>(c)];
+      }
+      at_ = to;
+      flush_if_full();
+      to = at_;
     }
     return to;
   }
 
   Sink& sink_;
+  const char* source_end_;
   std::unique_ptr<char[]> buffer_;
   char* at_;
   unsigned depth_ = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -10,30 +11,48 @@
 // The schema, by name.
 namespace tfgraph_lite::detail {
 
-/// The names of a table's rows with their lengths, which the core's tables do without.
+/// A name with its length, which the core's tables do without, and its start as one word.
+struct Name {
+  std::string_view text;
+  char start[8] = {};  ///< Padded with zeros.
+};
+
 template <std::size_t Count>
 struct NameColumn {
-  std::string_view names[Count] = {};
+  Name names[Count] = {};
 
   template <class Row>
   constexpr explicit NameColumn(const Row (&rows)[Count]) {
-    for (std::size_t i = 0; i < Count; ++i) names[i] = rows[i].name;
+    for (std::size_t i = 0; i < Count; ++i) {
+      names[i].text = rows[i].name;
+      for (std::size_t j = 0; j < 8 && rows[i].name[j] != '\0'; ++j) names[i].start[j] = rows[i].name[j];
+    }
   }
 };
 inline constexpr NameColumn kFieldNames(kFields);
 inline constexpr NameColumn kEnumValueNames(kEnumValues);
 
-inline const std::string_view& name_of(const FieldInfo& field) { return kFieldNames.names[&field - kFields]; }
-inline const std::string_view& name_of(const EnumValueInfo& value) {
-  return kEnumValueNames.names[&value - kEnumValues];
-}
+inline const Name& name_of(const FieldInfo& field) { return kFieldNames.names[&field - kFields]; }
+inline const Name& name_of(const EnumValueInfo& value) { return kEnumValueNames.names[&value - kEnumValues]; }
 
-/// The field or enum value with this name, or null.
+/// The field or enum value with this name, or null. The text that holds the name can be read up to `end`.
 template <class Row>
-const Row* find_named(Span<const Row> rows, std::string_view name) {
+[[gnu::always_inline]] inline const Row* find_named(Span<const Row> rows, std::string_view name, const char* end) {
+  static constexpr unsigned char kMasks[16] = {0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff};
+  const std::size_t compared = name.size() < 8 ? name.size() : 8;
+  std::uint64_t start = 0;
+  if (end - name.data() >= 8) {
+    start = load_native<std::uint64_t>(name.data()) & load_native<std::uint64_t>(kMasks + 8 - compared);
+  } else {
+    char padded[8] = {};
+    name.copy(padded, compared);
+    start = load_native<std::uint64_t>(padded);
+  }
+  const Name* candidate = &name_of(*rows.data());
   for (const Row& row : rows) {
-    const std::string_view candidate = name_of(row);
-    if (candidate.size() == name.size() && candidate.back() == name.back() && candidate == name) return &row;
+    const bool starts_alike = load_native<std::uint64_t>(candidate->start) == start;
+    if (starts_alike && (compared < 8 || candidate->text == name)) return &row;
+    ++candidate;
   }
   return nullptr;
 }
@@ -42,7 +61,7 @@ const Row* find_named(Span<const Row> rows, std::string_view name) {
 template <class Row>
 std::string nearest_named(Span<const Row> rows, std::string_view name) {
   Suggestions nearest(name);
-  for (const Row& row : rows) nearest.offer(name_of(row));
+  for (const Row& row : rows) nearest.offer(row.name);
   return nearest.hint();
 }
 

@@ -116,7 +116,7 @@ class NumberReader {
   bool read_enum_name(std::uint64_t& bits) {
     const EnumInfo& type = enum_info(field_.enumeration);
     const std::string_view name = in_.take_name();
-    const EnumValueInfo* const value = find_named(type.values, name);
+    const EnumValueInfo* const value = find_named(type.values, name, in_.end());
     if (value == nullptr) return refuse_enum_name(type, name);
     bits = static_cast<std::uint64_t>(value->number);
     return true;

@@ -25,14 +25,16 @@ class TextParser {
         warnings_(warnings) {}
 
   Result<std::string> run(MessageId root) {
-    Message message{root, false};
-    if (!read_fields(message, '\0')) return in_.error();
+    if (!read_fields(root, false, '\0')) return in_.error();
     return out_.take();
   }
 
  private:
   // A message that is being read.
   struct Message {
+    Message(MessageId type, bool is_entry) : fields(message_info(type).fields), id(type), is_map_entry(is_entry) {}
+
+    Span<const FieldInfo> fields;
     MessageId id;
     bool is_map_entry;                  // Its defaults are written.
     std::uint32_t given = 0;            // A bit for each field that is set and cannot be repeated.
@@ -40,25 +42,25 @@ class TextParser {
     const FieldInfo* packed = nullptr;  // The list whose run is open, and where that starts.
     std::size_t packed_start = 0;
 
-    Span<const FieldInfo> fields() const { return message_info(id).fields; }
-    std::uint32_t bit_of(const FieldInfo& field) const { return std::uint32_t{1} << (&field - fields().data()); }
+    std::uint32_t bit_of(const FieldInfo& field) const { return std::uint32_t{1} << (&field - fields.data()); }
   };
 
   // Up to and with `closer`, or to the end of the text if that is 0.
-  bool read_fields(Message& message, char closer) {
+  bool read_fields(MessageId type, bool is_map_entry, char closer) {
+    Message message(type, is_map_entry);
     const std::size_t start = out_.size();
     while (closer != '\0' ? !in_.take(closer) : !in_.is_at_end()) {
       const std::size_t finished = out_.size();
       if (!read_field(message, closer) || !check_size()) return blame_node(message, start, finished);
-      if (!in_.take(';')) in_.take(',');
+      if (in_.peek() == ';' || in_.peek() == ',') in_.take(in_.peek());
     }
     close_packed(message);
     return check_size();
   }
 
-  bool read_field(Message& message, char closer) {
+  [[gnu::always_inline]] bool read_field(Message& message, char closer) {
     const std::string_view name = in_.take_name();
-    const FieldInfo* const field = find_named(message.fields(), name);
+    const FieldInfo* const field = find_named(message.fields, name, in_.end());
     if (field == nullptr) {
       const bool is_expanded_any = name.empty() && message.id == MessageId::any && in_.peek() == '[';
       return is_expanded_any ? read_expanded_any(message) : refuse_name(message, name, closer);
@@ -77,11 +79,11 @@ class TextParser {
     return !is_list || (check_size() && (in_.take(']') || in_.fail_expecting("',' or ']'", name)));
   }
 
-  bool read_value(Message& message, const FieldInfo& field) {
+  [[gnu::always_inline]] bool read_value(Message& message, const FieldInfo& field) {
     const std::size_t start = out_.size();
     bool is_zero = false;
     if (field.type == FieldType::message) {
-      if (!read_message(field, {field.message, field.label == Label::map})) return false;
+      if (!read_message(field, field.message)) return false;
     } else if (wire_type_of(field.type) == WireType::sized) {
       if (!read_string(field, is_zero)) return false;
     } else if (!read_number(message, field, is_zero)) {
@@ -95,19 +97,19 @@ class TextParser {
     return true;
   }
 
-  bool read_message(const FieldInfo& field, Message inner) {
+  [[gnu::always_inline]] bool read_message(const FieldInfo& field, MessageId type) {
     const char closer = in_.peek() == '<' ? '>' : '}';
     if (levels_left_ == 0) return in_.fail(in_.at(), describe(Errc::too_deep), Errc::too_deep);
     if (!in_.take(closer == '>' ? '<' : '{')) return in_.fail_expecting("'{'", field.name);
     const std::size_t body = out_.open(field.number);
     --levels_left_;
-    if (!read_fields(inner, closer)) return false;
+    if (!read_fields(type, field.label == Label::map, closer)) return false;
     ++levels_left_;
     out_.close(body);
     return true;
   }
 
-  bool read_string(const FieldInfo& field, bool& is_empty) {
+  [[gnu::always_inline]] bool read_string(const FieldInfo& field, bool& is_empty) {
     if (!StringReader::is_quote(in_.peek())) return in_.fail_expecting("a string in quotes", field.name);
     const char* const place = in_.at();
     const std::size_t body = out_.open(field.number);
@@ -122,7 +124,7 @@ class TextParser {
     return true;
   }
 
-  bool read_number(Message& message, const FieldInfo& field, bool& is_zero) {
+  [[gnu::always_inline]] bool read_number(Message& message, const FieldInfo& field, bool& is_zero) {
     std::uint64_t bits = 0;
     if (!NumberReader(in_, field).read(bits)) return false;
     if (field.label != Label::packed) {
@@ -154,7 +156,7 @@ class TextParser {
     any.given = ~std::uint32_t{0};
     const MessageId type = message_at_url(url);
     if (type == MessageId::none) return skip_unknown_any(url, place);
-    return read_message(*message_info(MessageId::any).find(pb::Any::value), {type, false});
+    return read_message(*message_info(MessageId::any).find(pb::Any::value), type);
   }
 
   bool read_type_url(std::string& url) {
@@ -204,7 +206,7 @@ class TextParser {
     const std::string_view type = short_name(message_info(message.id).name);
     if (!name.empty()) {
       return in_.fail_at_token(name.data(),
-                               concat(type, " has no field ", in_quotes(name), nearest_named(message.fields(), name)));
+                               concat(type, " has no field ", in_quotes(name), nearest_named(message.fields, name)));
     }
     return in_.fail_expecting(concat("a field of ", type, closer != '\0' ? " or " + in_quotes({&closer, 1}) : ""));
   }

@@ -18,8 +18,8 @@ struct TextOptions {
 /// Gives a warning for each kind of thing that text cannot carry and that was dropped, such as unknown fields.
 inline Result<std::vector<std::string>> print_text(const ModelView& model, Sink& sink,
                                                    const TextOptions& options = {}) {
-  detail::TextPrinter printer(sink, options.with_weights);
-  if (Status status = printer.run(model.bytes(), detail::root_message(model.format())); !status) return status.error();
+  detail::TextPrinter printer(model.bytes(), sink, options.with_weights);
+  if (Status status = printer.run(detail::root_message(model.format())); !status) return status.error();
   return printer.warnings();
 }
 
@@ -28,7 +28,7 @@ inline Result<std::vector<std::string>> print_text(const ModelView& model, Sink&
 inline Result<std::string> to_text(const NodeView& node, const TextOptions& options = {}) {
   StringSink text;
   Status status = detail::verify_message(node.message(), detail::MessageId::node_def);
-  if (status) status = detail::TextPrinter(text, options.with_weights).run(node.bytes(), detail::MessageId::node_def);
+  if (status) status = detail::TextPrinter(node.bytes(), text, options.with_weights).run(detail::MessageId::node_def);
   if (!status) return detail::with_node(status.error(), node.name());
   return text.take();
 }

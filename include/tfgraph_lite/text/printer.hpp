@@ -9,6 +9,7 @@
 
 #include "tfgraph_lite/text/line_writer.hpp"
 #include "tfgraph_lite/text/parser.hpp"
+#include "tfgraph_lite/text/stored_item.hpp"
 #include "tfgraph_lite/view/tensor.hpp"
 
 namespace tfgraph_lite::detail {
@@ -17,10 +18,11 @@ namespace tfgraph_lite::detail {
 /// without what later fields replace. It lists the fields of each open message, and never copies their contents.
 class TextPrinter {
  public:
-  TextPrinter(Sink& sink, bool prints_weights) : out_(sink), prints_weights_(prints_weights) {}
+  TextPrinter(Bytes message, Sink& sink, bool prints_weights)
+      : message_(message), out_(sink, message), prints_weights_(prints_weights) {}
 
-  Status run(Bytes message, MessageId type) {
-    print_whole(message, type);
+  Status run(MessageId type) {
+    print_message(type, message_, false);
     out_.flush();
     return out_.status();
   }
@@ -43,26 +45,6 @@ class TextPrinter {
   }
 
  private:
-  // One stored field, or one stretch of a list of numbers.
-  struct Item {
-    const FieldInfo* field;
-    Bytes body;            // For a list of numbers, whole fields.
-    std::uint64_t bits;    // A number's value, or a map entry's numeric key.
-    std::string_view key;  // A map entry's key.
-  };
-
-  // The order of printing. Of items that are otherwise equal, the one stored later comes later.
-  struct Precedes {
-    bool operator()(const Item& a, const Item& b) const {
-      if (a.field != b.field) return a.field < b.field;
-      if (a.field->label == Label::map) {
-        if (const int order = a.key.compare(b.key); order != 0) return order < 0;
-        if (a.bits != b.bits) return a.bits < b.bits;
-      }
-      return a.body.data() < b.body.data();
-    }
-  };
-
   // What is learnt while a message's fields are listed.
   struct Listing {
     MessageId id;
@@ -73,18 +55,42 @@ class TextPrinter {
     const std::byte* member_start = nullptr;  // Members before this were cleared.
   };
 
-  void print_whole(Bytes message, MessageId type) {
+  // Most messages are a map's entry or hold one field, and so have nothing to put in order.
+  void print_message(MessageId id, Bytes message, bool is_map_entry) {
+    const MessageInfo& info = message_info(id);
+    const std::byte* at = message.begin();
+    if (is_map_entry) {
+      Bytes key;
+      Bytes value;
+      if (info.fields[0].type >= FieldType::bytes && info.fields[1].type == FieldType::message &&
+          take_short_field(at, message.end(), sized_tag(MapEntry::key), key) &&
+          take_short_field(at, message.end(), sized_tag(MapEntry::value), value) && at == message.end()) {
+        out_.string(info.fields[0], key.text());
+        return print_sub_message(info.fields[1], value);
+      }
+    } else if (message.empty()) {
+      return;
+    } else if (const Field stored = take_field(at, message.end());
+               at == message.end() && id != MessageId::tensor_proto) {
+      if (const FieldInfo* const field = field_for(info, stored)) return print_item(item_for(*field, stored), false);
+    }
     items_.push_back({nullptr, message, 0, {}});
-    print_fields(type, items_.size() - 1, items_.size(), false);
+    print_pieces(id, items_.size() - 1, items_.size(), is_map_entry);
     items_.pop_back();
   }
 
+  [[gnu::always_inline]] void print_sub_message(const FieldInfo& field, Bytes message) {
+    out_.open(field);
+    print_message(field.message, message, field.label == Label::map);
+    out_.close();
+  }
+
   // Prints the message whose pieces are the bodies of these items.
-  void print_fields(MessageId id, std::size_t first_piece, std::size_t end_piece, bool is_map_entry) {
+  [[gnu::noinline]] void print_pieces(MessageId id, std::size_t first_piece, std::size_t end_piece, bool is_map_entry) {
     Listing listing{id, items_.size()};
     for (std::size_t piece = first_piece; piece != end_piece; ++piece) list_fields(items_[piece].body, listing);
     if (is_map_entry) list_defaults(items_[first_piece].body, listing);
-    if (!listing.is_sorted) std::sort(items_.data() + listing.first, items_.data() + items_.size(), Precedes());
+    if (!listing.is_sorted) std::sort(items_.data() + listing.first, items_.data() + items_.size(), PrintOrder());
     if (id != MessageId::any || !print_expanded_any(listing)) print_items(listing, is_map_entry);
     if (listing.has_hidden_values) out_.comment("# values not shown");
     items_.erase(items_.begin() + static_cast<std::ptrdiff_t>(listing.first), items_.end());
@@ -92,55 +98,36 @@ class TextPrinter {
 
   void list_fields(Bytes piece, Listing& listing) {
     const MessageInfo& message = message_info(listing.id);
-    Cursor cursor(piece);
-    for (Field stored; cursor.next(stored);) {
-      const FieldInfo* const field = message.find(stored.number());
-      if (field == nullptr || !fits(*field, stored.type())) {
+    for (const std::byte* at = piece.begin(); at != piece.end();) {
+      const Field stored = take_field(at, piece.end());
+      const FieldInfo* const field = field_for(message, stored);
+      if (field == nullptr) {
         Unknown& unknown = unknown_[static_cast<std::size_t>(listing.id)];
         if (unknown.count++ == 0) unknown.number = stored.number();
       } else if (!prints_weights_ && listing.id == MessageId::tensor_proto && is_payload(stored.tag)) {
         listing.has_hidden_values = true;
       } else {
-        list_field(*field, stored, listing);
+        list_item(item_for(*field, stored), listing);
       }
     }
   }
 
-  static bool is_number_list(const FieldInfo& field) { return field.is_repeated() && field.type < FieldType::bytes; }
-  static bool fits(const FieldInfo& field, WireType type) {
-    return type == wire_type_of(field.type) || (type == WireType::sized && is_number_list(field));
-  }
-
-  void list_field(const FieldInfo& field, const Field& stored, Listing& listing) {
-    Item item{&field, stored.body, 0, {}};
-    const bool is_first = items_.size() == listing.first;
-    if (field.label == Label::map) {
-      read_key(item);
-    } else if (is_number_list(field)) {
-      item.body = stored.whole();
-      if (Item& last = items_.back(); !is_first && last.field == &field && last.body.end() == stored.start) {
+  [[gnu::always_inline]] void list_item(StoredItem item, Listing& listing) {
+    const FieldInfo& field = *item.field;
+    if (field.label == Label::map) read_key(item);
+    if (field.oneof != 0 && listing.member != &field) {
+      listing.member = &field;
+      listing.member_start = item.body.data();
+    }
+    if (items_.size() != listing.first) {
+      StoredItem& last = items_.back();
+      if (last.field == &field && is_number_list(field) && last.body.end() == item.body.begin()) {
         last.body = Bytes(last.body.data(), last.body.size() + item.body.size());
         return;
       }
-    } else if (stored.type() != WireType::sized) {
-      item.bits = number_in(field, stored);
+      if (listing.is_sorted && PrintOrder()(item, last)) listing.is_sorted = false;
     }
-    if (field.oneof != 0 && listing.member != &field) {
-      listing.member = &field;
-      listing.member_start = stored.body.data();
-    }
-    if (!is_first && Precedes()(item, items_.back())) listing.is_sorted = false;
     items_.push_back(item);
-  }
-
-  static void read_key(Item& entry) {
-    const FieldInfo& key = message_info(entry.field->message).fields[0];
-    const Field stored = Cursor(entry.body).last(make_tag(MapEntry::key, wire_type_of(key.type)));
-    if (stored.type() == WireType::sized) {
-      entry.key = stored.text();
-    } else {
-      entry.bits = number_in(key, stored);
-    }
   }
 
   // An entry always shows its key and value. The defaults go first, so what is stored replaces them.
@@ -150,20 +137,11 @@ class TextPrinter {
     listing.is_sorted = false;
   }
 
-  // The bits that count of a field that holds one number.
-  static std::uint64_t number_in(const FieldInfo& field, const Field& stored) {
-    if (stored.type() == WireType::fixed32) return load_little_endian<std::uint32_t>(stored.body.data());
-    if (stored.type() == WireType::fixed64) return load_little_endian<std::uint64_t>(stored.body.data());
-    const bool is_narrow =
-        field.type == FieldType::int32 || field.type == FieldType::uint32 || field.type == FieldType::enumeration;
-    return is_narrow ? stored.value & UINT32_MAX : stored.value;
-  }
-
   // Whether the item after this one replaces it or, for a message, goes on with it.
   bool is_followed_up(std::size_t index, std::size_t end) const {
     if (index + 1 == end) return false;
-    const Item& item = items_[index];
-    const Item& next = items_[index + 1];
+    const StoredItem& item = items_[index];
+    const StoredItem& next = items_[index + 1];
     if (next.field != item.field) return false;
     return !item.field->is_repeated() ||
            (item.field->label == Label::map && next.key == item.key && next.bits == item.bits);
@@ -176,26 +154,34 @@ class TextPrinter {
       if (field.oneof != 0 && items_[index].body.data() < listing.member_start) continue;
       const std::size_t first = index;
       while (is_followed_up(index, end)) ++index;
-      const Item& item = items_[index];
-      const bool hides_zero = field.label == Label::implicit && !is_map_entry;
-      if (field.type == FieldType::message) {
-        out_.open(name_of(field));
-        print_fields(field.message, field.label == Label::map ? index : first, index + 1, field.label == Label::map);
+      if (index != first && field.type == FieldType::message && field.label != Label::map) {
+        out_.open(field);
+        print_pieces(field.message, first, index + 1, false);
         out_.close();
-      } else if (field.type >= FieldType::bytes) {
-        if (!hides_zero || !item.body.empty()) out_.string(field, item.body.text());
-      } else if (field.is_repeated()) {
-        print_number_list(field, item.body);
-      } else if (!hides_zero || item.bits != 0) {
-        print_number(field, item.bits);
+      } else {
+        print_item(items_[index], is_map_entry);
       }
+    }
+  }
+
+  // `item` may move once a message is being printed.
+  [[gnu::always_inline]] void print_item(const StoredItem& item, bool is_in_map_entry) {
+    const FieldInfo& field = *item.field;
+    if (field.type == FieldType::message) return print_sub_message(field, item.body);
+    const bool hides_zero = field.label == Label::implicit && !is_in_map_entry;
+    if (field.type >= FieldType::bytes) {
+      if (!hides_zero || !item.body.empty()) out_.string(field, item.body.text());
+    } else if (field.is_repeated()) {
+      print_number_list(field, item.body);
+    } else if (!hides_zero || item.bits != 0) {
+      print_number(field, item.bits);
     }
   }
 
   void print_number_list(const FieldInfo& field, Bytes fields) {
     const WireType type = wire_type_of(field.type);
-    Cursor cursor(fields);
-    for (Field stored; cursor.next(stored);) {
+    for (const std::byte* next = fields.begin(); next != fields.end();) {
+      const Field stored = take_field(next, fields.end());
       if (stored.type() == WireType::varint) print_number(field, stored.value);
       for (const std::byte* at = stored.body.begin(); at != stored.body.end() && out_.status();) {
         std::uint64_t bits = 0;
@@ -231,7 +217,7 @@ class TextPrinter {
     if (!expands_any_ || type == MessageId::none || value.empty() || !survives_text(value, type)) return false;
     out_.open(concat('[', url, ']'));
     expands_any_ = false;
-    print_whole(value, type);
+    print_message(type, value, false);
     expands_any_ = true;
     out_.close();
     return true;
@@ -244,9 +230,9 @@ class TextPrinter {
     limits.max_model_bytes = kLargestExpandedAny;
     if (!verify_message(Cursor(message), type, limits)) return false;
     StringSink text;
-    TextPrinter trial(text, true);
+    TextPrinter trial(message, text, true);
     trial.expands_any_ = false;
-    if (!trial.run(message, type)) return false;
+    if (!trial.run(type)) return false;
     return TextParser(text.take(), limits, nullptr).run(type).value_or({}) == message.text();
   }
 
@@ -257,10 +243,11 @@ class TextPrinter {
     std::uint32_t number = 0;  // Of the first.
   };
 
+  Bytes message_;
   LineWriter out_;
   bool prints_weights_;
   bool expands_any_ = true;
-  std::vector<Item> items_;  // Those of each open message, outermost first.
+  std::vector<StoredItem> items_;  // Those of each open message, outermost first.
   Unknown unknown_[kMessageCount];
   std::size_t unusual_nans_ = 0;
 };

@@ -22,25 +22,36 @@ class TextScanner {
   explicit TextScanner(std::string_view text)
       : text_(text), at_(without_byte_order_mark(text).data()), end_(text.data() + text.size()) {
     if (!contains(text, "\n")) line_end_ = '\r';
-    move_to(at_);
+    move_far_to(at_);
   }
 
   const char* at() const { return at_; }
   const char* end() const { return end_; }
   bool is_at_end() const { return at_ == end_; }
   /// The token's first character, or 0 at the end.
-  char peek() const { return at_ != end_ ? *at_ : '\0'; }
+  char peek() const { return first_; }
 
   /// Moves to the first token from `from` on.
   [[gnu::always_inline]] void move_to(const char* from) {
-    at_ = skip_run<BlankCharacters>(from, end_);
-    if (peek() == '#') skip_comments();
+    rest_on(skip_run<BlankCharacters>(from, end_));
+    if (first_ == '#') skip_comments();
+  }
+  /// The same, but quicker where the token comes at once or after one space.
+  [[gnu::always_inline]] void step_to(const char* from) {
+    if (end_ - from < 2) return move_far_to(from);
+    at_ = *from == ' ' ? from + 1 : from;
+    first_ = *at_;
+    if (first_ <= ' ' || first_ == '#') move_far_to(from);
   }
 
   /// Moves past this symbol, if it is next.
   [[gnu::always_inline]] bool take(char symbol) {
-    if (peek() != symbol) return false;
-    move_to(at_ + 1);
+    if (first_ != symbol) return false;
+    if (symbol == ':') {
+      step_to(at_ + 1);
+    } else {
+      move_to(at_ + 1);
+    }
     return true;
   }
 
@@ -49,7 +60,7 @@ class TextScanner {
     const char* const start = at_;
     if (is_digit(peek())) return {start, 0};
     const char* const stop = skip_run<WordCharacters>(start, end_);
-    move_to(stop);
+    step_to(stop);
     return {start, distance(start, stop)};
   }
 
@@ -95,6 +106,12 @@ class TextScanner {
   }
 
  private:
+  void rest_on(const char* token) {
+    at_ = token;
+    first_ = token != end_ ? *token : '\0';
+  }
+  [[gnu::noinline]] void move_far_to(const char* from) { move_to(from); }
+
   // Stays on a comment that editors and TensorFlow would end in different places, which makes it an error.
   [[gnu::noinline]] void skip_comments() {
     while (peek() == '#') {
@@ -102,13 +119,14 @@ class TextScanner {
       for (; stop != end_ && *stop != line_end_ && *stop != '\0'; ++stop) {
         if (stop != at_ && stop[-1] == '\r' && *stop != '\r') return;
       }
-      at_ = skip_run<BlankCharacters>(stop, end_);
+      rest_on(skip_run<BlankCharacters>(stop, end_));
     }
   }
 
   std::string_view text_;
   const char* at_;
   const char* end_;
+  char first_ = '\0';
   char line_end_ = '\n';
   Error error_;
 };

@@ -18,7 +18,7 @@ class StringReader {
   static bool is_quote(char c) { return c == '"' || c == '\''; }
 
   /// Reads the string that is next and any that follow it, which are joined.
-  bool read() {
+  [[gnu::always_inline]] bool read() {
     do {
       const char quote = in_.peek();
       at_ = in_.at() + 1;

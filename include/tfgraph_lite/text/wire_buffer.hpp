@@ -37,22 +37,18 @@ class WireBuffer {
   }
 
   /// Starts a sized field, and gives where its body starts, for `close`.
-  std::size_t open(std::uint32_t number) {
-    add_varint(sized_tag(number));
-    extend(1);
+  [[gnu::always_inline]] std::size_t open(std::uint32_t number) {
+    const unsigned tag_size = number < 16 ? 1 : varint_size(sized_tag(number));
+    std::byte* const tag = extend(tag_size + 1);
+    *tag = static_cast<std::byte>(sized_tag(number));
+    if (tag_size != 1) write_varint(tag, sized_tag(number), tag_size);
     return size_;
   }
   /// Ends the field. Its body moves up if its length takes more than one byte.
-  void close(std::size_t start) {
+  [[gnu::always_inline]] void close(std::size_t start) {
     const std::size_t length = size_ - start;
-    if (length < 0x80) {
-      bytes_[start - 1] = static_cast<char>(length);
-      return;
-    }
-    const unsigned width = varint_size(length);
-    extend(width - 1);
-    std::memmove(address(start + width - 1), address(start), length);
-    write_varint(address(start - 1), length, width);
+    if (length >= 0x80) return close_long(start, length);
+    bytes_[start - 1] = static_cast<char>(length);
   }
 
   std::string take() {
@@ -63,7 +59,14 @@ class WireBuffer {
  private:
   std::byte* address(std::size_t offset) { return reinterpret_cast<std::byte*>(bytes_.data()) + offset; }
 
-  std::byte* extend(std::size_t count) {
+  [[gnu::noinline]] void close_long(std::size_t start, std::size_t length) {
+    const unsigned width = varint_size(length);
+    extend(width - 1);
+    std::memmove(address(start + width - 1), address(start), length);
+    write_varint(address(start - 1), length, width);
+  }
+
+  [[gnu::always_inline]] std::byte* extend(std::size_t count) {
     const std::size_t start = std::exchange(size_, size_ + count);
     if (size_ > bytes_.size()) grow();
     return address(start);
