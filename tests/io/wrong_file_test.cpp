@@ -27,7 +27,7 @@ tfg::Error error_of(const std::string& bytes) { return tfg::load(tfg::SharedByte
 
 TEST_CASE("a file of another kind is named, from a path or a pipe") {
   const std::string onnx_graph = sized(7, sized(1, proto::node_def("x", "y")));
-  const std::pair<std::string, const char*> files[] = {
+  const std::pair<std::string, std::string> files[] = {
       {"", "it is empty"},
       {"version https://git-lfs.github.com/spec/v1\n", "Git LFS"},
       {"PK\3\4\x14\0"s, "zip"},

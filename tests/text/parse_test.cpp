@@ -26,7 +26,7 @@ std::string float_field(std::uint32_t bits) {
 }
 
 struct Spelling {
-  const char* text;
+  std::string text;
   std::string bytes;
 };
 
@@ -78,13 +78,13 @@ TEST_CASE("malformed values are refused") {
       "i 1", "i: 1.0", "i: 1e3", "i: 1f", "i: 08", "i: 0x", "i: +1", "i: --1", "i: 9223372036854775808", "i: '1'", "i: [1]",
       "b: 2", "b: TRUE", "b: -0", "type: dt_float", "type: 2147483648", "type: 'DT_FLOAT'",
       "f: 0x10", "f: 010", "f: 1e", "f: 1.2.3", "f: .", "f: infinit", "f: 1,5",
-      "s: x", "s: 'a\nb'", "s: '\\z'", "s: '\\x'", "s: '\\u12'", "s: '\\U00200000'", "s: 'a\"",
+      "s: x", "s: 'a\nb'", "s: '\\z'", "s: '\\x'", "s: '\\u12'", "s: '\\U00200000'", "s: 'a\"\n",
       "i: 1 i: 2", "i: 0 f: 0", "i: 1;;", "3: 1", "[ext]: 1", "// comment\n", "/* comment */",
       "list { i: [1,] }", "list { i: [1 2] }", "list { i [1] }", "list { >", "list: 1", "list [{}]", "list {} list {}",
       "tensor { uint32_val: -1 }", "tensor { uint32_val: 4294967296 }", "tensor { int_val: -2147483649 }",
   };
   // clang-format on
-  for (const char* text : malformed) {
+  for (const std::string text : malformed) {
     INFO(text);
     CHECK(parse(in_attr(text)).error().code() == Errc::bad_text);
   }

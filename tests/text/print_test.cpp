@@ -116,7 +116,7 @@ TEST_CASE("a field of every type survives text") {
   const std::string source = testing::read_file(testing::data_path("text/every_type.pbtxt"));
   const Printed printed = print(must(tfg::parse_text(source, Format::saved_model)), Format::saved_model);
   CHECK(print(must(tfg::parse_text(printed.text, Format::saved_model)), Format::saved_model).text == printed.text);
-  for (const char* part : {"int64_value: -3", "uint64_val: 18446744073709551615", "int_val: -2147483648",
+  for (const std::string part : {"int64_value: -3", "uint64_val: 18446744073709551615", "int_val: -2147483648",
                            "double_val: 4.94065645841247e-324", "resource_arg_unique_id { key: 1 value: 0 }",
                            "frames_by_id { key: 9 value { line: 0 } }"}) {
     CHECK_MESSAGE(testing::has(printed.line(), part), part);
