@@ -264,6 +264,8 @@ TEST_CASE("a checkpoint is found from its prefix, any of its files, or its folde
   CHECK(latest("all_model_checkpoint_paths: \"old\"\nmodel_checkpoint_path: \"/far/away/m.ckpt-5\"\n") == index);
   CHECK(latest("\xef\xbb\xbfmodel_checkpoint_path: \"C:\\\\runs\\\\m.ckpt-5\"\r\n") == index);
   CHECK(latest(R"(model_checkpoint_path: "\303\251-9")") == accented);
+  CHECK(latest("# model_checkpoint_path: 'x'\nlast_preserved_timestamp: 1.5\nmodel_checkpoint_path: 'm.ckpt-5'") ==
+        index);
   folder.write("outside.index", empty);
   CHECK(has(latest(R"(model_checkpoint_path: "../outside")"), "'outside', is not in its folder"));
   CHECK(has(latest(""), "is not in its folder"));

@@ -31,12 +31,12 @@ class TableReader {
       status_ = make_error(Errc::bad_checkpoint, "not a checkpoint's index, or a truncated one");
       return;
     }
-    directory_.offset = file_.size() - kTableFooterSize;
-    std::string_view footer = tail(file_, file_.size() - kTableFooterSize);
+    file_.remove_suffix(kTableFooterSize);
+    std::string_view footer = tail(file.text(), file_.size());
     std::uint64_t unused = 0;  // The place and size of a block of metadata.
     take_varint(footer, unused);
     take_varint(footer, unused);
-    open_block(footer, directory_.offset, directory_);
+    open_block(footer, file_.size(), directory_);
   }
   TableReader(const TableReader&) = delete;
   TableReader& operator=(const TableReader&) = delete;
@@ -125,7 +125,7 @@ class TableReader {
     return spend(block.key.size());
   }
 
-  std::string_view file_;
+  std::string_view file_;     // Without its footer.
   std::uint64_t budget_ = 0;  // Bytes of blocks and keys that may still be decoded.
   Block directory_, block_;
   std::string key_;

@@ -10,6 +10,7 @@
 
 #include "tfgraph_lite/io/file.hpp"
 #include "tfgraph_lite/io/model.hpp"
+#include "tfgraph_lite/text/strings.hpp"
 
 // From whatever a user calls a checkpoint to the names of its files.
 namespace tfgraph_lite {
@@ -65,28 +66,22 @@ inline std::string index_for_prefix(const std::string& prefix) {
   return is_plain_file(first) ? first.string() : std::string();
 }
 
-/// The string at the start of `text`, with the escapes that TensorFlow writes in a path undone.
-inline std::string unquote_path(std::string_view text) {
-  std::string path;
-  for (std::size_t i = 1; i < text.size() && text[i] != text[0]; ++i) {
-    const std::string_view escape = text[i] == '\\' ? head(tail(text, i + 1), 3) : std::string_view();
-    if (escape.size() == 3 && is_digit(escape[0])) {
-      path += static_cast<char>((escape[0] & 7) << 6 | (escape[1] & 7) << 3 | (escape[2] & 7));
-      i += 3;
-    } else {
-      path += escape.empty() ? text[i] : text[++i];
-    }
-  }
-  return path;
-}
-
 /// The file name of the latest prefix in a `checkpoint` file. Its folder is dropped: that is often one on the machine
 /// that trained the model, and a model may not send us elsewhere.
 inline std::string latest_checkpoint_name(std::string_view state) {
-  constexpr std::string_view kField = "model_checkpoint_path";
-  std::size_t at = state.find(kField);
-  while (at != std::string_view::npos && at != 0 && state[at - 1] == '_') at = state.find(kField, at + 1);
-  const std::string path = unquote_path(tail(state, state.find_first_of("\"'", at)));
+  TextScanner scanner(state);
+  std::string path;
+  for (std::string_view field = scanner.take_name(); scanner.take(':'); field = scanner.take_name()) {
+    WireBuffer value(0);
+    if (!StringReader::is_quote(scanner.peek())) {  // A timestamp.
+      const std::string_view rest = tail(state, distance(state.data(), scanner.at()));
+      scanner.move_to(rest.data() + head(rest, rest.find_first_of(" \r\n")).size());
+    } else if (!StringReader(scanner, value).read()) {
+      return {};
+    } else if (field == "model_checkpoint_path") {
+      path = value.take();
+    }
+  }
   return std::string(tail(path, path.find_last_of(std::string_view("/\\\0", 3)) + 1));
 }
 
