@@ -15,8 +15,6 @@ class Calls {
  public:
   /// What the function returns for these arguments. Nothing where it cannot be followed.
   virtual std::vector<Fact> call(std::string_view function, Span<const Fact> arguments) = 0;
-  /// False once the work allowed for calls is spent.
-  virtual bool can_follow() const = 0;
 
  protected:
   ~Calls() = default;
@@ -152,9 +150,9 @@ class Context : public Attrs {
     if (has_port(port)) outputs_[to_size(port)].type.dtype = type;
   }
 
-  /// Says what the handle or list at `port` stands for.
+  /// Says what the handle or list at `port` stands for, unless that is too much to copy along every edge.
   void hold(Index port, const Contents& contents) {
-    if (!has_port(port)) return;
+    if (!has_port(port) || !is_modest(contents)) return;
     outputs_[to_size(port)].contents = contents;
     spend(outputs_[to_size(port)]);
   }

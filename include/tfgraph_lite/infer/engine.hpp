@@ -4,8 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
-#include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -32,9 +30,10 @@ class Engine final : private Calls {
 
   /// Plans `plan.graph`, and makes room for it. False if it has too many tensors.
   bool prepare(Plan& plan) {
-    const auto size = static_cast<std::int64_t>(plan.graph.id_count() + plan.graph.edge_count());
-    grow_room(kAllowancePerItem * size);
-    work_allowed_ += kAllowancePerItem * size;
+    const auto nodes = static_cast<std::int64_t>(plan.graph.id_count());
+    const auto edges = static_cast<std::int64_t>(plan.graph.edge_count());
+    grow_room(kRoomPerNode * nodes + edges);
+    work_allowed_ += kWorkPerItem * (nodes + edges);
     if (!make_plan(model_, options_, std::min(environment_.room, room_granted_ - planned_), plan)) return false;
     planned_ += count(plan.dtypes);
     return true;
@@ -43,38 +42,40 @@ class Engine final : private Calls {
   /// Null if it is too large.
   const Body* body(const FunctionView& function) {
     Function& entry = entry_of(function);
-    if (std::exchange(entry.is_prepared, true)) return entry.body.get();
-    const Result<OwnedGraph> graph = model_.body(function);
-    auto made = std::make_unique<Body>();
-    made->plan.graph = graph.value_or({});
-    if (!graph || !prepare(made->plan)) return nullptr;
-    made->declared = declared_arguments(function, environment_.trusts_records);
-    made->returns = returned_tensors(model_, function, made->plan);
-    entry.body = std::move(made);
-    return entry.body.get();
+    if (!std::exchange(entry.is_prepared, true)) entry.is_usable = prepare(function, entry.body);
+    return entry.is_usable ? &entry.body : nullptr;
   }
 
   /// What holds of a prepared function's arguments in every call so far. If there was none, what it declares.
   std::vector<Fact> arguments_of(const FunctionView& function) {
     const Function& entry = entry_of(function);
-    return entry.arguments && can_follow() ? *entry.arguments : entry.body->declared;
+    return entry.is_called && can_follow() ? entry.arguments : entry.body.declared;
   }
 
  private:
   static constexpr std::int64_t kBaseRoom = 1 << 20;
   static constexpr std::int64_t kBaseWork = 1 << 17;
-  static constexpr std::int64_t kAllowancePerItem = 64;  // Of room and of work, for each node and edge.
+  static constexpr std::int64_t kRoomPerNode = 64;
+  static constexpr std::int64_t kWorkPerItem = 64;  // For each node and edge.
 
   struct Function {
-    bool is_prepared = false;
-    bool is_running = false;
-    std::unique_ptr<Body> body;
-    std::optional<std::vector<Fact>> arguments;
+    bool is_prepared = false, is_usable = false, is_called = false, is_running = false;
+    Body body;
+    std::vector<Fact> arguments;
     std::map<std::string, std::vector<Fact>> results;  // By the key of the arguments.
   };
 
   Function& entry_of(const FunctionView& function) {
     return functions_[distance(model_.functions().data(), &function)];
+  }
+
+  bool prepare(const FunctionView& function, Body& made) {
+    const Result<OwnedGraph> graph = model_.body(function);
+    made.plan.graph = graph.value_or({});
+    if (!graph || !prepare(made.plan)) return false;
+    made.declared = declared_arguments(function, environment_.trusts_records);
+    made.returns = returned_tensors(model_, function, made.plan);
+    return true;
   }
 
   void grow_room(std::int64_t wanted) {
@@ -83,7 +84,7 @@ class Engine final : private Calls {
     environment_.room += granted;
   }
 
-  bool can_follow() const override { return work_ < work_allowed_; }
+  bool can_follow() const { return work_ < work_allowed_; }
 
   std::vector<Fact> call(std::string_view name, Span<const Fact> given) override {
     const FunctionView* function = model_.find_function(name);
@@ -93,17 +94,19 @@ class Engine final : private Calls {
     if (called == nullptr || called->declared.size() != given.size()) return {};
     const std::vector<Fact> arguments = bind(*called, given);
     Function& entry = entry_of(*function);
-    entry.arguments ? widen(*entry.arguments, arguments) : void(entry.arguments = arguments);
+    if (!std::exchange(entry.is_called, true)) entry.arguments = arguments;
+    widen(entry.arguments, arguments);
     if (entry.is_running || depth_ >= model_.limits().max_call_depth) return {};
 
-    const auto [known, is_new] = entry.results.try_emplace(key_of(arguments));
-    if (is_new) {
+    const std::size_t calls_known = entry.results.size();
+    std::vector<Fact>& results = entry.results[key_of(arguments)];
+    if (entry.results.size() != calls_known) {
       entry.is_running = true;
-      known->second = run(*called, arguments);
+      results = run(*called, arguments);
       entry.is_running = false;
     }
-    work_ += weight_of(arguments) + weight_of(known->second);
-    return known->second;
+    work_ += weight_of(arguments) + weight_of(results);
+    return results;
   }
 
   static std::int64_t weight_of(Span<const Fact> facts) {

@@ -105,13 +105,21 @@ inline std::string key_of(Span<const Fact> facts) {
   return key;
 }
 
+/// Roughly the memory that contents take, in words.
+inline std::size_t words_in(const Contents& contents) {
+  constexpr std::size_t kWordsPerType = 5;
+  std::size_t words = contents.stored ? contents.stored->sizes().size() : 0;
+  for (const TensorType& type : contents.types) words += kWordsPerType + type.shape.sizes().size();
+  return words;
+}
+
+inline bool is_modest(const Contents& contents) { return words_in(contents) <= 2 * to_size(kMaxValues); }
+
 /// Roughly the memory that a fact takes beyond that of a small one, in units of a small one.
 inline std::int64_t extra_weight(const Fact& fact) {
-  constexpr std::size_t kNumbersPerUnit = 16;
-  std::size_t numbers = fact.type.shape.sizes().size() + 2 * fact.values.size();
-  for (const TensorType& type : fact.contents.types) numbers += 5 + type.shape.sizes().size();
-  if (fact.contents.stored) numbers += fact.contents.stored->sizes().size();
-  return static_cast<std::int64_t>(numbers / kNumbersPerUnit);
+  constexpr std::size_t kWordsPerUnit = 16;
+  const std::size_t words = fact.type.shape.sizes().size() + 2 * fact.values.size() + words_in(fact.contents);
+  return static_cast<std::int64_t>(words / kWordsPerUnit);
 }
 
 }  // namespace tfgraph_lite::detail::inference

@@ -80,7 +80,7 @@ inline Contents declared_contents(const ArgumentView& argument) {
     const auto dtype = static_cast<DType>(held.varint(Fields::dtype));
     contents.types.push_back({dtype, to_shape(ShapeView(held.message(Fields::shape)))});
   }
-  return contents;
+  return is_modest(contents) ? contents : Contents();
 }
 
 /// The dtype of each argument and, if they are trusted, the shapes recorded for it.

@@ -13,10 +13,10 @@ class SignatureMatcher {
   explicit SignatureMatcher(Context& context) : c_(context) {}
 
   void apply(std::string_view signature) {
+    if (contains(signature, "~>")) c_.go_beyond_import();
     Index input = 0;
     std::string_view pattern = next_part(signature, ' ');
     for (; !pattern.empty() && !ends_with(pattern, ">"); pattern = next_part(signature, ' '), ++input) {
-      if (input == 0 && contains(signature, "~>")) c_.go_beyond_import();
       if (pattern != "*") match(terms_of(pattern), input);
     }
     for (Index port = 0; port < c_.outputs(); ++port) {
@@ -27,6 +27,7 @@ class SignatureMatcher {
 
  private:
   static constexpr std::size_t kLetters = 26;
+  static constexpr Index kMaxInputs = 16;
 
   static std::string_view terms_of(std::string_view pattern) {
     return starts_with(pattern, "[") ? head(tail(pattern, 1), pattern.size() - 2) : pattern;
@@ -56,7 +57,7 @@ class SignatureMatcher {
         sizes_[letter - 'a'] = c_.same(sizes_[letter - 'a'], at(shape, axis));
       } else if (is_digit(letter)) {
         c_.same(at(shape, axis), parse_integer(term));
-        if (rank_of(shape) == 1) lengths_[to_size(input) % kLetters] = parse_integer(term);
+        if (rank_of(shape) == 1 && input < kMaxInputs) lengths_[input] = parse_integer(term);
       }
       axis += length;
     }
@@ -72,9 +73,9 @@ class SignatureMatcher {
       } else if (is_lower(letter)) {
         shape.add(sizes_[letter - 'a']);
       } else if (letter == '$') {
-        shape.add(sizes_in_input(parse_integer(tail(term, 1)).otherwise(-1)));
+        shape.add(sizes_in_input(input_named(term)));
       } else if (letter == '#') {
-        shape.add(c_.value(*parse_integer(tail(term, 1)).otherwise(-1)));
+        shape.add(c_.value(input_named(term)));
       } else if (letter == '@') {
         shape.add(c_.shape_attr(tail(term, 1)));
       } else if (letter == '*') {
@@ -86,14 +87,16 @@ class SignatureMatcher {
     return shape.take();
   }
 
-  Shape sizes_in_input(MaybeInt input) {
-    return refined(c_.shape_in(*input), of_rank(lengths_[to_size(*input) % kLetters]));
+  static Index input_named(std::string_view term) { return *parse_integer(tail(term, 1)).otherwise(-1); }
+
+  Shape sizes_in_input(Index input) const {
+    return refined(c_.shape_in(input), of_rank(input >= 0 && input < kMaxInputs ? lengths_[input] : kUnknown));
   }
 
   Context& c_;
   MaybeInt sizes_[kLetters];
   Shape runs_[kLetters];
-  MaybeInt lengths_[kLetters];  // Of the inputs whose pattern is a vector of a given length.
+  MaybeInt lengths_[kMaxInputs];  // Of the inputs whose pattern is a vector of a given length.
 };
 
 inline void match(Context& c, std::string_view signature) { SignatureMatcher(c).apply(signature); }

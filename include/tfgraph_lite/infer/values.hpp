@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -25,17 +24,26 @@ inline bool is_followed(DType dtype) {
   return dtype == DType::int32 || dtype == DType::int64 || dtype == DType::boolean || is_float(dtype);
 }
 
+// Rounding, for numbers within `MaybeInt::kHuge`. <cmath> would take longer to compile than all the rules.
+inline double towards_zero(double x) { return static_cast<double>(static_cast<std::int64_t>(x)); }
+inline double round_down(double x) { return towards_zero(x) - (towards_zero(x) > x ? 1 : 0); }
+inline double round_up(double x) { return -round_down(-x); }
+inline double round_to_even(double x) {
+  const double below = round_down(x);
+  return x - below < 0.5 || (x - below == 0.5 && static_cast<std::int64_t>(below) % 2 == 0) ? below : below + 1;
+}
+
 /// A computed number as a tensor of `dtype` holds it. Unknown where it is out of range.
 inline Value as_element(double number, DType dtype) {
   const double bound = dtype == DType::int32 ? double{INT32_MAX} + 1 : static_cast<double>(MaybeInt::kHuge);
   if (!(number >= -bound && number < bound)) return {};
   if (dtype == DType::boolean) return number != 0;
   if (dtype == DType::float32) return static_cast<float>(number);
-  return dtype == DType::float64 ? number : std::trunc(number);
+  return dtype == DType::float64 ? number : towards_zero(number);
 }
 
 /// Whether arithmetic on this value is exact: it is known, and was not clamped.
-inline bool is_exact(const Value& value) { return value && std::fabs(*value) < static_cast<double>(MaybeInt::kHuge); }
+inline bool is_exact(const Value& value) { return value && MaybeInt(static_cast<std::int64_t>(*value)).exact(); }
 
 /// The distance between neighbours along `axis` of a row-major tensor.
 inline MaybeInt stride_of(const Shape& shape, Index axis) { return element_count(from(shape, axis + 1)); }

@@ -105,6 +105,7 @@ inline void pack(Context& c) {
 inline void unpack(Context& c) {
   const MaybeInt axis = c.axis(c.integer("axis"), c.in(0));
   c.same(at(c.in(0), axis), c.outputs());
+  if (c.has_given_up()) return;
   const Shape slice = with_size(c.in(0), axis, 1);
   const Shape shape = without_axis(c.in(0), axis);
   for (Index port = 0; port < c.outputs(); ++port) c.out(port, shape, section(c.fact(0), slice, axis, port));
@@ -145,7 +146,8 @@ inline void concat_offset(Context& c) {
 inline void split(Context& c) {
   const MaybeInt axis = c.axis(c.value(0), c.in(1));
   const MaybeInt size = at(c.in(1), axis);
-  if (size % c.outputs() != 0) c.mismatch("cannot split " + size.text() + " into " + std::to_string(c.outputs()));
+  if (size % c.outputs() != 0)
+    return c.mismatch("cannot split " + size.text() + " into " + std::to_string(c.outputs()));
   const MaybeInt each = size / c.outputs();
   const Shape shape = with_size(c.in(1), axis, each);
   for (Index port = 0; port < c.outputs(); ++port) c.out(port, shape, section(c.fact(1), shape, axis, each * port));

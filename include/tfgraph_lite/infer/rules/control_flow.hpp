@@ -39,23 +39,31 @@ inline void select_reference(Context& c) { c.out(0, any_input(c, 1)); }
 
 inline std::vector<Fact> arguments_from(Context& c, Index first) {
   std::vector<Fact> arguments;
-  for (Index i = first; i < c.inputs(); ++i) arguments.push_back(c.fact(i));
+  std::int64_t weight = 0;
+  for (Index i = first; i < c.inputs(); ++i) {
+    weight += extra_weight(c.fact(i));
+    arguments.push_back(weight <= c.environment().room ? c.fact(i) : Fact());
+  }
   return arguments;
 }
 
-/// A fact for each of the node's outputs. All are unknown where the function cannot be followed.
+/// A fact for each of the node's outputs, or none where the function cannot be followed.
 inline std::vector<Fact> call(Context& c, std::string_view function, const std::vector<Fact>& arguments) {
   std::vector<Fact> results = c.environment().calls.call(function, arguments);
-  if (count(results) != c.outputs()) results.assign(to_size(c.outputs()), Fact());
+  if (count(results) != c.outputs()) results.clear();
   return results;
 }
 
+/// Keeps what is true of `others` too. Nothing is known of those that are missing.
 inline void widen(std::vector<Fact>& facts, const std::vector<Fact>& others) {
-  for (std::size_t i = 0; i < facts.size() && i < others.size(); ++i) facts[i] = either(facts[i], others[i]);
+  for (std::size_t i = 0; i < facts.size(); ++i) {
+    facts[i] = either(facts[i], i < others.size() ? others[i] : Context::nothing());
+  }
 }
 
 /// Gives the outputs, with gaps filled from the node's `output_shapes`.
 inline void output_results(Context& c, std::vector<Fact> results) {
+  results.resize(to_size(c.outputs()));
   const std::vector<Shape> recorded = c.shapes("output_shapes");
   const bool has_record = c.environment().trusts_records && recorded.size() == results.size();
   for (std::size_t port = 0; port < results.size(); ++port) {
@@ -78,10 +86,10 @@ inline void branch(Context& c) {
   if (branches.empty()) return;
   const std::vector<Fact> arguments = arguments_from(c, 1);
   std::vector<Fact> results = call(c, branches[0], arguments);
-  for (std::size_t i = 1; i < branches.size() && c.environment().calls.can_follow(); ++i) {
-    widen(results, call(c, branches[i], arguments));
+  for (std::size_t i = 1; i < branches.size() && !results.empty(); ++i) {
+    const std::vector<Fact> others = call(c, branches[i], arguments);
+    others.empty() ? results.clear() : widen(results, others);
   }
-  if (!c.environment().calls.can_follow()) results.assign(results.size(), Fact());
   output_results(c, std::move(results));
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cmath>
-
 #include "tfgraph_lite/infer/signature.hpp"
 
 namespace tfgraph_lite::detail::inference {
@@ -23,14 +21,32 @@ inline Shape broadcast(Context& c, const Shape& a, const Shape& b) {
   return shape.take();
 }
 
+/// The ops that are followed only on whole numbers, where rounding cannot differ from TensorFlow's.
+inline MaybeInt calculate_whole(std::string_view op, MaybeInt x, MaybeInt y) {
+  const Index carry = x % y != 0 && (x < 0) != (y < 0) ? 1 : 0;
+  if (op == "TruncateDiv") return x / y;
+  if (op == "FloorDiv") return x / y - carry;
+  if (op == "Mod" || op == "TruncateMod") return x % y;
+  if (op == "FloorMod") return x % y + y * carry;
+  if (op == "Pow" && y >= 0 && y < 64) {
+    MaybeInt power = 1;
+    for (Index i = 0; i < y; ++i) power = power * x;
+    return power;
+  }
+  if (op != "Sqrt") return kUnknown;
+  MaybeInt root = x;
+  while (root > x / root) root = (root + x / root) / 2;
+  return root * root == x ? root : kUnknown;
+}
+
 /// Works out one element, for the ops that take part in computing shapes. Those with one input ignore `y`.
 inline Value calculate(std::string_view op, double x, double y) {
   if (op == "Cast") return x;
   if (op == "Add" || op == "AddV2" || op == "AddN") return x + y;
   if (op == "Sub") return x - y;
   if (op == "Mul") return x * y;
-  if (op == "Maximum") return std::fmax(x, y);
-  if (op == "Minimum") return std::fmin(x, y);
+  if (op == "Maximum") return x > y ? x : y;
+  if (op == "Minimum") return x < y ? x : y;
   if (op == "Equal") return x == y;
   if (op == "NotEqual") return x != y;
   if (op == "Less") return x < y;
@@ -41,21 +57,14 @@ inline Value calculate(std::string_view op, double x, double y) {
   if (op == "LogicalOr") return x != 0 || y != 0;
   if (op == "LogicalNot") return x == 0;
   if (op == "Neg") return -x;
-  if (op == "Abs") return std::fabs(x);
+  if (op == "Abs") return x < 0 ? -x : x;
   if (op == "Square") return x * x;
-  if (op == "Sqrt" && x >= 0) return std::sqrt(x);
-  if (op == "Ceil") return std::ceil(x);
-  if (op == "Floor") return std::floor(x);
-  if (op == "Round" || op == "Rint") return x - std::remainder(x, 1);
+  if (op == "Ceil") return round_up(x);
+  if (op == "Floor") return round_down(x);
+  if (op == "Round" || op == "Rint") return round_to_even(x);
   if ((op == "Div" || op == "RealDiv") && y != 0) return x / y;
-  if (x != std::floor(x) || y != std::floor(y)) return {};  // The rest would depend on how fractions are rounded.
-  if (op == "Pow" && y >= 0) return std::round(std::pow(x, y));
-  if (y == 0) return {};
-  if (op == "TruncateDiv") return std::trunc(x / y);
-  if (op == "FloorDiv") return std::floor(x / y);
-  if (op == "FloorMod") return x - std::floor(x / y) * y;
-  if (op == "Mod" || op == "TruncateMod") return std::fmod(x, y);
-  return {};
+  if (x != towards_zero(x) || y != towards_zero(y)) return {};
+  return to_value(calculate_whole(op, static_cast<std::int64_t>(x), static_cast<std::int64_t>(y)));
 }
 
 /// Applies the node's op to each pair of elements.

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cmath>
-
 #include "tfgraph_lite/infer/signature.hpp"
 
 namespace tfgraph_lite::detail::inference {
@@ -35,8 +33,8 @@ inline Value accumulate(Context& c, const Value& total, const Value& next) {
   const double y = next.value_or(0);
   if (op == "Sum" || op == "Cumsum") return as_element(x + y, c.result(0).type.dtype);
   if (op == "Prod" || op == "Cumprod") return as_element(x * y, c.result(0).type.dtype);
-  if (op == "Max" || op == "Any") return std::fmax(x, y);
-  return op == "Min" || op == "All" ? std::fmin(x, y) : Value();
+  if (op == "Max" || op == "Any") return x > y ? x : y;
+  return op == "Min" || op == "All" ? (x < y ? x : y) : Value();
 }
 
 inline void reduce(Context& c) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cmath>
-
 #include "tfgraph_lite/infer/constants.hpp"
 #include "tfgraph_lite/infer/rules/elementwise.hpp"
 
@@ -63,7 +61,7 @@ inline void range(Context& c) {
   const DType precision = dtype == DType::float32 ? dtype : DType::float64;
   const Value span = as_element(limit - start, precision);
   const Value steps = span ? as_element(*span / delta, precision) : span;
-  const MaybeInt length = steps ? static_cast<Index>(std::ceil(*steps)) : kUnknown;
+  const MaybeInt length = steps ? static_cast<Index>(round_up(*steps)) : kUnknown;
   Values values;
   for (Index i = 0; length <= kMaxValues && i < length && !is_float(dtype); ++i) {
     values.push_back(start + static_cast<double>(i) * delta);
