@@ -194,4 +194,11 @@ class NameList final : public NameWalker {
 
 inline constexpr std::string_view kColocationPrefix = "loc:@";
 
+inline std::string_view shared_name_of(const NodeView& node) {
+  return node.attr("shared_name").as_string().value_or({});
+}
+
+/// Whether a `shared_name` lets nodes share a resource. TensorFlow reserves one value to mean that it does not.
+inline bool is_shared(std::string_view name) { return !name.empty() && name != "cd2c89b7-88b7-44c8-ad83-06c2a9158347"; }
+
 }  // namespace tfgraph_lite::detail

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -48,11 +49,6 @@ class Scoper final : NameWalker {
   }
 
  private:
-  // The `shared_name` that asks for a resource which is shared with nothing.
-  static constexpr std::string_view kAnonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
-
-  static bool is_shared(std::string_view name) { return !name.empty() && name != kAnonymous; }
-
   // TensorFlow refuses two different functions of one name, so one that changes needs a new name, as do its users.
   void name_changed_functions() {
     const Model& model = draft_.outline();
@@ -61,24 +57,19 @@ class Scoper final : NameWalker {
     for (const FunctionView& function : model.functions()) {
       const std::string_view name = function.name();
       for (const NodeView& node : function.nodes()) {
-        if (is_shared(node.attr("shared_name").as_string().value_or({}))) changed.reach(name);
+        if (is_shared(shared_name_of(node))) changed.reach(name);
       }
     }
     std::string suffix = concat('_', head(prefix_, prefix_.size() - 1));
     for (char& c : suffix) c = is_alphanumeric(c) ? c : '_';
-    const std::string stem = suffix;
-    for (unsigned attempt = 1; !name_functions(changed, suffix); ++attempt) suffix = concat(stem, '_', attempt);
-  }
-
-  // False if a new name is taken.
-  bool name_functions(const NameReach& changed, const std::string& suffix) {
-    const Model& model = draft_.outline();
+    std::set<std::string> given;
     for (const FunctionView& function : model.functions()) {
-      if (!changed.has(function.name()) || builtin_op(function.name()) != nullptr) continue;
-      const std::string& name = new_function_names_[function.name()] = concat(function.name(), suffix);
-      if (model.find_function(name) != nullptr) return false;
+      const std::string_view old = function.name();
+      if (!changed.has(old) || builtin_op(old) != nullptr || new_function_names_.count(old) != 0) continue;
+      std::string name = concat(old, suffix);
+      while (model.ops().find(name) != nullptr || !given.insert(name).second) name += '_';
+      new_function_names_[old] = name;
     }
-    return true;
   }
 
   std::optional<std::string> rename(std::string_view name, NameKind kind, MessageId /*owner*/) override {

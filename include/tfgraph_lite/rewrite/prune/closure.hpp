@@ -27,6 +27,10 @@ class Closure {
 
   bool has(std::size_t id) const { return id < is_kept_.size() && is_kept_[id]; }
 
+  void keep(std::size_t id) {
+    if (!is_kept_[id]) pending_.push_back(id);
+    is_kept_[id] = true;
+  }
   /// Keeps what gives a tensor, unless it is cut. A Placeholder in a node's place serves for its control edges too.
   void need(const Edge& edge) {
     if (edge.node && cuts_->count({edge.node.id(), edge.is_control() ? 0 : edge.port}) == 0) keep(edge.node.id());
@@ -45,21 +49,19 @@ class Closure {
   /// Has `then` kept if `when` is. For use before `complete`.
   void imply(std::size_t when, std::size_t then) { implied_.emplace(when, then); }
 
-  void complete() {
+  /// Follows what the nodes kept since the last call need, and gives all of those nodes.
+  std::vector<NodeId> complete() {
+    std::vector<NodeId> added;
     while (!pending_.empty()) {
       const std::size_t id = pending_.back();
       pending_.pop_back();
       for (auto [each, end] = implied_.equal_range(id); each != end; ++each) keep(each->second);
-      if (id < graph_.node_count()) need_all_of(graph_.node(static_cast<NodeId>(id)));
+      if (id < graph_.node_count()) need_all_of(graph_.node(added.emplace_back(static_cast<NodeId>(id))));
     }
+    return added;
   }
 
  private:
-  void keep(std::size_t id) {
-    if (!is_kept_[id]) pending_.push_back(id);
-    is_kept_[id] = true;
-  }
-
   void need_all_of(const Node& node) {
     for (const Edge& input : node.inputs()) need(input);
     for (const std::string_view group : node.view().attr("_class").as_strings().value_or({})) {

@@ -34,6 +34,15 @@ class Initializers {
     link_shared_names();
   }
 
+  /// Keeps the initializers of the resources that a function finds by their shared names.
+  void keep_for(const FunctionView& function) {
+    if (resources_.empty()) return;
+    for (const NodeView& node : function.nodes()) {
+      const auto resource = resources_.find(shared_name_of(node));
+      if (resource != resources_.end()) closure_.keep(resource->second);
+    }
+  }
+
   /// Once the closure is complete, keeps the groups that still have a member. Their other inputs must be dropped.
   void keep_groups() {
     for (const Node& node : model_.graph().nodes()) {
@@ -52,10 +61,6 @@ class Initializers {
 
  private:
   static constexpr int kMostIdentities = 16;
-
-  static std::string_view shared_name(const Node& node) {
-    return node.view().attr("shared_name").as_string().value_or({});
-  }
 
   void add_roots(const std::vector<std::string_view>& names) {
     for (const std::string_view name : names) visit(model_.graph().find_tensor(name).node);
@@ -84,15 +89,14 @@ class Initializers {
 
   // Nodes with one `shared_name` are one resource, which may be filled through one of them and read through another.
   void link_shared_names() {
-    std::map<std::string_view, std::size_t> resources;
     for (const Node& node : model_.graph().nodes()) {
-      if (!is_state_[node.id()] || shared_name(node).empty()) continue;
-      closure_.imply(resources.emplace(shared_name(node), closure_.new_id()).first->second, node.id());
+      const std::string_view name = is_state_[node.id()] ? shared_name_of(node.view()) : "";
+      if (is_shared(name)) closure_.imply(resources_.emplace(name, closure_.new_id()).first->second, node.id());
     }
-    if (resources.empty()) return;
+    if (resources_.empty()) return;
     for (const Node& node : model_.graph().nodes()) {
-      const auto resource = resources.find(shared_name(node));
-      if (resource != resources.end()) closure_.imply(node.id(), resource->second);
+      const auto resource = resources_.find(shared_name_of(node.view()));
+      if (resource != resources_.end()) closure_.imply(node.id(), resource->second);
     }
   }
 
@@ -100,6 +104,7 @@ class Initializers {
   Closure& closure_;
   std::vector<bool> is_seen_, is_group_ = is_seen_, is_state_ = is_seen_;
   std::vector<Node> pending_;
+  std::map<std::string_view, std::size_t> resources_;  // The closure's id for each shared name.
 };
 
 }  // namespace tfgraph_lite::detail

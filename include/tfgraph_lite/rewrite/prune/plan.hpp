@@ -31,9 +31,14 @@ class PrunePlan {
     if (Status status = add_roots(); !status) return status;
     if (options_.keep_saver) add_saver();
     Initializers initializers(draft_, nodes_);
-    nodes_.complete();
+    for_each_function_link(draft_, [&](std::string_view user, std::string_view used) { functions_.link(user, used); });
+    complete();
+    for (const FunctionView& function : model_.functions()) {
+      if (functions_.has(function.name())) initializers.keep_for(function);
+    }
+    complete();
     initializers.keep_groups();
-    find_functions();
+    if (keeps_object_graph()) add_object_graph_functions();
     return name_cuts();
   }
 
@@ -165,14 +170,15 @@ class PrunePlan {
     }
   }
 
-  void find_functions() {
+  void complete() {
+    const std::vector<NodeId> added = nodes_.complete();
     if (model_.functions().empty()) return;
-    for_each_function_link(draft_, [&](std::string_view user, std::string_view used) { functions_.link(user, used); });
-    for (const Node& node : model_.graph().nodes()) {
-      if (!keeps(node.id())) continue;
-      for (const std::string_view name : callees_of(draft_, node.view())) functions_.reach(name);
+    for (const NodeId id : added) {
+      for (const std::string_view name : callees_of(draft_, model_.graph().node(id).view())) functions_.reach(name);
     }
-    if (!keeps_object_graph()) return;
+  }
+
+  void add_object_graph_functions() {
     for (const std::string_view name : NameList::in_meta_graph(draft_, Meta::object_graph_def, NameKind::function)) {
       functions_.reach(name);
     }

@@ -1,0 +1,107 @@
+// Applies a few rewrites in a row. Each result must verify, have the size that was promised, and be what the same
+// rewrite gives on a model that is held whole; a prune must leave no edge or name dangling that was not before.
+// seeds: tests/data/odd/graphdef/* tests/data/odd/saved_model/*/saved_model.pb examples/models/*.pb
+#include <string>
+
+#include "support/fuzz.hpp"
+#include "tfgraph_lite/io/load.hpp"
+#include "tfgraph_lite/rewrite/annotate.hpp"
+#include "tfgraph_lite/rewrite/builder.hpp"
+#include "tfgraph_lite/rewrite/prune.hpp"
+#include "tfgraph_lite/rewrite/scope.hpp"
+
+namespace rewrite_fuzzer {
+
+tfg::Node any_node(const tfg::Model& model, fuzz::Input& input) {
+  return model.graph().node(static_cast<tfg::NodeId>(input.below(model.graph().node_count() + 1)));
+}
+
+tfg::PruneOptions any_prune(const tfg::Model& model, fuzz::Input& input) {
+  tfg::PruneOptions options;
+  for (const tfg::SignatureView& signature : model.signatures()) {
+    if (input.flip()) options.signatures.emplace_back(signature.key());
+  }
+  for (const tfg::CollectionView& collection : model.meta_graph().collections()) {
+    if (input.below(4) == 0) options.collections.emplace_back(collection.key());
+  }
+  if (options.signatures.empty() || input.flip()) options.outputs.emplace_back(any_node(model, input).name());
+  for (std::size_t count = input.below(6); count > 3; --count) {
+    options.inputs.emplace_back(any_node(model, input).name()) += input.below(4) == 0 ? ":1" : "";
+  }
+  options.keep_variable_handles = input.flip();
+  options.keep_saver = input.flip();
+  options.keep_object_graph = input.flip();
+  return options;
+}
+
+void check_nothing_dangles(const tfg::Model& before, const tfg::Model& after) {
+  for (const tfg::Node& node : after.graph().nodes()) {
+    for (const tfg::Edge& edge : node.inputs()) {
+      fuzz::require(edge.node || !before.graph().find_tensor(edge.unresolved).node, "a prune keeps every input");
+    }
+  }
+  for (const tfg::CollectionView& collection : after.meta_graph().collections()) {
+    for (const std::string_view name : collection.nodes()) {
+      fuzz::require(name.empty() || after.graph().find_tensor(name).node, "a collection names only nodes");
+    }
+  }
+}
+
+tfg::Result<tfg::Draft> checked_prune(const tfg::Draft& draft, const tfg::PruneOptions& options) {
+  tfg::Result<tfg::Draft> once = tfg::prune(draft, options);
+  if (once) check_nothing_dangles(draft.outline(), once->outline());
+  const tfg::Result<tfg::Draft> twice = once && options.inputs.empty() ? tfg::prune(*once, options) : tfg::Error();
+  if (twice) {
+    fuzz::require_same(once->to_bytes().value_or({}), twice->to_bytes().value_or({}), "pruning twice equals once");
+  }
+  return once;
+}
+
+tfg::Result<tfg::Draft> rebuild_a_node(const tfg::Draft& draft, fuzz::Input& input) {
+  const tfg::NodeView old = any_node(draft.outline(), input).view();
+  tfg::NodeBuilder node(draft, old);
+  for (const tfg::AttrView& attr : old.attrs()) {
+    if (input.flip()) node.attr(attr.key(), tfg::AttrValue(draft, attr));
+  }
+  tfg::Builder builder(draft);
+  return (input.flip() ? builder.replace(old, node) : builder.add(node)).finish();
+}
+
+tfg::Result<tfg::Draft> rewrite(const tfg::Draft& draft, std::size_t kind, fuzz::Input& input) {
+  if (kind == 0) return tfg::annotate(draft);
+  if (kind == 1) return tfg::scope(draft, "a/b");
+  if (kind == 2) return tfg::scope_shared_names(draft, "c");
+  if (kind == 3) return input.flip() ? tfg::graph_only(draft) : tfg::keep_collections(draft, {"variables"});
+  if (kind == 4) return rebuild_a_node(draft, input);
+  return checked_prune(draft, any_prune(draft.outline(), input));
+}
+
+}  // namespace rewrite_fuzzer
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  fuzz::Input input(data, size);
+  tfg::LoadOptions options;
+  options.limits = fuzz::small_limits();
+  tfg::Result<tfg::Model> whole = tfg::load(tfg::SharedBytes(input.bytes()), options);
+  if (!whole) return 0;
+  tfg::Draft draft(*whole);
+  fuzz::require_same(draft.to_bytes().value_or({}), whole->view().bytes().text(), "no edit changes no byte");
+  for (int step = 0; step < 3; ++step) {
+    const std::size_t kind = input.below(8);
+    fuzz::Input same_choices = input;
+    const tfg::Result<tfg::Draft> next = rewrite_fuzzer::rewrite(draft, kind, input);
+    const tfg::Result<std::string> bytes = next ? next->to_bytes() : next.error();
+    if (!bytes) continue;
+    options.format = next->outline().format();
+    fuzz::require(bytes->size() == next->size(), "a draft knows its size");
+    fuzz::require(static_cast<bool>(tfg::verify(*bytes, *options.format)), "a result verifies");
+    if (kind > 0 && kind < 5 && !draft.is_whole()) {  // The others infer, which knows more with the weights.
+      const tfg::Result<tfg::Draft> direct = rewrite_fuzzer::rewrite(*whole, kind, same_choices);
+      if (direct) fuzz::require_same(*bytes, direct->to_bytes().value_or({}), "an outline loses nothing");
+    }
+    draft = *next;
+    whole = tfg::load(tfg::SharedBytes(*bytes), options);
+    if (!whole) return 0;
+  }
+  return 0;
+}

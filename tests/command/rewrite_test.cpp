@@ -1,0 +1,64 @@
+#include "support/shell.hpp"
+
+namespace rewrite_command_test {
+
+using namespace testing;
+
+/// Runs a line in a folder that holds a copy of a SavedModel called `model`.
+Outcome in_folder(const TempFolder& temp, const std::string& line) {
+  return shell("cd '" + temp.path() +
+               "'; [ -d model ] || cp -R \"$DATA/odd/saved_model/partitioned_variable\" model; " + line);
+}
+
+TEST_CASE("prune keeps the saver for a folder, and not for a file") {
+  const TempFolder temp;
+  const Outcome outcome = in_folder(temp,
+                                    "tfgraph prune model --signature serving_default -o out && "
+                                    "tfgraph prune model --signature serving_default -o out.pbtxt");
+  CHECK(outcome.exit_code == 0);
+  CHECK(has(outcome.err, " of 147 nodes"));
+  CHECK_FALSE(must(tfg::load(temp / "out")).meta_graph().saver().restore_op.empty());
+  CHECK(read_file(temp / "out/variables/variables.index") == read_file(temp / "model/variables/variables.index"));
+  const tfg::Model text = must(tfg::load(temp / "out.pbtxt"));
+  CHECK(text.is_text());
+  CHECK(text.meta_graph().saver().restore_op.empty());
+}
+
+TEST_CASE("scope and convert work in a pipe") {
+  const TempFolder temp;
+  const Outcome outcome =
+      in_folder(temp,
+                "tfgraph scope model --prefix left -o - | tfgraph convert - --graph-only --add-shapes -o out.pb && "
+                "tfgraph convert model --keep-collection train_op -o kept.pb");
+  REQUIRE(outcome.exit_code == 0);
+  const tfg::Model graph = must(tfg::load(temp / "out.pb"));
+  CHECK(graph.format() == tfg::Format::graph_def);
+  CHECK(graph.graph().node(0).name().substr(0, 5) == "left/");
+  CHECK(graph.graph().node(0).view().attr("_output_shapes").exists());
+  CHECK(must(tfg::load(temp / "kept.pb")).meta_graph().collections().count() == 1);
+}
+
+TEST_CASE("a rewrite that fails says why, and writes nothing") {
+  const TempFolder temp;
+  const std::pair<const char*, const char*> cases[] = {
+      {"tfgraph prune model -o out.pb", "say what to keep"},
+      {"tfgraph prune model --collection train_op", "with -o"},
+      {"tfgraph prune model --collection train -o out.pb", "'train_op'"},
+      {"tfgraph scope model -o out.pb", "--prefix"},
+      {"tfgraph scope model --prefix 'a b' -o out.pb", "cannot be a name scope"},
+      {"tfgraph convert model --keep-collection train -o out.pb", "there is no collection 'train'"},
+      {"tfgraph convert model --graph-only -o out/", "name a file"},
+      {"(trap '' XFSZ; ulimit -f 8; tfgraph scope model --prefix a -o out)", "out: cannot write it"},
+      {"(trap '' XFSZ; ulimit -f 8; tfgraph scope model --prefix a -o model)", "cannot write it"},
+  };
+  for (const auto& each : cases) {
+    const Outcome outcome = in_folder(temp, each.first + std::string("; code=$?; ls -A; exit $code"));
+    CHECK(outcome.exit_code == 2);
+    CHECK_MESSAGE(has(outcome.err, each.second), outcome.err);
+    CHECK(outcome.out == "model\n");
+  }
+  CHECK(read_file(temp / "model/saved_model.pb") ==
+        read_file(data_path("odd/saved_model/partitioned_variable/saved_model.pb")));
+}
+
+}  // namespace rewrite_command_test
