@@ -100,10 +100,11 @@ struct DraftData {
   static Result<DraftData> make(Patchwork fields, Format format, const std::string& path, LoadOptions options) {
     if (!fields.status_) return with_path(fields.status_.error(), path);
     if (format == Format::graph_def) options.tags.clear();
-    options.needs_weights = fields.splices_.empty();
+    const bool is_whole = fields.splices_.empty();
+    options.needs_weights &= is_whole;
     const Result<Model> outline = make_model(SharedBytes(std::move(fields.outline_)), format, path, options);
     if (!outline) return outline.error();
-    return DraftData{*outline, std::move(fields.splices_), fields.size_, options.needs_weights};
+    return DraftData{*outline, std::move(fields.splices_), fields.size_, is_whole};
   }
 };
 

@@ -18,6 +18,19 @@ inline bool has_port(const Model& model, const Edge& tensor) {
   return model.ops().find(tensor.node.op()) == nullptr || tensor.port < model.ops().output_count(tensor.node);
 }
 
+/// The tensor that a person named. Unless it must be a tensor, a node with no outputs will do.
+inline Result<Edge> find_tensor_or_node(const Model& model, std::string_view name, bool must_be_tensor) {
+  const InputName parts = model.graph().find(name) ? InputName{name, 0, {}} : parse_input(name);
+  const Result<Node> node = model.node_named(parts.node);
+  if (!node) return node.error();
+  const Edge tensor{*node, parts.port, 0, {}};
+  if (!must_be_tensor && tensor.port <= 0) return tensor;
+  if (!tensor.is_control() && has_port(model, tensor)) return tensor;
+  return with_path(make_error(Errc::not_found, "there is no tensor ", in_quotes(name), "; that node's outputs number ",
+                              model.ops().output_count(*node)),
+                   model.path());
+}
+
 /// Decides what a prune keeps.
 class PrunePlan {
  public:
@@ -71,24 +84,12 @@ class PrunePlan {
     return with_path(make_error(code, parts...), model_.path());
   }
 
-  // The tensor that a person named. Unless it must be a tensor, a node with no outputs will do.
-  Result<Edge> find(std::string_view name, bool must_be_tensor) const {
-    const InputName parts = model_.graph().find(name) ? InputName{name, 0, {}} : parse_input(name);
-    const Result<Node> node = model_.node_named(parts.node);
-    if (!node) return node.error();
-    const Edge tensor{*node, parts.port, 0, {}};
-    if (!must_be_tensor && tensor.port <= 0) return tensor;
-    if (!tensor.is_control() && has_port(model_, tensor)) return tensor;
-    return fault(Errc::not_found, "there is no tensor ", in_quotes(name), "; that node's outputs number ",
-                 model_.ops().output_count(*node));
-  }
-
   Status find_cuts() {
     if (options_.inputs.empty()) return {};
     const Result<Inference> inferred = infer(model_);
     if (!inferred) return inferred.error();
     for (const std::string& name : options_.inputs) {
-      const Result<Edge> tensor = find(name, true);
+      const Result<Edge> tensor = find_tensor_or_node(model_, name, true);
       if (!tensor) return tensor.error();
       TensorType type = inferred->type_of(*tensor);
       type.dtype = base_dtype(type.dtype);
@@ -105,7 +106,7 @@ class PrunePlan {
       return make_error(Errc::bad_argument, "nothing to keep; name an output, a signature or a collection");
     }
     for (const std::string& name : options_.outputs) {
-      const Result<Edge> output = find(name, false);
+      const Result<Edge> output = find_tensor_or_node(model_, name, false);
       if (!output) return output.error();
       nodes_.need(*output);
     }
