@@ -48,8 +48,11 @@ TEST_CASE("an export says what it left out or changed") {
   CHECK(file.data == "q");
   CHECK(file.warnings == testing::Strings{"1 tensor left out, as safetensors has no portable dtype for string: 'text'",
                                           "1 tensor left out, as the values do not fit the shape: 'cut'",
-                                          "1 tensor left out, having no valid dtype: 'none'",
-                                          "1 tensor written as plain I8, as safetensors has no qint8: 'q'"});
+                                          "1 tensor written as plain I8, as safetensors has no qint8: 'q'",
+                                          "1 tensor left out, having no valid dtype: 'none'"});
+  std::string many;
+  for (const char* name : {"a", "b", "c", "d", "e"}) many += proto::node(name, "Const");
+  CHECK(exported(many).warnings == testing::Strings{"5 tensors left out, having no valid dtype: 'a', 'b', 'c', ..."});
 }
 
 TEST_CASE("names that clash in an export are made unique") {

@@ -27,7 +27,7 @@ TEST_CASE("weights exports the same file from either byte order") {
   const testing::TempFolder folder;
   const Outcome outcome = shell("cd " + folder.path() +
                                 " && tfgraph weights $DATA/checkpoints/plain -o a &&"
-                                " tfgraph weights $DATA/checkpoints/big_endian -o b && cmp a b");
+                                " tfgraph weights $DATA/checkpoints/big_endian -o - > b && cmp a b");
   CHECK(outcome.exit_code == 0);
   CHECK(has(outcome.err, "wrote 14 tensors"));
   CHECK(has(outcome.err, "string: 'words'"));

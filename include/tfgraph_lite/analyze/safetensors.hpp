@@ -65,7 +65,7 @@ class SafetensorsWriter {
     if (constant_bytes_ > limits_.max_tensor_bytes) {
       return make_error(Errc::too_large, "the constants expand past the limit of ", limits_.max_tensor_bytes, " bytes");
     }
-    entries_.push_back({&weight, *size, {}});
+    entries_.push_back({&weight, *size, {}, false});
     append_json_string(entries_.back().key, weight.name());
     if (dtype_name(dtype).front() == 'q') {
       remark(concat("written as plain ", safetensors_dtype(dtype), ", as safetensors has no ", dtype_name(dtype)),
@@ -97,9 +97,19 @@ class SafetensorsWriter {
     const Weight* weight;
     std::uint64_t size;
     std::string key;  // As JSON, in which different invalid UTF-8 can come out the same.
+    bool clashes;
   };
 
-  void remark(const std::string& what, const Weight& weight) { remarks_[what].push_back(in_quotes(weight.name())); }
+  // There is one line for each `what`, of which there are few.
+  void remark(const std::string& what, const Weight& weight) {
+    constexpr std::size_t kMostShown = 3;
+    const std::size_t count = ++remark_counts_[what];
+    if (count == 1) return remarks_.push_back(concat(what, ": ", in_quotes(weight.name())));
+    if (count > kMostShown + 1) return;
+    for (std::string& line : remarks_) {
+      if (starts_with(line, what + ':')) line += ", " + (count > kMostShown ? "..." : in_quotes(weight.name()));
+    }
+  }
 
   Status leave_out(const std::string& why, const Weight& weight) {
     remark("left out, " + why, weight);
@@ -107,13 +117,10 @@ class SafetensorsWriter {
   }
 
   std::vector<std::string> warnings() {
-    constexpr std::size_t kMostShown = 3;
     std::vector<std::string> lines;
-    for (auto& [what, names] : remarks_) {
-      const std::size_t count = names.size();
-      if (count > kMostShown) names.resize(kMostShown);
-      lines.push_back(concat(count, count == 1 ? " tensor " : " tensors ", what, ": ", join(names, ", "),
-                             count > kMostShown ? ", ..." : ""));
+    for (const std::string& line : remarks_) {
+      const std::size_t count = remark_counts_[line.substr(0, line.find(':'))];
+      lines.push_back(concat(count, count == 1 ? " tensor " : " tensors ", line));
     }
     return lines;
   }
@@ -121,16 +128,14 @@ class SafetensorsWriter {
   // The last to have a name keeps it, so a variable's key is never changed for a constant's sake.
   void make_keys_unique() {
     std::map<std::string, std::size_t> uses = {{"\"__metadata__\"", 1}};
-    std::vector<Entry*> clashing;
-    for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
-      if (!uses.emplace(entry->key, 1).second) clashing.push_back(&*entry);
-    }
-    for (Entry* entry : clashing) {
-      std::size_t& number = uses[entry->key];
-      const std::string open_key(head(entry->key, entry->key.size() - 1));
-      while (!uses.emplace(entry->key = concat(open_key, '#', ++number, '"'), 1).second) {
+    for (std::size_t i = entries_.size(); i-- > 0;) entries_[i].clashes = !uses.emplace(entries_[i].key, 1).second;
+    for (Entry& entry : entries_) {
+      if (!entry.clashes) continue;
+      std::size_t& number = uses[entry.key];
+      const std::string open_key(head(entry.key, entry.key.size() - 1));
+      while (!uses.emplace(entry.key = concat(open_key, '#', ++number, '"'), 1).second) {
       }
-      remark("given a suffix such as #2, as the name was taken", *entry->weight);
+      remark("given a suffix such as #2, as the name was taken", *entry.weight);
     }
   }
 
@@ -164,7 +169,8 @@ class SafetensorsWriter {
   Limits limits_;
   std::uint64_t constant_bytes_ = 0;
   std::vector<Entry> entries_;
-  std::map<std::string, std::vector<std::string>> remarks_;  // The names to which each applies.
+  std::vector<std::string> remarks_;
+  std::map<std::string, std::size_t> remark_counts_;
 };
 
 }  // namespace detail

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
-#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -103,7 +102,7 @@ class VariableReader {
     const Variable* row =
         is_sliced() ? find_by_key(bundle_.index.slices, slice_key(variable_.key, as_listed)) : &variable_;
     if (row == nullptr) return index_error(Errc::bad_checkpoint, "one of its slices is missing from the index");
-    if (!used_rows_.insert(row->key).second) return index_error(Errc::bad_checkpoint, "it lists a slice twice");
+    if (++uses_of_row_[row->key] > 1) return index_error(Errc::bad_checkpoint, "it lists a slice twice");
     if (row->dtype != variable_.dtype || row->shape != shape_of_slice(slice) ||
         !(row == &variable_ || row->storage.slices.empty())) {
       return index_error(Errc::bad_checkpoint, "one of its slices has the wrong dtype or shape");
@@ -196,7 +195,7 @@ class VariableReader {
   const Bundle& bundle_;
   const Variable& variable_;
   std::map<std::uint64_t, SharedBytes> mapped_;
-  std::set<std::string_view> used_rows_;
+  std::map<std::string_view, std::size_t> uses_of_row_;
   std::vector<Piece> pieces_;
   RunMerger runs_;
   std::uint64_t size_ = 0;

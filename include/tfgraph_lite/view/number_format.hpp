@@ -66,17 +66,17 @@ constexpr NumberFormat number_format(DType dtype) {
 
 /// The bits of the float32 that equals a float of at most 32 bits.
 constexpr std::uint32_t widen_float(std::uint32_t bits, const NumberFormat& format) {
-  constexpr std::uint32_t kInfinity = 0x7f800000, kNan = 0x7fc00000, kHiddenBit = 1U << 23;
+  constexpr std::uint32_t kInfinityBits = 0x7f800000, kNanBits = 0x7fc00000, kHiddenBit = 1U << 23;
   if (format.bits == 32) return bits;
   if (format.bias == 127) return bits << 16;
   const std::uint32_t sign_bit = 1U << (format.bits - 1), magnitude = bits & (sign_bit - 1);
   const std::uint32_t sign = (bits & sign_bit) != 0 ? 1U << 31 : 0;
   std::uint32_t exponent = magnitude >> format.fraction_bits;
   std::uint32_t fraction = magnitude << (23 - format.fraction_bits) & (kHiddenBit - 1);
-  if (format.kind == NumberKind::unsigned_zero_float && bits == sign_bit) return kNan;
-  if (format.kind == NumberKind::finite_float && magnitude == sign_bit - 1) return sign | kNan;
+  if (format.kind == NumberKind::unsigned_zero_float && bits == sign_bit) return kNanBits;
+  if (format.kind == NumberKind::finite_float && magnitude == sign_bit - 1) return sign | kNanBits;
   if (format.kind == NumberKind::ieee_float && exponent == (sign_bit - 1) >> format.fraction_bits) {
-    return sign | kInfinity | fraction;
+    return sign | kInfinityBits | fraction;
   }
   if (magnitude == 0) return sign;
   const bool is_subnormal = exponent == 0;
