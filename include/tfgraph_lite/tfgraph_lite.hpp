@@ -3,7 +3,9 @@
 
 #include "tfgraph_lite/analyze/check.hpp"
 #include "tfgraph_lite/analyze/draw.hpp"
+#include "tfgraph_lite/analyze/safetensors.hpp"
 #include "tfgraph_lite/analyze/summary.hpp"
+#include "tfgraph_lite/analyze/weights.hpp"
 #include "tfgraph_lite/checkpoint/checkpoint.hpp"
 #include "tfgraph_lite/core.hpp"
 #include "tfgraph_lite/infer/infer.hpp"
@@ -19,4 +21,6 @@
 #include "tfgraph_lite/rewrite/scope.hpp"
 #include "tfgraph_lite/text/parse.hpp"
 #include "tfgraph_lite/text/print.hpp"
+#include "tfgraph_lite/view/hosted/tensor_content.hpp"
 #include "tfgraph_lite/wire/hosted/error_line.hpp"
+#include "tfgraph_lite/wire/hosted/json_string.hpp"

@@ -54,7 +54,7 @@ class Picture {
         "  node [shape=box, style=\"rounded,filled\", fillcolor=white, fontname=Helvetica, fontsize=11];\n"
         "  edge [fontname=Helvetica, fontsize=9, color=gray40, arrowsize=0.7];\n";
     draw_boxes();
-    draw_edges();
+    draw_edges(depth != std::size_t{0});
     return dot_ + "}\n";
   }
 
@@ -118,7 +118,7 @@ class Picture {
   }
 
   // One edge for each pair of boxes: dashed if only control edges join them, and otherwise with the first few shapes.
-  void draw_edges() {
+  void draw_edges(bool is_folded) {
     constexpr std::size_t kMostShown = 3;
     std::map<std::uint64_t, std::vector<std::string>> shapes_by_pair;
     for (const Node& node : graph_.nodes()) {
@@ -132,12 +132,24 @@ class Picture {
         shapes.push_back(shapes.size() < kMostShown ? shape : "and more");
       }
     }
+    // Boxes are numbered from the outputs up, so the control edges that are kept are the shortest.
+    std::vector<std::size_t> control_counts(folding_.names.size());
     for (const auto& [pair, shapes] : shapes_by_pair) {
-      const std::string look =
-          shapes.empty() ? "style=dashed, color=gray70" : concat("label=\" ", join(shapes, "\\n "), '"');
-      dot_ += concat("  n", pair >> 32, " -> n", pair & 0xffffffff, " [", look, "];\n");
+      const auto to = static_cast<std::uint32_t>(pair);
+      if (shapes.empty() && is_folded && ++control_counts[to] > kMostShown) continue;
+      const std::string look = shapes.empty() ? std::string(kDashed) : concat("label=\" ", join(shapes, "\\n "), '"');
+      dot_ += concat("  n", pair >> 32, " -> n", to, " [", look, "];\n");
+    }
+    // A node that waits for every layer would otherwise bury the picture, and take Graphviz minutes.
+    for (std::size_t box = 0; box < control_counts.size(); ++box) {
+      if (control_counts[box] <= kMostShown) continue;
+      dot_ +=
+          concat("  more", box, " [shape=plain, style=\"\", label=\"", control_counts[box] - kMostShown, " more\"];\n");
+      dot_ += concat("  more", box, " -> n", box, " [", kDashed, "];\n");
     }
   }
+
+  static constexpr std::string_view kDashed = "style=dashed, color=gray60";
 
   const Inference& inference_;
   Graph graph_;

@@ -1,0 +1,45 @@
+#include "support/proto.hpp"
+#include "support/shell.hpp"
+
+namespace check_command_test {
+
+using namespace testing;
+
+const std::string kDigits = " $DATA/../../examples/models/digits.pb";
+
+TEST_CASE("check exits 0 on a sound model, and 1 with every problem") {
+  const Outcome sound = shell("tfgraph check --input image=1x28x28x1 --output scores:0 --layout NCHW" + kDigits);
+  CHECK(sound.exit_code == 0);
+  CHECK(sound.out == "No problems found.\n");
+  const Outcome faulty = shell("tfgraph check --json --input image=1x28x28x3 --output score" + kDigits);
+  CHECK(faulty.exit_code == 1);
+  CHECK(has(faulty.out, R"({"kind": "missing_output", "node": "score", "function": null, "message": )"));
+  CHECK(has(faulty.out, "did you mean 'scores'"));
+  CHECK(has(faulty.out, "differs on axis 3"));
+}
+
+TEST_CASE("--input pins a shape, however it is spelled, by node or by signature key") {
+  for (const std::string shape : {"5x28x28x1", "'[5, 28, 28, 1]'", "'(5, None, -1, ?)'"}) {
+    CHECK(has(shell("tfgraph inspect --input image=" + shape + kDigits).out, "scores:0  float32  [5, 10]"));
+  }
+  CHECK(has(shell("tfgraph inspect --input image=5x28x28x1 $DATA/../../examples/models/digits").out, "[5, 10]"));
+  CHECK(has(shell("tfgraph nodes --name scores --input image=5x28x28x1" + kDigits).out, "float32[5, 10]"));
+  CHECK(has(shell("tfgraph inspect --input image=5xfive" + kDigits).err, "--input takes a name and a shape"));
+  CHECK(has(shell("tfgraph inspect --input imag=5" + kDigits).err, "did you mean 'image'"));
+}
+
+TEST_CASE("nodes prints attrs as text, with values only for --weights") {
+  const TempFolder folder;
+  const std::string path = folder.write("m", proto::constant("c", 4, {5}, proto::sized(4, "bytes")));
+  CHECK(has(shell("tfgraph nodes --attrs " + path).out, "dtype: DT_UINT8"));
+  CHECK_FALSE(has(shell("tfgraph nodes --attrs " + path).out, "\"bytes\""));
+  CHECK(has(shell("tfgraph nodes --weights " + path).out, "tensor_content: \"bytes\""));
+}
+
+TEST_CASE("draw writes a file") {
+  const TempFolder folder;
+  CHECK(shell("tfgraph draw --depth 1 -o " + folder / "m.dot" + kDigits).exit_code == 0);
+  CHECK(has(read_file(folder / "m.dot"), "[label=\"conv1\\n"));
+}
+
+}  // namespace check_command_test
