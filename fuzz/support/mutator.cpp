@@ -33,6 +33,7 @@ bool take_varint(std::string_view& bytes, std::uint64_t& value) {
 // The fields of a message, or none if it is not one. A group's start and end count as fields.
 std::vector<WireField> split_fields(std::string_view bytes) {
   std::vector<WireField> fields;
+  fields.reserve(16);
   while (!bytes.empty()) {
     const std::string_view start = bytes;
     std::uint64_t tag = 0;
@@ -50,7 +51,7 @@ std::vector<WireField> split_fields(std::string_view bytes) {
 
 class FieldMutator {
  public:
-  explicit FieldMutator(unsigned seed) : random_(seed) {}
+  FieldMutator(std::string_view file, unsigned seed) : file_(file), random_(seed) {}
 
   std::size_t below(std::size_t bound) { return random_() % bound; }
 
@@ -64,17 +65,6 @@ class FieldMutator {
     return std::string(message).replace(start, field.whole.size(), changed);
   }
 
-  // Keeps a sample of the input's short strings, so that one node can come to name another.
-  void remember_words(std::string_view message) {
-    for (int walk = 0; walk < 4; ++walk) {
-      std::string_view word = message;
-      for (auto fields = split_fields(word); !fields.empty(); fields = split_fields(word)) {
-        word = fields[below(fields.size())].body;
-      }
-      if (word.size() < 100) words_.push_back(word);
-    }
-  }
-
   static std::string mutate_bytes(std::string_view bytes, std::size_t growth) {
     std::string out = std::string(bytes).append(growth, '\0');
     out.resize(LLVMFuzzerMutate(reinterpret_cast<std::uint8_t*>(out.data()), bytes.size(), out.size()));
@@ -86,8 +76,17 @@ class FieldMutator {
     return proto::sized(static_cast<unsigned>(number), std::string(body));
   }
 
+  // A string from elsewhere in the file, so that one node can come to name another.
+  std::string_view some_word() {
+    std::string_view word = file_;
+    for (auto fields = split_fields(word); !fields.empty(); fields = split_fields(word)) {
+      word = fields[below(fields.size())].body;
+    }
+    return word.substr(0, 100);
+  }
+
   std::string mutate_leaf(std::string_view bytes) {
-    if (below(4) == 0 && !words_.empty()) return std::string(words_[below(words_.size())]);
+    if (below(4) == 0) return std::string(some_word());
     return below(6) == 0 ? new_field(1 + below(18)) : mutate_bytes(bytes, 16);
   }
 
@@ -136,24 +135,23 @@ class FieldMutator {
     }
   }
 
-  std::mt19937 random_;
-  std::vector<std::string_view> words_;
+  std::string_view file_;
+  std::minstd_rand random_;
 };
 
 }  // namespace
 
 extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t max_size,
                                                unsigned seed) {
-  FieldMutator mutator(seed);
   const std::string_view input = tfg::Bytes(data, size).text();
   const std::string_view file = input.substr(0, input.rfind(fuzz::kChoicesMark));
   const std::string_view choices = input.substr(file.size());
+  FieldMutator mutator(file, seed);
   std::string out;
   if (mutator.below(16) == 0) {
     const std::string_view old = choices.substr(std::min(choices.size(), fuzz::kChoicesMark.size()));
     out.append(file).append(fuzz::kChoicesMark).append(FieldMutator::mutate_bytes(old, 8));
   } else if (mutator.below(6) != 0 && !split_fields(file).empty()) {
-    mutator.remember_words(file);
     out = mutator.mutate(file).append(choices);
   }
   if (out.empty() || out.size() > max_size) return LLVMFuzzerMutate(data, size, max_size);
