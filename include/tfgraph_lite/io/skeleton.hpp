@@ -19,6 +19,7 @@ class SkeletonBytes {
   explicit SkeletonBytes(const Limits& limits) : limits_(limits) {}
 
   void open(Part part) {
+    if (bytes_.size() > limits_.max_model_bytes) status_ = Error(Errc::too_large);
     if (!open_.empty()) bytes_.append(1, static_cast<char>(tag_of(part))).append(kMaxLengthSize, '\0');
     open_.push_back(bytes_.size());
   }
@@ -95,7 +96,7 @@ struct SkeletonHandler {
 
   Flow begin(Part part) const {
     if (is_container(part)) out->open(part);
-    return Flow::next;
+    return flow();
   }
   Flow end(Part /*part*/, bool /*is_root*/, bool /*was_skipped*/) const {
     out->close();

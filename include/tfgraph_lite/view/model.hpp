@@ -37,7 +37,9 @@ class ModelView {
   MetaGraphView default_meta_graph() const {
     if (format_ == Format::graph_def) return MetaGraphView(GraphView(detail::Cursor(bytes_)));
     for (const MetaGraphView& meta : meta_graphs()) {
-      if (meta.tags().count() == 1 && meta.tags().front() == "serve") return meta;
+      std::size_t others = 0;  // TensorFlow compares tags as sets, so `serve` may come twice.
+      for (const std::string_view tag : meta.tags()) others += tag == "serve" ? 0U : 1U;
+      if (others == 0 && !meta.tags().empty()) return meta;
     }
     return meta_graphs().front();
   }
