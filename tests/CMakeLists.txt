@@ -41,3 +41,5 @@ endforeach()
 if(TARGET command_tests)
   add_dependencies(command_tests tfgraph)
 endif()
+
+add_subdirectory(untrusted)
