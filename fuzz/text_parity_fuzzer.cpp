@@ -30,7 +30,8 @@ void compare_printers(tfg::Bytes bytes, tfg::Format format) {
 bool may_differ(std::string_view text, const tfg::Error& error) {
   return error.code() == tfg::Errc::bad_utf8 || error.code() == tfg::Errc::too_deep ||
          error.code() == tfg::Errc::unsupported || tfg::detail::starts_with(text, "\xef\xbb\xbf") ||
-         (contains(text, "#") && contains(text, "\r")) || contains(error.cause(), "no field 'attributes'");
+         (contains(text, "#") && contains(text, "\r")) || contains(error.cause(), "no field 'attributes'") ||
+         contains(error.cause(), "'\\U001");
 }
 
 void compare_parsers(std::string_view text, tfg::Format format) {

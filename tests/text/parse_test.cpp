@@ -62,7 +62,7 @@ TEST_CASE("every spelling of a value is read") {
       {"list <>", sized(1, "")},
       {"list: { i: [] i: [1, 2] i: 3 s: 'x' i: 4 }", sized(1, sized(3, "\1\2\3") + sized(2, "x") + sized(3, "\4"))},
       {"list { shape [{}, <>] }", sized(1, sized(7, "") + sized(7, ""))},
-      {"shape { dim { size: 1name: 'n' } }", sized(7, sized(2, number(1, 1) + sized(2, "n")))},
+      {"shape { dim { size:1,name:'n' } }", sized(7, sized(2, number(1, 1) + sized(2, "n")))},
       {"shape { unknown_rank: false unknown_rank: true }", sized(7, number(3, 1))},
       {"tensor { uint32_val: 4294967295 }", sized(8, sized(16, proto::varint(0xffffffff)))},
   };
@@ -81,6 +81,7 @@ TEST_CASE("malformed values are refused") {
       "s: x", "s: 'a\nb'", "s: '\\z'", "s: '\\x'", "s: '\\u12'", "s: '\\U00200000'", "s: 'a\"\n",
       "i: 1 i: 2", "i: 0 f: 0", "i: 1;;", "3: 1", "[ext]: 1", "// comment\n", "/* comment */",
       "list { i: [1,] }", "list { i: [1 2] }", "list { i [1] }", "list { >", "list: 1", "list [{}]", "list {} list {}",
+      "shape { dim { size: 1name: 'n' } }", "list { f: 1f: 2 }", "func { attr { key: '' key: 'b' } }",
       "tensor { uint32_val: -1 }", "tensor { uint32_val: 4294967296 }", "tensor { int_val: -2147483649 }",
   };
   // clang-format on

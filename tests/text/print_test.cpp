@@ -63,8 +63,8 @@ versions {
   producer: 27
 }
 )");
-  CHECK(value_text(sized(1, sized(4, proto::floats({0.1F, 1e-5F, 100000, 1e6F, 1.0F / 3, -0.0F})))) ==
-        "list { f: 0.1 f: 1e-05 f: 100000 f: 1e+06 f: 0.333333343 f: -0 }");
+  CHECK(value_text(sized(1, sized(4, proto::floats({0.1F, 1e-5F, 100000, 1e6F, 1.0F / 3, -0.0F, 1e-45F})))) ==
+        "list { f: 0.1 f: 1e-05 f: 100000 f: 1e+06 f: 0.333333343 f: -0 f: 1.40129846e-45 }");
   CHECK(value_text(sized(1, sized(6, "\x01\x65\x63"))) == "list { type: DT_FLOAT type: DT_FLOAT_REF type: 99 }");
 }
 
@@ -117,8 +117,8 @@ TEST_CASE("a field of every type survives text") {
   const Printed printed = print(must(tfg::parse_text(source, Format::saved_model)), Format::saved_model);
   CHECK(print(must(tfg::parse_text(printed.text, Format::saved_model)), Format::saved_model).text == printed.text);
   for (const std::string part : {"int64_value: -3", "uint64_val: 18446744073709551615", "int_val: -2147483648",
-                           "double_val: 4.94065645841247e-324", "resource_arg_unique_id { key: 1 value: 0 }",
-                           "frames_by_id { key: 9 value { line: 0 } }"}) {
+                                 "double_val: 4.94065645841247e-324", "resource_arg_unique_id { key: 1 value: 0 }",
+                                 "frames_by_id { key: 9 value { line: 0 } }"}) {
     CHECK_MESSAGE(testing::has(printed.line(), part), part);
   }
 }

@@ -66,6 +66,7 @@ inline char* write_float(char* to, std::uint64_t bits, bool is_double) {
   const auto write = [&](int digits) {
     return std::to_chars(to, to + kLongestNumber - 1, magnitude, std::chars_format::general, digits).ptr;
   };
+  if (!is_double && magnitude < std::numeric_limits<float>::min()) return write(9);
   char* const end = write(is_double ? 15 : 6);
   const double read_back = read_decimal({to, static_cast<std::size_t>(end - to)});
   return float_bits(read_back, is_double) == unsigned_bits ? end : write(is_double ? 17 : 9);

@@ -7,6 +7,7 @@
 
 #include "tfgraph_lite/base/hosted/suggest.hpp"
 #include "tfgraph_lite/schema/verify.hpp"
+#include "tfgraph_lite/text/characters.hpp"
 
 // The schema, by name.
 namespace tfgraph_lite::detail {
@@ -14,7 +15,8 @@ namespace tfgraph_lite::detail {
 /// A name with its length, which the core's tables do without, and its start as one word.
 struct Name {
   std::string_view text;
-  char start[8] = {};  ///< Padded with zeros.
+  char start[8] = {};          ///< Padded with zeros.
+  unsigned char mask[8] = {};  ///< All ones where `start` is not padding.
 };
 
 template <std::size_t Count>
@@ -25,7 +27,10 @@ struct NameColumn {
   constexpr explicit NameColumn(const Row (&rows)[Count]) {
     for (std::size_t i = 0; i < Count; ++i) {
       names[i].text = rows[i].name;
-      for (std::size_t j = 0; j < 8 && rows[i].name[j] != '\0'; ++j) names[i].start[j] = rows[i].name[j];
+      for (std::size_t j = 0; j < 8 && rows[i].name[j] != '\0'; ++j) {
+        names[i].start[j] = rows[i].name[j];
+        names[i].mask[j] = 0xff;
+      }
     }
   }
 };
@@ -35,24 +40,24 @@ inline constexpr NameColumn kEnumValueNames(kEnumValues);
 inline const Name& name_of(const FieldInfo& field) { return kFieldNames.names[&field - kFields]; }
 inline const Name& name_of(const EnumValueInfo& value) { return kEnumValueNames.names[&value - kEnumValues]; }
 
-/// The field or enum value with this name, or null. The text that holds the name can be read up to `end`.
+/// The field or enum value whose name is the first word of `text`, or null.
 template <class Row>
-[[gnu::always_inline]] inline const Row* find_named(Span<const Row> rows, std::string_view name, const char* end) {
-  static constexpr unsigned char kMasks[16] = {0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff};
-  const std::size_t compared = name.size() < 8 ? name.size() : 8;
+[[gnu::always_inline]] inline const Row* find_named(Span<const Row> rows, std::string_view text) {
   std::uint64_t start = 0;
-  if (end - name.data() >= 8) {
-    start = load_native<std::uint64_t>(name.data()) & load_native<std::uint64_t>(kMasks + 8 - compared);
+  if (text.size() >= sizeof start) {
+    start = load_native<std::uint64_t>(text.data());
   } else {
-    char padded[8] = {};
-    name.copy(padded, compared);
+    char padded[sizeof start] = {};
+    text.copy(padded, text.size());
     start = load_native<std::uint64_t>(padded);
   }
-  const Name* candidate = &name_of(*rows.data());
-  for (const Row& row : rows) {
-    const bool starts_alike = load_native<std::uint64_t>(candidate->start) == start;
-    if (starts_alike && (compared < 8 || candidate->text == name)) return &row;
-    ++candidate;
+  const Name* name = &name_of(*rows.data());
+  for (const Row* row = rows.begin(); row != rows.end(); ++row, ++name) {
+    if ((start & load_native<std::uint64_t>(name->mask)) != load_native<std::uint64_t>(name->start)) continue;
+    const std::size_t size = name->text.size();
+    if (size > sizeof start && !starts_with(text, name->text)) continue;
+    if (size == text.size() || text[size] == ':' || text[size] == ' ' || !is_one_of<WordCharacters>(text[size]))
+      return row;
   }
   return nullptr;
 }
@@ -77,7 +82,9 @@ constexpr bool are_messages_small() {
 static_assert(are_messages_small());
 
 /// `NodeDef` for `tensorflow.NodeDef`.
-inline std::string_view short_name(std::string_view full_name) { return tail(full_name, full_name.find('.') + 1); }
+inline std::string_view short_name(std::string_view full_name) {
+  return tail(full_name, starts_with(full_name, "google.") ? full_name.rfind('.') + 1 : full_name.find('.') + 1);
+}
 
 /// The message that an `Any`'s URL names, or `MessageId::none`.
 inline MessageId message_at_url(std::string_view url) {

@@ -45,6 +45,8 @@ class NumberReader {
   char at(const char* place) const { return place < in_.end() ? *place : '\0'; }
   static char lower(char c) { return static_cast<char>(c | 0x20); }
 
+  bool ends_number(const char* place) const { return at(place) != '.' && !is_one_of<WordCharacters>(at(place)); }
+
   const char* skip_digits(const char* place) const {
     while (is_digit(at(place))) ++place;
     return place;
@@ -60,9 +62,7 @@ class NumberReader {
     const bool is_negative = is_signed && in_.take('-');
     const int base = base_of(in_.at());
     const auto [stop, code] = std::from_chars(in_.at() + (base == 16 ? 2 : 0), in_.end(), bits, base);
-    const char next = at(stop);
-    const bool goes_on = next == '.' || is_digit(next) || (base == 10 && (lower(next) == 'e' || lower(next) == 'f'));
-    if (code == std::errc::invalid_argument || goes_on) {
+    if (code == std::errc::invalid_argument || !ends_number(stop)) {
       return refuse(is_signed ? "a whole number" : "a whole number that is not negative");
     }
     if (code != std::errc() || bits > largest + (is_negative ? 1 : 0)) {
@@ -102,7 +102,7 @@ class NumberReader {
       stop = skip_digits(stop);
     }
     const char* const next = stop + (lower(at(stop)) == 'f' ? 1 : 0);
-    if (at(next) == '.') return {};
+    if (!ends_number(next)) return {};
     in_.move_to(next);
     return {first, distance(first, stop)};
   }
@@ -115,9 +115,9 @@ class NumberReader {
 
   bool read_enum_name(std::uint64_t& bits) {
     const EnumInfo& type = enum_info(field_.enumeration);
-    const std::string_view name = in_.take_name();
-    const EnumValueInfo* const value = find_named(type.values, name, in_.end());
-    if (value == nullptr) return refuse_enum_name(type, name);
+    const EnumValueInfo* const value = find_named(type.values, in_.rest());
+    if (value == nullptr) return refuse_enum_name(type, in_.take_name());
+    in_.move_to(in_.at() + name_of(*value).text.size());
     bits = static_cast<std::uint64_t>(value->number);
     return true;
   }

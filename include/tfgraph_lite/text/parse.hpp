@@ -17,7 +17,7 @@ inline std::optional<Format> detect_text_format(std::string_view text) {
   const std::string_view name = scanner.take_name();
   const char next = scanner.peek();
   for (const Format format : {Format::graph_def, Format::meta_graph, Format::saved_model}) {
-    const detail::FieldInfo* field = find_named(message_info(detail::root_message(format)).fields, name, scanner.end());
+    const detail::FieldInfo* field = find_named(message_info(detail::root_message(format)).fields, name);
     if (field == nullptr) continue;
     if (next == ':' || (field->type == detail::FieldType::message && detail::contains("{<[", {&next, 1})))
       return format;

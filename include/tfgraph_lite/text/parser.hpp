@@ -36,7 +36,7 @@ class TextParser {
 
     Span<const FieldInfo> fields;
     MessageId id;
-    bool is_map_entry;                  // Its defaults are written.
+    bool is_map_entry;                  // Its key and value count as set even if they are zero.
     std::uint32_t given = 0;            // A bit for each field that is set and cannot be repeated.
     const FieldInfo* member = nullptr;  // Of its oneof.
     const FieldInfo* packed = nullptr;  // The list whose run is open, and where that starts.
@@ -59,24 +59,24 @@ class TextParser {
   }
 
   [[gnu::always_inline]] bool read_field(Message& message, char closer) {
-    const std::string_view name = in_.take_name();
-    const FieldInfo* const field = find_named(message.fields, name, in_.end());
+    const FieldInfo* const field = find_named(message.fields, in_.rest());
     if (field == nullptr) {
-      const bool is_expanded_any = name.empty() && message.id == MessageId::any && in_.peek() == '[';
-      return is_expanded_any ? read_expanded_any(message) : refuse_name(message, name, closer);
+      const bool is_expanded_any = message.id == MessageId::any && in_.peek() == '[';
+      return is_expanded_any ? read_expanded_any(message) : refuse_name(message, closer);
     }
     if ((message.given & message.bit_of(*field)) != 0 || (field->oneof != 0 && message.member != nullptr)) {
-      return refuse_second(message, *field, name.data());
+      return refuse_second(message, *field);
     }
+    in_.step_to(in_.at() + name_of(*field).text.size());
     if (field->oneof != 0) message.member = field;
     if (field != message.packed) close_packed(message);
-    if (!in_.take(':') && field->type != FieldType::message) return in_.fail_expecting("':'", name);
+    if (!in_.take(':') && field->type != FieldType::message) return in_.fail_expecting("':'", field->name);
     const bool is_list = field->is_repeated() && in_.take('[');
     if (is_list && in_.take(']')) return true;
     do {
       if (!read_value(message, *field)) return false;
     } while (is_list && check_size() && in_.take(','));
-    return !is_list || (check_size() && (in_.take(']') || in_.fail_expecting("',' or ']'", name)));
+    return !is_list || (check_size() && (in_.take(']') || in_.fail_expecting("',' or ']'", field->name)));
   }
 
   [[gnu::always_inline]] bool read_value(Message& message, const FieldInfo& field) {
@@ -89,8 +89,8 @@ class TextParser {
     } else if (!read_number(message, field, is_zero)) {
       return false;
     }
-    if (is_zero && field.label == Label::implicit) {
-      if (!message.is_map_entry) out_.cut_to(start);
+    if (is_zero && field.label == Label::implicit && !message.is_map_entry) {
+      out_.cut_to(start);
     } else if (!field.is_repeated()) {
       message.given |= message.bit_of(field);
     }
@@ -153,10 +153,16 @@ class TextParser {
     const std::size_t url_body = out_.open(pb::Any::type_url);
     out_.add(url);
     out_.close(url_body);
-    any.given = ~std::uint32_t{0};
+    any.given = any.bit_of(any.fields[0]);
     const MessageId type = message_at_url(url);
     if (type == MessageId::none) return skip_unknown_any(url, place);
-    return read_message(*message_info(MessageId::any).find(pb::Any::value), type);
+    const FieldInfo& value = any.fields[1];
+    const std::size_t start = out_.size();
+    if (!read_message(value, type)) return false;
+    const bool is_empty = out_.size() == start + 2;
+    if (is_empty) out_.cut_to(start);
+    if (!is_empty) any.given |= any.bit_of(value);
+    return true;
   }
 
   bool read_type_url(std::string& url) {
@@ -202,7 +208,8 @@ class TextParser {
     return out_.size() <= largest_ || in_.fail(in_.at(), describe(Errc::too_large), Errc::too_large);
   }
 
-  [[gnu::noinline]] bool refuse_name(const Message& message, std::string_view name, char closer) {
+  [[gnu::noinline]] bool refuse_name(const Message& message, char closer) {
+    const std::string_view name = in_.take_name();
     const std::string_view type = short_name(message_info(message.id).name);
     if (!name.empty()) {
       return in_.fail_at_token(name.data(),
@@ -211,7 +218,8 @@ class TextParser {
     return in_.fail_expecting(concat("a field of ", type, closer != '\0' ? " or " + in_quotes({&closer, 1}) : ""));
   }
 
-  [[gnu::noinline]] bool refuse_second(const Message& message, const FieldInfo& field, const char* place) {
+  [[gnu::noinline]] bool refuse_second(const Message& message, const FieldInfo& field) {
+    const char* const place = in_.at();
     const std::string_view type = short_name(message_info(message.id).name);
     if (field.oneof == 0 || message.member == &field) {
       return in_.fail_at_token(place, concat(in_quotes(field.name), " is given twice in one ", type));

@@ -27,6 +27,7 @@ class TextScanner {
 
   const char* at() const { return at_; }
   const char* end() const { return end_; }
+  std::string_view rest() const { return {at_, distance(at_, end_)}; }
   bool is_at_end() const { return at_ == end_; }
   /// The token's first character, or 0 at the end.
   char peek() const { return first_; }
@@ -39,9 +40,9 @@ class TextScanner {
   /// The same, but quicker where the token comes at once or after one space.
   [[gnu::always_inline]] void step_to(const char* from) {
     if (end_ - from < 2) return move_far_to(from);
-    at_ = *from == ' ' ? from + 1 : from;
-    first_ = *at_;
-    if (first_ <= ' ' || first_ == '#') move_far_to(from);
+    if (starts_token(from[0])) return rest_on(from, from[0]);
+    if (from[0] == ' ' && starts_token(from[1])) return rest_on(from + 1, from[1]);
+    move_far_to(from);
   }
 
   /// Moves past this symbol, if it is next.
@@ -56,11 +57,11 @@ class TextScanner {
   }
 
   /// Moves past a name, which is empty if something else is next.
-  [[gnu::always_inline]] std::string_view take_name() {
+  std::string_view take_name() {
     const char* const start = at_;
     if (is_digit(peek())) return {start, 0};
     const char* const stop = skip_run<WordCharacters>(start, end_);
-    step_to(stop);
+    move_far_to(stop);
     return {start, distance(start, stop)};
   }
 
@@ -99,16 +100,18 @@ class TextScanner {
   std::string describe_token() const {
     if (peek() == '#') return "a comment that a lone carriage return ends; save the file with one kind of line ending";
     if (peek() == '"' || peek() == '\'') return "a string";
-    const std::string_view rest(at_, distance(at_, end_));
     std::size_t size = distance(at_, skip_run<WordCharacters>(at_, end_));
-    if (size == 0) size = utf8_character_size(rest);
-    return in_quotes(head(rest, size == 0 ? 1 : size)) + ((peek() & 0x80) != 0 ? ", which is not ASCII" : "");
+    if (size == 0) size = utf8_character_size(rest());
+    return in_quotes(head(rest(), size == 0 ? 1 : size)) + ((peek() & 0x80) != 0 ? ", which is not ASCII" : "");
   }
 
  private:
-  void rest_on(const char* token) {
+  static bool starts_token(char c) { return c > '#' || c == '"'; }
+
+  void rest_on(const char* token) { rest_on(token, token != end_ ? *token : '\0'); }
+  void rest_on(const char* token, char first) {
     at_ = token;
-    first_ = token != end_ ? *token : '\0';
+    first_ = first;
   }
   [[gnu::noinline]] void move_far_to(const char* from) { move_to(from); }
 
