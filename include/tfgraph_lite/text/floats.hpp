@@ -13,7 +13,7 @@
 // Floating-point numbers as libprotobuf reads and writes them, whatever the locale.
 namespace tfgraph_lite::detail {
 
-inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+inline constexpr double kDoubleInfinity = std::numeric_limits<double>::infinity();
 
 // A value is passed as its bits, those of a double or else of a float.
 constexpr std::uint64_t sign_bit(bool is_double) { return std::uint64_t{1} << (is_double ? 63 : 31); }
@@ -41,7 +41,7 @@ inline bool overflows(std::string_view decimal) {
 inline double read_decimal(std::string_view decimal) {
   double value = 0;
   if (std::from_chars(decimal.data(), decimal.data() + decimal.size(), value).ec == std::errc()) return value;
-  return overflows(decimal) ? kInfinity : 0;
+  return overflows(decimal) ? kDoubleInfinity : 0;
 }
 
 /// The bits of a number without a sign, as a float or a double. A float is read as a double first.
@@ -49,7 +49,8 @@ inline std::uint64_t float_bits(double magnitude, bool is_double) {
   if (is_double) return load_native<std::uint64_t>(&magnitude);
   constexpr double kLargest = std::numeric_limits<float>::max();
   constexpr double kRoundsToLargest = 0x1.ffffffp127;
-  const auto narrow = static_cast<float>(magnitude > kRoundsToLargest ? kInfinity : std::min(magnitude, kLargest));
+  const auto narrow =
+      static_cast<float>(magnitude > kRoundsToLargest ? kDoubleInfinity : std::min(magnitude, kLargest));
   return load_native<std::uint32_t>(&narrow);
 }
 
