@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tfgraph_lite/checkpoint/checkpoint.hpp"
+#include "tfgraph_lite/rewrite/draft.hpp"
+
+namespace tfgraph_lite {
+
+struct FreezeOptions {
+  /// The signature to freeze. By default it is `serving_default`, or the only one.
+  std::string signature;
+  /// Nodes or tensors to freeze instead of a signature. They keep their names, as do the placeholders that they need.
+  std::vector<std::string> outputs;
+  /// Where the variables' values are. By default, the checkpoint that was saved with the model.
+  std::optional<Checkpoint> checkpoint;
+};
+
+/// A self-contained GraphDef, and how to run it.
+struct Frozen {
+  /// Large variables are read from the checkpoint, and their checksums verified, only when this is written.
+  Draft graph;
+  /// From a signature's key to a tensor, such as `image:0`. A sparse tensor has the keys `key/indices`, `key/values`
+  /// and `key/dense_shape`, and another composite one `key/0`, `key/1` and so on.
+  std::map<std::string, std::string> inputs{}, outputs{};
+  /// Nodes to run once before any output, which fill tables.
+  std::vector<std::string> initializers{};
+  /// From a tensor to the path of the file to feed it, in every run.
+  std::map<std::string, std::string> assets{};
+  /// How many variables of the graph became constants.
+  std::size_t variable_count = 0;
+  /// What a person should know, in words that may quote the model.
+  std::vector<std::string> warnings{};
+};
+
+}  // namespace tfgraph_lite
