@@ -49,6 +49,7 @@ TEST_CASE("a file of another kind is named, from a path or a pipe") {
       {std::string(5 << 20, '\0'), "zero bytes"},
       {"# labels\nitem { id: 1 }\n", "starts with 'item'"},
       {"nodes { name: 'x' }\n", "did you mean 'node'"},
+      {"\x1b[1mnode { name: 'pasted from a terminal' }\n", "starts with '\\x1b'"},
       {"version: 3\n", "no node"},
       {number(1, 3), "it is no GraphDef"},
   };

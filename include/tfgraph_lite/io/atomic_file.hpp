@@ -73,8 +73,7 @@ class AtomicFile final : public Sink {
     if (std::fclose(file_.release()) != 0) return fail("write it");
     std::error_code code;
     if (!target_.empty()) std::filesystem::rename(temporary_, target_, code);
-    errno = code.default_error_condition().value();
-    if (code) return fail("replace it");
+    if (code) return fail("replace it", code);
     temporary_.clear();
     status_ = detail::with_path(detail::make_error(Errc::bad_argument, "it is already committed"), path_);
     return {};
@@ -152,8 +151,8 @@ class AtomicFile final : public Sink {
   }
 #endif
 
-  Status fail(std::string_view action) {
-    status_ = detail::last_os_error(action, path_);
+  Status fail(std::string_view action, std::error_code code = {errno, std::generic_category()}) {
+    status_ = detail::os_error(action, code, path_);
     discard();
     return status_;
   }

@@ -48,11 +48,14 @@ inline bool is_cut_off_model(Bytes bytes) {
          !info.text(pb::MetaGraphDefMetaInfoDef::stripped_op_list).empty();
 }
 
+/// A few stray control characters are allowed, unless the first byte is one that a binary model starts with.
 inline bool looks_like_text(std::string_view bytes) {
-  for (const char c : head(bytes, 4096)) {
-    if (static_cast<unsigned char>(c) < ' ' && !is_one_of<BlankCharacters>(c)) return false;
+  const std::string_view start = head(bytes, 4096);
+  std::size_t controls = 0;
+  for (const char c : start) {
+    if (static_cast<unsigned char>(c) < ' ' && !is_one_of<BlankCharacters>(c)) ++controls;
   }
-  return true;
+  return controls <= (contains("\x08\n\x12", head(start, 1)) ? 0 : start.size() / 16);
 }
 
 /// For text that does not start with a field of any container.
