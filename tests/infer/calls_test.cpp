@@ -118,7 +118,7 @@ TEST_CASE("calls are bounded") {
 TEST_CASE("shapes reach the outputs of a SavedModel through its calls, loops and variables") {
   const tfg::Model model = testing::must(tfg::load(testing::data_path("odd/saved_model/variables_in_loop_and_branch")));
   const tfg::SignatureView signature = testing::must(model.signature_named("serving_default"));
-  const std::string input(signature.inputs().front().name());
+  const std::string input(signature.inputs().front().key());
   tfg::InferOptions options;
   options.input_shapes[input] = tfg::Shape(signature.inputs().front().shape());
   options.input_shapes[input][0] = 7;

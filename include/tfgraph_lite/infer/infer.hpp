@@ -7,6 +7,7 @@
 
 #include "tfgraph_lite/infer/engine.hpp"
 #include "tfgraph_lite/infer/inference.hpp"
+#include "tfgraph_lite/io/tensor_named.hpp"
 
 namespace tfgraph_lite {
 namespace detail::inference {
@@ -18,10 +19,9 @@ inline Error too_many_tensors(const Model& model) {
 inline Result<std::vector<Pin>> find_pins(const Model& model, const InferOptions& options, const Plan& plan) {
   std::vector<Pin> pins;
   for (const auto& [name, shape] : options.input_shapes) {
-    const InputName parts = parse_input(name);
-    const Result<Node> node = model.node_named(parts.node);
-    if (!node) return node.error();
-    const Index tensor = plan.tensor_on({*node, parts.port, 0, {}});
+    const Result<Edge> named = tensor_named(model, name);
+    if (!named) return named.error();
+    const Index tensor = plan.tensor_on(*named);
     if (tensor < 0) return with_path(make_error(Errc::not_found, "there is no tensor ", in_quotes(name)), model.path());
     pins.push_back({tensor, ShapeBuilder().add(shape).take()});
   }

@@ -59,8 +59,8 @@ class RuleContext {
 using ShapeRule = void (*)(RuleContext&);
 
 struct InferOptions {
-  /// Shapes to assume, by the name of a node or a tensor. Each fills in, or else replaces, what the graph says.
-  /// With any, the shapes that the file records are ignored.
+  /// Shapes to assume, by the name of a node, a tensor or a signature's input. Each fills in, or else replaces, what
+  /// the graph says. With any, the shapes that the file records are ignored.
   std::map<std::string, Shape> input_shapes;
   /// Rules by op. One takes the place of any that is built in.
   std::map<std::string, ShapeRule, std::less<>> rules;
