@@ -3,6 +3,7 @@
 
 #include "command.hpp"
 #include "output.hpp"
+#include "progress.hpp"
 #include "tfgraph_lite/io/load.hpp"
 
 #if defined(_WIN32)
@@ -41,17 +42,24 @@ void mention_other_meta_graphs(const tfg::Model& model) {
                            "; --tags picks one of ", join(all, ", ")));
 }
 
+tfg::Result<tfg::Model> load_path(const std::string& path, const tfg::LoadOptions& options) {
+  const Progress progress("reading " + path);
+  return path == "-" ? load_standard_input(options) : tfg::load(path, options);
+}
+
 }  // namespace
 
-tfg::Result<tfg::Model> load_model(const std::string& path, const Arguments& arguments, Weights weights) {
+tfg::Result<tfg::Model> load_model(const Arguments& arguments, Weights weights) {
   tfg::LoadOptions options;
   options.tags = split_tags(arguments.value("tags"));
   options.needs_weights = weights == Weights::needed;
-  tfg::Result<tfg::Model> model = path == "-" ? load_standard_input(options) : tfg::load(path, options);
+  tfg::Result<tfg::Model> model = load_path(arguments.models.front(), options);
   if (!model) return model;
   for (const std::string& warning : model->warnings()) warn(warning);
-  if (options.tags.empty() && arguments.models.size() == 1) mention_other_meta_graphs(*model);
+  if (options.tags.empty()) mention_other_meta_graphs(*model);
   return model;
 }
+
+tfg::Result<tfg::Model> load_whole_model(const std::string& path) { return load_path(path, {}); }
 
 }  // namespace tfgraph

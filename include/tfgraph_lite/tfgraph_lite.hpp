@@ -1,6 +1,8 @@
 // tfgraph_lite: reads, analyses and rewrites TensorFlow models, without TensorFlow or protobuf.
 #pragma once
 
+#include "tfgraph_lite/analyze/audit.hpp"
+#include "tfgraph_lite/analyze/census.hpp"
 #include "tfgraph_lite/analyze/check.hpp"
 #include "tfgraph_lite/analyze/draw.hpp"
 #include "tfgraph_lite/analyze/safetensors.hpp"
@@ -16,6 +18,8 @@
 #include "tfgraph_lite/rewrite/annotate.hpp"
 #include "tfgraph_lite/rewrite/builder.hpp"
 #include "tfgraph_lite/rewrite/extract.hpp"
+#include "tfgraph_lite/rewrite/freeze.hpp"
+#include "tfgraph_lite/rewrite/inline.hpp"
 #include "tfgraph_lite/rewrite/prune.hpp"
 #include "tfgraph_lite/rewrite/save.hpp"
 #include "tfgraph_lite/rewrite/scope.hpp"

@@ -116,10 +116,13 @@ inline void use_inferred_shapes(const Inference& inference, std::vector<NamedTen
   }
 }
 
-inline void find_inputs_and_outputs(const Model& model, const Inference& inference, const IoOptions& options,
+/// False if the names, which repeat for each port, would be larger than a model may be.
+inline bool find_inputs_and_outputs(const Model& model, const Inference& inference, const IoOptions& options,
                                     Summary& summary) {
+  std::uint64_t bytes = 0;
   const auto add = [&](const Node& node, std::int32_t ports, std::vector<NamedTensor>& to) {
-    for (std::int32_t port = 0; port < ports; ++port) {
+    bytes += (std::uint64_t{node.name().size()} + sizeof(NamedTensor)) * static_cast<std::uint32_t>(ports);
+    for (std::int32_t port = 0; port < ports && bytes <= model.limits().max_model_bytes; ++port) {
       to.push_back({concat(node.name(), ':', port), {}, inference.type_of({node, port, 0, {}}), {}});
     }
   };
@@ -130,6 +133,7 @@ inline void find_inputs_and_outputs(const Model& model, const Inference& inferen
   for (std::size_t i = 0; options.rule == IoRule::nnef && i < summary.outputs.size(); ++i) {
     summary.outputs[i].key = summary.outputs.size() == 1 ? "output" : concat("output", i);
   }
+  return bytes <= model.limits().max_model_bytes;
 }
 
 }  // namespace detail
@@ -147,7 +151,9 @@ inline Result<Summary> summarize(const Model& model, const SummaryOptions& optio
     detail::use_inferred_shapes(*inference, summary.signatures.back().inputs);
     detail::use_inferred_shapes(*inference, summary.signatures.back().outputs);
   }
-  detail::find_inputs_and_outputs(model, *inference, options.io, summary);
+  if (!detail::find_inputs_and_outputs(model, *inference, options.io, summary)) {
+ return detail::with_path(Error(Errc::too_large), model.path());
+}
   summary.mismatches.assign(inference->mismatches().begin(), inference->mismatches().end());
   detail::count_nodes(model, summary);
   return summary;

@@ -86,7 +86,10 @@ class Model {
     return found == data_->function_by_name.end() ? nullptr : &data_->functions[found->second];
   }
   /// Indexes a function's body, with its ports resolved. Each call does so anew.
-  Result<OwnedGraph> body(const FunctionView& function) const { return index(function, &ops(), limits()); }
+  Result<OwnedGraph> body(const FunctionView& function) const {
+    const detail::PortCache ports(ops());
+    return index(function, &ports, limits());
+  }
 
   /// Look-ups for names that a person typed: the error for an unknown one offers the nearest real ones.
   Result<Node> node_named(std::string_view name) const {

@@ -222,6 +222,10 @@ class Walker {
     if (left_ != 0) return;
     if (window_.overflowed()) return fail_needing(window_.size(), Errc::window_too_small, offset_ - window_.size());
     deliver(is_in_place ? piece : window_.bytes());
+    if (is_in_place && window_.limit() != 0 && !error_.node().empty()) {  // The error outlives the chunk.
+      window_.append(error_.node());
+      error_ = error_.in_node(window_.bytes().text());
+    }
   }
 
   void deliver_payload([[maybe_unused]] Bytes piece) {

@@ -36,6 +36,7 @@ class StructureCheck {
     is_function_ = true;
     if (!find_dtypes()) return false;
     for (const ArgumentView& argument : function.inputs()) add_outputs({argument.dtype()});
+    const PortCache ports(model_.ops());
     const std::vector<ReturnView> returns = unique_entries(function.returns());
     for (const ArgumentView& output : function.outputs()) {
       const auto is_earlier = [&](const ReturnView& other) { return other.key() < output.name(); };
@@ -44,7 +45,7 @@ class StructureCheck {
       if (found == returns.end() || found->key() != output.name()) {
         list_.add(ProblemKind::missing_input, {}, "nothing is returned for ", what);
       } else {
-        check_source({}, what, graph_.find_tensor(found->source(), &model_.ops()), output.dtype());
+        check_source({}, what, graph_.find_tensor(found->source(), &ports), output.dtype());
       }
     }
     for (const ReturnView& control : unique_entries(function.control_returns())) {

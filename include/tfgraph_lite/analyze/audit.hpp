@@ -1,0 +1,196 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tfgraph_lite/analyze/audit/capabilities.hpp"
+#include "tfgraph_lite/analyze/audit/keras.hpp"
+#include "tfgraph_lite/analyze/audit/origins.hpp"
+#include "tfgraph_lite/io/side_file.hpp"
+
+namespace tfgraph_lite {
+
+/// None of these means safe: an audit does not see bugs in TensorFlow's kernels, nor how much a model may consume.
+enum class Verdict : std::uint8_t {
+  nothing_found,
+  findings,
+  inconclusive,  ///< Nothing was found, but there are unknown ops or embedded programs.
+};
+
+/// The enumerator's own name.
+constexpr std::string_view verdict_name(Verdict verdict) {
+  return verdict == Verdict::nothing_found ? "nothing_found" : verdict == Verdict::findings ? "findings" : "inconclusive";
+}
+
+/// All of its text comes from the model, so print it through `printable`.
+struct Finding {
+  Capability capability = Capability::read_files;
+  std::string op;        ///< Or `Lambda` for a Keras layer, or `AssetFileDef` for an asset outside the model's folder.
+  std::string node;      ///< Or the layer, or the asset's tensor.
+  std::string function;  ///< Empty in the graph itself.
+  std::string tags;      ///< Of its meta graph, with commas between.
+  std::string argument;  ///< The path or address, where that is a constant.
+};
+
+struct Audit {
+  Verdict verdict = Verdict::nothing_found;
+  std::vector<Finding> findings;
+  /// Save and restore ops that nothing runs. They do not change the verdict.
+  std::vector<Finding> dormant;
+  /// Ops that are neither TensorFlow's nor the file's functions, sorted. They could do anything.
+  std::vector<std::string> unknown_ops;
+};
+
+namespace detail::audit {
+
+/// A finding's text is cut here, since many findings can share one long name or path.
+inline std::string excerpt(std::string_view text) { return std::string(head(text, 1024)); }
+
+inline bool is_used(Use use, const Origin& argument) {
+  if (!argument.is_only_text) return true;
+  if (use == Use::if_not_empty) return !argument.text.empty();
+  if (use == Use::if_file_url) return starts_with(argument.text, "file://");
+  if (use == Use::if_grpc_url) return starts_with(argument.text, "grpc://");
+  return use != Use::if_plain_path || !(starts_with(argument.text, "local://") || starts_with(argument.text, "bytes://"));
+}
+
+class Auditor {
+ public:
+  Auditor(const Program& program, Audit& report)
+      : program_(program), origins_(program), report_(report), tags_(excerpt(join(program.meta_graph.tags(), ","))) {}
+
+  void run() {
+    for (std::size_t body = 0; body < program_.bodies.size(); ++body) {
+      for (const Node& node : program_.bodies[body].graph.nodes()) audit_node({body, node});
+    }
+    for (const AssetView& asset : assets_of(program_.meta_graph)) {
+      if (!leaves_folder(asset.filename())) continue;
+      report_.findings.push_back({Capability::read_files, "AssetFileDef", excerpt(asset.tensor()), {}, tags_, excerpt(asset.filename())});
+    }
+  }
+
+ private:
+  void add(std::vector<Finding>& list, const Site& site, const Risk& risk, std::string_view argument) const {
+    list.push_back({risk.capability, std::string(risk.op), excerpt(site.node.name()), excerpt(program_.bodies[site.body].name), tags_, excerpt(argument)});
+  }
+
+  void audit_node(const Site& site) {
+    const OpOrigin origin = program_.ops.origin(site.node.op());
+    if (origin != OpOrigin::builtin && origin != OpOrigin::function) report_.unknown_ops.push_back(excerpt(site.node.op()));
+    for (const Risk& risk : risks_of(site.node.op())) audit_risk(site, risk);
+    for_each_named_function(site.node.view().attrs(), [&](std::string_view name) {  // It may name an op.
+      for (const Risk& risk : risks_of(name)) add(report_.findings, site, risk, {});
+    });
+  }
+
+  void audit_risk(const Site& site, const Risk& risk) {
+    const Origin argument = argument_of(site, risk);
+    if (!is_used(risk.use, argument)) return;
+    if (risk.use == Use::table && reads_no_foreign_file(site, argument)) return;
+    if (risk.use == Use::checkpoint && program_.entries_of(site) == 0) return add(report_.dormant, site, risk, argument.text);
+    if (risk.use == Use::checkpoint && is_part_of_saver(site, risk, argument)) return;
+    add(report_.findings, site, risk, argument.text);
+  }
+
+  // The loader feeds an asset's path only while it sets the model up. Exports also keep copies of a table's set-up
+  // function that nothing calls, and so nothing gives a path.
+  bool reads_no_foreign_file(const Site& table, const Origin& path) const {
+    const unsigned entries = program_.entries_of(table);
+    return path.kind == Origin::asset ? (entries & kSignature) == 0 : entries == 0 && table.body != 0 && path.text.empty();
+  }
+
+  // Only the saver's caller gives the filename tensor a value, and loading a model runs its restore op.
+  bool is_part_of_saver(const Site& site, const Risk& risk, const Origin& path) {
+    const unsigned allowed = risk.capability == Capability::write_files ? kSaving : kSaving | kRestoring;
+    if (path.kind != Origin::saver_path || (program_.entries_of(site) & ~allowed) != 0) return false;
+    return risk.op != "MergeV2Checkpoints" || origins_.of_input(site, 0).kind == Origin::saver_path;
+  }
+
+  Origin argument_of(const Site& site, const Risk& risk) {
+    const std::vector<ArgumentDef>& inputs = builtin_op(risk.op)->inputs;
+    for (std::size_t slot = 0; slot < inputs.size(); ++slot) {
+      if (inputs[slot].name == risk.argument) return origins_.of_input(site, slot);
+    }
+    const AttrView attr = risk.argument.empty() ? AttrView() : program_.ops.attr(site.node.view(), risk.argument);
+    if (const Result<std::string_view> text = attr.as_string()) return {Origin::constant, *text, true};
+    const Result<Repeated<std::string_view>> list = attr.as_strings();
+    if (!list) return {Origin::unknown, {}};
+    for (const std::string_view text : *list) {
+      if (is_used(risk.use, {Origin::constant, text, true})) return {Origin::constant, text, true};
+    }
+    return {Origin::constant, {}, true};
+  }
+
+  const Program& program_;
+  Origins origins_;
+  Audit& report_;
+  std::string tags_;
+};
+
+inline Status audit_meta_graph(const MetaGraphView& meta_graph, const Limits& limits, Audit& report, std::vector<std::string>& lambdas) {
+  Program program;
+  if (Status status = program.read(meta_graph, limits); !status) return status;
+  Auditor(program, report).run();
+  for (const Cursor& object : repeated<Cursor>(program.object_graph(), pb::SavedObjectGraph::nodes)) {
+    find_lambda_layers(object.message(pb::SavedObject::user_object).text(pb::SavedUserObject::metadata), lambdas);
+  }
+  return {};
+}
+
+/// Every meta graph in the file. One crafted file can be several containers at once, each skipping the others' fields.
+inline std::vector<MetaGraphView> all_meta_graphs(const Model& model) {
+  std::vector<MetaGraphView> all;
+  const Bytes bytes = model.view().bytes();
+  for (const auto& [format, weigh] : {std::pair(Format::graph_def, &weigh_graph_field), {Format::meta_graph, &weigh_meta_graph_field}, {Format::saved_model, &weigh_saved_model_field}}) {
+    const bool is_own = format == model.format();
+    if (!is_own && best_evidence(bytes, weigh) != Evidence::certain) continue;
+    const Result<ModelView> view = is_own ? model.view() : ModelView::open(bytes, format, model.limits());
+    if (!view) continue;
+    if (format == Format::graph_def) all.push_back(view->default_meta_graph());
+    for (const MetaGraphView& meta_graph : view->meta_graphs()) all.push_back(meta_graph);
+  }
+  return all;
+}
+
+inline Status read_keras_files(const Model& model, std::vector<std::string>& lambdas) {
+  constexpr std::uint32_t kObjects = 1, kMetadata = 5;  // Keras's `SavedMetadata.nodes` and `SavedObject.metadata`.
+  const Result<SharedBytes> metadata = map_side_file(model, "keras_metadata.pb");
+  if (!metadata) return metadata.error();
+  for (const Cursor& object : repeated<Cursor>(Cursor(*metadata), kObjects)) find_lambda_layers(object.text(kMetadata), lambdas);
+  const Result<SharedBytes> config = map_side_file(model, "assets/saved_model.json");
+  if (!config) return config.error();
+  find_lambda_layers(config->text(), lambdas);
+  return {};
+}
+
+inline void sort_and_unique(std::vector<std::string>& strings) {
+  std::sort(strings.begin(), strings.end());
+  strings.erase(std::unique(strings.begin(), strings.end()), strings.end());
+}
+
+}  // namespace detail::audit
+
+/// What a model could do besides compute, in all of its meta graphs and functions. Nothing in it is run.
+inline Result<Audit> audit(const Model& model) {
+  Audit report;
+  std::vector<std::string> lambdas;
+  for (const MetaGraphView& meta_graph : detail::audit::all_meta_graphs(model)) {
+    const Status status = detail::audit::audit_meta_graph(meta_graph, model.limits(), report, lambdas);
+    if (!status) return detail::with_path(status.error(), model.path());
+  }
+  if (const Status status = detail::audit::read_keras_files(model, lambdas); !status) return status.error();
+  detail::audit::sort_and_unique(lambdas);
+  for (const std::string& layer : lambdas) report.findings.push_back({Capability::python, "Lambda", layer, {}, {}, {}});
+  detail::audit::sort_and_unique(report.unknown_ops);
+
+  const auto is_certain = [](const Finding& finding) { return finding.capability != Capability::embedded_program; };
+  if (!report.findings.empty() || !report.unknown_ops.empty()) report.verdict = Verdict::inconclusive;
+  if (std::any_of(report.findings.begin(), report.findings.end(), is_certain)) report.verdict = Verdict::findings;
+  return report;
+}
+
+}  // namespace tfgraph_lite

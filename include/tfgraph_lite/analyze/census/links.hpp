@@ -1,0 +1,134 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "tfgraph_lite/io/model.hpp"
+
+// A graph as the census sees it: ops, labelled edges and bundles.
+namespace tfgraph_lite::detail::census {
+
+/// The sources of a node's control edges are one bundle. So are those of its data edges, if their order or number is
+/// free. A set of nodes must hold all or none of each bundle that its members own.
+enum Bundle : std::uint8_t { kControlBundle, kDataBundle, kNoBundle };
+
+/// One end of an edge.
+struct Arc {
+  NodeId other = 0;
+  std::uint32_t label = 0;  ///< In `Links::labels`.
+  Bundle bundle = kNoBundle;
+  bool is_incoming = false;
+};
+
+struct Label {
+  std::int32_t in_port = 0, out_port = 0;
+};
+
+struct LinkedNode {
+  std::uint32_t op = 0;                ///< In `Links::ops`.
+  std::uint32_t bundle_sizes[2] = {};  ///< In distinct nodes.
+  std::vector<Arc> arcs;               ///< Sorted by the other end. An edge to itself is listed once, as incoming.
+  std::vector<NodeId> neighbours;      ///< Without those across a bundle that no set could hold.
+};
+
+/// The nodes that the `train_op` collection needs, or all if that is empty.
+inline std::vector<bool> needed_for_training(const Model& model) {
+  const Graph& graph = model.graph();
+  std::vector<NodeId> pending;
+  for (const std::string_view name : model.meta_graph().collection("train_op").nodes()) {
+    if (const Node root = graph.find_tensor(name).node) pending.push_back(root.id());
+  }
+  std::vector<bool> is_kept(graph.id_count(), pending.empty());
+  const auto channel = [](const Node& node) { return node.view().attr("tensor_name").as_string().value_or({}); };
+  std::map<std::string_view, std::size_t> senders;
+  for (const Node& node : graph.nodes_with_op("_Send")) senders[channel(node)] = node.id();
+  while (!pending.empty()) {
+    const Node node = graph.node(pending.back());
+    pending.pop_back();
+    if (!node || is_kept[node.id()]) continue;
+    is_kept[node.id()] = true;
+    for (const Edge& input : node.inputs()) pending.push_back(input.node.id());
+    const auto sender = node.op() == "_Recv" ? senders.find(channel(node)) : senders.end();
+    if (sender != senders.end()) pending.push_back(static_cast<NodeId>(sender->second));
+  }
+  return is_kept;
+}
+
+struct Links {
+  std::vector<LinkedNode> nodes;  ///< By id. One that is not kept has no arcs, and is not among `kept`.
+  std::vector<NodeId> kept;
+  std::vector<std::string_view> ops;  ///< Sorted.
+  std::vector<Label> labels;
+
+  Links(const Graph& graph, const OpSet& op_set, const std::vector<bool>& is_kept, std::size_t set_size)
+      : nodes(graph.node_count()) {
+    std::map<std::string_view, std::size_t> op_ids;
+    for (const Node& node : graph.nodes()) {
+      if (!is_kept[node.id()]) continue;
+      kept.push_back(node.id());
+      op_ids[node.op()];
+    }
+    for (auto& [op, id] : op_ids) {
+      id = ops.size();
+      ops.push_back(op);
+    }
+    std::map<std::uint64_t, std::uint32_t> label_ids;
+    for (const NodeId id : kept) {
+      nodes[id].op = static_cast<std::uint32_t>(op_ids[graph.node(id).op()]);
+      add_edges(graph.node(id), op_set.find(graph.node(id).op()), label_ids);
+    }
+    for (LinkedNode& node : nodes) measure_bundles(node);
+    for (const NodeId id : kept) list_neighbours(id, set_size);
+  }
+
+  /// The arcs of `from` whose other end is `to`.
+  Span<const Arc> arcs_between(NodeId from, NodeId to) const {
+    const Span<const Arc> all = nodes[from].arcs;
+    const Arc* first = std::partition_point(all.begin(), all.end(), [&](const Arc& arc) { return arc.other < to; });
+    const Arc* last = first;
+    while (last != all.end() && last->other == to) ++last;
+    return {first, distance(first, last)};
+  }
+
+ private:
+  void add_edges(const Node& node, const OpDef* op, std::map<std::uint64_t, std::uint32_t>& label_ids) {
+    const bool has_list = op != nullptr && std::any_of(op->inputs.begin(), op->inputs.end(), [](const ArgumentDef& input) { return input.is_list(); });
+    const bool adds_numbers = node.op() == "Add" && node.view().attr("T").as_dtype().value_or({}) != DType::string;
+    const bool commutes = op != nullptr && (op->is_commutative || adds_numbers) && (!has_list || op->inputs.size() == 1);
+    for (const Edge& input : node.inputs()) {
+      if (!input.node || input.node.is_argument()) continue;
+      const Label label{input.is_control() ? kControlPort : commutes ? 0 : static_cast<std::int32_t>(input.slot), input.port};
+      const std::uint64_t key = std::uint64_t{static_cast<std::uint32_t>(label.in_port)} << 32 | static_cast<std::uint32_t>(label.out_port);
+      const std::uint32_t id = label_ids.try_emplace(key, static_cast<std::uint32_t>(labels.size())).first->second;
+      if (id == labels.size()) labels.push_back(label);
+      const Bundle bundle = input.is_control() ? kControlBundle : commutes || has_list ? kDataBundle : kNoBundle;
+      nodes[node.id()].arcs.push_back({input.node.id(), id, bundle, true});
+      if (input.node != node) nodes[input.node.id()].arcs.push_back({node.id(), id, bundle, false});
+    }
+  }
+
+  static void measure_bundles(LinkedNode& node) {
+    std::sort(node.arcs.begin(), node.arcs.end(), [](const Arc& a, const Arc& b) { return a.other < b.other; });
+    NodeId last_counted[2] = {kNoNode, kNoNode};
+    for (const Arc& arc : node.arcs) {
+      if (!arc.is_incoming || arc.bundle == kNoBundle) continue;
+      if (std::exchange(last_counted[arc.bundle], arc.other) != arc.other) ++node.bundle_sizes[arc.bundle];
+    }
+  }
+
+  void list_neighbours(NodeId id, std::size_t set_size) {
+    LinkedNode& node = nodes[id];
+    for (const Arc& arc : node.arcs) {
+      const LinkedNode& owner = arc.is_incoming ? node : nodes[arc.other];
+      if (arc.other == id || (arc.bundle != kNoBundle && owner.bundle_sizes[arc.bundle] > set_size)) continue;
+      if (node.neighbours.empty() || node.neighbours.back() != arc.other) node.neighbours.push_back(arc.other);
+    }
+  }
+};
+
+}  // namespace tfgraph_lite::detail::census
