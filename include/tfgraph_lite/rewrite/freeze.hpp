@@ -20,9 +20,9 @@ inline Result<Frozen> freeze_model(const Draft& draft, const FreezeOptions& opti
 
   Inliner inliner(draft);
   if (Status status = inliner.inline_among(graph, graph.closure(roots).ids); !status) return status.error();
-  Startup startup(model, graph);
+  Startup startup(draft, graph);
   if (Status status = startup.read(inliner); !status) return status.error();
-  StateFolder state(model, graph, startup, options.checkpoint);
+  StateFolder state(draft, graph, startup, options.checkpoint);
   if (Status status = state.fold(graph.closure(roots).ids); !status) return status.error();
   roots.insert(roots.end(), state.initializers().begin(), state.initializers().end());
 

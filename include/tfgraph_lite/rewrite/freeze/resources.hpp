@@ -20,16 +20,12 @@ inline bool is_resource(const WorkNode& node) {
   return node.inputs.empty() && node.is_stateful() && node.takes_attr("shared_name");
 }
 
-/// The name by which a session knows a resource.
-inline std::string_view resource_name(const WorkNode& node) {
+/// Nodes that have the same key are one resource to a session.
+inline std::string resource_key(const WorkNode& node) {
   constexpr std::string_view kAnonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
   const std::string_view shared = node.text_attr("shared_name");
-  return shared.empty() || shared == kAnonymous ? node.name : shared;
-}
-
-/// Nodes that have the same key are one resource.
-inline std::string resource_key(const WorkNode& node) {
-  return concat(node.op, '\0', node.text_attr("container"), '\0', resource_name(node));
+  const std::string_view name = shared.empty() || shared == kAnonymous ? node.name : shared;
+  return concat(node.op, '\0', node.text_attr("container"), '\0', name);
 }
 
 /// `Switch` for `RefSwitch`, and so on.
@@ -57,12 +53,12 @@ inline bool only_reads(const WorkNode& node) {
                              "VariableShape", "DisableCopyOnRead"});
 }
 
-/// Whether a node that is given a variable is known to change it.
-inline bool writes(const WorkNode& node) {
+/// Whether an op that is given a variable is known to change it.
+inline bool writes(std::string_view op) {
   for (const std::string_view word : {"Assign", "Apply", "Scatter", "CountUpTo", "Rng", "DestroyResource"}) {
-    if (contains(node.op, word)) return true;
+    if (contains(op, word)) return true;
   }
-  return starts_with(node.op, "Stateful");  // The random ops that keep their state in a variable.
+  return starts_with(op, "Stateful") && op != "StatefulPartitionedCall";  // Random ops whose state is a variable.
 }
 
 }  // namespace tfgraph_lite::detail::rewiring

@@ -61,8 +61,8 @@ class VariableSource final : public Source {
 class SavedValues {
  public:
   /// Without a checkpoint, the model's own is opened when it is first needed.
-  SavedValues(const Model& model, const WorkGraph& graph, const Startup& startup, std::optional<Checkpoint> checkpoint)
-      : model_(model), graph_(graph), startup_(startup), checkpoint_(std::move(checkpoint)) {}
+  SavedValues(const Draft& draft, const WorkGraph& graph, const Startup& startup, std::optional<Checkpoint> checkpoint)
+      : draft_(draft), model_(draft.outline()), graph_(graph), startup_(startup), checkpoint_(std::move(checkpoint)) {}
 
   /// What an output of a restore op reads.
   Result<SavedPart> part_restored_by(const Wire& output) {
@@ -82,10 +82,11 @@ class SavedValues {
   /// What a saver would call a variable: its name, or for a partition its place in the whole.
   SavedPart part_named_after(const WorkNode& variable) {
     if (!partitions_) partitions_ = read_partitions();
-    const auto found = partitions_->find(variable.name);
+    const std::string_view name = variable.stored().name();
+    const auto found = partitions_->find(name);
     if (found != partitions_->end()) return found->second;
-    SavedPart shared{std::string(resource_name(variable)), {}};
-    return has(shared) ? shared : SavedPart{variable.name, {}};
+    SavedPart shared{std::string(variable.text_attr("shared_name")), {}};
+    return has(shared) ? shared : SavedPart{std::string(name), {}};
   }
 
   bool has(const SavedPart& part) { return open() && checkpoint_->find(part.key) != nullptr; }
@@ -125,10 +126,23 @@ class SavedValues {
     return {};
   }
 
-  Strings strings_given(const WorkNode& restore, std::size_t slot) const {
+  // A Const's tensor, even if it is too large for the outline, as a long list of names is.
+  Result<TensorView> whole_tensor(NodeId constant) {
+    Result<TensorView> tensor = graph_[constant].attr("value").as_tensor();
+    if (!tensor || !tensor->is_left_out()) return tensor;
+    const auto [place, is_new] = whole_constants_.try_emplace(constant);
+    if (is_new) {
+      const Result<Draft> alone = draft_.successor(
+          Patchwork().sized(pb::GraphDef::node, graph_[constant].build(draft_).encode()), Format::graph_def);
+      if (alone) place->second = alone->to_bytes().value_or({});
+    }
+    return GraphView(Cursor(place->second)).nodes().front().attr("value").as_tensor();
+  }
+
+  Strings strings_given(const WorkNode& restore, std::size_t slot) {
     const NodeId given = slot < restore.inputs.size() ? startup_.origin(restore.inputs[slot]).node : kNoNode;
     if (given == kNoNode || graph_[given].op != "Const") return {};
-    const Result<TensorView> tensor = graph_[given].attr("value").as_tensor();
+    const Result<TensorView> tensor = whole_tensor(given);
     if (!tensor) return {};
     const std::size_t most = std::max<std::size_t>(restore.attr("dtypes").as_dtypes().value_or({}).count(), 1);
     Strings strings;
@@ -153,12 +167,14 @@ class SavedValues {
     return partitions;
   }
 
+  const Draft& draft_;
   const Model& model_;
   const WorkGraph& graph_;
   const Startup& startup_;
   std::optional<Checkpoint> checkpoint_;
   Status opening_;
   std::map<NodeId, std::pair<Strings, Strings>> requests_;  // Each restore op's keys and slices.
+  std::map<NodeId, std::string> whole_constants_;
   std::optional<Partitions> partitions_;
 };
 

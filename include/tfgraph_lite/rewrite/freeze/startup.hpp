@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -9,6 +11,7 @@
 
 #include "tfgraph_lite/rewrite/freeze/resources.hpp"
 #include "tfgraph_lite/rewrite/inline/inliner.hpp"
+#include "tfgraph_lite/rewrite/reach.hpp"
 
 namespace tfgraph_lite::detail::rewiring {
 
@@ -21,7 +24,7 @@ class Startup {
     bool is_restoring = false;
   };
 
-  Startup(const Model& model, WorkGraph& graph) : model_(model), graph_(graph) {}
+  Startup(const Draft& draft, WorkGraph& graph) : draft_(draft), model_(draft.outline()), graph_(graph) {}
 
   /// Inlines both ops, and notes what they do to each resource.
   Status read(Inliner& inliner) {
@@ -68,10 +71,30 @@ class Startup {
       if (origins[slot].node == kNoNode || !is_resource(graph_[origins[slot].node])) continue;
       const WorkNode& resource = graph_[origins[slot].node];
       const bool is_ref = !resource.def->outputs.empty() && resource.def->outputs.front().is_ref;
-      if (is_ref && !takes_ref(node, slot)) continue;
+      if ((is_ref && !takes_ref(node, slot)) || (is_variable(resource) && only_calls_readers(node))) continue;
       std::vector<Step>& steps = steps_[resource_key(resource)];
       if (steps.empty() || steps.back().node != id) steps.push_back({id, is_restoring});
     }
+  }
+
+  // Whether a node, such as an If, has functions and none of them writes to any variable.
+  bool only_calls_readers(const WorkNode& node) {
+    const std::vector<const FunctionView*> functions = named_functions(model_, node);
+    if (functions.empty()) return false;
+    if (!writers_) writers_ = find_writers();
+    const auto is_writer = [&](const FunctionView* function) { return writers_->has(function->name()); };
+    return std::none_of(functions.begin(), functions.end(), is_writer);
+  }
+
+  NameReach find_writers() const {
+    NameReach writers;
+    std::vector<std::string_view> writing_ops;
+    for_each_function_link(draft_, [&](std::string_view user, std::string_view used) {
+      writers.link(used, user);
+      if (writes(used) && builtin_op(used) != nullptr) writing_ops.push_back(used);
+    });
+    for (const std::string_view op : writing_ops) writers.reach(op);
+    return writers;
   }
 
   void add_named(std::string_view name, std::vector<NodeId>& roots) const {
@@ -131,9 +154,11 @@ class Startup {
     return roots;
   }
 
+  const Draft& draft_;
   const Model& model_;
   WorkGraph& graph_;
   std::vector<bool> is_noted_;
+  std::optional<NameReach> writers_;
   std::map<NodeId, std::vector<Wire>> origins_;  // Of the inputs of each node that passes them on.
   std::map<std::string, std::vector<Step>> steps_;
 };

@@ -22,17 +22,18 @@ struct Folded {
 /// other resource gets the nodes that fill it.
 class StateFolder {
  public:
-  StateFolder(const Model& model, WorkGraph& graph, const Startup& startup, std::optional<Checkpoint> checkpoint)
-      : model_(model),
+  StateFolder(const Draft& draft, WorkGraph& graph, const Startup& startup, std::optional<Checkpoint> checkpoint)
+      : model_(draft.outline()),
         graph_(graph),
         startup_(startup),
-        saved_(model, graph, startup, std::move(checkpoint)),
+        saved_(draft, graph, startup, std::move(checkpoint)),
         is_random_(graph.downstream_of(is_random)) {}
 
   /// `needed` is a closure.
   Status fold(const std::vector<NodeId>& needed) {
     is_kept_.resize(graph_.size());
     for (const NodeId id : needed) is_kept_[id] = true;
+    is_run_by_outputs_ = is_kept_;
     for (const NodeId id : needed) {
       if (Status status = supply(id); !status) return status;
     }
@@ -119,6 +120,7 @@ class StateFolder {
     if (!supplied_.try_emplace(key).second) return;
     NodeId earlier = kNoNode;
     for (const Startup::Step& step : startup_.steps_on(key)) {
+      if (is_run_by_outputs_[step.node]) continue;
       if (!is_kept_[step.node]) initializers_.push_back(step.node);
       if (earlier != kNoNode) orderings_.emplace_back(earlier, step.node);
       keep(earlier = step.node);
@@ -144,7 +146,7 @@ class StateFolder {
       const WorkNode& node = graph_[step.node];
       if (!is_assignment(node) || node.inputs.size() != 2) {
         return node_error(Errc::unsupported, node, "this ", node.op,
-                          " runs when the model is loaded and may change the ", "variable ", in_quotes(variable.name),
+                          " runs when the model is loaded and may change the variable ", in_quotes(variable.name),
                           ", so its value is not known");
       }
       const bool is_repeatable = !node.is_in_flow && !is_random_[step.node];
@@ -165,7 +167,7 @@ class StateFolder {
 
   int fit_of(const Value& value, const WorkNode& variable) {
     if (!value.part || !saved_.has(*value.part)) return value.part ? 1 : 0;
-    return value.part->key == variable.name ? 3 : 2;
+    return value.part->key == variable.stored().name() ? 3 : 2;
   }
 
   Result<Value> assigned_by(const WorkNode& assignment) {
@@ -177,7 +179,7 @@ class StateFolder {
   }
 
   Result<Folded> become_value(WorkNode& node, const Value& value) {
-    Folded folded{node.name,
+    Folded folded{std::string(node.stored().name()),
                   {base_dtype(node.attr("dtype").as_dtype().value_or(DType::invalid)),
                    Shape(node.attr("shape").as_shape().value_or({}))},
                   node.op != "VarHandleOp"};
@@ -207,7 +209,7 @@ class StateFolder {
   WorkGraph& graph_;
   const Startup& startup_;
   SavedValues saved_;
-  std::vector<bool> is_random_, is_kept_;
+  std::vector<bool> is_random_, is_kept_, is_run_by_outputs_;
   std::vector<NodeId> pending_, initializers_;
   std::vector<std::pair<NodeId, NodeId>> orderings_;
   std::map<std::string, NodeId> supplied_;  // By resource key; for a variable, the node that has its value.

@@ -111,11 +111,8 @@ class ValueFlow {
     std::vector<const Carried*> results;
     for (const AttrView& attr : node.attrs()) {
       if (attr.element_kind() != AttrKind::func) continue;
-      std::vector<FuncRefView> funcs;
-      if (const Result<FuncRefView> func = attr.as_func()) funcs.push_back(*func);
-      for (const FuncRefView& func : attr.as_funcs().value_or({})) funcs.push_back(func);
       std::vector<AttrValue> renamed;
-      for (const FuncRefView& func : funcs) {
+      for (const FuncRefView& func : funcs_in(attr)) {
         const FunctionView* function = model_.find_function(func.name());
         if (function == nullptr) return missing_function(node, func.name());
         const Result<const FrozenFunction*> frozen = freeze_function(*function, arguments, depth);

@@ -49,7 +49,7 @@ inline void restate_outputs(WorkNode& node, const Carried& outputs) {
 }
 
 inline Error cannot_take_value(const WorkNode& node, const Folded& variable) {
-  if (writes(node)) {
+  if (writes(node.op)) {
     return node_error(Errc::unsupported, node, "the outputs need this ", node.op, ", which writes to the variable ",
                       in_quotes(variable.name), "; a frozen graph cannot, so choose outputs that only read it");
   }

@@ -19,7 +19,13 @@ class FrozenWriter {
  public:
   explicit FrozenWriter(const Draft& draft) : draft_(draft) {
     for (const Cursor& op : repeated<Cursor>(op_list(), pb::OpList::op)) {
-      exported_ops_.emplace(op.text(pb::OpDef::name), decode_op_def(op));
+      const OpDef* builtin = builtin_op(op.text(pb::OpDef::name));
+      if (builtin == nullptr) continue;
+      for (const AttrDef& attr : decode_op_def(op).attrs) {
+        const AttrDef* known = builtin->find_attr(attr.name);
+        if (known == nullptr || !attr.encoded_default || attr.encoded_default->size() > kLargestDefault) continue;
+        defaults_[builtin->name].insert_or_assign(known->name, attr.default_value());
+      }
     }
   }
 
@@ -48,6 +54,8 @@ class FrozenWriter {
   }
 
  private:
+  static constexpr std::size_t kLargestDefault = 256;  // No real one is near it, and each is copied to many nodes.
+
   Cursor op_list() const {
     return draft_.outline().meta_graph().info().message(pb::MetaGraphDefMetaInfoDef::stripped_op_list);
   }
@@ -56,11 +64,10 @@ class FrozenWriter {
   void make_portable(WorkNode& node) const {
     node.device = {};
     node.unset("_class");
-    const auto exported = exported_ops_.find(node.op);
-    if (exported == exported_ops_.end()) return;
-    for (const AttrDef& attr : exported->second.attrs) {
-      const bool is_left_out = attr.encoded_default && node.takes_attr(attr.name) && !node.attr(attr.name).exists();
-      if (is_left_out) node.set(attr.name, attr.default_value());
+    const auto defaults = defaults_.find(node.op);
+    if (defaults == defaults_.end()) return;
+    for (const auto& [key, value] : defaults->second) {
+      if (!node.attr(key).exists()) node.set(key, value);
     }
   }
 
@@ -110,7 +117,7 @@ class FrozenWriter {
   }
 
   const Draft& draft_;
-  std::map<std::string_view, OpDef> exported_ops_;
+  std::map<std::string_view, std::map<std::string_view, AttrValue>> defaults_;  // By op, then by attr.
 };
 
 }  // namespace tfgraph_lite::detail::rewiring

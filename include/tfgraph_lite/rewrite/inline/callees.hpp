@@ -26,16 +26,34 @@ inline std::string_view callee_name(const WorkNode& call) {
 
 inline bool is_random(const WorkNode& node) { return node.is_stateful() && node.takes_attr("seed"); }
 
+/// `verify` has bounded this nesting.
+inline std::uint64_t count_placeholders(const Repeated<AttrView>& attrs) {
+  std::uint64_t count = 0;
+  for (const AttrView& attr : attrs) {
+    if (attr.kind() == AttrKind::placeholder) ++count;
+    for (const FuncRefView& func : funcs_in(attr)) count += count_placeholders(func.attrs());
+  }
+  return count;
+}
+
 /// What a copy of some nodes adds to a model. Each count stops at a value that is past every limit.
 struct Growth {
   std::uint64_t nodes = 0, names = 0, bytes = 0;  ///< `names` counts each mention of a node.
 
-  void add(const WorkNode& node) { add({1, 1 + node.inputs.size() + node.controls.size(), node.stored_size()}, 0); }
-  void add(const Growth& more, std::uint64_t prefix_size) {
+  void add(const WorkNode& node) {
+    const std::size_t in_attrs = 1 + node.attr("_class").as_strings().value_or({}).count();
+    add({1, 1 + node.inputs.size() + node.controls.size() + in_attrs,
+         node.stored().bytes().size() + count_placeholders(node.stored().attrs()) * kLargestOutlined});
+  }
+  /// A body takes its call's name as a prefix, and its device.
+  void add_body(const Growth& body, const WorkNode& call) {
+    add({body.nodes, body.names, body.bytes + body.names * (call.name.size() + 1) + body.nodes * call.device.size()});
+  }
+  void add(const Growth& more) {
     constexpr std::uint64_t kMost = 0xffffffff;
     nodes = std::min(kMost, nodes + more.nodes);
     names = std::min(kMost, names + more.names);
-    bytes = std::min(kMost, bytes + more.bytes + more.names * prefix_size);
+    bytes = std::min(kMost, bytes + more.bytes);
   }
 };
 
@@ -84,7 +102,7 @@ class Callees {
       if (!is_call(*model_, node)) continue;
       Result<const Callee*> inner = of(node, outer_calls + 1);
       if (!inner) return inner;
-      callee.growth.add((*inner)->growth, node.name.size() + 1);
+      callee.growth.add_body((*inner)->growth, node);
       depth = std::max(depth, (*inner)->depth);
     }
     callee.depth = depth + 1;

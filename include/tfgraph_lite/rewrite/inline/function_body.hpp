@@ -74,17 +74,22 @@ Result<FunctionBuilder> build_function(const Draft& draft, const FunctionBody& b
   return built;
 }
 
+/// What a func attr, or a list of them, holds. Nothing for any other attr.
+inline std::vector<FuncRefView> funcs_in(const AttrView& attr) {
+  if (attr.element_kind() != AttrKind::func) return {};
+  if (const Result<FuncRefView> func = attr.as_func()) return {*func};
+  const Repeated<FuncRefView> list = attr.as_funcs().value_or({});
+  return {list.begin(), list.end()};
+}
+
 /// The library functions that a node's attrs name, at any depth; `verify` has bounded that.
 template <class Attrs>
 void add_named_functions(const Model& model, const Attrs& attrs, std::vector<const FunctionView*>& found) {
-  const auto add = [&](const FuncRefView& func) {
-    if (const FunctionView* function = model.find_function(func.name())) found.push_back(function);
-    add_named_functions(model, func.attrs(), found);
-  };
   for (const AttrView& attr : attrs) {
-    if (attr.element_kind() != AttrKind::func) continue;
-    if (const Result<FuncRefView> func = attr.as_func()) add(*func);
-    for (const FuncRefView& func : attr.as_funcs().value_or({})) add(func);
+    for (const FuncRefView& func : funcs_in(attr)) {
+      if (const FunctionView* function = model.find_function(func.name())) found.push_back(function);
+      add_named_functions(model, func.attrs(), found);
+    }
   }
 }
 

@@ -190,7 +190,7 @@ class Inliner {
       if (!is_call(draft_.outline(), graph[id])) continue;
       const Result<const Callee*> callee = callees_.of(graph[id]);
       if (!callee) return callee.error();
-      growth_.add((*callee)->growth, graph[id].name.size() + 1);
+      growth_.add_body((*callee)->growth, graph[id]);
       if (Status status = check_growth(); !status) return with_node(status.error(), graph[id].name);
     }
     for (const NodeId id : ids) {
@@ -206,7 +206,7 @@ class Inliner {
   Result<FunctionBody> inlined_body(const FunctionView& function) {
     Result<FunctionBody> body = read_body(draft_.outline(), function);
     if (!body) return body;
-    growth_.add({body->graph.size(), 0, function.bytes().size()}, 0);
+    growth_.add({body->graph.size(), 0, function.bytes().size()});
     Status status = check_growth();
     if (status) status = inline_among(body->graph, body->graph.ids());
     return status ? std::move(body) : status.error();

@@ -97,7 +97,8 @@ class WorkNode {
     for (const auto& [key, edit] : edits_) edit.value ? node.attr(key, *edit.value) : node.remove_attr(key);
     return node;
   }
-  std::size_t stored_size() const { return stored_.bytes().size(); }
+  /// The node as it was read, before any change. Empty for a new one.
+  const NodeView& stored() const { return stored_; }
 
  private:
   struct Edit {

@@ -1,0 +1,104 @@
+// Inlines and freezes any model. A result must verify, and have no call, no variable and no edge left dangling;
+// inlining must keep every name, and change nothing the second time. seeds: tests/data/odd/graphdef/op_is_a_function.pb
+// tests/data/odd/saved_model/*/saved_model.pb seeds: tests/data/freeze/*/saved_model.pb tests/data/freeze/*.meta
+#include "tfgraph_lite/rewrite/inline.hpp"
+
+#include <string>
+
+#include "support/bundle.hpp"
+#include "support/fuzz.hpp"
+#include "tfgraph_lite/rewrite/freeze.hpp"
+
+namespace inline_fuzzer {
+
+using fuzz::require;
+
+tfg::Result<std::string> checked_bytes(const tfg::Draft& draft) {
+  tfg::Result<std::string> bytes = draft.to_bytes();
+  if (!bytes) return bytes;
+  require(static_cast<bool>(tfg::verify(*bytes, draft.outline().format())), "a result verifies");
+  for (const tfg::Node& node : draft.outline().graph().nodes()) {
+    require(node.op() != "PartitionedCall" && node.op() != "StatefulPartitionedCall", "no call is left");
+    require(draft.outline().ops().origin(node.op()) != tfg::OpOrigin::function, "no op is a function");
+  }
+  return bytes;
+}
+
+void check_inlining(const tfg::Model& model) {
+  const tfg::Result<tfg::Draft> once = tfg::inline_calls(model);
+  const tfg::Result<std::string> bytes = once ? checked_bytes(*once) : once.error();
+  if (!bytes) return;
+  const tfg::Graph& graph = once->outline().graph();
+  for (const tfg::Node& node : model.graph().nodes()) require(static_cast<bool>(graph.find(node.name())), "names stay");
+  require(graph.duplicate_nodes().count() == model.graph().duplicate_nodes().count(), "new names are unique");
+  const tfg::Result<tfg::Draft> twice = tfg::inline_calls(*once);
+  if (twice) fuzz::require_same(*bytes, twice->to_bytes().value_or({}), "inlining twice equals once");
+}
+
+/// A checkpoint in which whatever the model may ask for is there, and suits one of its variables.
+tfg::Result<tfg::Checkpoint> checkpoint_for(const tfg::Model& model, fuzz::Input& input) {
+  constexpr std::size_t kMostKeys = 32;
+  constexpr std::int64_t kMostElements = 2048;
+  std::vector<std::string> keys;
+  std::vector<tfg::NodeView> variables;
+  const auto search = [&](const tfg::Repeated<tfg::NodeView>& nodes) {
+    for (const tfg::NodeView& node : nodes) {
+      if (node.op() == "VarHandleOp" || node.op() == "VariableV2")
+        keys.emplace_back(variables.emplace_back(node).name());
+      if (!tfg::detail::ends_with(node.name(), "RestoreV2/tensor_names")) continue;
+      for (const tfg::Payload& key : node.attr("value").as_tensor().value_or({}).payloads()) {
+        if (keys.size() < kMostKeys) keys.emplace_back(key.bytes.text());
+      }
+    }
+  };
+  search(model.meta_graph().graph().nodes());
+  for (const tfg::FunctionView& function : model.functions()) search(function.nodes());
+  bundle::Writer writer;
+  for (std::size_t row = 0; row < keys.size() && row < kMostKeys && !variables.empty(); ++row) {
+    const tfg::NodeView& like = variables[input.below(variables.size())];
+    const tfg::DType dtype = like.attr("dtype").as_dtype().value_or({});
+    const tfg::Shape shape(like.attr("shape").as_shape().value_or({}));
+    if (keys[row].empty() || shape.element_count() < 0 || shape.element_count() > kMostElements) continue;
+    const auto count = static_cast<std::size_t>(shape.element_count());
+    const std::string stored = dtype == tfg::DType::string ? writer.store_strings(std::vector<std::string>(count, "s"))
+                                                           : writer.store(std::string(count * dtype_size(dtype), '\1'));
+    writer.rows[keys[row]] = proto::tensor(static_cast<int>(dtype), shape.sizes(), stored);
+  }
+  return tfg::checkpoint_from_bytes(bundle::index(writer.rows), {tfg::SharedBytes(std::move(writer.shard))});
+}
+
+void check_freezing(const tfg::Model& model, fuzz::Input& input) {
+  tfg::FreezeOptions options;
+  const std::vector<tfg::SignatureView> signatures = model.signatures();
+  if (!signatures.empty() && input.below(4) != 0) {
+    options.signature = signatures[signatures.size() - 1 - input.below(signatures.size())].key();
+  } else {
+    options.outputs.emplace_back(
+        model.graph().node(static_cast<tfg::NodeId>(input.below(model.graph().node_count() + 1))).name());
+  }
+  options.checkpoint = checkpoint_for(model, input).value_or({});
+  const tfg::Result<tfg::Frozen> frozen = tfg::freeze(model, options);
+  if (!frozen || !checked_bytes(frozen->graph)) return;
+  const tfg::Graph& graph = frozen->graph.outline().graph();
+  require(graph.nodes_with_op("VarHandleOp").empty() && graph.nodes_with_op("VariableV2").empty(),
+          "no variable is left");
+  require(graph.duplicate_nodes().empty(), "names are unique");
+  require(graph.nodes_with_unresolved_inputs().empty(), "every input names a node");
+  for (const std::string& name : frozen->initializers)
+    require(static_cast<bool>(graph.find(name)), "an initializer exists");
+  for (const auto& [key, tensor] : frozen->inputs) {
+    require(tfg::detail::starts_with(graph.find_tensor(tensor).node.op(), "Placeholder"), "an input is a placeholder");
+  }
+}
+
+}  // namespace inline_fuzzer
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  fuzz::Input input(data, size);
+  tfg::LoadOptions options;
+  options.limits = fuzz::small_limits();
+  const tfg::Result<tfg::Model> model = tfg::load(tfg::SharedBytes(input.bytes()), options);
+  if (!model) return 0;
+  input.below(3) == 0 ? inline_fuzzer::check_inlining(*model) : inline_fuzzer::check_freezing(*model, input);
+  return 0;
+}

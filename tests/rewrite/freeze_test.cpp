@@ -1,0 +1,299 @@
+#include "tfgraph_lite/rewrite/freeze.hpp"
+
+#include <map>
+
+#include "rewrite/wiring.hpp"
+#include "support/bundle.hpp"
+#include "tfgraph_lite/rewrite/inline.hpp"
+
+// The values expected here are those that tools/make_freeze_fixtures.py gives the variables.
+namespace freeze_test {
+
+using namespace proto;
+using namespace testing;
+using Floats = std::vector<float>;
+using Names = std::map<std::string, std::string>;
+
+tfg::Model fixture(const std::string& name) { return must(tfg::load(data_path(name))); }
+tfg::Frozen frozen(const std::string& name, const tfg::FreezeOptions& options = {}) {
+  return must(tfg::freeze(fixture("freeze/" + name), options));
+}
+tfg::FreezeOptions signature(const char* key) { return {key, {}, {}}; }
+tfg::FreezeOptions output(const char* name) { return {"", {name}, {}}; }
+
+Floats floats_of(const tfg::Frozen& result, const std::string& constant) {
+  const tfg::Model model = drafts::reload(result.graph);
+  return collect<float>(
+      must(tfg::values<float>(must(must(model.node_named(constant)).view().attr("value").as_tensor()))));
+}
+tfg::Node node_of(const tfg::Frozen& result, const std::string& tensor) {
+  return must(result.graph.outline().node_named(tfg::parse_input(tensor).node));
+}
+std::size_t count_op(const tfg::Frozen& result, const char* op) {
+  return result.graph.outline().graph().nodes_with_op(op).count();
+}
+
+/// A checkpoint of float32 vectors.
+tfg::Checkpoint checkpoint_of(const std::map<std::string, Floats>& variables) {
+  bundle::Writer writer;
+  for (const auto& [key, values] : variables) {
+    writer.rows[key] = tensor(1, {static_cast<std::int64_t>(values.size())}, writer.store(floats(values)));
+  }
+  return must(tfg::checkpoint_from_bytes(bundle::index(writer.rows), {tfg::SharedBytes(std::move(writer.shard))}));
+}
+std::string variable(const std::string& name, std::int64_t size, const char* op = "VariableV2") {
+  return node(name, op, {}, type_attr("dtype", 1) + shape_attr("shape", {size}));
+}
+tfg::Result<tfg::Frozen> freeze_y(const std::string& graph, const std::map<std::string, Floats>& variables) {
+  return tfg::freeze(model_from(graph + versions(27)), {"", {"y"}, checkpoint_of(variables)});
+}
+
+void check_is_self_contained(const tfg::Model& model) {
+  CHECK(model.format() == tfg::Format::graph_def);
+  const auto check_node = [](const tfg::NodeView& node) {
+    for (const char* word : {"Variable", "VarHandle", "Resource", "Call", "Restore", "Ref"}) {
+      CHECK_MESSAGE(!has(std::string(node.op()), word), node.name());
+    }
+    CHECK(node.device().empty());
+  };
+  for (const tfg::Node& node : model.graph().nodes()) {
+    check_node(node.view());
+    CHECK(node.view().attr("_output_shapes").exists() == (model.ops().output_count(node) > 0));
+    for (const tfg::Edge& input : node.inputs()) CHECK((input.node.id() < node.id() || closes_loop(input.node)));
+  }
+  for (const tfg::FunctionView& function : model.functions()) {
+    for (const tfg::NodeView& node : function.nodes()) check_node(node);
+    for (const tfg::ArgumentView& argument : function.inputs()) CHECK(argument.dtype() != tfg::DType::resource);
+    CHECK(must(model.body(function)).nodes_with_unresolved_inputs().empty());
+  }
+}
+
+TEST_CASE("a frozen graph is sorted and annotated, and has no calls or variables") {
+  for (const char* folder : {"odd/saved_model", "freeze"}) {
+    for (const auto& entry : std::filesystem::directory_iterator(data_path(folder))) {
+      const std::string name = entry.path().filename().string();
+      if (!entry.is_directory() || has(name, "writes_") || has(name, "awkward")) continue;
+      CAPTURE(name);
+      const tfg::Model model = must(tfg::load(entry.path().string()));
+      const tfg::Frozen result = must(tfg::freeze(model));
+      check_is_self_contained(drafts::reload(result.graph));
+      CHECK(result.graph.outline().versions().producer == model.versions().producer);
+      CHECK(must(tfg::freeze(must(tfg::inline_calls(model)))).outputs == result.outputs);
+    }
+  }
+}
+
+TEST_CASE("freezing leaves only the computation") {
+  const tfg::Frozen result = must(tfg::freeze(fixture("odd/saved_model/variables_share_a_name")));
+  const std::string scope = "StatefulPartitionedCall/StatefulPartitionedCall/";
+  CHECK(wiring::of(result.graph) == Strings{"x = Placeholder()", "same_1 = Const()", scope + "mul = Mul(x, same_1)",
+                                            "same = Const()", scope + "add = AddV2(" + scope + "mul, same)",
+                                            "output_0 = Identity(" + scope + "add)"});
+  const tfg::Checkpoint saved = must(tfg::open_checkpoint(data_path("odd/saved_model/variables_share_a_name")));
+  tfg::StringSink factor;
+  must(saved.read(*must(saved.variable_named("w/.ATTRIBUTES/VARIABLE_VALUE")), factor));
+  CHECK(floats(floats_of(result, "same_1")) == factor.take());
+  CHECK(result.variable_count == 2);
+  CHECK(result.warnings.empty());
+}
+
+TEST_CASE("the restore graph gives a variable's key and slice, with or without its saver") {
+  const tfg::Model meta = fixture("freeze/renamed_by_saver.meta");
+  tfg::FreezeOptions given = output("y");
+  given.checkpoint = must(tfg::open_checkpoint(meta));
+  const tfg::Model bare = model_from(drafts::bytes_of(tfg::graph_only(meta)));
+  for (const tfg::Frozen& result : {must(tfg::freeze(meta, output("y"))), must(tfg::freeze(bare, given))}) {
+    CHECK(floats_of(result, "first") == Floats{1, 2});
+    CHECK(floats_of(result, "second") == Floats{3, 4});
+    CHECK(floats_of(result, "wide/part_1") == Floats{3, 4, 7, 8});
+    CHECK(result.inputs == Names{{"x", "x:0"}});
+    CHECK(result.outputs == Names{{"y", "y:0"}});
+  }
+  CHECK(has(to_string(tfg::freeze(bare, output("y")).error()), "node 'first': this variable needs a checkpoint"));
+}
+
+TEST_CASE("the names to restore are found in a draft that leaves them out") {
+  const std::string key(5000, 'k');
+  const std::string graph =
+      variable("y", 1) + constant("names", 7, {1}, sized(8, key)) + constant("slices", 7, {1}, sized(8, "")) +
+      node("restore", "RestoreV2", {"slices", "names", "slices"}) + node("assign", "Assign", {"y", "restore"});
+  const tfg::Draft draft = must(tfg::Builder(model_from(graph)).add(tfg::NodeBuilder("more", "NoOp")).finish());
+  CHECK(floats_of(must(tfg::freeze(draft, {"", {"y"}, checkpoint_of({{key, {8}}})})), "y") == Floats{8});
+}
+
+TEST_CASE("with no restore graph a variable is found by name, and must fit") {
+  const std::string graph = variable("w", 2) + node("y", "Neg", {"w"}, type_attr("T", 1));
+  CHECK(floats_of(must(freeze_y(graph, {{"w", {5, 6}}})), "w") == Floats{5, 6});
+  CHECK(to_string(freeze_y(graph, {{"w", {5, 6, 7}}}).error()) ==
+        "node 'w': this variable is float32[2], but 'w' in the checkpoint is float32[3]");
+  CHECK(has(to_string(freeze_y(graph, {{"W", {5, 6}}}).error()), "there is no variable 'w'; did you mean 'W'?"));
+}
+
+TEST_CASE("a large variable is read only when the graph is written") {
+  const Floats many(5000, 1.5F);
+  const tfg::Frozen result = must(freeze_y(variable("y", 5000), {{"y", many}}));
+  CHECK(result.graph.outline().view().bytes().size() < 200);
+  CHECK(floats_of(result, "y") == many);
+}
+
+TEST_CASE("each way to read a resource variable has a plain op") {
+  const tfg::Frozen result = frozen("every_read");
+  CHECK(count_op(result, "GatherNd") == 1);
+  CHECK(count_op(result, "Shape") == 1);
+  Ints axes;
+  for (const tfg::Node& gather : result.graph.outline().graph().nodes_with_op("GatherV2")) {
+    const tfg::TensorView axis = must(gather.input(2).node.view().attr("value").as_tensor());
+    axes.push_back(must(tfg::values<std::int64_t>(axis)).front());
+    CHECK(gather.view().attr("batch_dims").as_int().value_or(0) == axes.back());
+  }
+  CHECK(axes == Ints{1, 0});
+  CHECK(collect<std::int64_t>(must(node_of(result, "batched").view().attr("_output_shapes").as_shapes()).front()) ==
+        Ints{2, 2});
+}
+
+TEST_CASE("loops and branches are given values, and assertions stay") {
+  const tfg::Frozen result = frozen("branches_and_calls");
+  const tfg::Model& model = result.graph.outline();
+  const tfg::Node loop = model.graph().nodes_with_op("While").front();
+  const auto dtypes = collect<tfg::DType>(must(loop.view().attr("T").as_dtypes()));
+  for (const tfg::Edge& input : loop.inputs()) {
+    if (!input.is_control()) CHECK(dtypes[input.slot] == model.ops().output_dtypes(input.node).front());
+  }
+  CHECK(model.functions().size() == 5);
+  CHECK(count_op(result, "CheckNumerics") == 1);
+}
+
+TEST_CASE("a function is copied for each type of variable that it is given") {
+  const std::string read = function_node("read", "ReadVariableOp", {"v"}) + returns("value", "read:value:0");
+  const auto branch = [](const char* name, const char* handle) {
+    return node(name, "If", {"x", handle}, func_attr("then_branch", "f") + func_attr("else_branch", "f"));
+  };
+  const tfg::Frozen result =
+      must(freeze_y(placeholder("x", {}) + variable("a", 1, "VarHandleOp") + variable("b", 2, "VarHandleOp") +
+                        branch("i", "a") + branch("j", "b") + branch("k", "a") + node("y", "AddN", {"i", "j", "k"}) +
+                        function("f", {"v"}, {"value"}, read),
+                    {{"a", {1}}, {"b", {2, 3}}}));
+  CHECK(drafts::function_names(result.graph) == Strings{"f_frozen_1", "f_frozen_2"});
+  CHECK(must(node_of(result, "k").view().attr("else_branch").as_func()).name() == "f_frozen_1");
+  CHECK(wiring::lines(result.graph.outline().functions()[1].nodes()) == Strings{"read = Identity(v)"});
+}
+
+TEST_CASE("a write that the outputs need is refused by name") {
+  CHECK(has(to_string(tfg::freeze(fixture("odd/saved_model/writes_a_variable")).error()),
+            "/AssignAddVariableOp': the outputs need this AssignAddVariableOp, which writes to the variable"));
+  const tfg::Error in_branch = tfg::freeze(fixture("freeze/writes_in_a_branch")).error();
+  CHECK(in_branch.code() == tfg::Errc::unsupported);
+  CHECK(in_branch.node() == "cond/AssignAddVariableOp");
+  CHECK(has(to_string(in_branch), "in the function 'cond_true"));
+
+  const std::string update =
+      variable("w", 1) + node("s", "RefSwitch", {"w", "w"}) + node("put", "Assign", {"s:1", "w"});
+  CHECK(freeze_y(update + node("y", "Identity", {"w", "^put"}), {{"w", {1}}}).error().node() == "put");
+  CHECK(freeze_y(update + node("y", "Identity", {"w"}), {{"w", {1}}}));
+}
+
+TEST_CASE("a write that feeds only an unused result of a call is not dropped") {
+  const std::string body = function_node("put", "AssignVariableOp", {"v", "a"}) +
+                           function_node("after", "Neg", {"a", "^put"}) + returns("b", "a") + returns("c", "after:y:0");
+  const std::string graph = placeholder("x", {}) + variable("w", 1, "VarHandleOp") + node("call", "f", {"w", "x"}) +
+                            node("y", "Neg", {"call:0"}) + function("f", {"v", "a"}, {"b", "c"}, body);
+  CHECK(freeze_y(graph, {{"w", {1}}}).error().node() == "call/put");
+}
+
+TEST_CASE("tables keep only their own initializers and assets") {
+  const tfg::Frozen result = frozen("tables");
+  REQUIRE(result.initializers.size() == 2);
+  CHECK(node_of(result, result.initializers[0]).op() == "InitializeTableFromTextFileV2");
+  CHECK(count_op(result, "HashTableV2") == 1);
+  REQUIRE(result.assets.size() == 1);
+  CHECK(result.assets.begin()->second == data_path("freeze/tables/assets/used.txt"));
+  CHECK(node_of(result, result.assets.begin()->first).op() == "Placeholder");
+
+  const tfg::Node import = node_of(result, result.initializers[1]);
+  CHECK(floats_of(result, std::string(import.input(2).node.name())) == Floats{2.5F});
+}
+
+TEST_CASE("an asset's path stays inside the model's folder") {
+  const auto path_of = [](const std::string& filename) {
+    const std::string asset = sized(6, sized(1, sized(1, "y:0")) + sized(2, filename));
+    const auto result = tfg::freeze(model_from(meta_graph({"serve"}, placeholder("y", {}, 7), asset)), output("y"));
+    return result ? result->assets.at("y:0") : std::string(result.error().cause());
+  };
+  CHECK(path_of("words/a..b.txt") == "assets/words/a..b.txt");
+  for (const char* bad : {"../secret", "a/../../secret", "/etc/secret", "..\\secret", "C:secret", "..", ""}) {
+    CHECK(has(path_of(bad), "is outside the model's assets folder"));
+  }
+}
+
+TEST_CASE("what the init op assigns counts, as when TensorFlow loads the model") {
+  const tfg::Frozen result = frozen("init_op_assigns");
+  CHECK(floats_of(result, "saved") == Floats{1, 2});
+  CHECK(floats_of(result, std::string(node_of(result, "reset").input(0).node.name())) == Floats{3, 4});
+  CHECK(node_of(result, "local").input(0).node.op() == "Mul");
+  CHECK(result.warnings == Strings{"the init op sets 'reset' at 'reset/Assign', so its saved value is not used"});
+  CHECK(result.initializers.empty());
+}
+
+TEST_CASE("keys may share a tensor, be unused, or be both input and output") {
+  const tfg::Frozen result = frozen("awkward_signatures", signature("shared"));
+  CHECK(result.inputs == Names{{"a", "a:0"}, {"b", "a:0"}, {"unused", "unused:0"}});
+  CHECK(result.outputs == Names{{"a", "a:0"}, {"c", "c:0"}, {"d", "d:0"}, {"echo", "echo:0"}});
+  CHECK(node_of(result, "unused").op() == "Placeholder");
+  CHECK(node_of(result, "c").input(0).node == node_of(result, "d").input(0).node);
+  CHECK(node_of(result, "echo").input(0).node.name() == "a");
+}
+
+TEST_CASE("an input that is no Placeholder becomes one") {
+  const tfg::Frozen result = frozen("awkward_signatures", signature("cut"));
+  CHECK(wiring::of(result.graph) == Strings{"right = Placeholder()", "weight = Const()",
+                                            "weight/read = Identity(weight)", "y = Mul(right, weight/read)"});
+  CHECK(collect<std::int64_t>(must(node_of(result, "right").view().attr("shape").as_shape())) == Ints{-1, 1});
+}
+
+TEST_CASE("a key takes its name from any other node, unless it cannot be one") {
+  const tfg::Frozen result = frozen("awkward_signatures", signature("clashing"));
+  CHECK(result.inputs == Names{{"y", "y:0"}});
+  CHECK(result.outputs.at("y") == "halves:0");
+  CHECK(result.outputs.at("weight") == "weight:0");
+  CHECK(node_of(result, "weight").input(0).node == node_of(result, result.outputs.at("not a name")));
+  CHECK(floats_of(result, std::string(node_of(result, "value").input(0).node.name())) == Floats{2, 3});
+}
+
+TEST_CASE("a sparse tensor is three") {
+  const tfg::Frozen result = frozen("awkward_signatures", signature("sparse"));
+  CHECK(result.inputs ==
+        Names{{"s/dense_shape", "s/dense_shape:0"}, {"s/indices", "s/indices:0"}, {"s/values", "s/values:0"}});
+  CHECK(result.outputs.size() == 3);
+  CHECK(count_op(result, "Placeholder") == 3);
+}
+
+TEST_CASE("what to freeze must be clear") {
+  const tfg::Model model = fixture("freeze/awkward_signatures");
+  CHECK(has(to_string(tfg::freeze(model).error()), "pick one of 'clashing', 'cut', 'shared', 'sparse'"));
+  CHECK(tfg::freeze(model, {"cut", {"y"}, {}}).error().code() == tfg::Errc::bad_argument);
+  CHECK(has(to_string(tfg::freeze(model, output("halfes")).error()), "did you mean 'halves'?"));
+  CHECK(has(to_string(tfg::freeze(model, output("halves:2")).error()), "there is no tensor 'halves:2'"));
+  CHECK(must(tfg::freeze(model, output("halves:1"))).outputs == Names{{"halves:1", "halves:1"}});
+  CHECK(has(to_string(freeze_y(node("y", "Neg", {"y"}), {}).error()), "node 'y': it depends on itself"));
+  CHECK(has(to_string(freeze_y(node("y", "Neg", {"lost"}), {}).error()), "its input 'lost' names no node"));
+}
+
+TEST_CASE("a bias that is reshaped and squeezed back is given directly") {
+  const auto source_of_y = [](const std::string& sizes) {
+    const std::string graph = variable("bias", 2) + constant("shape", 3, {3}, sized(7, sizes)) +
+                              node("wide", "Reshape", {"bias", "shape"}) + node("flat", "Squeeze", {"wide"}) +
+                              node("y", "Neg", {"flat"});
+    return wiring::of(must(freeze_y(graph, {{"bias", {1, 2}}})).graph).back();
+  };
+  CHECK(source_of_y("\1\1\2") == "y = Neg(bias)");
+  CHECK(source_of_y("\1\2\2") == "y = Neg(flat)");
+}
+
+TEST_CASE("defaults that the export left out are put back") {
+  const tfg::Frozen result = must(tfg::freeze(fixture("odd/saved_model/sharded_and_sliced")));
+  const tfg::Node product = result.graph.outline().graph().nodes_with_op("MatMul").front();
+  CHECK_FALSE(must(product.view().attr("transpose_a").as_bool()));
+  CHECK(must(product.view().attr("transpose_b").as_bool()));
+}
+
+}  // namespace freeze_test
