@@ -7,6 +7,7 @@
 
 #include "support/bundle.hpp"
 #include "support/fuzz.hpp"
+#include "tfgraph_lite/io/load.hpp"
 #include "tfgraph_lite/rewrite/freeze.hpp"
 
 namespace inline_fuzzer {

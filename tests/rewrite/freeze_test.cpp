@@ -294,6 +294,15 @@ TEST_CASE("defaults that the export left out are put back") {
   const tfg::Node product = result.graph.outline().graph().nodes_with_op("MatMul").front();
   CHECK_FALSE(must(product.view().attr("transpose_a").as_bool()));
   CHECK(must(product.view().attr("transpose_b").as_bool()));
+
+  const auto has_format = [](const std::string& info) {
+    const std::string meta = meta_graph({}, placeholder("x", {1}) + node("y", "BiasAdd", {"x", "x"}), sized(1, info));
+    return node_of(must(tfg::freeze(model_from(meta), output("y"))), "y").view().attr("data_format").exists();
+  };
+  const std::string stripped = number(7, 1);
+  CHECK(has_format(stripped));
+  CHECK_FALSE(has_format(stripped + sized(2, sized(1, sized(1, "BiasAdd")))));
+  CHECK_FALSE(has_format({}));
 }
 
 }  // namespace freeze_test

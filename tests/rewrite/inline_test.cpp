@@ -144,6 +144,9 @@ TEST_CASE("a call that cannot be inlined says why") {
   const std::string custom = x + node("y", "f", {"x"}) +
                              function("f", {"a"}, {"b"}, function_node("c", "Custom", {"a"}) + returns("b", "c:two:0"));
   CHECK(has(to_string(refusal(custom)), "cannot tell which output of the op 'Custom'"));
+  const std::string sole = function_node("c", "Custom", {"a"}, attr("_output_shapes", sized(1, sized(7, ""))));
+  CHECK(wiring::of(inlined(x + node("y", "f", {"x"}) + function("f", {"a"}, {"b"}, sole + returns("b", "c:out:0"))))
+            .back() == "y = Identity(y/c)");
   tfg::LoadOptions options;
   options.custom_ops = {must(tfg::parse_op("Custom(a: float32) -> (one: float32, two: float32)"))};
   CHECK(wiring::of(must(tfg::inline_calls(model_from(custom, options)))).back() == "y = Identity(y/c:1)");

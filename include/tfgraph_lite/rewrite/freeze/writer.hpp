@@ -3,13 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <map>
-#include <string_view>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "tfgraph_lite/rewrite/annotate.hpp"
 #include "tfgraph_lite/rewrite/extract.hpp"
+#include "tfgraph_lite/rewrite/freeze/stripped_defaults.hpp"
 #include "tfgraph_lite/rewrite/freeze/value_flow.hpp"
 
 namespace tfgraph_lite::detail::rewiring {
@@ -17,19 +17,9 @@ namespace tfgraph_lite::detail::rewiring {
 /// Makes a GraphDef of frozen nodes and functions.
 class FrozenWriter {
  public:
-  explicit FrozenWriter(const Draft& draft) : draft_(draft) {
-    for (const Cursor& op : repeated<Cursor>(op_list(), pb::OpList::op)) {
-      const OpDef* builtin = builtin_op(op.text(pb::OpDef::name));
-      if (builtin == nullptr) continue;
-      for (const AttrDef& attr : decode_op_def(op).attrs) {
-        const AttrDef* known = builtin->find_attr(attr.name);
-        if (known == nullptr || !attr.encoded_default || attr.encoded_default->size() > kLargestDefault) continue;
-        defaults_[builtin->name].insert_or_assign(known->name, attr.default_value());
-      }
-    }
-  }
+  explicit FrozenWriter(const Draft& draft) : draft_(draft), defaults_(draft.outline()) {}
 
-  Result<Draft> run(WorkGraph& graph, const std::vector<NodeId>& order, std::deque<FrozenFunction>& functions) const {
+  Result<Draft> run(WorkGraph& graph, const std::vector<NodeId>& order, std::deque<FrozenFunction>& functions) {
     Patchwork fields, library;
     for (const NodeId id : order) {
       make_portable(graph[id]);
@@ -54,28 +44,17 @@ class FrozenWriter {
   }
 
  private:
-  static constexpr std::size_t kLargestDefault = 256;  // No real one is near it, and each is copied to many nodes.
-
-  Cursor op_list() const {
-    return draft_.outline().meta_graph().info().message(pb::MetaGraphDefMetaInfoDef::stripped_op_list);
-  }
-
-  // Converters have no table of defaults, so those that the export left out are put back, as the exporter had them.
-  void make_portable(WorkNode& node) const {
+  void make_portable(WorkNode& node) {
     node.device = {};
     node.unset("_class");
-    const auto defaults = defaults_.find(node.op);
-    if (defaults == defaults_.end()) return;
-    for (const auto& [key, value] : defaults->second) {
-      if (!node.attr(key).exists()) node.set(key, value);
-    }
+    defaults_.restore(node);
   }
 
   // Shapes are inferred in a meta graph, whose op list describes any custom ops.
   Result<Draft> annotated(const Patchwork& graph) const {
     Patchwork info, meta;
     for (const std::string& tag : draft_.outline().options().tags) info.sized(pb::MetaGraphDefMetaInfoDef::tags, tag);
-    info.sized(pb::MetaGraphDefMetaInfoDef::stripped_op_list, copy_fields(&draft_, op_list()));
+    info.sized(pb::MetaGraphDefMetaInfoDef::stripped_op_list, copy_fields(&draft_, op_list_of(draft_.outline())));
     meta.sized(pb::MetaGraphDef::meta_info_def, info).sized(pb::MetaGraphDef::graph_def, graph);
     Result<Draft> result = draft_.successor(std::move(meta), Format::meta_graph);
     if (result) result = annotate(*result);
@@ -117,7 +96,7 @@ class FrozenWriter {
   }
 
   const Draft& draft_;
-  std::map<std::string_view, std::map<std::string_view, AttrValue>> defaults_;  // By op, then by attr.
+  StrippedDefaults defaults_;
 };
 
 }  // namespace tfgraph_lite::detail::rewiring

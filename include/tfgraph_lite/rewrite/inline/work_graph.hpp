@@ -257,7 +257,10 @@ inline std::string spell(const WorkGraph& graph, const Wire& wire, Place place) 
   if (wire.node == kNoNode) return {};
   const WorkNode& node = graph[wire.node];
   if (wire.port == kControlPort) return '^' + node.name;
-  if (place == Place::graph) return wire.port < 0 ? "" : wire.port == 0 ? node.name : concat(node.name, ':', wire.port);
+  if (place == Place::graph) {
+    if (wire.port >= 0) return wire.port == 0 ? node.name : concat(node.name, ':', wire.port);
+    return node.attr("_output_shapes").as_shapes().value_or({}).count() == 1 ? node.name : "";  // Its only output.
+  }
   if (node.is_argument) return node.name;
   const bool has_one_output = node.def != nullptr && node.def->outputs.size() == 1 && wire.port >= 0;
   if (has_one_output) return concat(node.name, ':', node.def->outputs.front().name, ':', wire.port);
