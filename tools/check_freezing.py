@@ -79,7 +79,9 @@ class Checker:
         with v1.Session(graph=tf.Graph()) as session:
             tf.import_graph_def(v1.GraphDef.FromString(self.frozen.read_bytes()), name="")
             session.run(names["initializers"], names["assets"])
-            return session.run(names["outputs"], names["assets"] | {t: feeds[key] for key, t in names["inputs"].items()})
+            return session.run(
+                names["outputs"], names["assets"] | {t: feeds[key] for key, t in names["inputs"].items()}
+            )
 
     @staticmethod
     def signature_runs(path: Path) -> dict[str, tuple[Values, Values]]:

@@ -32,7 +32,9 @@ def save_function(name: str, serve: Callable[..., object], spec: tf.TypeSpec, **
     (FIXTURES / name / "fingerprint.pb").unlink()
 
 
-def save_session(name: str, signatures: dict[str, tuple[Tensors, Tensors]], main_op: tf.Operation | None = None) -> None:
+def save_session(
+    name: str, signatures: dict[str, tuple[Tensors, Tensors]], main_op: tf.Operation | None = None
+) -> None:
     builder = v1.saved_model.Builder(str(FIXTURES / name))
     defs = {key: v1.saved_model.predict_signature_def(*tensors) for key, tensors in signatures.items()}
     builder.add_meta_graph_and_variables(v1.get_default_session(), ["serve"], defs, main_op=main_op)
@@ -142,7 +144,9 @@ def init_op_assigns() -> None:
     v1.global_variables_initializer().run()
     reset.assign([5.0, 6.0]).op.run()
     y = x * saved + reset + local
-    save_session("init_op_assigns", {"serving_default": ({"x": x}, {"y": y})}, tf.group(reset.initializer, local.initializer))
+    save_session(
+        "init_op_assigns", {"serving_default": ({"x": x}, {"y": y})}, tf.group(reset.initializer, local.initializer)
+    )
 
 
 def renamed_by_saver() -> None:

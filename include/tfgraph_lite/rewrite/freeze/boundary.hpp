@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <map>
 #include <set>
 #include <string>
@@ -184,8 +183,8 @@ class Boundary {
       return make_error(Errc::bad_graph, "its asset ", in_quotes(asset.filename()),
                         " is outside the model's assets folder");
     }
-    return concat((std::filesystem::path(model_.path()).parent_path() / "assets").generic_string(), '/',
-                  asset.filename());
+    const std::string_view folder = head(model_.path(), model_.path().find_last_of("/\\") + 1);
+    return concat(folder, "assets/", asset.filename());
   }
 
   const Model& model_;
