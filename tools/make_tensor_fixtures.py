@@ -200,7 +200,9 @@ def write_checkpoints(folder: Path) -> None:
     arrays["step"] = np.array(7, np.int64)
     arrays["words"] = np.array([b"one", b"", b"x" * 200], object)
     keys, tensors = list(arrays), list(arrays.values())
-    tf.raw_ops.SaveV2(prefix=str(folder / "plain"), tensor_names=keys, shape_and_slices=[""] * len(keys), tensors=tensors)
+    tf.raw_ops.SaveV2(
+        prefix=str(folder / "plain"), tensor_names=keys, shape_and_slices=[""] * len(keys), tensors=tensors
+    )
     write_unusual_bundle(folder / "snappy", arrays, "<", compresses=True)
     write_unusual_bundle(folder / "big_endian", arrays, ">", compresses=False)
     write_sliced(folder / "sliced")
