@@ -40,6 +40,7 @@ class Counter {
     for (std::size_t next = 0; refill() && (next = job_->next_root++) < job_->links.kept.size();) {
       root_ = job_->links.kept[next];
       candidates_.assign(1, root_);
+      edges_.clear();
       grow(0, 0);
     }
     job_->steps_left += std::exchange(budget_, 0);
@@ -97,7 +98,8 @@ class Counter {
         const std::size_t owner = arc.is_incoming ? newest : member;
         edges_.push_back(PatternEdge{owner, arc.is_incoming ? member : newest, arc.label}.pack());
         --budget_;
-        if (arc.bundle != kNoBundle && !std::exchange(is_counted[arc.is_incoming ? 1 : 0][arc.bundle], true)) ++inside[owner][arc.bundle];
+        if (arc.bundle != kNoBundle && !std::exchange(is_counted[arc.is_incoming ? 1 : 0][arc.bundle], true))
+          ++inside[owner][arc.bundle];
       }
     }
     const std::size_t room = job_->size - newest - 1;
@@ -113,7 +115,8 @@ class Counter {
   // Models repeat themselves, so most sets come in a numbering that has been met before.
   void record() {
     pattern_.clear();
-    for (std::size_t member = 0; member < job_->size; ++member) pattern_.push_back(job_->links.nodes[members_[member]].op);
+    for (std::size_t member = 0; member < job_->size; ++member)
+      pattern_.push_back(job_->links.nodes[members_[member]].op);
     pattern_.insert(pattern_.end(), edges_.begin(), edges_.end());
     key_ = bytes_of(pattern_);
     if (const auto cached = cache_.find(key_); cached != cache_.end()) {
