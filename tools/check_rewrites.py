@@ -223,7 +223,9 @@ def main() -> int:
         harness = Harness(arguments.tfgraph, Path(scratch))
         harness.check("add_shapes", "a small network", shapes_match)
         for is_functional in (False, True):
-            harness.check("two scoped copies", f"functional loop: {is_functional}", copies_are_independent, is_functional)
+            harness.check(
+                "two scoped copies", f"functional loop: {is_functional}", copies_are_independent, is_functional
+            )
         for run in (run_in_session, run_as_object):
             harness.check("tables, assets and a cut", run.__name__, tables_are_pruned, run)
         for model in arguments.models:

@@ -167,6 +167,18 @@ TEST_CASE("a table that a function finds by its shared name keeps its initialize
   CHECK(drafts::node_names(tfg::prune(model, to_outputs({"file"}))) == Strings{"file"});
 }
 
+TEST_CASE("without an object graph, an init op that reads assets is listed only in its collection") {
+  const std::string graph = node("path", "Placeholder") + node("init", "Op", {"path"}) + node("y", "Op");
+  const std::string rest = signature("s", {}, {"y:0"}) + sized(6, sized(1, sized(1, "path:0")));
+  const std::string listed = rest + node_collection("saved_model_main_op", {"init"});
+  const std::string init = signature("__saved_model_init_op", {}, {"init"});
+  const auto pruned = [&](const std::string& fields) {
+    return drafts::bytes_of(tfg::prune(model_from(meta_graph({}, graph, fields)), to_signature("s")));
+  };
+  CHECK(pruned(listed + init) == meta_graph({}, graph, listed));
+  CHECK(pruned(rest + init) == meta_graph({}, graph, rest + init));
+}
+
 TEST_CASE("a cut replaces a signature's inputs") {
   const std::string graph =
       placeholder("x", {3}) + node("h", "Relu", {"x"}, type_attr("T", 1)) + node("y", "Op", {"h"});

@@ -128,12 +128,21 @@ class PruneWriter final : NameWalker {
   bool change_signature(Editor& entry) {
     const SignatureView signature(entry.stored());
     if (!signature.is_internal() && !plan_.keeps_signature(signature.key())) return false;
+    if (signature.key() == "__saved_model_init_op" && hinders_loading(signature)) return false;
     const Patchwork new_inputs = signature.is_internal() ? Patchwork() : cuts_missing_from(signature);
     entry.edit_each(MapEntry::value, [&](Editor& fields) {
       walk(fields, MessageId::signature_def);
       if (!new_inputs.is_empty()) fields.append().raw(new_inputs);
     });
     return true;
+  }
+
+  // Without an object graph, `tf.saved_model.load` takes the init op's signature for one to call, and fails because
+  // it does not feed the assets. TensorFlow 2 lists the same op in a collection, which every loader reads too.
+  bool hinders_loading(const SignatureView& init) const {
+    const MetaGraphView& meta = draft_.outline().meta_graph();
+    if (keeps_object_graph_ || meta.assets().empty()) return false;
+    return meta.collection("saved_model_main_op").nodes().front() == init.outputs().front().name();
   }
 
   // An input for each cut that the signature does not feed already, keyed by its name.
