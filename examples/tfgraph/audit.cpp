@@ -15,7 +15,11 @@ namespace {
 void write_findings(Json& json, std::string_view key, const std::vector<tfg::Finding>& findings) {
   json.key(key).begin_array();
   for (const tfg::Finding& finding : findings) {
-    json.begin_object().member("op", finding.op).member("node", finding.node).key("function").text_or_null(finding.function);
+    json.begin_object()
+        .member("op", finding.op)
+        .member("node", finding.node)
+        .key("function")
+        .text_or_null(finding.function);
     json.member("capability", capability_name(finding.capability)).key("argument").text_or_null(finding.argument);
     json.key("tags").text_or_null(finding.tags).end_object();
   }
@@ -37,9 +41,11 @@ void print_audit_as_json(const std::string& path, const tfg::Result<tfg::Audit>&
 void add_finding_rows(Table& table, const std::vector<tfg::Finding>& findings, bool are_dormant) {
   using tfg::detail::concat;
   using tfg::detail::in_quotes;
-  constexpr const char* kVerbs[] = {"reads files", "writes files", "uses the network", "calls Python", "runs a program", "ends the process"};
+  constexpr const char* kVerbs[] = {"reads files",  "writes files",   "uses the network",
+                                    "calls Python", "runs a program", "ends the process"};
   constexpr std::size_t kMostDormant = 4;
-  for (const tfg::Finding& finding : tfg::Span<const tfg::Finding>(findings).subspan(0, are_dormant ? kMostDormant : findings.size())) {
+  for (const tfg::Finding& finding :
+       tfg::Span<const tfg::Finding>(findings).subspan(0, are_dormant ? kMostDormant : findings.size())) {
     table.add({are_dormant ? "dormant" : kVerbs[static_cast<int>(finding.capability)], finding.op,
                concat(finding.node, finding.function.empty() ? "" : " in ", finding.function),
                finding.argument.empty() ? "" : in_quotes(finding.argument)});
@@ -51,7 +57,8 @@ void add_finding_rows(Table& table, const std::vector<tfg::Finding>& findings, b
 
 void print_audit(const std::string& path, const tfg::Audit& report) {
   const char* verdict = report.verdict == tfg::Verdict::nothing_found ? "nothing found" : "inconclusive";
-  print(tfg::printable(path) + ": " + (report.verdict == tfg::Verdict::findings ? counted(report.findings.size(), "finding") : verdict) + '\n');
+  print(tfg::printable(path) + ": " +
+        (report.verdict == tfg::Verdict::findings ? counted(report.findings.size(), "finding") : verdict) + '\n');
   Table table("  ");
   add_finding_rows(table, report.findings, false);
   for (const std::string& op : report.unknown_ops) table.add({"unknown op", op.empty() ? "(no op)" : op});
@@ -70,7 +77,9 @@ tfg::Result<int> run_audit(const Arguments& arguments) {
     } else if (result) {
       print_audit(path, *result);
     }
-    exit_code = std::max(exit_code, !result ? kFailed : result->verdict == tfg::Verdict::nothing_found ? kDone : kFoundSomething);
+    exit_code = std::max(exit_code, !result                                          ? kFailed
+                                    : result->verdict == tfg::Verdict::nothing_found ? kDone
+                                                                                     : kFoundSomething);
   }
   return exit_code;
 }

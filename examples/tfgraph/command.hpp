@@ -71,7 +71,8 @@ tfg::Error usage_error(const Parts&... parts) {
 /// Whether a command reads tensors' values. If not, they are dropped from a pipe.
 enum class Weights : std::uint8_t { unused, needed };
 
-/// Loads the command's model, which is standard input for `-`, and says which meta graph was picked if there was a choice.
+/// Loads the command's model, which is standard input for `-`, and says which meta graph was picked if there was a
+/// choice.
 tfg::Result<tfg::Model> load_model(const Arguments& arguments, Weights weights);
 /// Loads a model for a command that reads all of its meta graphs.
 tfg::Result<tfg::Model> load_whole_model(const std::string& path);

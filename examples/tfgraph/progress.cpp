@@ -13,7 +13,8 @@ namespace tfgraph {
 Progress::Progress(const std::string& activity, std::function<std::string()> detail) {
   constexpr std::size_t kLongest = 50;  // A line that wraps cannot be erased.
   if (isatty(fileno(stderr)) == 0) return;
-  thread_ = std::thread(&Progress::show_until_done, this, tfgraph_lite::printable(activity.substr(0, kLongest)), std::move(detail));
+  thread_ = std::thread(&Progress::show_until_done, this, tfgraph_lite::printable(activity.substr(0, kLongest)),
+                        std::move(detail));
 }
 
 Progress::~Progress() {

@@ -18,7 +18,8 @@ tfg::Result<tfg::Census> count_on_all_cores(const tfg::Model& model, const tfg::
   const std::size_t cores = std::max(1U, std::thread::hardware_concurrency());
   tfg::Result<tfg::CensusRun> run = tfg::CensusRun::start(model, options, cores);
   if (!run) return run.error();
-  const Progress progress("counting", [&] { return std::to_string(static_cast<int>(100 * run->progress())) + "% of nodes"; });
+  const Progress progress("counting",
+                          [&] { return std::to_string(static_cast<int>(100 * run->progress())) + "% of nodes"; });
   std::vector<std::thread> threads;
   for (std::size_t worker = 1; worker < cores; ++worker) threads.emplace_back([&run, worker] { run->work(worker); });
   run->work(0);
@@ -30,13 +31,19 @@ void print_census_as_json(const tfg::Census& census, tfg::Span<const tfg::Subgra
   Json json;
   json.begin_object().key("classes").begin_array();
   for (const tfg::SubgraphClass& one : shown) {
-    json.begin_object().member("count", one.count).member("signature", one.signature).key("example").array(one.example).end_object();
+    json.begin_object()
+        .member("count", one.count)
+        .member("signature", one.signature)
+        .key("example")
+        .array(one.example)
+        .end_object();
   }
   json.end_array().member("total", census.total).member("pruned_nodes", census.pruned_nodes).end_object().print_line();
 }
 
 void print_census(const tfg::Census& census, tfg::Span<const tfg::SubgraphClass> shown) {
-  for (const tfg::SubgraphClass& one : shown) print(tfg::detail::concat(one.count, ' ', tfg::printable(one.signature), '\n'));
+  for (const tfg::SubgraphClass& one : shown)
+    print(tfg::detail::concat(one.count, ' ', tfg::printable(one.signature), '\n'));
   print(tfg::detail::concat("Total: ", census.total, '\n'));
 }
 
@@ -47,11 +54,13 @@ tfg::Result<int> run_subgraphs(const Arguments& arguments) {
   const tfg::Result<std::int64_t> size = arguments.number("size", 0, 1, 64);
   const tfg::Result<std::int64_t> top = arguments.number("top", kMost, 0, kMost);
   const tfg::Result<std::int64_t> steps = arguments.number("max-steps", options.max_steps / kMillion, 1, kMost);
-  const tfg::Result<std::int64_t> classes = arguments.number("max-classes", static_cast<std::int64_t>(options.max_classes), 1, kMost);
+  const tfg::Result<std::int64_t> classes =
+      arguments.number("max-classes", static_cast<std::int64_t>(options.max_classes), 1, kMost);
   for (const auto* number : {&size, &top, &steps, &classes}) {
     if (!*number) return number->error();
   }
-  options = {static_cast<std::size_t>(*size), !arguments.has("no-prune"), arguments.value("function"), *steps * kMillion, static_cast<std::size_t>(*classes)};
+  options = {static_cast<std::size_t>(*size), !arguments.has("no-prune"), arguments.value("function"),
+             *steps * kMillion, static_cast<std::size_t>(*classes)};
 
   const tfg::Result<tfg::Model> model = load_model(arguments, Weights::unused);
   if (!model) return model.error();
@@ -60,7 +69,8 @@ tfg::Result<int> run_subgraphs(const Arguments& arguments) {
   if (census->pruned_nodes != 0) {
     note("left out " + counted(census->pruned_nodes, "node") + " that train_op does not need; --no-prune keeps them");
   }
-  if (!census->unknown_ops.empty()) warn("unknown ops, taken as plain ones: " + tfg::detail::join(census->unknown_ops, ", "));
+  if (!census->unknown_ops.empty())
+    warn("unknown ops, taken as plain ones: " + tfg::detail::join(census->unknown_ops, ", "));
   const auto shown = tfg::Span<const tfg::SubgraphClass>(census->classes).subspan(0, static_cast<std::size_t>(*top));
   arguments.has("json") ? print_census_as_json(*census, shown) : print_census(*census, shown);
   return kDone;

@@ -25,10 +25,12 @@ Strings lines_of(const tfg::Census& census) {
 }
 
 TEST_CASE("signatures number producers first, and commutative inputs share a port") {
-  const tfg::Model model = model_from(node("square", "Mul", {"c", "c"}) + node("c", "Const") + node("a", "Sub", {"c", "^c"}) +
-                                      node("b", "Sub", {"c", "^c"}) + node("odd", "Custom", {"lost", "square:2"}));
+  const tfg::Model model =
+      model_from(node("square", "Mul", {"c", "c"}) + node("c", "Const") + node("a", "Sub", {"c", "^c"}) +
+                 node("b", "Sub", {"c", "^c"}) + node("odd", "Custom", {"lost", "square:2"}));
   const tfg::Census census = must(count_subgraphs(model, of_size(2)));
-  CHECK(lines_of(census) == Strings{"2 0:Const,1:Sub[i0:o0:0][iC:oC:0],", "1 0:Const,1:Mul[i0:o0:0][i0:o0:0],", "1 0:Mul,1:Custom[i1:o2:0],"});
+  CHECK(lines_of(census) == Strings{"2 0:Const,1:Sub[i0:o0:0][iC:oC:0],", "1 0:Const,1:Mul[i0:o0:0][i0:o0:0],",
+                                    "1 0:Mul,1:Custom[i1:o2:0],"});
   CHECK(collect<std::string>(census.classes[1].example) == Strings{"c", "square"});
   CHECK(census.total == 4);
   CHECK(collect<std::string>(census.unknown_ops) == Strings{"Custom"});
@@ -36,9 +38,11 @@ TEST_CASE("signatures number producers first, and commutative inputs share a por
 
 TEST_CASE("the graph is cut to train_op, and a kept _Recv keeps its _Send") {
   const std::string channel = proto::string_attr("tensor_name", "t");
-  const std::string graph = node("c", "Const") + node("send", "_Send", {"c"}, channel) + node("recv", "_Recv", {}, channel) +
-                            node("train", "NoOp", {"^recv"}) + node("spare", "Neg", {"c"});
-  const tfg::Model model = model_from(proto::meta_graph({}, graph, proto::entry(4, "train_op", proto::sized(1, proto::sized(1, "train")))));
+  const std::string graph = node("c", "Const") + node("send", "_Send", {"c"}, channel) +
+                            node("recv", "_Recv", {}, channel) + node("train", "NoOp", {"^recv"}) +
+                            node("spare", "Neg", {"c"});
+  const tfg::Model model =
+      model_from(proto::meta_graph({}, graph, proto::entry(4, "train_op", proto::sized(1, proto::sized(1, "train")))));
   tfg::CensusOptions options = of_size(1);
   CHECK(must(count_subgraphs(model, options)).pruned_nodes == 1);
   options.prune = false;
@@ -48,7 +52,8 @@ TEST_CASE("the graph is cut to train_op, and a kept _Recv keeps its _Send") {
 TEST_CASE("a function's body is counted without its arguments") {
   tfg::CensusOptions options = of_size(2);
   options.function = "swish_f32";
-  CHECK(lines_of(must(count_subgraphs(must(tfg::load(data_path("odd/graphdef/op_is_a_function.pb"))), options))) == Strings{"1 0:Sigmoid,1:Mul[i0:o0:0],"});
+  CHECK(lines_of(must(count_subgraphs(must(tfg::load(data_path("odd/graphdef/op_is_a_function.pb"))), options))) ==
+        Strings{"1 0:Sigmoid,1:Mul[i0:o0:0],"});
 }
 
 TEST_CASE("a pattern of 63 nodes with 31! symmetries is no trouble, and limits are errors") {
@@ -56,7 +61,8 @@ TEST_CASE("a pattern of 63 nodes with 31! symmetries is no trouble, and limits a
   Strings ends;
   for (int arm = 0; arm < 31; ++arm) {
     ends.push_back("end" + std::to_string(arm));
-    graph += node("mid" + std::to_string(arm), "Neg", {"hub"}) + node(ends.back(), "Abs", {"mid" + std::to_string(arm)});
+    graph +=
+        node("mid" + std::to_string(arm), "Neg", {"hub"}) + node(ends.back(), "Abs", {"mid" + std::to_string(arm)});
   }
   tfg::CensusOptions options = of_size(5);
   options.max_steps = 1000;
@@ -113,7 +119,9 @@ struct BruteForce {
     Ints least;
     do {
       Ints form;
-      const auto place = [&](std::size_t id) { return std::find(members.begin(), members.end(), id) - members.begin(); };
+      const auto place = [&](std::size_t id) {
+        return std::find(members.begin(), members.end(), id) - members.begin();
+      };
       for (const Edge& edge : edges) {
         if (static_cast<std::size_t>(std::max(place(edge.from), place(edge.to))) == members.size()) continue;
         form.push_back(((place(edge.from) * 10 + place(edge.to)) * 10 + edge.in + 1) * 10 + edge.out + 1);
@@ -148,7 +156,8 @@ TEST_CASE("the census agrees with brute force") {
     const tfg::Model model = model_from(graph.bytes);
     for (std::size_t size = 1; size <= 4; ++size) {
       Ints counts;
-      for (const tfg::SubgraphClass& one : must(count_subgraphs(model, of_size(size))).classes) counts.push_back(static_cast<std::int64_t>(one.count));
+      for (const tfg::SubgraphClass& one : must(count_subgraphs(model, of_size(size))).classes)
+        counts.push_back(static_cast<std::int64_t>(one.count));
       CHECK(counts == graph.class_counts(size));
     }
   }
@@ -156,7 +165,8 @@ TEST_CASE("the census agrees with brute force") {
 
 TEST_CASE("two copies of a regular graph, numbered differently, share a class") {
   Random random(5);
-  for (int round = 0; round < 20; ++round) {  // Every node looks alike to colour refinement, so only the search can tell.
+  for (int round = 0; round < 20;
+       ++round) {  // Every node looks alike to colour refinement, so only the search can tell.
     constexpr std::size_t kSize = 10;
     const auto shuffled = [&] {
       std::vector<std::size_t> order(kSize);

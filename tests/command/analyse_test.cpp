@@ -8,10 +8,14 @@ using proto::node;
 
 TEST_CASE("subgraphs prints a line a class and the total, the same on every run") {
   const TempFolder folder;
-  const std::string path = folder.write("m", node("c", "Const") + node("a", "Neg", {"c"}) + node("b", "Neg", {"c"}) + node("m", "Mul", {"c", "c"}));
-  CHECK(shell("tfgraph subgraphs --size 2 " + path).out == "2 0:Const,1:Neg[i0:o0:0],\n1 0:Const,1:Mul[i0:o0:0][i0:o0:0],\nTotal: 3\n");
-  CHECK(shell("tfgraph subgraphs --size 2 --top 1 --json " + path).out ==
-        R"({"classes": [{"count": 2, "signature": "0:Const,1:Neg[i0:o0:0],", "example": ["c", "a"]}], "total": 3, "pruned_nodes": 0})" "\n");
+  const std::string path = folder.write(
+      "m", node("c", "Const") + node("a", "Neg", {"c"}) + node("b", "Neg", {"c"}) + node("m", "Mul", {"c", "c"}));
+  CHECK(shell("tfgraph subgraphs --size 2 " + path).out ==
+        "2 0:Const,1:Neg[i0:o0:0],\n1 0:Const,1:Mul[i0:o0:0][i0:o0:0],\nTotal: 3\n");
+  CHECK(
+      shell("tfgraph subgraphs --size 2 --top 1 --json " + path).out ==
+      R"({"classes": [{"count": 2, "signature": "0:Const,1:Neg[i0:o0:0],", "example": ["c", "a"]}], "total": 3, "pruned_nodes": 0})"
+      "\n");
   CHECK(has(shell("tfgraph subgraphs --size 65 " + path).err, "from 1 to 64"));
 
   const std::string training = "tfgraph subgraphs --size 4 --json $DATA/odd/metagraph_text/training.meta.txt";
@@ -30,7 +34,9 @@ TEST_CASE("audit goes on past an unreadable model, and exits with the worst outc
   const Outcome all = shell("tfgraph audit --json " + folder / "absent " + reads);
   CHECK(all.exit_code == 2);
   CHECK(has(all.out, R"("verdict": "inconclusive")"));
-  CHECK(has(all.out, R"("verdict": "findings", "findings": [{"op": "ReadFile", "node": "r", "function": null, "capability": "read_files")"));
+  CHECK(has(
+      all.out,
+      R"("verdict": "findings", "findings": [{"op": "ReadFile", "node": "r", "function": null, "capability": "read_files")"));
 }
 
 }  // namespace analyse_command_test

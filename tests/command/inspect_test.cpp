@@ -11,14 +11,15 @@ TEST_CASE("inspect --json gives the contract's keys") {
   const TempFolder folder;
   const std::string graph = proto::placeholder("x", {-1, 3}) + proto::constant("c", 1, {3}, "") +
                             node("y", "Mul", {"x", "c"}, proto::type_attr("T", 1)) + proto::versions(27);
-  CHECK(shell("tfgraph inspect --json " + folder.write("m", graph)).out ==
-        R"({"format": "graphdef", "versions": {"producer": 27, "min_consumer": 0, "tensorflow": null}, "tags": [], )"
-        R"("node_count": 3, "function_count": 0, "signatures": {}, )"
-        R"("inputs": [{"name": "x:0", "dtype": "float32", "shape": [-1, 3]}], )"
-        R"("outputs": [{"name": "y:0", "dtype": "float32", "shape": [-1, 3]}], )"
-        R"("op_counts": {"Const": 1, "Mul": 1, "Placeholder": 1}, "parameters": )"
-        R"({"constants": {"tensors": 1, "elements": 3, "bytes": 12}, "variables": {"tensors": 0, "elements": 0, "bytes": 0}}})"
-        "\n");
+  CHECK(
+      shell("tfgraph inspect --json " + folder.write("m", graph)).out ==
+      R"({"format": "graphdef", "versions": {"producer": 27, "min_consumer": 0, "tensorflow": null}, "tags": [], )"
+      R"("node_count": 3, "function_count": 0, "signatures": {}, )"
+      R"("inputs": [{"name": "x:0", "dtype": "float32", "shape": [-1, 3]}], )"
+      R"("outputs": [{"name": "y:0", "dtype": "float32", "shape": [-1, 3]}], )"
+      R"("op_counts": {"Const": 1, "Mul": 1, "Placeholder": 1}, "parameters": )"
+      R"({"constants": {"tensors": 1, "elements": 3, "bytes": 12}, "variables": {"tensors": 0, "elements": 0, "bytes": 0}}})"
+      "\n");
   CHECK(shell("tfgraph nodes --json --op Const " + folder / "m").out ==
         R"({"name": "c", "op": "Const", "inputs": [], "consumers": ["y"], )"
         R"("outputs": [{"name": "c:0", "dtype": "float32", "shape": [3]}]})"
@@ -29,11 +30,14 @@ TEST_CASE("inspect --json gives the contract's keys") {
 
 TEST_CASE("a sparse tensor in a signature has components and no name") {
   const TempFolder folder;
-  const std::string sparse = sized(4, sized(1, "v:0") + sized(2, "i:0") + sized(3, "s:0")) + proto::number(2, 1) + sized(3, proto::shape({-1, 9}));
-  const std::string meta = proto::meta_graph({}, node("x", "NoOp"), proto::entry(5, "k", proto::entry(1, "in", sparse)));
-  CHECK(has(shell("tfgraph inspect --json " + folder.write("m", meta)).out,
-            R"("in": {"name": null, "dtype": "float32", "shape": [-1, 9], "components": [)"
-            R"({"name": "i:0", "dtype": "int64", "shape": [-1, 2]}, {"name": "v:0", "dtype": "float32", "shape": [-1]}, )"));
+  const std::string sparse = sized(4, sized(1, "v:0") + sized(2, "i:0") + sized(3, "s:0")) + proto::number(2, 1) +
+                             sized(3, proto::shape({-1, 9}));
+  const std::string meta =
+      proto::meta_graph({}, node("x", "NoOp"), proto::entry(5, "k", proto::entry(1, "in", sparse)));
+  CHECK(has(
+      shell("tfgraph inspect --json " + folder.write("m", meta)).out,
+      R"("in": {"name": null, "dtype": "float32", "shape": [-1, 9], "components": [)"
+      R"({"name": "i:0", "dtype": "int64", "shape": [-1, 2]}, {"name": "v:0", "dtype": "float32", "shape": [-1]}, )"));
 }
 
 TEST_CASE("readable output leads with the signatures") {
@@ -44,7 +48,8 @@ TEST_CASE("readable output leads with the signatures") {
 }
 
 TEST_CASE("a pipe gives what the file gives") {
-  for (const std::string path : {"$DATA/odd/saved_model/hash_table/saved_model.pb", "$DATA/../../examples/models/digits.pb"}) {
+  for (const std::string path :
+       {"$DATA/odd/saved_model/hash_table/saved_model.pb", "$DATA/../../examples/models/digits.pb"}) {
     for (const std::string command : {"inspect ", "nodes --json "}) {
       const Outcome file = shell("tfgraph " + command + path);
       CHECK(file.exit_code == 0);

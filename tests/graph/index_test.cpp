@@ -151,7 +151,8 @@ TEST_CASE("a function's body has its arguments as nodes, and its ports from the 
 TEST_CASE("more nodes than the limit are refused") {
   tfg::LoadOptions options;
   options.limits.max_nodes = 1;
-  CHECK(tfg::load(tfg::SharedBytes(node("a", "NoOp") + node("b", "NoOp")), options).error().code() == tfg::Errc::too_large);
+  CHECK(tfg::load(tfg::SharedBytes(node("a", "NoOp") + node("b", "NoOp")), options).error().code() ==
+        tfg::Errc::too_large);
 }
 
 }  // namespace index_test

@@ -61,10 +61,10 @@ Strings names(const Nodes& nodes) {
 }
 
 TEST_CASE("both rules for inputs and outputs, and layerwise") {
-  const tfg::Model model = model_from(
-      node("x", "Placeholder") + node("d", "PlaceholderWithDefault", {"x"}) + node("q", "FIFOQueueV2") +
-      node("top", "TopKV2", {"d"}) + node("waited_on", "Neg", {"x"}) + node("done", "NoOp", {"^waited_on"}) +
-      node("while/y", "Neg", {"x"}) + node("save", "SaveV2", {"x"}) + node("c", "Const"));
+  const tfg::Model model =
+      model_from(node("x", "Placeholder") + node("d", "PlaceholderWithDefault", {"x"}) + node("q", "FIFOQueueV2") +
+                 node("top", "TopKV2", {"d"}) + node("waited_on", "Neg", {"x"}) + node("done", "NoOp", {"^waited_on"}) +
+                 node("while/y", "Neg", {"x"}) + node("save", "SaveV2", {"x"}) + node("c", "Const"));
   const tfg::Graph& graph = model.graph();
   const tfg::IoOptions nnef{tfg::IoRule::nnef, false};
   CHECK(names(input_nodes(graph)) == Strings{"x", "d", "q"});

@@ -19,8 +19,8 @@ TEST_CASE("a file or a folder is told by content, not by name") {
 }
 
 TEST_CASE("tags pick a meta graph, which is serve by default") {
-  const std::string bytes = proto::saved_model({proto::meta_graph({"serve", "gpu"}, node("gpu", "NoOp")),
-                                                proto::meta_graph({"serve"}, node("cpu", "NoOp"))});
+  const std::string bytes = proto::saved_model(
+      {proto::meta_graph({"serve", "gpu"}, node("gpu", "NoOp")), proto::meta_graph({"serve"}, node("cpu", "NoOp"))});
   tfg::LoadOptions options;
   CHECK(model_from(bytes, options).graph().find("cpu"));
   options.tags = {"gpu", "serve"};
@@ -31,7 +31,8 @@ TEST_CASE("tags pick a meta graph, which is serve by default") {
 }
 
 TEST_CASE("a mistyped name gets the nearest real ones") {
-  const tfg::Model model = model_from(node("dense/BiasAdd", "NoOp") + node("logits", "NoOp") + node("unrelated", "NoOp"));
+  const tfg::Model model =
+      model_from(node("dense/BiasAdd", "NoOp") + node("logits", "NoOp") + node("unrelated", "NoOp"));
   CHECK(model.node_named("logist").error().cause() == "there is no node 'logist'; did you mean 'logits'?");
   CHECK(model.node_named("BiasAdd").error().cause() == "there is no node 'BiasAdd'; did you mean 'dense/BiasAdd'?");
   CHECK(model.node_named("zzzzzzzzzzzz").error().cause() == "there is no node 'zzzzzzzzzzzz'");
@@ -47,10 +48,13 @@ tfg::Result<std::string> skeleton_of(const std::string& bytes) {
 
 TEST_CASE("a skeleton is the model without its large payloads") {
   const std::string weights = sized(4, std::string(100000, 'w'));
-  const std::string inner = proto::function_node("w", "Const", {}, proto::attr("value", sized(8, proto::tensor(4, {100000}, weights))));
-  const std::string graph = proto::constant("big", 4, {100000}, weights) + proto::constant("small", 4, {2}, sized(4, "ab")) +
-                            proto::function("f", {}, {}, inner) + node("wide", "NoOp", Strings(5000, "^big"));
-  const std::string skeleton = must(skeleton_of(proto::saved_model({proto::meta_graph({"serve"}, graph, proto::entry(5, "go", ""))})));
+  const std::string inner =
+      proto::function_node("w", "Const", {}, proto::attr("value", sized(8, proto::tensor(4, {100000}, weights))));
+  const std::string graph = proto::constant("big", 4, {100000}, weights) +
+                            proto::constant("small", 4, {2}, sized(4, "ab")) + proto::function("f", {}, {}, inner) +
+                            node("wide", "NoOp", Strings(5000, "^big"));
+  const std::string skeleton =
+      must(skeleton_of(proto::saved_model({proto::meta_graph({"serve"}, graph, proto::entry(5, "go", ""))})));
   CHECK(skeleton.size() < 31000);
   const tfg::Model model = model_from(skeleton);
   const tfg::TensorView big = must(model.graph().find("big").view().attr("value").as_tensor());
@@ -68,7 +72,8 @@ TEST_CASE("a skeleton has the faults of its model, at their offsets") {
   const std::string corrupt = proto::meta_graph({}, big + node("bad", "Neg", {"\xff"}));
   CHECK(to_string(skeleton_of(corrupt).error()) == to_string(tfg::verify(corrupt).error()));
   CHECK(to_string(skeleton_of(big.substr(0, 9000)).error()) == to_string(tfg::verify(big.substr(0, 9000)).error()));
-  CHECK(skeleton_of(proto::constant("ragged", 1, {5000}, sized(5, std::string(20001, 'w')))).error().code() == Errc::bad_packed);
+  CHECK(skeleton_of(proto::constant("ragged", 1, {5000}, sized(5, std::string(20001, 'w')))).error().code() ==
+        Errc::bad_packed);
   CHECK(skeleton_of(std::string(3000, '<')).error().code() == Errc::not_a_model);
 }
 

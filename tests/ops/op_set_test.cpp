@@ -22,7 +22,8 @@ TEST_CASE("every op in the table can be read, with well-formed defaults") {
     const tfg::OpDef* op = tfg::builtin_op(name);
     REQUIRE(op != nullptr);
     REQUIRE(op->name == name);
-    for (const tfg::AttrDef& attr : op->attrs) REQUIRE(attr.default_value().exists() == attr.encoded_default.has_value());
+    for (const tfg::AttrDef& attr : op->attrs)
+      REQUIRE(attr.default_value().exists() == attr.encoded_default.has_value());
   }
   CHECK(tfg::builtin_op("Conv") != tfg::builtin_op("Conv2D"));
   CHECK(tfg::builtin_op("Conv2") == nullptr);
@@ -35,7 +36,9 @@ TEST_CASE("defaults fill in for attrs that an export left out") {
   const tfg::Model model = model_from(node("conv", "Conv2D", {}, proto::string_attr("data_format", "NCHW")) +
                                       node("leaky", "LeakyRelu") + node("x", "Placeholder") + node("csv", "DecodeCSV") +
                                       node("image", "ImageSummary") + node("print", "PrintV2"));
-  const auto attr = [&](const char* name, const char* key) { return model.ops().attr(model.graph().find(name).view(), key); };
+  const auto attr = [&](const char* name, const char* key) {
+    return model.ops().attr(model.graph().find(name).view(), key);
+  };
   CHECK(must(attr("conv", "data_format").as_string()) == "NCHW");
   CHECK(collect<std::int64_t>(must(attr("conv", "dilations").as_ints())) == Ints{1, 1, 1, 1});
   CHECK(must(attr("conv", "use_cudnn_on_gpu").as_bool()));
@@ -61,14 +64,17 @@ TEST_CASE("output counts and dtypes follow the attrs") {
   CHECK(outputs_of(model, "v") == "float32_ref ");
   CHECK(outputs_of(model, "untyped") == "? ");
   CHECK(outputs_of(model, "absurd") == "? ");
-  CHECK(must(model.ops().input_dtypes(model.graph().find("split").view())) == std::vector{tfg::DType::int32, tfg::DType::int64});
+  CHECK(must(model.ops().input_dtypes(model.graph().find("split").view())) ==
+        std::vector{tfg::DType::int32, tfg::DType::int64});
 }
 
 TEST_CASE("other ops come from the user, then the library, then the op list, then the ports in use") {
   std::string op_list;
-  std::string graph = node("use", "NoOp", {"MyD:2"}) + proto::function("MyA", {}, {"y"}, "") + proto::function("MyB", {}, {"y"}, "");
+  std::string graph =
+      node("use", "NoOp", {"MyD:2"}) + proto::function("MyA", {}, {"y"}, "") + proto::function("MyB", {}, {"y"}, "");
   for (const char* op : {"MyA", "MyB", "MyC", "MyD"}) graph += node(op, op);
-  for (const char* op : {"MyA", "MyB", "MyC"}) op_list += sized(1, sized(1, op) + sized(3, sized(1, "y") + proto::number(3, 7)));
+  for (const char* op : {"MyA", "MyB", "MyC"})
+    op_list += sized(1, sized(1, op) + sized(3, sized(1, "y") + proto::number(3, 7)));
   tfg::LoadOptions options;
   options.custom_ops = {must(tfg::parse_op("MyA(x: T) -> (y: N * T) {T: type = bool, N: int >= 1 = 2}"))};
   const tfg::Model model = model_from(sized(1, sized(2, op_list)) + sized(2, graph), options);
@@ -81,7 +87,8 @@ TEST_CASE("other ops come from the user, then the library, then the op list, the
 }
 
 TEST_CASE("a faulty declaration says where") {
-  CHECK(to_string(tfg::parse_op("A(x float32) -> ()").error()) == "line 1, column 5: expected ':' in an op's declaration");
+  CHECK(to_string(tfg::parse_op("A(x float32) -> ()").error()) ==
+        "line 1, column 5: expected ':' in an op's declaration");
   CHECK(to_string(tfg::parse_op("A(x: T) -> ()").error()) == "'T' is neither a dtype nor a type attr of A");
   CHECK_FALSE(tfg::parse_op("A() -> () {s: string = 'open"));
   CHECK_FALSE(tfg::parse_op("A() -> () and more"));

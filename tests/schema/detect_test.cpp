@@ -15,12 +15,9 @@ std::string detected(const std::string& bytes) {
 
 TEST_CASE("each container is told from the others, whatever its graph holds") {
   const std::string graphs[] = {
-      proto::node("x", "Placeholder"),
-      proto::versions(27) + proto::node("\x1b\n", "Placeholder"),
-      sized(1, sized(1, "no_op_at_all")),
-      proto::function("only_a_function", {"x"}, {}, ""),
-      sized(2, "") + proto::versions(2129),
-      proto::group(900, number(1, 1)) + proto::node("x", "NoOp"),
+      proto::node("x", "Placeholder"),      proto::versions(27) + proto::node("\x1b\n", "Placeholder"),
+      sized(1, sized(1, "no_op_at_all")),   proto::function("only_a_function", {"x"}, {}, ""),
+      sized(2, "") + proto::versions(2129), proto::group(900, number(1, 1)) + proto::node("x", "NoOp"),
   };
   for (const std::string& graph : graphs) {
     CHECK(detected(graph) == "graphdef");

@@ -15,7 +15,8 @@ std::string with_tensor(const std::string& fields) { return sized(1, proto::attr
 
 TEST_CASE("verify accepts the unusual forms that libprotobuf accepts") {
   CHECK(verdict("") == Errc::ok);
-  CHECK(verdict(number(900, 7) + sized(901, "\xff") + proto::group(902, proto::group(1, sized(1, "\xff")))) == Errc::ok);
+  CHECK(verdict(number(900, 7) + sized(901, "\xff") + proto::group(902, proto::group(1, sized(1, "\xff")))) ==
+        Errc::ok);
   CHECK(verdict(number(1, 5)) == Errc::ok);  // A node with the wrong wire type is an unknown field.
   CHECK(verdict(proto::varint(1 << 3 | 2, 5) + proto::varint(0, 5)) == Errc::ok);
   CHECK(verdict(proto::tag(3, 0) + proto::varint(1, 10)) == Errc::ok);

@@ -73,7 +73,8 @@ tfg::Status feed_all(AnyStream& stream, const std::string& bytes, std::size_t lo
 
 /// The error's node points into the window, so this gives the error as a line.
 template <class V>
-std::string run_stream(const std::string& bytes, Format format, V& visitor, std::size_t window_size, std::size_t longest) {
+std::string run_stream(const std::string& bytes, Format format, V& visitor, std::size_t window_size,
+                       std::size_t longest) {
   std::vector<std::byte> window(window_size);
   tfg::Stream stream(format, window, visitor);
   return to_string(feed_all(stream, bytes, longest).error());
@@ -82,11 +83,13 @@ std::string run_stream(const std::string& bytes, Format format, V& visitor, std:
 const std::string kFine = "no error";
 
 std::string two_meta_graphs() {
-  const std::string body = proto::function_node("neg", "Neg", {"a"}) + proto::returns("b", "neg:y:0") + proto::entry(6, "c", "neg");
+  const std::string body =
+      proto::function_node("neg", "Neg", {"a"}) + proto::returns("b", "neg:y:0") + proto::entry(6, "c", "neg");
   const std::string graph = proto::versions(20) + proto::node("x", "NoOp") + proto::function("f", {"a"}, {"b"}, body) +
                             proto::node("y", "NoOp", {"^x"}) + proto::versions(27);
-  return proto::saved_model({proto::meta_graph({"train"}, graph, proto::entry(4, "train_op", "") + proto::entry(5, "go", "")),
-                             proto::meta_graph({"serve"}, proto::node("z", "NoOp"))});
+  return proto::saved_model(
+      {proto::meta_graph({"train"}, graph, proto::entry(4, "train_op", "") + proto::entry(5, "go", "")),
+       proto::meta_graph({"serve"}, proto::node("z", "NoOp"))});
 }
 
 std::string steered(const std::string& trigger, Flow reaction) {
@@ -118,7 +121,8 @@ TEST_CASE("callbacks come in stored order, and can skip or stop") {
 TEST_CASE("any chunking of a file gives the visitor what visit gives it") {
   Strings paths = {data_path("odd/saved_model/variables_in_loop_and_branch/saved_model.pb"),
                    data_path("odd/saved_model/partitioned_variable/saved_model.pb")};
-  for (const auto& entry : std::filesystem::directory_iterator(data_path("odd/graphdef"))) paths.push_back(entry.path().string());
+  for (const auto& entry : std::filesystem::directory_iterator(data_path("odd/graphdef")))
+    paths.push_back(entry.path().string());
   for (const std::string& path : paths) {
     CAPTURE(path);
     const std::string bytes = read_file(path);
@@ -180,7 +184,8 @@ TEST_CASE("a payload that does not fit goes to its callback, and the node says t
     void node(const tfg::NodeView& view) { left_out.push_back(must(view.attr("value").as_tensor()).is_left_out()); }
   } log;
   const std::string weights(5000, 'w');
-  const std::string graph = proto::constant("big", 4, {5000}, sized(4, weights)) + proto::constant("small", 4, {2}, sized(4, "ab"));
+  const std::string graph =
+      proto::constant("big", 4, {5000}, sized(4, weights)) + proto::constant("small", 4, {2}, sized(4, "ab"));
   CHECK(run_stream(graph, Format::graph_def, log, 128, 33) == kFine);
   CHECK(log.lines == Strings{"payload big.value " + weights, "payload small.value ab", "versions 0"});
   CHECK(log.left_out == std::vector{true, false});
@@ -209,7 +214,8 @@ TEST_CASE("a node that is still too large comes in parts, or is an error that gi
 
   Log log;
   CHECK(run_stream(graph, Format::graph_def, log, 100, 9) ==
-        "byte offset 3: node 'wide': the stream's window is too small (it needs at least " + std::to_string(node.size()) + " bytes)");
+        "byte offset 3: node 'wide': the stream's window is too small (it needs at least " +
+            std::to_string(node.size()) + " bytes)");
   CHECK(run_stream(graph, Format::graph_def, log, node.size(), 9) == kFine);
 }
 

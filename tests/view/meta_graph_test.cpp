@@ -30,7 +30,8 @@ TEST_CASE("a SavedModel that TensorFlow wrote gives its signature, saver and fun
 TEST_CASE("sparse and composite tensors in a signature") {
   const std::string sparse = sized(1, "cleared") + sized(4, sized(1, "v:0") + sized(2, "i:0") + sized(3, "s:0"));
   const std::string composite = sized(5, sized(2, sized(1, "a:0")) + sized(2, sized(1, "b:0")));
-  const tfg::Model model = model_from(proto::meta_graph({}, kGraph, entry(5, "k", entry(1, "in", sparse) + entry(2, "out", composite))));
+  const tfg::Model model =
+      model_from(proto::meta_graph({}, kGraph, entry(5, "k", entry(1, "in", sparse) + entry(2, "out", composite))));
   const tfg::SignatureView signature = must(model.signature_named("k"));
   CHECK(signature.inputs().front().name().empty());
   CHECK(signature.inputs().front().sparse_names().indices == "i:0");
@@ -61,7 +62,8 @@ TEST_CASE("collections of each kind, where the last of a key counts") {
 
 TEST_CASE("a graph and a library in several pieces are one") {
   const std::string second = proto::function("g", {}, {}, "") + proto::node("y", "NoOp", {"^x"});
-  const tfg::Model model = model_from(proto::meta_graph({}, kGraph + proto::function("f", {}, {}, ""), sized(2, second)));
+  const tfg::Model model =
+      model_from(proto::meta_graph({}, kGraph + proto::function("f", {}, {}, ""), sized(2, second)));
   CHECK(model.graph().consumers("x").size() == 1);
   CHECK(model.functions().size() == 2);
 }

@@ -23,7 +23,9 @@ enum class Verdict : std::uint8_t {
 
 /// The enumerator's own name.
 constexpr std::string_view verdict_name(Verdict verdict) {
-  return verdict == Verdict::nothing_found ? "nothing_found" : verdict == Verdict::findings ? "findings" : "inconclusive";
+  return verdict == Verdict::nothing_found ? "nothing_found"
+         : verdict == Verdict::findings    ? "findings"
+                                           : "inconclusive";
 }
 
 /// All of its text comes from the model, so print it through `printable`.
@@ -55,7 +57,8 @@ inline bool is_used(Use use, const Origin& argument) {
   if (use == Use::if_not_empty) return !argument.text.empty();
   if (use == Use::if_file_url) return starts_with(argument.text, "file://");
   if (use == Use::if_grpc_url) return starts_with(argument.text, "grpc://");
-  return use != Use::if_plain_path || !(starts_with(argument.text, "local://") || starts_with(argument.text, "bytes://"));
+  return use != Use::if_plain_path ||
+         !(starts_with(argument.text, "local://") || starts_with(argument.text, "bytes://"));
 }
 
 class Auditor {
@@ -69,18 +72,21 @@ class Auditor {
     }
     for (const AssetView& asset : assets_of(program_.meta_graph)) {
       if (!leaves_folder(asset.filename())) continue;
-      report_.findings.push_back({Capability::read_files, "AssetFileDef", excerpt(asset.tensor()), {}, tags_, excerpt(asset.filename())});
+      report_.findings.push_back(
+          {Capability::read_files, "AssetFileDef", excerpt(asset.tensor()), {}, tags_, excerpt(asset.filename())});
     }
   }
 
  private:
   void add(std::vector<Finding>& list, const Site& site, const Risk& risk, std::string_view argument) const {
-    list.push_back({risk.capability, std::string(risk.op), excerpt(site.node.name()), excerpt(program_.bodies[site.body].name), tags_, excerpt(argument)});
+    list.push_back({risk.capability, std::string(risk.op), excerpt(site.node.name()),
+                    excerpt(program_.bodies[site.body].name), tags_, excerpt(argument)});
   }
 
   void audit_node(const Site& site) {
     const OpOrigin origin = program_.ops.origin(site.node.op());
-    if (origin != OpOrigin::builtin && origin != OpOrigin::function) report_.unknown_ops.push_back(excerpt(site.node.op()));
+    if (origin != OpOrigin::builtin && origin != OpOrigin::function)
+      report_.unknown_ops.push_back(excerpt(site.node.op()));
     for (const Risk& risk : risks_of(site.node.op())) audit_risk(site, risk);
     for_each_named_function(site.node.view().attrs(), [&](std::string_view name) {  // It may name an op.
       for (const Risk& risk : risks_of(name)) add(report_.findings, site, risk, {});
@@ -91,7 +97,8 @@ class Auditor {
     const Origin argument = argument_of(site, risk);
     if (!is_used(risk.use, argument)) return;
     if (risk.use == Use::table && reads_no_foreign_file(site, argument)) return;
-    if (risk.use == Use::checkpoint && program_.entries_of(site) == 0) return add(report_.dormant, site, risk, argument.text);
+    if (risk.use == Use::checkpoint && program_.entries_of(site) == 0)
+      return add(report_.dormant, site, risk, argument.text);
     if (risk.use == Use::checkpoint && is_part_of_saver(site, risk, argument)) return;
     add(report_.findings, site, risk, argument.text);
   }
@@ -100,7 +107,8 @@ class Auditor {
   // function that nothing calls, and so nothing gives a path.
   bool reads_no_foreign_file(const Site& table, const Origin& path) const {
     const unsigned entries = program_.entries_of(table);
-    return path.kind == Origin::asset ? (entries & kSignature) == 0 : entries == 0 && table.body != 0 && path.text.empty();
+    return path.kind == Origin::asset ? (entries & kSignature) == 0
+                                      : entries == 0 && table.body != 0 && path.text.empty();
   }
 
   // Only the saver's caller gives the filename tensor a value, and loading a model runs its restore op.
@@ -131,7 +139,8 @@ class Auditor {
   std::string tags_;
 };
 
-inline Status audit_meta_graph(const MetaGraphView& meta_graph, const Limits& limits, Audit& report, std::vector<std::string>& lambdas) {
+inline Status audit_meta_graph(const MetaGraphView& meta_graph, const Limits& limits, Audit& report,
+                               std::vector<std::string>& lambdas) {
   Program program;
   if (Status status = program.read(meta_graph, limits); !status) return status;
   Auditor(program, report).run();
@@ -145,7 +154,9 @@ inline Status audit_meta_graph(const MetaGraphView& meta_graph, const Limits& li
 inline std::vector<MetaGraphView> all_meta_graphs(const Model& model) {
   std::vector<MetaGraphView> all;
   const Bytes bytes = model.view().bytes();
-  for (const auto& [format, weigh] : {std::pair(Format::graph_def, &weigh_graph_field), {Format::meta_graph, &weigh_meta_graph_field}, {Format::saved_model, &weigh_saved_model_field}}) {
+  for (const auto& [format, weigh] : {std::pair(Format::graph_def, &weigh_graph_field),
+                                      {Format::meta_graph, &weigh_meta_graph_field},
+                                      {Format::saved_model, &weigh_saved_model_field}}) {
     const bool is_own = format == model.format();
     if (!is_own && best_evidence(bytes, weigh) != Evidence::certain) continue;
     const Result<ModelView> view = is_own ? model.view() : ModelView::open(bytes, format, model.limits());
@@ -160,7 +171,8 @@ inline Status read_keras_files(const Model& model, std::vector<std::string>& lam
   constexpr std::uint32_t kObjects = 1, kMetadata = 5;  // Keras's `SavedMetadata.nodes` and `SavedObject.metadata`.
   const Result<SharedBytes> metadata = map_side_file(model, "keras_metadata.pb");
   if (!metadata) return metadata.error();
-  for (const Cursor& object : repeated<Cursor>(Cursor(*metadata), kObjects)) find_lambda_layers(object.text(kMetadata), lambdas);
+  for (const Cursor& object : repeated<Cursor>(Cursor(*metadata), kObjects))
+    find_lambda_layers(object.text(kMetadata), lambdas);
   const Result<SharedBytes> config = map_side_file(model, "assets/saved_model.json");
   if (!config) return config.error();
   find_lambda_layers(config->text(), lambdas);

@@ -51,7 +51,8 @@ inline SubgraphClass describe(const Tally& tally, const Links& links, const Grap
   for (std::size_t round = 1; round < size; ++round) {
     for (const std::uint64_t word : edges) {
       const PatternEdge edge = PatternEdge::unpack(word);
-      if (edge.to != edge.from) rank[edge.to] = std::max(rank[edge.to], std::min<std::uint64_t>(rank[edge.from] + 1, size));
+      if (edge.to != edge.from)
+        rank[edge.to] = std::max(rank[edge.to], std::min<std::uint64_t>(rank[edge.from] + 1, size));
     }
   }
   for (std::size_t node = 0; node < size; ++node) rank[node] = rank[node] << 40 | tally.pattern[node] << 8 | node;
@@ -69,7 +70,8 @@ inline SubgraphClass describe(const Tally& tally, const Links& links, const Grap
       if (edge.to != node) continue;
       const Label label = links.labels[edge.label];
       const std::string in = port(label.in_port);
-      inputs.push_back(concat(static_cast<char>(in.size()), "[i", in, ":o", port(label.out_port), ':', std::size_t{number[edge.from]}, ']'));
+      inputs.push_back(concat(static_cast<char>(in.size()), "[i", in, ":o", port(label.out_port), ':',
+                              std::size_t{number[edge.from]}, ']'));
     }
     std::sort(inputs.begin(), inputs.end());
     result.signature += concat(place, ':', links.ops[static_cast<std::size_t>(tally.pattern[node])]);
@@ -109,8 +111,11 @@ class CensusRun {
 
   Result<Census> finish() {
     if (job_->steps_left < 0 || job_->has_too_many_classes) {
-      const std::string what = job_->has_too_many_classes ? detail::concat("over ", job_->max_classes, " classes") : "too many sets to count within the work limit";
-      return detail::with_path(detail::make_error(Errc::too_large, "at size ", job_->size, " there are ", what, "; try a smaller size, or raise the limit"), model_.path());
+      const std::string what = job_->has_too_many_classes ? detail::concat("over ", job_->max_classes, " classes")
+                                                          : "too many sets to count within the work limit";
+      return detail::with_path(detail::make_error(Errc::too_large, "at size ", job_->size, " there are ", what,
+                                                  "; try a smaller size, or raise the limit"),
+                               model_.path());
     }
     Census census;
     census.pruned_nodes = graph_.node_count() - job_->links.kept.size();
@@ -131,9 +136,11 @@ class CensusRun {
   CensusRun(Model model, OwnedGraph graph, const CensusOptions& options, std::size_t worker_count)
       : model_(std::move(model)), graph_(std::move(graph)) {
     const bool prunes = options.prune && options.function.empty();
-    const std::vector<bool> is_kept = prunes ? detail::census::needed_for_training(model_) : std::vector<bool>(graph_.id_count(), true);
+    const std::vector<bool> is_kept =
+        prunes ? detail::census::needed_for_training(model_) : std::vector<bool>(graph_.id_count(), true);
     const std::int64_t steps = std::min(options.max_steps, std::int64_t{1} << 62);
-    job_ = std::unique_ptr<detail::census::Job>(new detail::census::Job{{graph_, model_.ops(), is_kept, options.size}, options.size, options.max_classes, {steps}});
+    job_ = std::unique_ptr<detail::census::Job>(new detail::census::Job{
+        {graph_, model_.ops(), is_kept, options.size}, options.size, options.max_classes, {steps}});
     workers_.reserve(worker_count);
     while (workers_.size() < worker_count) workers_.emplace_back(*job_);
   }

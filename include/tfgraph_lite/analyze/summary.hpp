@@ -152,8 +152,8 @@ inline Result<Summary> summarize(const Model& model, const SummaryOptions& optio
     detail::use_inferred_shapes(*inference, summary.signatures.back().outputs);
   }
   if (!detail::find_inputs_and_outputs(model, *inference, options.io, summary)) {
- return detail::with_path(Error(Errc::too_large), model.path());
-}
+    return detail::with_path(Error(Errc::too_large), model.path());
+  }
   summary.mismatches.assign(inference->mismatches().begin(), inference->mismatches().end());
   detail::count_nodes(model, summary);
   return summary;

@@ -21,7 +21,8 @@ enum class Capability : std::uint8_t {
 
 /// The enumerator's own name.
 constexpr std::string_view capability_name(Capability capability) {
-  constexpr std::string_view kNames[] = {"read_files", "write_files", "network", "python", "embedded_program", "end_process"};
+  constexpr std::string_view kNames[] = {"read_files", "write_files",      "network",
+                                         "python",     "embedded_program", "end_process"};
   return kNames[static_cast<std::size_t>(capability)];
 }
 

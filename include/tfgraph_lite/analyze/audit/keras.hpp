@@ -18,7 +18,8 @@ inline std::string take_json_string(std::string_view& json) {
   while (!json.empty() && json.front() != '"') {
     const std::string_view digits = head(tail(json, 2), 4);
     unsigned code = 0;
-    const bool is_code = starts_with(json, "\\u") && std::from_chars(digits.data(), digits.data() + digits.size(), code, 16).ec == std::errc();
+    const bool is_code = starts_with(json, "\\u") &&
+                         std::from_chars(digits.data(), digits.data() + digits.size(), code, 16).ec == std::errc();
     const std::size_t size = is_code ? 6 : json.front() == '\\' ? 2 : 1;
     text += !is_code ? head(json, size).back() : code < 0x80 ? static_cast<char>(code) : '?';
     json = tail(json, size);
@@ -34,7 +35,8 @@ inline void find_lambda_layers(std::string_view json, std::vector<std::string>& 
   bool awaits_name = false;
   while (contains(json, "\"")) {
     std::string text = take_json_string(json);
-    if (previous == "class_name" && (text == "Lambda" || ends_with(text, ">Lambda") || (text == "__lambda__" && !awaits_name))) {
+    if (previous == "class_name" &&
+        (text == "Lambda" || ends_with(text, ">Lambda") || (text == "__lambda__" && !awaits_name))) {
       if (text != "__lambda__" || names.empty() || names.back() != last_name) names.push_back(last_name);
       awaits_name = text != "__lambda__";
     } else if (previous == "name") {

@@ -27,7 +27,8 @@ inline bool leaves_folder(std::string_view path) {
 /// Those in `asset_file_def`, and then those in the collection that TensorFlow 1 uses.
 inline std::vector<AssetView> assets_of(const MetaGraphView& meta_graph) {
   std::vector<AssetView> assets(meta_graph.assets().begin(), meta_graph.assets().end());
-  for (const AnyView& any : meta_graph.collection("saved_model_assets").anys()) assets.emplace_back(Cursor(any.value()));
+  for (const AnyView& any : meta_graph.collection("saved_model_assets").anys())
+    assets.emplace_back(Cursor(any.value()));
   return assets;
 }
 
@@ -104,7 +105,8 @@ class Origins {
     if (op == "StringJoin") {  // One suffix: several could spell two dots between them.
       const bool has_third = site.node.input(2).node && !site.node.input(2).is_control();
       const Origin suffix = of_input(site, 1, depth);
-      is_harmless = !has_third && suffix.kind == Origin::constant && site.node.view().attr("separator").as_string().value_or({}).empty();
+      is_harmless = !has_third && suffix.kind == Origin::constant &&
+                    site.node.view().attr("separator").as_string().value_or({}).empty();
     }
     return {is_harmless && start.kind == Origin::saver_path ? start.kind : Origin::unknown, start.text};
   }
@@ -135,7 +137,8 @@ class Origins {
     if (handle_counts_[shared_name(handle.node)] > 1 && !shared_name(handle.node).empty()) all.kind = Origin::unknown;
     for (const Edge& use : handle.node.consumers()) {
       if (use.is_control() || use.node.op() == "ReadVariableOp" || use.node.op() == "VarIsInitializedOp") continue;
-      all.join(use.node.op() == "AssignVariableOp" ? of_input({handle.body, use.node}, 1, depth) : Origin{Origin::unknown, {}});
+      all.join(use.node.op() == "AssignVariableOp" ? of_input({handle.body, use.node}, 1, depth)
+                                                   : Origin{Origin::unknown, {}});
     }
     return all;
   }
@@ -159,7 +162,8 @@ class Origins {
     const Captures& captures = captures_[body];
     if (!captures.is_in_object_graph) return {};
     const std::size_t from_end = program_.bodies[body].graph.arguments().size() - index;
-    const bool is_asset = from_end <= captures.is_asset.size() && captures.is_asset[captures.is_asset.size() - from_end];
+    const bool is_asset =
+        from_end <= captures.is_asset.size() && captures.is_asset[captures.is_asset.size() - from_end];
     return {is_asset ? Origin::asset : Origin::unknown, {}};
   }
 
@@ -176,8 +180,10 @@ class Origins {
     }
     for (const Cursor& entry : repeated<Cursor>(program_.object_graph(), pb::SavedObjectGraph::concrete_functions)) {
       Captures& captures = captures_[program_.body_named(entry.text(MapEntry::key))] = {true, {}};
-      for (const std::int32_t id : repeated<std::int32_t>(entry.message(MapEntry::value), pb::SavedConcreteFunction::bound_inputs)) {
-        captures.is_asset.push_back(static_cast<std::size_t>(id) < is_asset.size() && is_asset[static_cast<std::size_t>(id)]);
+      for (const std::int32_t id :
+           repeated<std::int32_t>(entry.message(MapEntry::value), pb::SavedConcreteFunction::bound_inputs)) {
+        captures.is_asset.push_back(static_cast<std::size_t>(id) < is_asset.size() &&
+                                    is_asset[static_cast<std::size_t>(id)]);
       }
     }
   }

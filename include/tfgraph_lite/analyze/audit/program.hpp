@@ -109,7 +109,8 @@ class Program {
       for (const Node& node : bodies[body].graph.nodes()) {
         for_each_callee(node, [&](std::size_t callee) { pending.push_back(callee); });
       }
-      for_each_named_function(bodies[body].function.attrs(), [&](std::string_view name) { pending.push_back(body_named(name)); });
+      for_each_named_function(bodies[body].function.attrs(),
+                              [&](std::string_view name) { pending.push_back(body_named(name)); });
     }
   }
 
@@ -141,7 +142,8 @@ class Program {
 
   void mark_entries() {
     for (const SignatureView& signature : meta_graph.signatures()) {
-      for (const SignatureTensorView& output : signature.outputs()) mark(output, signature.is_internal() ? kSetUp : kSignature);
+      for (const SignatureTensorView& output : signature.outputs())
+        mark(output, signature.is_internal() ? kSetUp : kSignature);
     }
     for (const CollectionView& collection : meta_graph.collections()) {
       for (const std::string_view name : collection.nodes()) mark(name, kSetUp);

@@ -24,7 +24,8 @@ struct PatternEdge {
   std::uint32_t label;
 
   static PatternEdge unpack(std::uint64_t word) {
-    return {static_cast<std::size_t>(word >> 40), static_cast<std::size_t>(word & 0xff), static_cast<std::uint32_t>(word >> 8)};
+    return {static_cast<std::size_t>(word >> 40), static_cast<std::size_t>(word & 0xff),
+            static_cast<std::uint32_t>(word >> 8)};
   }
   std::uint64_t pack() const { return std::uint64_t{to} << 40 | std::uint64_t{label} << 8 | from; }
 };
@@ -48,7 +49,8 @@ class Canonizer {
     budget_ = &budget;
     best_.clear();
     Colours colours{};
-    for (std::size_t node = 0; node < size_; ++node) colours[node] = hash_name(links_.ops[static_cast<std::size_t>(pattern[node])]);
+    for (std::size_t node = 0; node < size_; ++node)
+      colours[node] = hash_name(links_.ops[static_cast<std::size_t>(pattern[node])]);
     search(colours, 0);
     return budget >= 0;
   }
@@ -77,7 +79,8 @@ class Canonizer {
       for (const std::uint64_t word : edges()) {
         const PatternEdge edge = PatternEdge::unpack(word);
         const Label label = links_.labels[edge.label];
-        const std::uint64_t kind = mix(static_cast<std::uint32_t>(label.in_port), static_cast<std::uint32_t>(label.out_port));
+        const std::uint64_t kind =
+            mix(static_cast<std::uint32_t>(label.in_port), static_cast<std::uint32_t>(label.out_port));
         sums[edge.to] += mix(kind, colours[edge.from]);
         sums[edge.from] += mix(~kind, colours[edge.to]);
       }
@@ -101,7 +104,8 @@ class Canonizer {
     std::size_t first = depth;
     while (first + 1 < size_ && colours[order[first]] != colours[order[first + 1]]) ++first;
     if (first + 1 >= size_) return visit_leaf(order, depth);
-    for (std::size_t place = first; place < size_ && colours[order[place]] == colours[order[first]] && *budget_ >= 0; ++place) {
+    for (std::size_t place = first; place < size_ && colours[order[place]] == colours[order[first]] && *budget_ >= 0;
+         ++place) {
       path_[depth] = order[place];
       Colours singled = colours;
       singled[order[place]] = mix(colours[order[place]], depth);

@@ -97,13 +97,19 @@ struct Links {
 
  private:
   void add_edges(const Node& node, const OpDef* op, std::map<std::uint64_t, std::uint32_t>& label_ids) {
-    const bool has_list = op != nullptr && std::any_of(op->inputs.begin(), op->inputs.end(), [](const ArgumentDef& input) { return input.is_list(); });
+    const bool has_list = op != nullptr && std::any_of(op->inputs.begin(), op->inputs.end(),
+                                                       [](const ArgumentDef& input) { return input.is_list(); });
     const bool adds_numbers = node.op() == "Add" && node.view().attr("T").as_dtype().value_or({}) != DType::string;
-    const bool commutes = op != nullptr && (op->is_commutative || adds_numbers) && (!has_list || op->inputs.size() == 1);
+    const bool commutes =
+        op != nullptr && (op->is_commutative || adds_numbers) && (!has_list || op->inputs.size() == 1);
     for (const Edge& input : node.inputs()) {
       if (!input.node || input.node.is_argument()) continue;
-      const Label label{input.is_control() ? kControlPort : commutes ? 0 : static_cast<std::int32_t>(input.slot), input.port};
-      const std::uint64_t key = std::uint64_t{static_cast<std::uint32_t>(label.in_port)} << 32 | static_cast<std::uint32_t>(label.out_port);
+      const Label label{input.is_control() ? kControlPort
+                        : commutes         ? 0
+                                           : static_cast<std::int32_t>(input.slot),
+                        input.port};
+      const std::uint64_t key =
+          std::uint64_t{static_cast<std::uint32_t>(label.in_port)} << 32 | static_cast<std::uint32_t>(label.out_port);
       const std::uint32_t id = label_ids.try_emplace(key, static_cast<std::uint32_t>(labels.size())).first->second;
       if (id == labels.size()) labels.push_back(label);
       const Bundle bundle = input.is_control() ? kControlBundle : commutes || has_list ? kDataBundle : kNoBundle;
