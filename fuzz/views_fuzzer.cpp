@@ -97,7 +97,8 @@ void check_arenas(fuzz::Input& input, tfg::Format format) {
   tfg::Arena no_memory;
   const tfg::Error asked = tfg::index(input.bytes(), format, no_memory, limits).error();
   const std::size_t misalignment = input.below(8);
-  std::vector<std::byte> memory(misalignment + static_cast<std::size_t>(asked.needed()));
+  const std::uint64_t needed = asked.code() == tfg::Errc::out_of_memory ? asked.needed() : 0;
+  std::vector<std::byte> memory(misalignment + static_cast<std::size_t>(needed));
   tfg::Arena arena(tfg::Span<std::byte>(memory).subspan(misalignment));
   const tfg::Result<tfg::Graph> whole = tfg::index(input.bytes(), format, arena, limits);
   require(whole || asked.code() != tfg::Errc::out_of_memory, "the size that index asks for suffices");

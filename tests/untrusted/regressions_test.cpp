@@ -34,6 +34,17 @@ TEST_CASE("a stream's error names its node after the chunk is gone") {
   CHECK(stream.finish().error().node() == "culprit");
 }
 
+TEST_CASE("a stray end of group in a large node is blamed on that node, however the window has grown") {
+  tfg::StreamOptions options;
+  options.format = tfg::Format::graph_def;
+  options.whole_node_bytes = 4;
+  NodeIgnorer visitor;
+  tfg::AutoStream stream(visitor, options);
+  const tfg::Status status = stream.feed(proto::sized(1, proto::sized(1, "culprit") + proto::tag(9, 4)));
+  CHECK(status.error().code() == tfg::Errc::bad_group);
+  CHECK(status.error().node() == "culprit");
+}
+
 TEST_CASE("a skeleton of endless empty containers stops at the size limit") {
   tfg::StreamOptions options;
   options.format = tfg::Format::saved_model;

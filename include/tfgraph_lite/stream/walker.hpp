@@ -182,6 +182,7 @@ class Walker {
       if (is_done_ || mode_ == Mode::skip) return;
     }
     const bool is_unknown = track_groups(header, encoded);
+    if (is_done_) return;  // The error points into the window, which must not move.
     if (const Part inner = is_unknown ? Part::none : follow_inside_node(parent, header.tag); inner != Part::none) {
       large_.open(window_, inner, header, encoded);
       open(inner, offset_ + left_);
