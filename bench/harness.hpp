@@ -32,7 +32,6 @@ class Trial {
 struct Row {
   std::string job;
   std::string implementation;
-  std::string only_workload;  ///< Empty for all of them.
   std::unique_ptr<Trial> (*prepare)(const Workload&);
 };
 
@@ -54,11 +53,10 @@ inline std::vector<Target>& targets() {
   return registered;
 }
 
-/// Registers a row for every workload, or just for `only_workload`.
-/// Call it at namespace scope: `const bool added = add_row<T>(...);`
+/// Registers a row for every workload. Call it at namespace scope: `const bool added = add_row<T>(...);`
 template <typename TrialType>
-bool add_row(const char* job, const char* implementation, const char* only_workload = "") {
-  rows().push_back({job, implementation, only_workload, [](const Workload& workload) -> std::unique_ptr<Trial> {
+bool add_row(const char* job, const char* implementation) {
+  rows().push_back({job, implementation, [](const Workload& workload) -> std::unique_ptr<Trial> {
                       return std::make_unique<TrialType>(workload);
                     }});
   return true;

@@ -1,5 +1,5 @@
-// tfgraph_bench [--check] [--benchmark_FLAG...] [GRAPHDEF...]
-// Times every registered row on `dense`, `heavy` and each GRAPHDEF. --check only compares the checksums.
+// tfgraph_bench [--check] [--benchmark_FLAG...] [MODEL...]
+// Times every registered row on `dense`, `heavy` and the graph of each MODEL. --check only compares the checksums.
 
 #include <benchmark/benchmark.h>
 
@@ -114,9 +114,7 @@ void run_benchmarks(const std::vector<std::string>& arguments) {
   std::stable_sort(rows().begin(), rows().end(), [](const Row& a, const Row& b) { return a.job < b.job; });
   std::vector<Case> cases;
   for (const Workload& workload : workloads) {
-    for (const Row& row : rows()) {
-      if (row.only_workload.empty() || row.only_workload == workload.name) cases.emplace_back(row, workload);
-    }
+    for (const Row& row : rows()) cases.emplace_back(row, workload);
   }
 
   if (check_only) {

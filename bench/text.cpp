@@ -53,9 +53,9 @@ class OurTextParse final : public Trial {
 };
 
 const bool our_text_parse =
-    add_row<OurTextParse>("text_parse", ours, "dense") && add_target({"text_parse", "text_parse/libprotobuf", 6});
+    add_row<OurTextParse>("text_parse", ours) && add_target({"text_parse", "text_parse/libprotobuf", 10});
 const bool our_text_print =
-    add_row<OurTextPrint>("text_print", ours, "dense") && add_target({"text_print", "text_print/libprotobuf", 5});
+    add_row<OurTextPrint>("text_print", ours) && add_target({"text_print", "text_print/libprotobuf", 8});
 
 }  // namespace
 

@@ -55,8 +55,8 @@ class LibprotobufTextParse final : public Trial {
   tensorflow::GraphDef* graph_ = nullptr;
 };
 
-const bool libprotobuf_text_parse = add_row<LibprotobufTextParse>("text_parse", "libprotobuf", "dense");
-const bool libprotobuf_text_print = add_row<LibprotobufTextPrint>("text_print", "libprotobuf", "dense");
+const bool libprotobuf_text_parse = add_row<LibprotobufTextParse>("text_parse", "libprotobuf");
+const bool libprotobuf_text_print = add_row<LibprotobufTextPrint>("text_print", "libprotobuf");
 
 }  // namespace
 }  // namespace bench

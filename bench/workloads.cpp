@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "tfgraph_lite/schema/detect.hpp"
+#include "tfgraph_lite/view/model.hpp"
 
 namespace bench {
 namespace {
@@ -64,10 +64,9 @@ Workload read_workload(const std::filesystem::path& path) {
   if (!file.read(workload.bytes.data(), static_cast<std::streamsize>(workload.bytes.size()))) {
     throw std::runtime_error("cannot read " + path.string());
   }
-  const auto format = tfgraph_lite::detect_format(workload.bytes);
-  if (!format || *format != tfgraph_lite::Format::graph_def) {
-    throw std::runtime_error(path.string() + " is not a binary GraphDef");
-  }
+  const auto model = tfgraph_lite::ModelView::open(workload.bytes);
+  if (!model) throw std::runtime_error(path.string() + " is not a binary model");
+  workload.bytes = std::string(model->default_meta_graph().graph().message().rest().text());
   return workload;
 }
 

@@ -5,6 +5,7 @@
 
 #include "json.hpp"
 #include "output.hpp"
+#include "progress.hpp"
 #include "save_result.hpp"
 
 namespace tfgraph {
@@ -69,7 +70,7 @@ tfg::Result<tfg::Frozen> freeze_as_asked(const Arguments& arguments) {
     if (!checkpoint) return checkpoint.error();
     options.checkpoint = *checkpoint;
   }
-  return tfg::freeze(*model, options);
+  return with_progress("freezing", [&] { return tfg::freeze(*model, options); });
 }
 
 tfg::Result<int> run_freeze(const Arguments& arguments) {

@@ -27,4 +27,11 @@ class Progress {
   std::thread thread_;
 };
 
+/// Gives what `work()` gives, and shows `activity` meanwhile.
+template <class Work>
+auto with_progress(const std::string& activity, const Work& work) {
+  const Progress progress(activity);
+  return work();
+}
+
 }  // namespace tfgraph

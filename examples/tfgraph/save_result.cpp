@@ -4,16 +4,14 @@
 #include <string>
 
 #include "output.hpp"
+#include "progress.hpp"
 #include "tfgraph_lite/rewrite/save.hpp"
 
 namespace tfgraph {
-namespace {
 
 std::string output_path(const Arguments& arguments) {
   return arguments.value("o") == "-" ? "/dev/stdout" : arguments.value("o");
 }
-
-}  // namespace
 
 tfg::Status require_output(const Arguments& arguments) {
   return arguments.value("o").empty() ? usage_error("say where to write the result, with -o OUT") : tfg::Status();
@@ -21,7 +19,8 @@ tfg::Status require_output(const Arguments& arguments) {
 
 tfg::Result<int> save_result(const tfg::Result<tfg::Draft>& result, const Arguments& arguments) {
   if (!result) return result.error();
-  const tfg::Result<tfg::SaveWarnings> warnings = tfg::save(*result, output_path(arguments));
+  const std::string path = output_path(arguments);
+  const auto warnings = with_progress("writing " + path, [&] { return tfg::save(*result, path); });
   if (!warnings) return warnings.error();
   for (const std::string& warning : *warnings) warn(warning);
   return kDone;

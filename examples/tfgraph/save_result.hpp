@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "command.hpp"
 #include "tfgraph_lite/rewrite/draft.hpp"
 
@@ -7,6 +9,9 @@ namespace tfgraph {
 
 inline constexpr Flag kOutputFlag = {
     "o", "OUT", "Where to write: a file (text if it ends in .pbtxt or .txt), or a folder for a whole SavedModel"};
+
+/// What `-o` names, which for `-` is standard output.
+std::string output_path(const Arguments& arguments);
 
 /// Fails unless `-o` names something. Call it before any work.
 tfg::Status require_output(const Arguments& arguments);

@@ -1,11 +1,7 @@
 #include "tfgraph_lite/analyze/weights.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <chrono>
 #include <cstdint>
-#include <cstdio>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -14,6 +10,8 @@
 #include "command.hpp"
 #include "json.hpp"
 #include "output.hpp"
+#include "progress.hpp"
+#include "save_result.hpp"
 #include "tfgraph_lite/analyze/safetensors.hpp"
 #include "tfgraph_lite/io/atomic_file.hpp"
 
@@ -126,47 +124,12 @@ bool is_weight_source(const WeightSources& sources, const std::filesystem::path&
          (sources.model && std::filesystem::equivalent(path, sources.model->path(), ignored));
 }
 
-/// Shows on a terminal how much has been written, once that has taken a second.
-class ExportProgress final : public tfg::Sink {
- public:
-  explicit ExportProgress(tfg::Sink& file) : file_(file) {}
-
-  tfg::Status write(tfg::Bytes piece) override {
-    constexpr std::size_t kStep = std::size_t{16} << 20;
-    for (std::size_t at = 0; at < piece.size(); at += kStep) {
-      const tfg::Bytes step = piece.subspan(at, kStep);
-      if (tfg::Status status = file_.write(step); !status) return status;
-      written_ += step.size();
-      if (!is_terminal_ || Clock::now() < next_) continue;
-      show(readable_size(written_) + " written");
-      next_ = Clock::now() + std::chrono::milliseconds(200);
-    }
-    return {};
-  }
-
-  void erase() const {
-    if (is_terminal_) show({});
-  }
-
- private:
-  using Clock = std::chrono::steady_clock;
-
-  static void show(const std::string& text) { static_cast<void>(std::fprintf(stderr, "%-24s\r", text.c_str())); }
-
-  tfg::Sink& file_;
-  std::uint64_t written_ = 0;
-  bool is_terminal_ = isatty(STDERR_FILENO) != 0;
-  Clock::time_point next_ = Clock::now() + std::chrono::seconds(1);
-};
-
 tfg::Result<int> export_weights(const std::vector<tfg::Weight>& weights, const Arguments& arguments) {
-  const std::string path = arguments.value("o") == "-" ? "/dev/stdout" : arguments.value("o");
+  const std::string path = output_path(arguments);
   if (path == "/dev/stdout" && arguments.has("json")) return usage_error("--json and -o - both need standard output");
   tfg::Result<tfg::AtomicFile> file = tfg::AtomicFile::create(path);
   if (!file) return file.error();
-  ExportProgress progress(*file);
-  const tfg::Result<tfg::SafetensorsReport> report = tfg::write_safetensors(weights, progress);
-  progress.erase();
+  const auto report = with_progress("writing " + path, [&] { return tfg::write_safetensors(weights, *file); });
   if (!report) return tfg::detail::with_path(report.error(), arguments.models.front());
   if (const tfg::Status status = file->commit(); !status) return status.error();
   for (const std::string& warning : report->warnings) warn(warning);

@@ -130,7 +130,7 @@ TEST_CASE("the index takes 44 bytes a node and 16 an edge, and a smaller arena i
     arena = tfg::Arena({memory.data() + 1, size});
     const tfg::Result<tfg::Graph> streamed = index_stream(bytes, arena);
     CHECK((streamed ? streamed->consumers("n98").size() == 1 : streamed.error().code() == tfg::Errc::out_of_memory));
-    CHECK((streamed || size < kBound + 100 * 4));  // Four bytes a node for the names.
+    CHECK((streamed || size < kBound + 400));  // Four bytes a node for the names.
   }
 }
 

@@ -175,7 +175,7 @@ class VariableReader {
   }
 
   Stretch take_elements(Piece& rest, std::uint64_t count) const {
-    const Stretch before = rest;
+    const Stretch before{rest.lengths, rest.data};
     std::uint64_t size = count * dtype_size(variable_.dtype);
     for (std::uint64_t i = 0, length = 0; i < count && take_varint(rest.lengths, length); ++i) size += length;
     rest.data.remove_prefix(static_cast<std::size_t>(size));

@@ -59,8 +59,7 @@ class TextScanner {
   /// Moves past a name, which is empty if something else is next.
   std::string_view take_name() {
     const char* const start = at_;
-    if (is_digit(peek())) return {start, 0};
-    const char* const stop = skip_run<WordCharacters>(start, end_);
+    const char* const stop = is_digit(peek()) ? start : skip_run<WordCharacters>(start, end_);
     move_far_to(stop);
     return {start, distance(start, stop)};
   }
