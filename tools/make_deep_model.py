@@ -8,7 +8,6 @@ import argparse
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-WIDTH = 64
 FLOAT32 = 1
 
 
@@ -32,10 +31,10 @@ def node(name: str, op: str, inputs: Iterable[str] = (), **attrs: bytes) -> byte
     return sized(1, *fields)
 
 
-def nodes(layers: int) -> Iterator[bytes]:
+def nodes(layers: int, width: int = 64) -> Iterator[bytes]:
     dtype = number(6, FLOAT32)
-    square = sized(2, number(1, WIDTH)) * 2
-    weights = sized(8, number(1, FLOAT32), sized(2, square), sized(4, bytes(4 * WIDTH * WIDTH)))
+    square = sized(2, number(1, width)) * 2
+    weights = sized(8, number(1, FLOAT32), sized(2, square), sized(4, bytes(4 * width * width)))
     names = [f"network/residual_tower/dense_layer_{layer}" for layer in range(layers)]
     # The graph states no version, so this empty shape is an unknown rank.
     yield node("features", "Placeholder", dtype=dtype, shape=sized(7))

@@ -3,6 +3,7 @@
 
 cache_dir=${XDG_CACHE_HOME:-$HOME/.cache}/tfgraph_lite
 shared_dir=../shared # Optional: the model corpus and the conformance checks.
+export TFGRAPH_MODELS=${TFGRAPH_MODELS:-$cache_dir/models}
 jobs=${TFGRAPH_JOBS:-$(getconf _NPROCESSORS_ONLN)}
 
 if command -v ccache >/dev/null; then
@@ -84,6 +85,14 @@ try_need_conda() {
 try_need_tensorflow() {
   export TFGRAPH_TF_PREFIX=${TFGRAPH_TF_PREFIX:-$cache_dir/tensorflow}
   try_need_conda "$TFGRAPH_TF_PREFIX" saved_model_cli tensorflow-cpu=2.19.1 python=3.11
+}
+
+# Has the full-size models written to $TFGRAPH_MODELS unless they are there; or returns 1.
+try_need_large_models() {
+  [[ ! -f $TFGRAPH_MODELS/train_lstm.pb ]] || return 0
+  [[ -f $shared_dir/tools/make_large_models.py ]] || return 1
+  note "writing the large models to $TFGRAPH_MODELS"
+  "$shared_dir/tools/tf-python" "$shared_dir/tools/make_large_models.py" "$TFGRAPH_MODELS"
 }
 
 # build_preset PRESET [TARGET...]: configures and builds one of CMakePresets.json's presets.
