@@ -34,10 +34,11 @@ bundle::Writer with_values(const std::string& index) {
     std::string& entry = writer.rows[table.key()] = table.value();
     tfg::Variable row;
     if (table.key().empty() || !tfg::detail::read_bundle_entry(entry, row)) continue;
-    const auto count = static_cast<std::size_t>(std::min(tfg::detail::product_of_sizes(row.shape), kMostElements));
-    std::string numbers(count * dtype_size(row.dtype), '\0');
+    const auto count =
+        static_cast<std::size_t>(std::min(tfg::detail::product_of_sizes(row.type.shape.sizes()), kMostElements));
+    std::string numbers(count * dtype_size(row.type.dtype), '\0');
     for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = static_cast<char>(writer.shard.size() + i);
-    std::vector<std::string> strings(row.dtype == tfg::DType::string ? count : 0);
+    std::vector<std::string> strings(row.type.dtype == tfg::DType::string ? count : 0);
     for (std::size_t i = 0; i < strings.size(); ++i) strings[i].assign(i % 3, static_cast<char>(i));
     entry += proto::number(3, 0) + (strings.empty() ? writer.store(numbers) : writer.store_strings(strings));
   }
@@ -47,7 +48,7 @@ bundle::Writer with_values(const std::string& index) {
 tfg::Result<std::string> read(const tfg::Checkpoint& checkpoint, const tfg::Variable& variable,
                               const tfg::Slice& slice) {
   tfg::StringSink sink;
-  const tfg::Status status = checkpoint.read(variable, sink, slice);
+  const tfg::Status status = checkpoint.write_content(variable, sink, slice);
   std::string content = sink.take();
   require(status || content.empty(), "a variable that fails writes nothing");
   if (!status) return status.error();
@@ -57,17 +58,18 @@ tfg::Result<std::string> read(const tfg::Checkpoint& checkpoint, const tfg::Vari
 
 void check_halves(const tfg::Checkpoint& checkpoint, const tfg::Variable& variable, fuzz::Input& input) {
   const tfg::Result<std::string> whole = read(checkpoint, variable, {});
-  if (variable.shape.empty()) return;
-  const std::size_t axis = input.below(variable.shape.size());
-  const std::int64_t cut = std::min(static_cast<std::int64_t>(input.below(8)), variable.shape[axis]);
-  tfg::Slice slice(variable.shape.size());
+  if (variable.type.shape.sizes().empty()) return;
+  const std::size_t axis = input.below(variable.type.shape.sizes().size());
+  const std::int64_t cut = std::min(static_cast<std::int64_t>(input.below(8)), variable.type.shape.sizes()[axis]);
+  tfg::Slice slice(variable.type.shape.sizes().size());
   std::string joined;
-  for (const tfg::SliceExtent half : {tfg::SliceExtent{0, cut}, tfg::SliceExtent{cut, variable.shape[axis] - cut}}) {
+  for (const tfg::SliceExtent half :
+       {tfg::SliceExtent{0, cut}, tfg::SliceExtent{cut, variable.type.shape.sizes()[axis] - cut}}) {
     slice[axis] = half;
     joined += read(checkpoint, variable, slice).value_or({});
   }
   if (!whole) return;
-  const bool keeps_order = axis == 0 && variable.dtype != tfg::DType::string;
+  const bool keeps_order = axis == 0 && variable.type.dtype != tfg::DType::string;
   require(keeps_order ? joined == *whole : joined.size() == whole->size(), "two halves make the whole");
 }
 

@@ -79,8 +79,8 @@ void check_freezing(const tfg::Model& model, fuzz::Input& input) {
   }
   options.checkpoint = checkpoint_for(model, input).value_or({});
   const tfg::Result<tfg::Frozen> frozen = tfg::freeze(model, options);
-  if (!frozen || !checked_bytes(frozen->graph)) return;
-  const tfg::Graph& graph = frozen->graph.outline().graph();
+  if (!frozen || !checked_bytes(frozen->draft)) return;
+  const tfg::Graph& graph = frozen->draft.outline().graph();
   require(graph.nodes_with_op("VarHandleOp").empty() && graph.nodes_with_op("VariableV2").empty(),
           "no variable is left");
   require(graph.duplicate_nodes().empty(), "names are unique");

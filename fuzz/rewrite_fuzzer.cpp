@@ -63,7 +63,7 @@ tfg::Result<tfg::Draft> rebuild_a_node(const tfg::Draft& draft, fuzz::Input& inp
   for (const tfg::AttrView& attr : old.attrs()) {
     if (input.flip()) node.attr(attr.key(), tfg::AttrValue(draft, attr));
   }
-  tfg::Builder builder(draft);
+  tfg::GraphBuilder builder(draft);
   return (input.flip() ? builder.replace(old, node) : builder.add(node)).finish();
 }
 

@@ -35,7 +35,7 @@ void check_round_trip(const tfg::ModelView& model) {
 
 void check_text(std::string_view text, tfg::Format format) {
   std::vector<std::string> warnings;
-  const tfg::Result<std::string> bytes = tfg::parse_text(text, format, {}, &warnings);
+  const tfg::Result<std::string> bytes = tfg::parse_text(text, format, &warnings);
   if (bytes) return check_round_trip(opened(bytes, format));
   const tfg::Error& error = bytes.error();
   fuzz::require(error.line() != 0 && error.column() != 0 && error.offset() <= text.size(), "an error has a place");
@@ -45,7 +45,7 @@ void check_text(std::string_view text, tfg::Format format) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   fuzz::Input input(data, size);
-  if (const std::optional<tfg::Format> format = tfg::detect_text_format(input.text())) {
+  if (const tfg::Result<tfg::Format> format = tfg::detect_text_format(input.text())) {
     text_fuzzer::check_text(input.text(), *format);
     return 0;
   }

@@ -52,7 +52,7 @@ void compare_parsers(std::string_view text, tfg::Format format) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const fuzz::Input input(data, size);
-  if (const std::optional<tfg::Format> format = tfg::detect_text_format(input.text())) {
+  if (const tfg::Result<tfg::Format> format = tfg::detect_text_format(input.text())) {
     text_parity_fuzzer::compare_parsers(input.text(), *format);
   } else {
     text_parity_fuzzer::compare_printers(input.bytes(), tfg::detect_format(input.bytes()).value_or({}));

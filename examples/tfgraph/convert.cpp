@@ -17,7 +17,7 @@ tfg::Result<int> run_convert(const Arguments& arguments) {
   const tfg::Result<tfg::Model> model = load_model(arguments, Weights::needed);
   if (!model) return model.error();
   for (const std::string& key : collections) {
-    if (const tfg::Status status = tfg::detail::require_collection(*model, key); !status) return status.error();
+    if (const auto found = model->collection_named(key); !found) return found.error();
   }
   tfg::Result<tfg::Draft> draft = tfg::Draft(*model);
   if (!collections.empty()) draft = tfg::keep_collections(*draft, collections);

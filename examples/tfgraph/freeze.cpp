@@ -39,9 +39,9 @@ void print_frozen_tensors(const char* heading, const tfg::Inference& types, cons
 }
 
 void print_frozen(const tfg::Frozen& frozen) {
-  const tfg::Model& graph = frozen.graph.outline();
+  const tfg::Model& graph = frozen.draft.outline();
   print(tfg::detail::concat("Froze ", counted(frozen.variable_count, "variable"), " into a graph of ",
-                            counted(graph.graph().node_count(), "node"), ", ", readable_size(frozen.graph.size()),
+                            counted(graph.graph().node_count(), "node"), ", ", readable_size(frozen.draft.size()),
                             '\n'));
   if (const tfg::Result<tfg::Inference> types = tfg::infer(graph)) {
     print_frozen_tensors("Inputs", *types, frozen.inputs);
@@ -61,9 +61,9 @@ tfg::Result<tfg::Frozen> freeze_as_asked(const Arguments& arguments) {
   if (!model) return model.error();
   tfg::FreezeOptions options{arguments.value("signature"), arguments.values("output"), {}};
   if (options.outputs.empty() && model->signatures().empty()) {
-    return tfg::detail::with_path(usage_error("the model has no signature; name what to freeze with --output NAME, ",
-                                              "for which tfgraph inspect lists candidates"),
-                                  model->path());
+    return tfg::with_path(usage_error("the model has no signature; name what to freeze with --output NAME, ",
+                                      "for which tfgraph inspect lists candidates"),
+                          model->path());
   }
   if (arguments.has("checkpoint")) {
     const tfg::Result<tfg::Checkpoint> checkpoint = tfg::open_checkpoint(arguments.value("checkpoint"));
@@ -79,7 +79,7 @@ tfg::Result<int> run_freeze(const Arguments& arguments) {
   if (is_piped && arguments.has("json")) return usage_error("--json and -o - would both write to standard output");
   const tfg::Result<tfg::Frozen> frozen = freeze_as_asked(arguments);
   if (!frozen) return frozen.error();
-  if (tfg::Result<int> saved = save_result(frozen->graph, arguments); !saved) return saved;
+  if (tfg::Result<int> saved = save_result(frozen->draft, arguments); !saved) return saved;
   for (const std::string& warning : frozen->warnings) warn(warning);
   if (!is_piped) (arguments.has("json") ? print_frozen_as_json : print_frozen)(*frozen);
   return kDone;

@@ -29,7 +29,7 @@ tfg::Result<tfg::Model> load_standard_input(const tfg::LoadOptions& options) {
   _setmode(_fileno(stdin), _O_BINARY);
 #endif
   tfg::Result<tfg::Model> model = tfg::load(stdin, options);
-  return model ? model : tfg::detail::with_path(model.error(), "standard input");
+  return model ? model : tfg::with_path(model.error(), "standard input");
 }
 
 void mention_other_meta_graphs(const tfg::Model& model) {

@@ -24,15 +24,16 @@ struct WeightSources {
 };
 
 bool declares_variables(const tfg::Model& model) {
-  const tfg::Graph& graph = model.graph();
-  return !graph.nodes_with_op("VarHandleOp").empty() || !graph.nodes_with_op("VariableV2").empty() ||
-         !graph.nodes_with_op("Variable").empty();
+  const auto nodes = model.graph().nodes();
+  return std::any_of(nodes.begin(), nodes.end(),
+                     [](const tfg::Node& node) { return tfg::detail::is_variable_op(node.op()); });
 }
 
 tfg::Result<WeightSources> open_weight_sources(const Arguments& arguments) {
   const std::string& path = arguments.models.front();
   const tfg::Result<tfg::Model> model = load_model(arguments, arguments.has("o") ? Weights::needed : Weights::unused);
-  if (!model && (arguments.has("checkpoint") || path == "-" || !tfg::looks_like_checkpoint(path))) return model.error();
+  if (!model && (arguments.has("checkpoint") || path == "-" || !tfg::detail::looks_like_checkpoint(path)))
+    return model.error();
   const tfg::Result<tfg::Checkpoint> checkpoint = model && !arguments.has("checkpoint")
                                                       ? tfg::open_checkpoint(*model)
                                                       : tfg::open_checkpoint(arguments.value("checkpoint", path));
@@ -130,7 +131,7 @@ tfg::Result<int> export_weights(const std::vector<tfg::Weight>& weights, const A
   tfg::Result<tfg::AtomicFile> file = tfg::AtomicFile::create(path);
   if (!file) return file.error();
   const auto report = with_progress("writing " + path, [&] { return tfg::write_safetensors(weights, *file); });
-  if (!report) return tfg::detail::with_path(report.error(), arguments.models.front());
+  if (!report) return tfg::with_path(report.error(), arguments.models.front());
   if (const tfg::Status status = file->commit(); !status) return status.error();
   for (const std::string& warning : report->warnings) warn(warning);
   note("wrote " + counted(report->tensor_count, "tensor") + " (" + readable_size(report->file_size) + ") to " + path);

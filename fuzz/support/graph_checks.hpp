@@ -97,7 +97,7 @@ inline void check_order(const tfg::Graph& graph) {
   std::vector<char> placed(order.size());
   for (const tfg::NodeId id : order) {
     for (const tfg::Edge& edge : graph.node(id).inputs()) {
-      if (!edge.node || placed[edge.node.id()] != 0 || tfg::closes_loop(edge.node)) continue;
+      if (!edge.node || placed[edge.node.id()] != 0 || tfg::detail::closes_loop(edge.node)) continue;
       const std::vector<tfg::NodeId> after = tfg::fan_out(graph, {&id, 1});
       require(std::binary_search(after.begin(), after.end(), edge.node.id()), "only a cycle puts a producer later");
     }

@@ -147,7 +147,7 @@ class Transcript {
 
   void write(const tfgraph_lite::CollectionView& collection) {
     text += "\ncollection ";
-    add(collection.key(), collection.kind(), collection.nodes(), collection.bytes());
+    add(collection.key(), collection.kind(), collection.nodes(), collection.strings());
     add(collection.ints(), collection.floats(), collection.anys());
   }
 

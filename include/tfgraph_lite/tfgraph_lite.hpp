@@ -14,7 +14,6 @@
 #include "tfgraph_lite/io/atomic_file.hpp"
 #include "tfgraph_lite/io/auto_stream.hpp"
 #include "tfgraph_lite/io/load.hpp"
-#include "tfgraph_lite/io/tensor_named.hpp"
 #include "tfgraph_lite/rewrite/annotate.hpp"
 #include "tfgraph_lite/rewrite/builder.hpp"
 #include "tfgraph_lite/rewrite/extract.hpp"

@@ -13,7 +13,7 @@ using proto::sized;
 const std::string kFloat = proto::type_attr("T", 1);
 const std::string kInput = placeholder("x", {-1, 3}) + proto::versions(27);
 
-Strings found(const std::string& graph, const tfg::ImportSettings& settings = {}) {
+Strings found(const std::string& graph, const tfg::CheckOptions& settings = {}) {
   Strings lines;
   for (const tfg::Problem& problem : must(tfg::check(model_from(graph), settings))) {
     lines.push_back(std::string(problem_kind_name(problem.kind)) + " " + problem.function + ":" + problem.node);

@@ -24,7 +24,7 @@ tfg::Result<tfg::Checkpoint> open(const bundle::Writer& writer) {
 std::string content(const tfg::Checkpoint& checkpoint, const std::string& key, const tfg::Slice& slice = {}) {
   const tfg::Variable& variable = *must(checkpoint.variable_named(key));
   tfg::StringSink sink;
-  must(checkpoint.read(variable, sink, slice));
+  must(checkpoint.write_content(variable, sink, slice));
   std::string bytes = sink.take();
   CHECK(must(checkpoint.content_size(variable, slice)) == bytes.size());
   return bytes;
@@ -35,7 +35,7 @@ std::string first_error(const tfg::Result<tfg::Checkpoint>& checkpoint) {
   if (!checkpoint) return to_string(checkpoint.error());
   for (const tfg::Variable& variable : checkpoint->variables()) {
     tfg::StringSink sink;
-    const tfg::Status status = checkpoint->read(variable, sink);
+    const tfg::Status status = checkpoint->write_content(variable, sink);
     if (status) continue;
     CHECK(sink.take().empty());
     return to_string(status.error());
@@ -55,8 +55,8 @@ TEST_CASE("plain, Snappy and big-endian checkpoints give the same values") {
     INFO(std::string(name));
     const tfg::Checkpoint checkpoint = fixture(name);
     REQUIRE(checkpoint.variables().size() == 17);
-    CHECK(checkpoint.find("layer/int16")->dtype == tfg::DType::int16);
-    CHECK(checkpoint.find("layer/int16")->shape == Ints{2, 3});
+    CHECK(checkpoint.find("layer/int16")->type.dtype == tfg::DType::int16);
+    CHECK(checkpoint.find("layer/int16")->type.shape.sizes() == Ints{2, 3});
     CHECK(content(checkpoint, "layer/int16") == integers({0, 1, 2, 3, 4, 100}, 2));
     CHECK(content(checkpoint, "layer/complex64") == proto::floats({0, 0, 1, 0, 2, 0, 3, 0, 4, 0, 100, 0}));
     CHECK(content(checkpoint, "step") == integers({7}, 8));

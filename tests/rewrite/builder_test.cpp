@@ -24,7 +24,7 @@ struct Zeros : tfg::Source {
 };
 
 tfg::Result<tfg::Draft> graph_of(const std::shared_ptr<const tfg::Source>& source) {
-  return tfg::Builder()
+  return tfg::GraphBuilder()
       .add(tfg::constant("c", {DType::uint8, {static_cast<std::int64_t>(source->size())}}, source))
       .finish();
 }
@@ -39,7 +39,7 @@ TEST_CASE("a builder writes every kind of attr") {
   node.attr("m", AttrValue::list({AttrValue::func("f")})).attr("n", AttrValue::list({}));
   node.attr("o", AttrValue::list({tfg::Shape::scalar()})).attr("p", AttrValue::list({false, true}));
   node.attr("a", -4).attr("gone", 1).remove_attr("gone");
-  drafts::check_is(tfg::Builder({30, 12}).add(node).finish(), R"(
+  drafts::check_is(tfg::GraphBuilder({30, 12}).add(node).finish(), R"(
       node { name: "n" op: "Op" input: ["x", "^y"] device: "/cpu:0"
         attr { key: "a" value { i: -4 } }  attr { key: "b" value { f: 0.5 } }  attr { key: "c" value { b: true } }
         attr { key: "d" value { s: "text" } }  attr { key: "e" value { type: DT_INT64 } }
@@ -54,7 +54,7 @@ TEST_CASE("a builder writes every kind of attr") {
 }
 
 TEST_CASE("a builder writes placeholders, constants and functions") {
-  tfg::Builder builder;
+  tfg::GraphBuilder builder;
   builder.add(tfg::placeholder("x", {DType::float32, {-1}}));
   builder.add(tfg::constant("i", {DType::int16, {2}}, std::vector<std::int16_t>{1, -2}));
   builder.add(tfg::constant("b", {DType::boolean, {2}}, std::vector<bool>{true, false}));
@@ -85,7 +85,7 @@ TEST_CASE("a builder writes placeholders, constants and functions") {
 TEST_CASE("a graph that is read through the views and built again is equal") {
   for (const tfg::Model& model : drafts::odd_models()) {
     CAPTURE(model.path());
-    tfg::Builder builder(model.versions());
+    tfg::GraphBuilder builder(model.versions());
     for (const tfg::NodeView& node : model.meta_graph().graph().nodes()) {
       tfg::NodeBuilder copy(node.name(), node.op(), collect<std::string>(node.inputs()));
       copy.device = node.device();
@@ -109,7 +109,7 @@ TEST_CASE("a graph that is read through the views and built again is equal") {
 
 TEST_CASE("a model that is not edited is written byte for byte") {
   for (const tfg::Model& model : drafts::odd_models()) {
-    CHECK(drafts::bytes_of(tfg::Builder(model).finish()) == model.view().bytes().text());
+    CHECK(drafts::bytes_of(tfg::GraphBuilder(model).finish()) == model.view().bytes().text());
   }
 }
 
@@ -125,7 +125,7 @@ TEST_CASE("a builder changes nodes in the graph and in functions, and keeps the 
   const tfg::Model& model = draft.outline();
   tfg::NodeBuilder renamed(draft, model.graph().find("a").view());
   renamed.name = "a2";
-  tfg::Builder builder(draft);
+  tfg::GraphBuilder builder(draft);
   builder.replace(model.graph().find("a").view(), {"a1", "A"}).replace(model.graph().find("a").view(), renamed);
   builder.replace(model.functions()[0].nodes().front(), {"inner", "New"});
   builder.remove(model.graph().find("b").view()).remove(model.functions()[1]).add({"z", "Z"});
@@ -133,7 +133,8 @@ TEST_CASE("a builder changes nodes in the graph and in functions, and keeps the 
         file(node("a1", "A") + node("a2", "A", {}, unknown), "New", sized(2, "") + node("z", "Z")));
 
   const tfg::Model other = model_from(node("a", "A"));
-  CHECK(tfg::Builder(draft).remove(other.graph().find("a").view()).finish().error().code() == tfg::Errc::bad_argument);
+  CHECK(tfg::GraphBuilder(draft).remove(other.graph().find("a").view()).finish().error().code() ==
+        tfg::Errc::bad_argument);
 }
 
 TEST_CASE("a builder adds once to a graph that is stored in pieces, or absent") {
@@ -141,8 +142,9 @@ TEST_CASE("a builder adds once to a graph that is stored in pieces, or absent") 
   tfg::LoadOptions options;
   options.format = tfg::Format::meta_graph;
   const tfg::Model pieces = model_from(sized(2, node("a", "A")) + sized(2, node("b", "B")), options);
-  CHECK(drafts::node_names(tfg::Builder(pieces).add({"c", "C"}).finish()) == Strings{"a", "b", "c"});
-  CHECK(drafts::node_names(tfg::Builder(model_from(sized(1, ""), options)).add({"c", "C"}).finish()) == Strings{"c"});
+  CHECK(drafts::node_names(tfg::GraphBuilder(pieces).add({"c", "C"}).finish()) == Strings{"a", "b", "c"});
+  CHECK(drafts::node_names(tfg::GraphBuilder(model_from(sized(1, ""), options)).add({"c", "C"}).finish()) ==
+        Strings{"c"});
 }
 
 TEST_CASE("large tensors pass through edits without being held") {
@@ -154,7 +156,7 @@ TEST_CASE("large tensors pass through edits without being held") {
     const tfg::NodeView old = draft.outline().graph().node(1).view();
     tfg::NodeBuilder node(draft, old);
     node.name = name;
-    draft = must(tfg::Builder(draft).replace(old, node).finish());
+    draft = must(tfg::GraphBuilder(draft).replace(old, node).finish());
     CHECK(draft.outline().view().bytes().size() < 300);
   }
   CHECK(must(draft.to_bytes()) == padded + drafts::large_constant("third", 'w'));
@@ -162,7 +164,7 @@ TEST_CASE("large tensors pass through edits without being held") {
   const tfg::NodeView left_out = draft.outline().graph().find("kept").view();
   CHECK(must(left_out.attr("value").as_tensor()).shape().element_count() == 100000);
   CHECK(tfg::Draft(draft.outline()).to_bytes().error().code() == tfg::Errc::payload_left_out);
-  CHECK(tfg::Builder().add(tfg::NodeBuilder(left_out)).finish().error().code() == tfg::Errc::payload_left_out);
+  CHECK(tfg::GraphBuilder().add(tfg::NodeBuilder(left_out)).finish().error().code() == tfg::Errc::payload_left_out);
 }
 
 TEST_CASE("a large source is read only when the draft is written, and held to its size") {
@@ -182,7 +184,7 @@ TEST_CASE("a result past 2 GiB is refused before anything is written") {
 }
 
 TEST_CASE("a faulty value fails the builder and names its node") {
-  const auto fault = [](const tfg::NodeBuilder& node) { return tfg::Builder().add(node).finish().error(); };
+  const auto fault = [](const tfg::NodeBuilder& node) { return tfg::GraphBuilder().add(node).finish().error(); };
   const tfg::Error misfit = fault(tfg::constant("w", {DType::float32, {3}}, std::vector<float>{1, 2}));
   CHECK(misfit.node() == "w");
   CHECK(misfit.cause() == "a tensor of type float32[3] cannot be made of 8 bytes");

@@ -22,15 +22,15 @@ tfg::FreezeOptions signature(const char* key) { return {key, {}, {}}; }
 tfg::FreezeOptions output(const char* name) { return {"", {name}, {}}; }
 
 Floats floats_of(const tfg::Frozen& result, const std::string& constant) {
-  const tfg::Model model = drafts::reload(result.graph);
+  const tfg::Model model = drafts::reload(result.draft);
   return collect<float>(
       must(tfg::values<float>(must(must(model.node_named(constant)).view().attr("value").as_tensor()))));
 }
 tfg::Node node_of(const tfg::Frozen& result, const std::string& tensor) {
-  return must(result.graph.outline().node_named(tfg::parse_input(tensor).node));
+  return must(result.draft.outline().node_named(tfg::parse_input(tensor).node));
 }
 std::size_t count_op(const tfg::Frozen& result, const char* op) {
-  return result.graph.outline().graph().nodes_with_op(op).count();
+  return result.draft.outline().graph().nodes_with_op(op).count();
 }
 
 /// A checkpoint of float32 vectors.
@@ -59,7 +59,8 @@ void check_is_self_contained(const tfg::Model& model) {
   for (const tfg::Node& node : model.graph().nodes()) {
     check_node(node.view());
     CHECK(node.view().attr("_output_shapes").exists() == (model.ops().output_count(node) > 0));
-    for (const tfg::Edge& input : node.inputs()) CHECK((input.node.id() < node.id() || closes_loop(input.node)));
+    for (const tfg::Edge& input : node.inputs())
+      CHECK((input.node.id() < node.id() || tfg::detail::closes_loop(input.node)));
   }
   for (const tfg::FunctionView& function : model.functions()) {
     for (const tfg::NodeView& node : function.nodes()) check_node(node);
@@ -76,8 +77,8 @@ TEST_CASE("a frozen graph is sorted and annotated, and has no calls or variables
       CAPTURE(name);
       const tfg::Model model = must(tfg::load(entry.path().string()));
       const tfg::Frozen result = must(tfg::freeze(model));
-      check_is_self_contained(drafts::reload(result.graph));
-      CHECK(result.graph.outline().versions().producer == model.versions().producer);
+      check_is_self_contained(drafts::reload(result.draft));
+      CHECK(result.draft.outline().versions().producer == model.versions().producer);
       CHECK(must(tfg::freeze(must(tfg::inline_calls(model)))).outputs == result.outputs);
     }
   }
@@ -86,12 +87,12 @@ TEST_CASE("a frozen graph is sorted and annotated, and has no calls or variables
 TEST_CASE("freezing leaves only the computation") {
   const tfg::Frozen result = must(tfg::freeze(fixture("odd/saved_model/variables_share_a_name")));
   const std::string scope = "StatefulPartitionedCall/StatefulPartitionedCall/";
-  CHECK(wiring::of(result.graph) == Strings{"x = Placeholder()", "same_1 = Const()", scope + "mul = Mul(x, same_1)",
+  CHECK(wiring::of(result.draft) == Strings{"x = Placeholder()", "same_1 = Const()", scope + "mul = Mul(x, same_1)",
                                             "same = Const()", scope + "add = AddV2(" + scope + "mul, same)",
                                             "output_0 = Identity(" + scope + "add)"});
   const tfg::Checkpoint saved = must(tfg::open_checkpoint(data_path("odd/saved_model/variables_share_a_name")));
   tfg::StringSink factor;
-  must(saved.read(*must(saved.variable_named("w/.ATTRIBUTES/VARIABLE_VALUE")), factor));
+  must(saved.write_content(*must(saved.variable_named("w/.ATTRIBUTES/VARIABLE_VALUE")), factor));
   CHECK(floats(floats_of(result, "same_1")) == factor.take());
   CHECK(result.variable_count == 2);
   CHECK(result.warnings.empty());
@@ -117,7 +118,7 @@ TEST_CASE("the names to restore are found in a draft that leaves them out") {
   const std::string graph =
       variable("y", 1) + constant("names", 7, {1}, sized(8, key)) + constant("slices", 7, {1}, sized(8, "")) +
       node("restore", "RestoreV2", {"slices", "names", "slices"}) + node("assign", "Assign", {"y", "restore"});
-  const tfg::Draft draft = must(tfg::Builder(model_from(graph)).add(tfg::NodeBuilder("more", "NoOp")).finish());
+  const tfg::Draft draft = must(tfg::GraphBuilder(model_from(graph)).add(tfg::NodeBuilder("more", "NoOp")).finish());
   CHECK(floats_of(must(tfg::freeze(draft, {"", {"y"}, checkpoint_of({{key, {8}}})})), "y") == Floats{8});
 }
 
@@ -132,7 +133,7 @@ TEST_CASE("with no restore graph a variable is found by name, and must fit") {
 TEST_CASE("a large variable is read only when the graph is written") {
   const Floats many(5000, 1.5F);
   const tfg::Frozen result = must(freeze_y(variable("y", 5000), {{"y", many}}));
-  CHECK(result.graph.outline().view().bytes().size() < 200);
+  CHECK(result.draft.outline().view().bytes().size() < 200);
   CHECK(floats_of(result, "y") == many);
 }
 
@@ -141,7 +142,7 @@ TEST_CASE("each way to read a resource variable has a plain op") {
   CHECK(count_op(result, "GatherNd") == 1);
   CHECK(count_op(result, "Shape") == 1);
   Ints axes;
-  for (const tfg::Node& gather : result.graph.outline().graph().nodes_with_op("GatherV2")) {
+  for (const tfg::Node& gather : result.draft.outline().graph().nodes_with_op("GatherV2")) {
     const tfg::TensorView axis = must(gather.input(2).node.view().attr("value").as_tensor());
     axes.push_back(must(tfg::values<std::int64_t>(axis)).front());
     CHECK(gather.view().attr("batch_dims").as_int().value_or(0) == axes.back());
@@ -153,7 +154,7 @@ TEST_CASE("each way to read a resource variable has a plain op") {
 
 TEST_CASE("loops and branches are given values, and assertions stay") {
   const tfg::Frozen result = frozen("branches_and_calls");
-  const tfg::Model& model = result.graph.outline();
+  const tfg::Model& model = result.draft.outline();
   const tfg::Node loop = model.graph().nodes_with_op("While").front();
   const auto dtypes = collect<tfg::DType>(must(loop.view().attr("T").as_dtypes()));
   for (const tfg::Edge& input : loop.inputs()) {
@@ -173,9 +174,9 @@ TEST_CASE("a function is copied for each type of variable that it is given") {
                         branch("i", "a") + branch("j", "b") + branch("k", "a") + node("y", "AddN", {"i", "j", "k"}) +
                         function("f", {"v"}, {"value"}, read),
                     {{"a", {1}}, {"b", {2, 3}}}));
-  CHECK(drafts::function_names(result.graph) == Strings{"f_frozen_1", "f_frozen_2"});
+  CHECK(drafts::function_names(result.draft) == Strings{"f_frozen_1", "f_frozen_2"});
   CHECK(must(node_of(result, "k").view().attr("else_branch").as_func()).name() == "f_frozen_1");
-  CHECK(wiring::lines(result.graph.outline().functions()[1].nodes()) == Strings{"read = Identity(v)"});
+  CHECK(wiring::lines(result.draft.outline().functions()[1].nodes()) == Strings{"read = Identity(v)"});
 }
 
 TEST_CASE("a write that the outputs need is refused by name") {
@@ -245,7 +246,7 @@ TEST_CASE("keys may share a tensor, be unused, or be both input and output") {
 
 TEST_CASE("an input that is no Placeholder becomes one") {
   const tfg::Frozen result = frozen("awkward_signatures", signature("cut"));
-  CHECK(wiring::of(result.graph) == Strings{"right = Placeholder()", "weight = Const()",
+  CHECK(wiring::of(result.draft) == Strings{"right = Placeholder()", "weight = Const()",
                                             "weight/read = Identity(weight)", "y = Mul(right, weight/read)"});
   CHECK(collect<std::int64_t>(must(node_of(result, "right").view().attr("shape").as_shape())) == Ints{-1, 1});
 }
@@ -283,7 +284,7 @@ TEST_CASE("a bias that is reshaped and squeezed back is given directly") {
     const std::string graph = variable("bias", 2) + constant("shape", 3, {3}, sized(7, sizes)) +
                               node("wide", "Reshape", {"bias", "shape"}) + node("flat", "Squeeze", {"wide"}) +
                               node("y", "Neg", {"flat"});
-    return wiring::of(must(freeze_y(graph, {{"bias", {1, 2}}})).graph).back();
+    return wiring::of(must(freeze_y(graph, {{"bias", {1, 2}}})).draft).back();
   };
   CHECK(source_of_y("\1\1\2") == "y = Neg(bias)");
   CHECK(source_of_y("\1\2\2") == "y = Neg(flat)");
@@ -291,7 +292,7 @@ TEST_CASE("a bias that is reshaped and squeezed back is given directly") {
 
 TEST_CASE("defaults that the export left out are put back") {
   const tfg::Frozen result = must(tfg::freeze(fixture("odd/saved_model/sharded_and_sliced")));
-  const tfg::Node product = result.graph.outline().graph().nodes_with_op("MatMul").front();
+  const tfg::Node product = result.draft.outline().graph().nodes_with_op("MatMul").front();
   CHECK_FALSE(must(product.view().attr("transpose_a").as_bool()));
   CHECK(must(product.view().attr("transpose_b").as_bool()));
 

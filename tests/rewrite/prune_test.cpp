@@ -99,6 +99,12 @@ TEST_CASE("prune says what is wrong with its roots and cuts") {
   CHECK(has(cause({}), "nothing to keep"));
 }
 
+TEST_CASE("a signature's key names its tensor, as it does for check") {
+  const tfg::Model model = must(tfg::load(testing::data_path("../../examples/models/digits")));
+  CHECK(drafts::bytes_of(tfg::prune(model, to_outputs({"scores"}))) ==
+        drafts::bytes_of(tfg::prune(model, to_outputs({"StatefulPartitionedCall:0"}))));
+}
+
 TEST_CASE("after a prune nothing names a node that is gone") {
   const auto variable = [](const std::string& name) { return sized(1, name + ":0") + sized(2, name + "/init"); };
   const auto asset = [](const std::string& name) { return sized(1, sized(1, name)) + sized(2, "file"); };

@@ -26,13 +26,13 @@ tfg::Draft edited_model(const TempFolder& temp) {
     temp.write(std::string("in/") + name, name);
   }
   temp.write("secret", "secret");
-  return must(tfg::Builder(must(tfg::load(temp / "in"))).add({"new", "NoOp"}).finish());
+  return must(tfg::GraphBuilder(must(tfg::load(temp / "in"))).add({"new", "NoOp"}).finish());
 }
 
 TEST_CASE("save writes binary or text, also over its input") {
   const TempFolder temp;
   const std::string path = temp.write("model.pb", drafts::large_constant("w", 'w'));
-  const tfg::Draft draft = must(tfg::Builder(must(tfg::load(path))).add({"new", "NoOp"}).finish());
+  const tfg::Draft draft = must(tfg::GraphBuilder(must(tfg::load(path))).add({"new", "NoOp"}).finish());
   must(tfg::save(draft, path));
   CHECK(read_file(path) == drafts::large_constant("w", 'w') + proto::node("new", "NoOp"));
   must(tfg::save(draft, temp / "model.pbtxt"));

@@ -130,10 +130,10 @@ TEST_CASE("line endings and a byte order mark change nothing, or are refused") {
 }
 
 TEST_CASE("the first field of a text tells its container") {
-  CHECK(tfg::detect_text_format("# graph_def {\nnode<") == Format::graph_def);
-  CHECK(tfg::detect_text_format("versions:{") == Format::graph_def);
-  CHECK(tfg::detect_text_format("\n graph_def {") == Format::meta_graph);
-  CHECK(tfg::detect_text_format("meta_graphs [") == Format::saved_model);
+  CHECK(must(tfg::detect_text_format("# graph_def {\nnode<")) == Format::graph_def);
+  CHECK(must(tfg::detect_text_format("versions:{")) == Format::graph_def);
+  CHECK(must(tfg::detect_text_format("\n graph_def {")) == Format::meta_graph);
+  CHECK(must(tfg::detect_text_format("meta_graphs [")) == Format::saved_model);
   for (const char* other : {"", "node", "nodes {", "version https://", "name: 'x'", "\n\n\n\x04node"}) {
     CHECK(!tfg::detect_text_format(other));
   }
@@ -150,10 +150,10 @@ TEST_CASE("an expanded Any is packed, or left empty with a warning if its type i
   const std::string unknown = meta_graph("[example.org/my.Type] { a: ['}', -1.5] b < c {} > # }\n }");
   CHECK(tfg::parse_text(unknown, Format::meta_graph).error().code() == Errc::unsupported);
   testing::Strings warnings;
-  CHECK(must(tfg::parse_text(unknown, Format::meta_graph, {}, &warnings)) == bytes(sized(1, "example.org/my.Type")));
+  CHECK(must(tfg::parse_text(unknown, Format::meta_graph, &warnings)) == bytes(sized(1, "example.org/my.Type")));
   REQUIRE(warnings.size() == 1);
   CHECK(testing::has(warnings[0], "'example.org/my.Type'"));
-  CHECK(!tfg::parse_text(meta_graph("[example.org/my.Type] { a < }"), Format::meta_graph, {}, &warnings));
+  CHECK(!tfg::parse_text(meta_graph("[example.org/my.Type] { a < }"), Format::meta_graph, &warnings));
 }
 
 TEST_CASE("text is held to the limits") {
@@ -167,8 +167,8 @@ TEST_CASE("text is held to the limits") {
   CHECK(parse(nested(100000)).error().code() == Errc::too_deep);
   tfg::Limits limits;
   limits.max_model_bytes = 7;
-  must(tfg::parse_text("node { name: 'abc' }", Format::graph_def, limits));
-  CHECK(tfg::parse_text("node { name: 'abcd' }", Format::graph_def, limits).error().code() == Errc::too_large);
+  must(tfg::parse_text("node { name: 'abc' }", Format::graph_def, nullptr, limits));
+  CHECK(tfg::parse_text("node { name: 'abcd' }", Format::graph_def, nullptr, limits).error().code() == Errc::too_large);
 }
 
 TEST_CASE("lengths take as few bytes as they can") {

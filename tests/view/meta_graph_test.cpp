@@ -50,8 +50,8 @@ TEST_CASE("collections of each kind, where the last of a key counts") {
           sized(6, sized(1, sized(1, "path:0")) + sized(2, "vocab.txt"))));
   const tfg::MetaGraphView& meta = model.meta_graph();
   CHECK(collect<std::string>(meta.collection("train_op").nodes()) == Strings{"x"});
-  CHECK(meta.collection("train_op").bytes().empty());
-  CHECK(meta.collection("bytes").bytes().front() == "\xff");
+  CHECK(meta.collection("train_op").strings().empty());
+  CHECK(meta.collection("bytes").strings().front() == "\xff");
   CHECK(meta.collection("ints").ints().front() == -1);
   CHECK(meta.collection("floats").floats().front() == 2);
   CHECK(meta.collection("anys").anys().front().value().text() == "value");

@@ -10,12 +10,12 @@
 namespace tfgraph_lite {
 
 /// Every problem with the settings, the graph, its shapes and its functions, in that order. It fails only past a limit.
-inline Result<std::vector<Problem>> check(const Model& model, const ImportSettings& settings = {}) {
+inline Result<std::vector<Problem>> check(const Model& model, const CheckOptions& options = {}) {
   std::vector<Problem> problems;
   const detail::ProblemList list{problems, {}};
-  const Result<Inference> inference = infer(model, detail::check_settings(model, settings, list));
+  const Result<Inference> inference = infer(model, detail::check_settings(model, options, list));
   if (!inference) return inference.error();
-  const Error too_large = detail::with_path(Error(Errc::too_large), model.path());
+  const Error too_large = with_path(Error(Errc::too_large), model.path());
   if (!detail::StructureCheck(model, model.graph(), list).check_graph()) return too_large;
   for (const ShapeMismatch& mismatch : inference->mismatches()) {
     list.add(ProblemKind::shape_mismatch, model.graph().node(mismatch.node).name(), mismatch.message);

@@ -72,7 +72,7 @@ class Folder {
   bool is_weight(const Node& node) const {
     const std::string_view op = node.op();
     if (op == "Identity" || op == "ReadVariableOp") return node.input(0).node && is_weight_[node.input(0).node.id()];
-    return op == "Const" || op == "VarHandleOp" || op == "VariableV2" || op == "Variable" || node.is_argument();
+    return op == "Const" || is_variable_op(op) || node.is_argument();
   }
 
   static std::uint32_t only_user(const Node& node, const Folding& folding) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tfgraph_lite/analyze/weights.hpp"
+#include "tfgraph_lite/base/hosted/warnings.hpp"
 #include "tfgraph_lite/wire/hosted/json_string.hpp"
 
 // A safetensors file is the size of a JSON header as eight bytes, that header, and then each tensor's bytes.
@@ -19,7 +20,7 @@ struct SafetensorsReport {
   std::size_t tensor_count = 0;
   std::uint64_t file_size = 0;
   /// Sentences on what was left out or renamed. They quote the model, so print them through `printable`.
-  std::vector<std::string> warnings;
+  Warnings warnings;
 };
 
 namespace detail {
@@ -85,7 +86,7 @@ class SafetensorsWriter {
     report.file_size += header.size();
     if (Status status = sink.write(header); !status) return status.error();
     for (const Entry& entry : entries_) {
-      if (Status status = entry.weight->read(sink, limits_); !status) return status.error();
+      if (Status status = entry.weight->write_content(sink, limits_); !status) return status.error();
     }
     return report;
   }
@@ -116,7 +117,7 @@ class SafetensorsWriter {
     return {};
   }
 
-  std::vector<std::string> warnings() {
+  Warnings warnings() {
     std::vector<std::string> lines;
     for (const std::string& line : remarks_) {
       const std::size_t count = remark_counts_[line.substr(0, line.find(':'))];

@@ -24,12 +24,14 @@ struct NamedTensor {
   std::vector<NamedTensor> components;
 };
 
+/// A signature, with each tensor's key, name and type.
 struct SignatureSummary {
   std::string key, method_name;
   bool is_internal = false;                  ///< One of the loader's own, which no user means.
   std::vector<NamedTensor> inputs, outputs;  ///< Sorted by key.
 };
 
+/// How many nodes have one op.
 struct OpCount {
   std::string op;
   std::size_t count = 0;
@@ -94,7 +96,7 @@ inline void count_nodes(const Model& model, Summary& summary) {
     if (node.op() == "Const") {
       const TensorView value = node.attr("value").as_tensor().value_or({});
       add_tensor(summary.constants, value.dtype(), value.shape());
-    } else if (node.op() == "VarHandleOp" || node.op() == "VariableV2" || node.op() == "Variable") {
+    } else if (is_variable_op(node.op())) {
       add_tensor(summary.variables, node.attr("dtype").as_dtype().value_or({}),
                  node.attr("shape").as_shape().value_or({}));
     }
@@ -152,7 +154,7 @@ inline Result<Summary> summarize(const Model& model, const SummaryOptions& optio
     detail::use_inferred_shapes(*inference, summary.signatures.back().outputs);
   }
   if (!detail::find_inputs_and_outputs(model, *inference, options.io, summary)) {
-    return detail::with_path(Error(Errc::too_large), model.path());
+    return with_path(Error(Errc::too_large), model.path());
   }
   summary.mismatches.assign(inference->mismatches().begin(), inference->mismatches().end());
   detail::count_nodes(model, summary);

@@ -13,42 +13,42 @@
 
 namespace tfgraph_lite {
 
-/// A constant of a graph, or a variable of a checkpoint. A constant is valid while its model lives.
+/// A constant of a graph, or a variable of a checkpoint. It keeps its model or checkpoint alive.
 class Weight {
  public:
-  Weight(std::string weight_name, const TensorView& constant) : name_(std::move(weight_name)), constant_(constant) {
+  /// Internal: without `model`, the caller keeps the tensor's bytes alive.
+  Weight(std::string weight_name, const TensorView& constant, std::optional<Model> model = {})
+      : name_(std::move(weight_name)), model_(std::move(model)), constant_(constant) {
     const auto sizes = detail::tensor_sizes(constant);
     type_ = {constant.dtype(), Shape(std::vector<std::int64_t>(sizes.begin(), sizes.end()))};
   }
-  /// `variable` is one of the checkpoint's own, which this keeps alive.
+  /// Internal: `variable` is one of the checkpoint's own.
   Weight(const Checkpoint& checkpoint, const Variable& variable)
-      : name_(variable.key),
-        type_{variable.dtype, Shape(variable.shape)},
-        checkpoint_(checkpoint),
-        variable_(&variable) {}
+      : name_(variable.key), type_(variable.type), checkpoint_(checkpoint), variable_(&variable) {}
 
   /// A node's name, `FUNCTION:NODE` inside a function, or a variable's key.
   const std::string& name() const { return name_; }
   const TensorType& type() const { return type_; }
   bool is_variable() const { return variable_ != nullptr; }
 
-  /// How many bytes `read` gives. It fails where `read` would, but for checksums.
+  /// How many bytes `write_content` gives. It fails where `write_content` would, but for checksums.
   Result<std::uint64_t> content_size(const Limits& limits = {}) const {
     if (checkpoint_) return checkpoint_->content_size(*variable_);
     Result<std::uint64_t> size = tfgraph_lite::content_size(constant_, limits);
     return size ? size : detail::with_node(size.error(), name_);
   }
 
-  /// Streams the values, as `write_content` and `Checkpoint::read` do.
-  Status read(Sink& sink, const Limits& limits = {}) const {
-    if (checkpoint_) return checkpoint_->read(*variable_, sink);
+  /// Streams the values, row-major and little-endian.
+  Status write_content(Sink& sink, const Limits& limits = {}) const {
+    if (checkpoint_) return checkpoint_->write_content(*variable_, sink);
     const Result<std::uint64_t> size = content_size(limits);
-    return size ? write_content(constant_, sink, limits) : size.error();
+    return size ? tfgraph_lite::write_content(constant_, sink, limits) : size.error();
   }
 
  private:
   std::string name_;
   TensorType type_;
+  std::optional<Model> model_;
   TensorView constant_;
   std::optional<Checkpoint> checkpoint_;
   const Variable* variable_ = nullptr;
@@ -80,7 +80,7 @@ inline Result<std::vector<Weight>> list_weights(const Model& model, const Checkp
   const auto add = [&](const NodeView& node, std::string_view function) {
     if (node.op() != "Const" || name_bytes > detail::kMaxWeightNameBytes) return;
     const Result<TensorView> value = node.attr("value").as_tensor();
-    weights.emplace_back(detail::concat(function, function.empty() ? "" : ":", node.name()), value.value_or({}));
+    weights.emplace_back(detail::concat(function, function.empty() ? "" : ":", node.name()), value.value_or({}), model);
     name_bytes += weights.back().name().size();
   };
   for (const NodeView& node : model.meta_graph().graph().nodes()) add(node, {});
@@ -89,8 +89,7 @@ inline Result<std::vector<Weight>> list_weights(const Model& model, const Checkp
     for (const NodeView& node : function.nodes()) add(node, name);
   }
   if (name_bytes > detail::kMaxWeightNameBytes) {
-    return detail::with_path(detail::make_error(Errc::too_large, "its constants' names take over 100 MB"),
-                             model.path());
+    return with_path(detail::make_error(Errc::too_large, "its constants' names take over 100 MB"), model.path());
   }
   detail::add_variables(checkpoint, weights);
   return weights;

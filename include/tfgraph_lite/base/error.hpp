@@ -113,13 +113,13 @@ class Error {
   /// The cause in words, as exact as is known. It may quote the model, so print it through `to_string`.
   std::string_view cause() const { return text_ != nullptr && !text_->cause.empty() ? text_->cause : describe(code()); }
 
-  /// This error, blaming a node whose name outlives it.
+  /// Internal: this error, blaming a node whose name outlives it.
   Error in_node(std::string_view name) const {
     Error result = *this;
     result.place_.node = name;
     return result;
   }
-  /// This error, at a place in a text file.
+  /// Internal: this error, at a place in a text file.
   Error at_line(std::uint32_t line_number, std::uint32_t column_number) const {
     Error result = *this;
     result.place_.line = line_number;

@@ -21,6 +21,7 @@ class Range {
     using reference = value_type;
 
     iterator() = default;
+    /// Internal.
     explicit iterator(const Source& source) : source_(source), position_(0) { ++*this; }
 
     value_type operator*() const { return value_; }
@@ -44,6 +45,7 @@ class Range {
   };
 
   Range() = default;
+  /// Internal.
   explicit Range(const Source& source) : source_(source) {}
 
   iterator begin() const { return iterator(source_); }
@@ -72,7 +74,7 @@ class SizedRange : public Range<Source> {
  public:
   using Range<Source>::Range;
 
-  std::size_t size() const { return this->source().size(); }
+  std::size_t size() const { return static_cast<std::size_t>(this->source().size()); }
 };
 
 namespace detail {

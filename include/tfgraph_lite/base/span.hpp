@@ -36,7 +36,8 @@ class Span {
   std::size_t size_ = 0;
 };
 
-/// Read-only bytes that someone else owns. Converts from any array or container of byte-sized elements.
+/// Read-only bytes that someone else owns. Converts from any array or container of byte-sized elements;
+/// for a string literal, that includes its closing NUL.
 class Bytes : public Span<const std::byte> {
  public:
   constexpr Bytes() = default;

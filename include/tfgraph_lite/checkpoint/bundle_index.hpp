@@ -69,7 +69,7 @@ inline bool read_bundle_entry(std::string_view value, Variable& variable) {
   Cursor entry{Bytes(value)};
   Sizes sizes(entry.message(E::shape));
   for (Field field; entry.next(field);) {
-    if (field.tag == varint_tag(E::dtype)) variable.dtype = static_cast<DType>(field.value);
+    if (field.tag == varint_tag(E::dtype)) variable.type.dtype = static_cast<DType>(field.value);
     if (field.tag == varint_tag(E::shard_id)) storage.shard = field.value;
     if (field.tag == varint_tag(E::offset)) storage.offset = field.value;
     if (field.tag == varint_tag(E::size)) storage.size = field.value;
@@ -80,9 +80,11 @@ inline bool read_bundle_entry(std::string_view value, Variable& variable) {
       return false;
     }
   }
-  for (std::int64_t size = 0; sizes.next(size);) variable.shape.push_back(size);
-  const std::int64_t count = product_of_sizes(variable.shape);
-  return !entry.failed() && sizes.status() && variable.shape.size() <= kMaxTensorRank && count >= 0 &&
+  std::vector<std::int64_t> stored;
+  for (std::int64_t size = 0; sizes.next(size);) stored.push_back(size);
+  variable.type.shape = Shape(stored);
+  const std::int64_t count = variable.type.shape.element_count();
+  return !entry.failed() && sizes.status() && stored.size() <= kMaxTensorRank && count >= 0 &&
          count <= kMaxTensorElements && (storage.offset | storage.size) >> 63 == 0;
 }
 

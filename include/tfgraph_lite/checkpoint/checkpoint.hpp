@@ -33,11 +33,12 @@ class Checkpoint {
     if (const Variable* variable = find(key)) return variable;
     detail::Suggestions nearest(key);
     for (const Variable& variable : variables()) nearest.offer(variable.key);
-    return detail::with_path(
+    return with_path(
         detail::make_error(Errc::not_found, "there is no variable ", detail::in_quotes(key), nearest.hint()), path());
   }
 
-  /// How many bytes `read` gives. It fails where `read` would, but for checksums: it reads no numbers and no text.
+  /// How many bytes `write_content` gives. It fails where `write_content` would, but for checksums: it reads no numbers
+  /// and no text.
   Result<std::uint64_t> content_size(const Variable& variable, const Slice& slice = {}) const {
     detail::VariableReader reader(*bundle_, variable);
     if (Status status = reader.open(slice); !status) return status.error();
@@ -47,7 +48,7 @@ class Checkpoint {
   /// Checks a variable's checksums, then streams it without holding it, in the form of `TensorView::content`: row-major
   /// and little-endian; for strings, each length as a varint and then all the text. A variant is `unsupported`.
   /// `slice` may be any part of the variable, however that is stored.
-  Status read(const Variable& variable, Sink& sink, const Slice& slice = {}) const {
+  Status write_content(const Variable& variable, Sink& sink, const Slice& slice = {}) const {
     detail::VariableReader reader(*bundle_, variable);
     if (Status status = reader.open(slice); !status) return status;
     return reader.write(sink);
@@ -66,6 +67,12 @@ inline Result<Checkpoint> make_checkpoint(Bundle bundle, Bytes index_file, const
   return Checkpoint(std::move(bundle));
 }
 
+/// Whether a path that `load` refused is worth giving to `open_checkpoint`, whose errors then say more.
+inline bool looks_like_checkpoint(const std::string& path) {
+  if (is_named_like_checkpoint(path)) return true;
+  return is_plain_file(path) && is_table(map_file(path).value_or({}));
+}
+
 }  // namespace detail
 
 /// Reads a checkpoint's index, given its prefix, any one of its files, or a folder: a SavedModel, one whose
@@ -73,7 +80,7 @@ inline Result<Checkpoint> make_checkpoint(Bundle bundle, Bytes index_file, const
 /// for.
 inline Result<Checkpoint> open_checkpoint(const std::string& path, const Limits& limits = {}) {
   const Result<std::string> index_path = detail::find_checkpoint_index(path);
-  if (!index_path) return detail::with_path(index_path.error(), path);
+  if (!index_path) return with_path(index_path.error(), path);
   const Result<SharedBytes> index = map_file(*index_path);
   if (!index) return index.error();
   return detail::make_checkpoint({{*index_path}, {}, {}}, *index, limits);
@@ -85,15 +92,10 @@ inline Result<Checkpoint> checkpoint_from_bytes(Bytes index, std::vector<SharedB
   return detail::make_checkpoint({{}, std::move(shards), {}}, index, limits);
 }
 
-/// Whether a path that `load` refused is worth giving to `open_checkpoint`, whose errors then say more.
-inline bool looks_like_checkpoint(const std::string& path) {
-  if (detail::is_named_like_checkpoint(path)) return true;
-  return detail::is_plain_file(path) && detail::is_table(map_file(path).value_or({}));
-}
-
-/// The checkpoint that was saved with a model (see `checkpoint_prefix`), or an empty one if there is none.
+/// The checkpoint that was saved with a model: a SavedModel's variables, or `X.index` beside `X.meta`. It is empty if
+/// there is none.
 inline Result<Checkpoint> open_checkpoint(const Model& model) {
-  const std::string prefix = checkpoint_prefix(model);
+  const std::string prefix = detail::checkpoint_prefix(model);
   return prefix.empty() ? Checkpoint() : open_checkpoint(prefix, model.limits());
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tfgraph_lite/schema/dtype.hpp"
+#include "tfgraph_lite/ops/tensor_type.hpp"
 
 namespace tfgraph_lite {
 
@@ -31,9 +31,8 @@ struct VariableStorage {
 struct Variable {
   /// Its name in the checkpoint, which need not be that of any node.
   std::string key;
-  DType dtype = DType::invalid;
-  /// No size is unknown, and their product fits. Empty for a scalar.
-  std::vector<std::int64_t> shape;
+  /// No size is unknown, and their product fits.
+  TensorType type;
   /// Internal.
   detail::VariableStorage storage;
 };

@@ -29,12 +29,12 @@ class VariableReader {
 
   /// Finds the pieces that `wanted` lies in, and checks everything but their checksums.
   Status open(Slice wanted) {
-    if (!is_string() && number_format(variable_.dtype).kind == NumberKind::none) {
-      const std::string_view name = dtype_name(variable_.dtype);
+    if (!is_string() && number_format(variable_.type.dtype).kind == NumberKind::none) {
+      const std::string_view name = dtype_name(variable_.type.dtype);
       return index_error(Errc::unsupported,
                          concat("values of dtype ", name.empty() ? "unknown" : name, " cannot be read"));
     }
-    if (!resolve_slice(wanted, variable_.shape)) {
+    if (!resolve_slice(wanted, variable_.type.shape.sizes())) {
       return index_error(Errc::bad_argument, "the slice that was asked for lies outside it");
     }
     runs_ = RunMerger(std::move(wanted));
@@ -56,7 +56,7 @@ class VariableReader {
     }
     BufferedSink out(sink);
     if (is_string()) walk([&](Stretch run) { out.write(run.lengths); });
-    const unsigned width = bundle_.index.is_big_endian ? number_format(variable_.dtype).size() : 0;
+    const unsigned width = bundle_.index.is_big_endian ? number_format(variable_.type.dtype).size() : 0;
     walk([&](Stretch run) { width > 1 ? write_swapped(run.data, width, out) : out.write(run.data); });
     return out.finish();
   }
@@ -73,7 +73,7 @@ class VariableReader {
     std::uint64_t taken;  // Elements that a walk has removed from its front.
   };
 
-  bool is_string() const { return variable_.dtype == DType::string; }
+  bool is_string() const { return variable_.type.dtype == DType::string; }
   bool is_sliced() const { return !variable_.storage.slices.empty(); }
 
   Error index_error(Errc code, std::string_view cause) const {
@@ -97,13 +97,14 @@ class VariableReader {
 
   Status add_slice(const Slice& as_listed) {
     Slice slice = as_listed;
-    if (!resolve_slice(slice, variable_.shape)) return index_error(Errc::bad_checkpoint, "a slice lies outside it");
+    if (!resolve_slice(slice, variable_.type.shape.sizes()))
+      return index_error(Errc::bad_checkpoint, "a slice lies outside it");
     if (!runs_.needs(slice)) return {};
     const Variable* row =
         is_sliced() ? find_by_key(bundle_.index.slices, slice_key(variable_.key, as_listed)) : &variable_;
     if (row == nullptr) return index_error(Errc::bad_checkpoint, "one of its slices is missing from the index");
     if (++uses_of_row_[row->key] > 1) return index_error(Errc::bad_checkpoint, "it lists a slice twice");
-    if (row->dtype != variable_.dtype || row->shape != shape_of_slice(slice) ||
+    if (row->type.dtype != variable_.type.dtype || row->type.shape.sizes() != shape_of_slice(slice) ||
         !(row == &variable_ || row->storage.slices.empty())) {
       return index_error(Errc::bad_checkpoint, "one of its slices has the wrong dtype or shape");
     }
@@ -113,8 +114,8 @@ class VariableReader {
 
   Status add_piece(const Variable& row) {
     const VariableStorage& storage = row.storage;
-    const auto count = static_cast<std::uint64_t>(product_of_sizes(row.shape));
-    if (!is_string() && storage.size != count * dtype_size(row.dtype)) {
+    const auto count = static_cast<std::uint64_t>(product_of_sizes(row.type.shape.sizes()));
+    if (!is_string() && storage.size != count * dtype_size(row.type.dtype)) {
       return index_error(Errc::bad_checkpoint, concat(storage.size, " bytes do not fit its dtype and shape"));
     }
     const Result<Bytes> shard = shard_of(storage);
@@ -176,7 +177,7 @@ class VariableReader {
 
   Stretch take_elements(Piece& rest, std::uint64_t count) const {
     const Stretch before{rest.lengths, rest.data};
-    std::uint64_t size = count * dtype_size(variable_.dtype);
+    std::uint64_t size = count * dtype_size(variable_.type.dtype);
     for (std::uint64_t i = 0, length = 0; i < count && take_varint(rest.lengths, length); ++i) size += length;
     rest.data.remove_prefix(static_cast<std::size_t>(size));
     rest.taken += count;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 #include <string_view>
+#include <type_traits>
 
 #include "tfgraph_lite/base/strings.hpp"
 #include "tfgraph_lite/graph/node.hpp"
@@ -49,12 +50,19 @@ struct HasUnresolvedInput {
 
 }  // namespace detail
 
+class OwnedGraph;
+
 /// The index of a graph or of a function's body: names, producers and consumers. It is one pointer, valid for as long
 /// as the memory it was built in and, unless it came from a stream, the model's bytes. `index` and `Indexer` build one.
 class Graph {
  public:
   /// A graph of no nodes.
   Graph() = default;
+  /// A temporary `OwnedGraph` would take the memory with it.
+  template <class Owned, class = std::enable_if_t<std::is_same_v<Owned, OwnedGraph>>>
+  Graph(Owned&&) = delete;
+  template <class Owned, class = std::enable_if_t<std::is_same_v<Owned, OwnedGraph>>>
+  Graph& operator=(Owned&&) = delete;
   /// Internal.
   explicit Graph(const detail::GraphArrays* arrays) : arrays_(arrays) {}
 
@@ -76,6 +84,7 @@ class Graph {
   Node find(std::string_view name) const { return node(arrays_->find(name)); }
 
   /// The producer and port that an input such as `x:1` or `^x` would name. In a function, ports need a resolver.
+  /// If it names no node, the edge's `unresolved` is `input` itself.
   Edge find_tensor(std::string_view input, const PortResolver* resolver = nullptr) const {
     const InputName name = arrays_->is_function ? parse_function_input(input) : parse_input(input);
     Edge edge{{}, name.port, 0, {}};
@@ -94,11 +103,12 @@ class Graph {
   auto producers(std::string_view name) const { return find(name).inputs(); }
   auto consumers(std::string_view name) const { return find(name).consumers(); }
 
-  /// The nodes for which `test(node)` holds, found lazily in one pass. `Test` must be default-constructible.
+  /// Internal: the nodes for which `test(node)` holds. `Test` must be default-constructible.
   template <class Test>
   Range<detail::Filtered<detail::NodeRun, Test>> nodes_where(const Test& test) const {
     return Range<detail::Filtered<detail::NodeRun, Test>>({{arrays_, 0, arrays_->node_count}, test});
   }
+  /// These filters are lazy and take one pass, so the text that they are given must outlive the range.
   auto nodes_with_op(std::string_view op) const { return nodes_where(detail::HasOp{op, true}); }
   auto nodes_with_op_containing(std::string_view text) const { return nodes_where(detail::HasOp{text, false}); }
   /// The nodes whose name an earlier node has. No edge leads from them.

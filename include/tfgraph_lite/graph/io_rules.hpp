@@ -19,6 +19,7 @@ enum class IoRule : std::uint8_t {
   nnef,
 };
 
+/// How to guess the inputs and outputs of a graph that does not state them.
 struct IoOptions {
   IoRule rule = IoRule::polygraphy;
   /// Makes port 0 of every node an output, whatever the rule.

@@ -45,10 +45,10 @@ inline Result<Span<const NodeId>> fan_out(const Graph& graph, Span<const NodeId>
   return detail::reach(graph, roots, arena, [](const Node& node) { return node.consumers(); });
 }
 
+namespace detail {
+
 /// Whether the edges out of this node lead back to the start of a loop.
 inline bool closes_loop(const Node& node) { return node.op() == "NextIteration" || node.op() == "RefNextIteration"; }
-
-namespace detail {
 
 inline bool is_back_edge(const Node& producer, const Node& consumer) {
   return closes_loop(producer) && (consumer.op() == "Merge" || consumer.op() == "RefMerge");

@@ -7,7 +7,6 @@
 
 #include "tfgraph_lite/infer/engine.hpp"
 #include "tfgraph_lite/infer/inference.hpp"
-#include "tfgraph_lite/io/tensor_named.hpp"
 
 namespace tfgraph_lite {
 namespace detail::inference {
@@ -19,7 +18,7 @@ inline Error too_many_tensors(const Model& model) {
 inline Result<std::vector<Pin>> find_pins(const Model& model, const InferOptions& options, const Plan& plan) {
   std::vector<Pin> pins;
   for (const auto& [name, shape] : options.input_shapes) {
-    const Result<Edge> named = tensor_named(model, name);
+    const Result<Edge> named = model.tensor_named(name);
     if (!named) return named.error();
     const Index tensor = plan.tensor_on(*named);
     if (tensor < 0) return with_path(make_error(Errc::not_found, "there is no tensor ", in_quotes(name)), model.path());
@@ -50,7 +49,7 @@ inline Result<Inference> infer_graph(const Model& model, const InferOptions& opt
       shape = refined(shape, plain.facts[tensor].type.shape);
     }
   }
-  return Inference(std::move(plan), std::move(full.facts), std::move(mismatches));
+  return Inference(model, std::move(plan), std::move(full.facts), std::move(mismatches));
 }
 
 }  // namespace detail::inference
@@ -74,7 +73,7 @@ inline Result<Inference> infer_function(const Model& model, std::string_view nam
   if (body == nullptr) return inference::too_many_tensors(model);
   inference::Pass pass(engine.environment(), body->plan, engine.work());
   if (!pass.run(engine.arguments_of(*function))) return inference::too_many_tensors(model);
-  return Inference(body->plan, std::move(pass.facts), {});
+  return Inference(model, body->plan, std::move(pass.facts), {});
 }
 
 /// Whether the library has a shape rule for this op of TensorFlow's.

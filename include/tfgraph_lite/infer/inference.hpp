@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,13 +11,14 @@
 
 namespace tfgraph_lite {
 
-/// The dtype and shape of every tensor in a graph or a function's body. It is valid while its model lives.
+/// The dtype and shape of every tensor in a graph or a function's body. It keeps its model alive.
 class Inference {
  public:
   Inference() = default;
   /// Internal.
-  Inference(detail::inference::Plan plan, std::vector<detail::inference::Fact> facts, std::vector<ShapeMismatch> found)
-      : plan_(std::move(plan)), mismatches_(std::move(found)) {
+  Inference(const Model& model, detail::inference::Plan plan, std::vector<detail::inference::Fact> facts,
+            std::vector<ShapeMismatch> found)
+      : model_(model), plan_(std::move(plan)), mismatches_(std::move(found)) {
     types_.reserve(facts.size());
     first_held_.reserve(facts.size() + 1);
     for (detail::inference::Fact& fact : facts) {
@@ -54,6 +56,7 @@ class Inference {
   Span<const ShapeMismatch> mismatches() const { return mismatches_; }
 
  private:
+  std::optional<Model> model_;
   detail::inference::Plan plan_;
   std::vector<TensorType> types_;  // By tensor, as is the next.
   std::vector<std::size_t> first_held_;

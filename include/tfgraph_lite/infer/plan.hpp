@@ -112,10 +112,11 @@ inline std::vector<Index> returned_tensors(const Model& model, const FunctionVie
     place_of.emplace(output.name(), tensors.size());
     tensors.push_back(-1);
   }
+  const PortCache ports(model.ops());
   for (const ReturnView& returned : function.returns()) {
     const auto place = place_of.find(returned.key());
     if (place == place_of.end()) continue;
-    tensors[place->second] = plan.tensor_on(plan.graph.find_tensor(returned.source(), &model.ops()));
+    tensors[place->second] = plan.tensor_on(plan.graph.find_tensor(returned.source(), &ports));
   }
   return tensors;
 }

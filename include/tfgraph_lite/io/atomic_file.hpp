@@ -75,7 +75,7 @@ class AtomicFile final : public Sink {
     if (!target_.empty()) std::filesystem::rename(temporary_, target_, code);
     if (code) return fail("replace it", code);
     temporary_.clear();
-    status_ = detail::with_path(detail::make_error(Errc::bad_argument, "it is already committed"), path_);
+    status_ = with_path(detail::make_error(Errc::bad_argument, "it is already committed"), path_);
     return {};
   }
 

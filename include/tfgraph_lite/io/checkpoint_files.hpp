@@ -13,8 +13,7 @@
 #include "tfgraph_lite/text/strings.hpp"
 
 // From whatever a user calls a checkpoint to the names of its files.
-namespace tfgraph_lite {
-namespace detail {
+namespace tfgraph_lite::detail {
 
 inline constexpr std::string_view kIndexSuffix = ".index";
 
@@ -134,8 +133,6 @@ inline bool is_named_like_checkpoint(const std::string& path) {
   return given.filename() == "checkpoint" || extension == kIndexSuffix || starts_with(extension, ".data-");
 }
 
-}  // namespace detail
-
 /// The prefix of the checkpoint that was saved with a model: a SavedModel's `variables/variables`, or `X` for `X.meta`.
 /// Empty if there is no trace of one.
 inline std::string checkpoint_prefix(const Model& model) {
@@ -146,11 +143,10 @@ inline std::string checkpoint_prefix(const Model& model) {
     return {};
   }
   const auto has_file = [&](std::string_view suffix) {
-    return !detail::files_named(prefix.parent_path(), detail::concat(prefix.filename().string(), suffix), {}).empty();
+    return !files_named(prefix.parent_path(), concat(prefix.filename().string(), suffix), {}).empty();
   };
-  const bool has_v1_file =
-      has_file("-00000-of-") || (detail::ends_with(model.path(), ".meta") && detail::is_plain_file(prefix));
-  return has_file(detail::kIndexSuffix) || has_file(".data-") || has_v1_file ? prefix.string() : std::string();
+  const bool has_v1_file = has_file("-00000-of-") || (ends_with(model.path(), ".meta") && is_plain_file(prefix));
+  return has_file(kIndexSuffix) || has_file(".data-") || has_v1_file ? prefix.string() : std::string();
 }
 
-}  // namespace tfgraph_lite
+}  // namespace tfgraph_lite::detail

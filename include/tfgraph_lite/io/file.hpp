@@ -8,6 +8,7 @@
 #include <string>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/base/result.hpp"
@@ -16,17 +17,22 @@
 
 namespace tfgraph_lite {
 
-/// Bytes that keep their storage alive, whether that is a mapped file or a string. Copies share it.
+/// Bytes that keep their storage alive, whether that is a mapped file, a string or a vector. Copies share it.
 class SharedBytes : public Bytes {
  public:
   SharedBytes() = default;
   /// With no owner, the caller keeps the bytes alive.
   explicit SharedBytes(Bytes bytes, std::shared_ptr<const void> owner = nullptr)
       : Bytes(bytes), owner_(std::move(owner)) {}
+  /// These take the bytes over.
   explicit SharedBytes(std::string bytes) : SharedBytes(std::make_shared<const std::string>(std::move(bytes))) {}
+  template <class Byte>
+  explicit SharedBytes(std::vector<Byte>&& bytes)
+      : SharedBytes(std::make_shared<const std::vector<Byte>>(std::move(bytes))) {}
 
  private:
-  explicit SharedBytes(const std::shared_ptr<const std::string>& owner) : SharedBytes(*owner, owner) {}
+  template <class Owner>
+  explicit SharedBytes(const std::shared_ptr<const Owner>& owner) : SharedBytes(*owner, owner) {}
 
   std::shared_ptr<const void> owner_;
 };
@@ -74,7 +80,7 @@ inline Result<SharedBytes> map_file(const std::string& path) {
   const std::uintmax_t file_size = std::filesystem::file_size(path, code);
   if (code) return detail::os_error("read it", code, path);
   const auto size = static_cast<std::size_t>(file_size);
-  if (size != file_size) return detail::with_path(Error(Errc::too_large), path);
+  if (size != file_size) return with_path(Error(Errc::too_large), path);
   if (size == 0) return SharedBytes();
   const detail::Mapping mapping = detail::map_bytes(file->get(), size);
   if (mapping.error) return detail::os_error("map it", mapping.error, path);

@@ -2,7 +2,6 @@
 
 #include <cstdio>
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <utility>
 
@@ -18,7 +17,7 @@ namespace detail {
 inline Result<Model> load_text(Bytes text, Format format, const std::string& path, const LoadOptions& options) {
   ModelData origin;
   origin.is_text = true;
-  Result<std::string> bytes = parse_text(text.text(), format, options.limits, &origin.warnings);
+  Result<std::string> bytes = parse_text(text.text(), format, &origin.warnings, options.limits);
   if (!bytes) return bytes.error();
   if (!options.format && guess_format(*bytes).evidence == Evidence::none) {
     return make_error(Errc::not_a_model, "not a TensorFlow graph, or a truncated one: the text has no node");
@@ -36,7 +35,7 @@ inline bool is_saved_model_file(Bytes bytes, const std::string& path) {
 inline Result<Model> load_bytes(const SharedBytes& bytes, const std::string& path, const LoadOptions& options) {
   const Guess guess = guess_format(bytes);
   if (guess.evidence != Evidence::certain) {
-    if (const std::optional<Format> format = detect_text_format(bytes.text())) {
+    if (const Result<Format> format = detect_text_format(bytes.text())) {
       return load_text(bytes, options.format.value_or(*format), path, options);
     }
     const Status status = options.format ? Status() : diagnose(bytes, guess, path);
@@ -120,7 +119,7 @@ inline Result<Model> load(const std::string& path, const LoadOptions& options = 
   const Result<std::string> file = detail::model_file(path);
   if (!file) return file.error();
   const Result<Model> model = detail::load_file(*file, options);
-  return model ? model : detail::with_path(model.error(), *file);
+  return model ? model : with_path(model.error(), *file);
 }
 
 /// The same for the rest of a file or pipe that is open in binary mode, such as `stdin`.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tfgraph_lite/base/hosted/suggest.hpp"
+#include "tfgraph_lite/base/hosted/warnings.hpp"
 #include "tfgraph_lite/graph/hosted/owned.hpp"
 #include "tfgraph_lite/io/file.hpp"
 #include "tfgraph_lite/ops/op_set.hpp"
@@ -36,7 +37,7 @@ struct ModelData {
   std::string path, directory;
   LoadOptions options;
   bool is_text = false;
-  std::vector<std::string> warnings;
+  Warnings warnings;
   ModelView view;
   MetaGraphView meta_graph;
   Versions versions;
@@ -65,8 +66,8 @@ class Model {
   Format format() const { return data_->view.format(); }
   /// Whether it was read from text format.
   bool is_text() const { return data_->is_text; }
-  /// What could not be read and was left out, in words. They may quote the model, so print them through `printable`.
-  const std::vector<std::string>& warnings() const { return data_->warnings; }
+  /// What could not be read and was left out.
+  const Warnings& warnings() const { return data_->warnings; }
   /// The whole file in binary form, with all of its meta graphs.
   const ModelView& view() const { return data_->view; }
   /// The meta graph that was picked. For a GraphDef, one that holds only the graph.
@@ -98,6 +99,25 @@ class Model {
     for (const Node& node : graph().nodes()) nearest.offer(node.name());
     return not_found("node", name, nearest.hint());
   }
+  /// A node for its first output, `node:1`, or a key of a signature, `serving_default` first. The port is not checked.
+  Result<Edge> tensor_named(std::string_view name) const {
+    Edge found = graph().find_tensor(name);
+    if (found.node && !found.is_control()) return found;
+    found = {};
+    detail::Suggestions nearest(parse_input(name).node);
+    for (const SignatureView& signature : signatures()) {
+      const bool is_preferred = !found.node || signature.key() == "serving_default";
+      for (const Repeated<SignatureTensorView>& tensors : {signature.outputs(), signature.inputs()}) {
+        for (const SignatureTensorView& tensor : tensors) {
+          if (is_preferred && tensor.key() == name) found = graph().find_tensor(tensor.name());
+          if (tensor.key() != name) nearest.offer(tensor.key());
+        }
+      }
+    }
+    if (found.node) return found;
+    for (const Node& node : graph().nodes()) nearest.offer(node.name());
+    return not_found("node", name, nearest.hint());
+  }
   Result<FunctionView> function_named(std::string_view name) const {
     if (const FunctionView* function = find_function(name)) return *function;
     detail::Suggestions nearest(name);
@@ -110,13 +130,24 @@ class Model {
       if (signature.key() == key) return signature;
       if (!signature.is_internal()) keys.push_back(detail::in_quotes(signature.key()));
     }
-    return not_found("signature", key, "; the model has " + (keys.empty() ? "none" : detail::join(keys, ", ")));
+    return not_among("signature", key, keys);
+  }
+  Result<CollectionView> collection_named(std::string_view key) const {
+    std::vector<std::string> keys;
+    for (const CollectionView& collection : unique_entries(meta_graph().collections())) {
+      if (collection.key() == key) return collection;
+      keys.push_back(detail::in_quotes(collection.key()));
+    }
+    return not_among("collection", key, keys);
   }
 
  private:
   Error not_found(std::string_view kind, std::string_view name, const std::string& hint) const {
-    return detail::with_path(
-        detail::make_error(Errc::not_found, "there is no ", kind, ' ', detail::in_quotes(name), hint), path());
+    return with_path(detail::make_error(Errc::not_found, "there is no ", kind, ' ', detail::in_quotes(name), hint),
+                     path());
+  }
+  Error not_among(std::string_view kind, std::string_view key, const std::vector<std::string>& keys) const {
+    return not_found(kind, key, "; the model has " + (keys.empty() ? "none" : detail::join(keys, ", ")));
   }
 
   std::shared_ptr<const detail::ModelData> data_;

@@ -126,6 +126,7 @@ class SkeletonStream {
  public:
   explicit SkeletonStream(const StreamOptions& options = {}) : bytes_(options.limits), walker_({&bytes_}, options) {}
 
+  /// Takes the next chunk, which is not needed afterwards.
   Status feed(Bytes chunk) { return with_own_faults(walker_.feed(chunk)); }
 
   /// Marks the end of the input, and gives the skeleton. Call it once.

@@ -51,6 +51,7 @@ class OpSet final : public PortResolver {
  public:
   /// Only TensorFlow's own ops.
   OpSet() = default;
+  /// Those too, with `custom_ops`, which are copied, and those that the meta graph defines.
   explicit OpSet(const MetaGraphView& meta_graph, Span<const OpDef> custom_ops = {}, const Limits& limits = {})
       : max_ports_(limits.max_ports) {
     const auto others = std::make_shared<Others>();
@@ -95,6 +96,7 @@ class OpSet final : public PortResolver {
     return dtypes;
   }
 
+  /// The size of `output_dtypes(node)`, so never -1.
   std::int32_t output_count(const Node& node) const override {
     const Entry entry = look_up(node.op());
     const bool is_known = entry.countable() != nullptr && !node.is_argument();

@@ -40,7 +40,7 @@ inline std::string to_little_endian(Bytes numbers, std::size_t number_size) {
 }  // namespace detail
 
 /// The value of an attr, to give to a builder. A faulty one, such as a tensor of the wrong size, fails
-/// `Builder::finish`.
+/// `GraphBuilder::finish`.
 class AttrValue {
  public:
   /// A number, a bool, a string, a dtype or a shape converts to an attr of that kind.

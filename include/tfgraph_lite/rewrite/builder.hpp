@@ -6,16 +6,16 @@
 #include <utility>
 #include <vector>
 
-#include "tfgraph_lite/rewrite/node_builder.hpp"
+#include "tfgraph_lite/rewrite/function_builder.hpp"
 
 namespace tfgraph_lite {
 
 /// Makes a graph, or changes one. It writes what it is told: it neither checks names and edges nor follows a change
 /// into other nodes or signatures.
-class Builder {
+class GraphBuilder {
  public:
   /// Starts an empty GraphDef. The default version is the first in which every attr means what it does today.
-  explicit Builder(const Versions& versions = {kFirstPlainVersion, 0}, const Limits& limits = {})
+  explicit GraphBuilder(const Versions& versions = {kFirstPlainVersion, 0}, const Limits& limits = {})
       : base_(empty_graph(limits)) {
     detail::Encoder numbers;
     if (versions.producer != 0) numbers.integer(detail::pb::VersionDef::producer, versions.producer);
@@ -23,29 +23,29 @@ class Builder {
     if (!numbers.bytes().empty()) versions_.sized(Fields::versions, numbers.bytes());
   }
   /// Starts from a model in any container. All that is not changed is kept byte for byte.
-  explicit Builder(Draft base) : base_(std::move(base)) {}
+  explicit GraphBuilder(Draft base) : base_(std::move(base)) {}
 
   /// Adds a node to the end of the graph, or a function to the end of its library.
-  Builder& add(const NodeBuilder& node) {
+  GraphBuilder& add(const NodeBuilder& node) {
     nodes_.sized(Fields::node, node.encode());
     return *this;
   }
-  Builder& add(const FunctionBuilder& function) {
+  GraphBuilder& add(const FunctionBuilder& function) {
     functions_.sized(detail::pb::FunctionDefLibrary::function, function.encode());
     return *this;
   }
 
   /// These take a view from the base's outline, of a node in the graph or in a function. Replacing a node several times
   /// puts several in its place.
-  Builder& replace(const NodeView& old, const NodeBuilder& node) {
+  GraphBuilder& replace(const NodeView& old, const NodeBuilder& node) {
     changes_[old.bytes().begin()].push_back(node.encode());
     return *this;
   }
-  Builder& remove(const NodeView& old) {
+  GraphBuilder& remove(const NodeView& old) {
     changes_[old.bytes().begin()];
     return *this;
   }
-  Builder& remove(const FunctionView& old) {
+  GraphBuilder& remove(const FunctionView& old) {
     changes_[old.bytes().begin()];
     return *this;
   }

@@ -2,27 +2,11 @@
 
 #include <algorithm>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "tfgraph_lite/rewrite/names.hpp"
 
 namespace tfgraph_lite {
-namespace detail {
-
-/// Fails, naming the real ones, unless the model has this collection.
-inline Status require_collection(const Model& model, std::string_view key) {
-  std::vector<std::string> keys;
-  for (const CollectionView& collection : unique_entries(model.meta_graph().collections())) {
-    if (collection.key() == key) return {};
-    keys.push_back(in_quotes(collection.key()));
-  }
-  return with_path(make_error(Errc::not_found, "there is no collection ", in_quotes(key), "; the model has ",
-                              keys.empty() ? "none" : join(keys, ", ")),
-                   model.path());
-}
-
-}  // namespace detail
 
 /// The picked meta graph's GraphDef alone, without signatures, collections or saver.
 inline Result<Draft> graph_only(const Draft& draft) {

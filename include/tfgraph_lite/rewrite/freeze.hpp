@@ -49,7 +49,7 @@ inline Result<Frozen> freeze_model(const Draft& draft, const FreezeOptions& opti
 /// Where the outputs need a write to a variable it is `Errc::unsupported`, and names the node.
 inline Result<Frozen> freeze(const Draft& draft, const FreezeOptions& options = {}) {
   Result<Frozen> frozen = detail::rewiring::freeze_model(draft, options);
-  return frozen ? std::move(frozen) : detail::with_path(frozen.error(), draft.outline().path());
+  return frozen ? std::move(frozen) : with_path(frozen.error(), draft.outline().path());
 }
 
 }  // namespace tfgraph_lite

@@ -14,7 +14,7 @@ namespace tfgraph_lite {
 namespace detail::rewiring {
 
 /// Puts each body just before its call. `graph` began as the draft's.
-inline Status replace_calls(const Draft& draft, const WorkGraph& graph, Builder& builder) {
+inline Status replace_calls(const Draft& draft, const WorkGraph& graph, GraphBuilder& builder) {
   const Graph& stored = draft.outline().graph();
   std::vector<NodeBuilder> waiting;
   for (const NodeId id : graph.closure(graph.ids()).ids) {
@@ -32,7 +32,7 @@ inline Status replace_calls(const Draft& draft, const WorkGraph& graph, Builder&
 }
 
 /// Inlines the calls in the functions that stay in use, such as the bodies of loops.
-inline Status replace_functions(const Draft& draft, const WorkGraph& graph, Inliner& inliner, Builder& builder) {
+inline Status replace_functions(const Draft& draft, const WorkGraph& graph, Inliner& inliner, GraphBuilder& builder) {
   const Model& model = draft.outline();
   std::vector<const FunctionView*> pending;
   const auto add_named_in = [&](const WorkGraph& nodes) {
@@ -88,7 +88,7 @@ class LibrarySweeper final : NameWalker {
 inline Result<Draft> inline_all(const Draft& draft) {
   WorkGraph graph(draft.outline().graph(), draft.outline().ops());
   Inliner inliner(draft);
-  Builder builder(draft);
+  GraphBuilder builder(draft);
   Status status = inliner.inline_among(graph, graph.ids());
   if (status) status = replace_calls(draft, graph, builder);
   if (status) status = replace_functions(draft, graph, inliner, builder);
@@ -104,7 +104,7 @@ inline Result<Draft> inline_all(const Draft& draft) {
 /// tensor keeps its name, and functions that are no longer used go. Recursion and growth past `Limits` are refused.
 inline Result<Draft> inline_calls(const Draft& draft) {
   Result<Draft> inlined = detail::rewiring::inline_all(draft);
-  return inlined ? inlined : detail::with_path(inlined.error(), draft.outline().path());
+  return inlined ? inlined : with_path(inlined.error(), draft.outline().path());
 }
 
 }  // namespace tfgraph_lite

@@ -192,8 +192,6 @@ class NameList final : public NameWalker {
   std::vector<std::string_view> names_;
 };
 
-inline constexpr std::string_view kColocationPrefix = "loc:@";
-
 inline std::string_view shared_name_of(const NodeView& node) {
   return node.attr("shared_name").as_string().value_or({});
 }

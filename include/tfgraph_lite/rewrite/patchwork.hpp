@@ -9,41 +9,13 @@
 #include <utility>
 #include <vector>
 
-#include "tfgraph_lite/base/hosted/sink.hpp"
-#include "tfgraph_lite/io/file.hpp"
+#include "tfgraph_lite/rewrite/source.hpp"
 #include "tfgraph_lite/wire/hosted/encoder.hpp"
 
-namespace tfgraph_lite {
-
-/// Bytes of a known size that are produced only when a draft is written, such as a variable in a checkpoint.
-class Source {
- public:
-  virtual ~Source() = default;
-
-  virtual std::uint64_t size() const = 0;
-  /// Writes exactly `size()` bytes, as often as it is called.
-  virtual Status write(Sink& sink) const = 0;
-};
-
-namespace detail {
+namespace tfgraph_lite::detail {
 
 /// Tensors up to this size stay in an outline. It is above all that shape inference reads.
 inline constexpr std::size_t kLargestOutlined = 4096;
-
-class BytesSource final : public Source {
- public:
-  explicit BytesSource(SharedBytes bytes) : bytes_(std::move(bytes)) {}
-
-  std::uint64_t size() const override { return bytes_.size(); }
-  Status write(Sink& sink) const override { return sink.write(bytes_); }
-
- private:
-  SharedBytes bytes_;
-};
-
-inline std::shared_ptr<const Source> source_of(SharedBytes bytes) {
-  return std::make_shared<BytesSource>(std::move(bytes));
-}
 
 /// A run of a model's bytes that is one thing in an outline and another when written: a large tensor, or the header of
 /// a field around one.
@@ -121,5 +93,4 @@ class Patchwork {
   Status status_;
 };
 
-}  // namespace detail
-}  // namespace tfgraph_lite
+}  // namespace tfgraph_lite::detail

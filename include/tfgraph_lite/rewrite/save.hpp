@@ -2,20 +2,15 @@
 
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "tfgraph_lite/io/model_folder.hpp"
 #include "tfgraph_lite/rewrite/draft.hpp"
 #include "tfgraph_lite/text/print.hpp"
 
 namespace tfgraph_lite {
-
-/// What text could not carry and was dropped, in words.
-using SaveWarnings = std::vector<std::string>;
-
 namespace detail {
 
-inline Result<SaveWarnings> write_text(const Draft& draft, Sink& sink) {
+inline Result<Warnings> write_text(const Draft& draft, Sink& sink) {
   const Model& outline = draft.outline();
   if (draft.is_whole()) return print_text(outline.view(), sink);
   const Result<std::string> bytes = draft.to_bytes();
@@ -23,10 +18,10 @@ inline Result<SaveWarnings> write_text(const Draft& draft, Sink& sink) {
   return whole ? print_text(*whole, sink) : whole.error();
 }
 
-inline Result<SaveWarnings> save_file(const Draft& draft, const std::string& path) {
+inline Result<Warnings> save_file(const Draft& draft, const std::string& path) {
   Result<AtomicFile> file = AtomicFile::create(path);
   if (!file) return file.error();
-  Result<SaveWarnings> warnings = SaveWarnings();
+  Result<Warnings> warnings = Warnings();
   if (ends_with(path, ".pbtxt") || ends_with(path, ".txt")) {
     warnings = write_text(draft, *file);
   } else if (const Status written = draft.write(*file); !written) {
@@ -47,28 +42,27 @@ inline Status check_fills_folder(const Model& model) {
                     "unknown; read it from its folder, or name a file");
 }
 
-inline Result<SaveWarnings> save_folder(const Draft& draft, const std::string& path) {
+inline Result<Warnings> save_folder(const Draft& draft, const std::string& path) {
   if (Status status = check_fills_folder(draft.outline()); !status) return with_path(status.error(), path);
   ModelFolder folder(path, draft.outline().directory());
   const Result<std::string> file = folder.prepare();
-  const Result<SaveWarnings> saved = file ? save_file(draft, *file) : file.error();
+  const Result<Warnings> saved = file ? save_file(draft, *file) : file.error();
   const Status committed = saved ? folder.commit() : saved.error();
   return committed ? saved : folder.in_own_name(committed.error());
 }
 
-}  // namespace detail
-
-/// Whether `save` makes a folder of `path`: it is one, ends in a slash, or is new, has no extension and is to hold a
-/// SavedModel.
 inline bool saves_as_folder(const Draft& draft, const std::string& path) {
-  return detail::names_folder(path, draft.outline().format() == Format::saved_model);
+  return names_folder(path, draft.outline().format() == Format::saved_model);
 }
 
+}  // namespace detail
+
 /// Writes a file, as text if `path` ends in `.pbtxt` or `.txt`; or a SavedModel folder with the variables and assets of
-/// the one that was read. It appears whole or not at all, and `path` may name the input.
-inline Result<SaveWarnings> save(const Draft& draft, const std::string& path) {
-  if (Status status = draft.check_writable(); !status) return detail::with_path(status.error(), path);
-  return saves_as_folder(draft, path) ? detail::save_folder(draft, path) : detail::save_file(draft, path);
+/// the one that was read. It appears whole or not at all, and `path` may name the input. It is a folder if it is one,
+/// ends in a slash, or is new, has no extension and is to hold a SavedModel.
+inline Result<Warnings> save(const Draft& draft, const std::string& path) {
+  if (Status status = draft.check_writable(); !status) return with_path(status.error(), path);
+  return detail::saves_as_folder(draft, path) ? detail::save_folder(draft, path) : detail::save_file(draft, path);
 }
 
 }  // namespace tfgraph_lite

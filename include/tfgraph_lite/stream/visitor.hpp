@@ -36,6 +36,7 @@ struct Unwanted {};
 /// found at compile time, and what has no callback is skipped unread. Callbacks come in stored order.
 /// From a `Stream`, views are valid only during the call.
 struct Visitor {
+  /// Internal: what a callback that was not declared returns.
   using Unwanted = detail::Unwanted;
 
   static Unwanted begin_meta_graph() { return {}; }

@@ -1,18 +1,17 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "tfgraph_lite/base/hosted/warnings.hpp"
 #include "tfgraph_lite/schema/format.hpp"
 #include "tfgraph_lite/text/parser.hpp"
 
 namespace tfgraph_lite {
 
-/// The container that a text holds, told by its first field; or nothing if it does not start like one.
+/// The container that a text holds, told by its first field; or `Errc::not_a_model`.
 /// The start of a file is enough.
-inline std::optional<Format> detect_text_format(std::string_view text) {
+inline Result<Format> detect_text_format(std::string_view text) {
   detail::TextScanner scanner(text);
   const std::string_view name = scanner.take_name();
   const char next = scanner.peek();
@@ -22,13 +21,13 @@ inline std::optional<Format> detect_text_format(std::string_view text) {
     if (next == ':' || (field->type == detail::FieldType::message && detail::contains("{<[", {&next, 1})))
       return format;
   }
-  return std::nullopt;
+  return Error(Errc::not_a_model);
 }
 
 /// Turns text format into the binary form, which `verify` accepts. An error gives the line, column and field.
 /// An expanded `Any` of an unknown type is an error, unless `warnings` is given to note that its contents were dropped.
-inline Result<std::string> parse_text(std::string_view text, Format format, const Limits& limits = {},
-                                      std::vector<std::string>* warnings = nullptr) {
+inline Result<std::string> parse_text(std::string_view text, Format format, Warnings* warnings = nullptr,
+                                      const Limits& limits = {}) {
   return detail::TextParser(text, limits, warnings).run(detail::root_message(format));
 }
 

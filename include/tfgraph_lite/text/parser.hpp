@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/hosted/warnings.hpp"
 #include "tfgraph_lite/base/limits.hpp"
 #include "tfgraph_lite/text/numbers.hpp"
 #include "tfgraph_lite/text/strings.hpp"
@@ -17,7 +18,7 @@ namespace tfgraph_lite::detail {
 /// and leaves out defaults. It recurses once for each level of nesting, which `Limits` bounds.
 class TextParser {
  public:
-  TextParser(std::string_view text, const Limits& limits, std::vector<std::string>* warnings)
+  TextParser(std::string_view text, const Limits& limits, Warnings* warnings)
       : in_(text),
         largest_(static_cast<std::size_t>(std::min(limits.max_model_bytes, Limits().max_model_bytes))),
         levels_left_(std::min(limits.max_depth, Limits().max_depth)),
@@ -248,7 +249,7 @@ class TextParser {
   std::size_t largest_;
   std::uint32_t levels_left_;
   WireBuffer out_;
-  std::vector<std::string>* warnings_;
+  Warnings* warnings_;
 };
 
 }  // namespace tfgraph_lite::detail

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "tfgraph_lite/base/hosted/sink.hpp"
+#include "tfgraph_lite/base/hosted/warnings.hpp"
 #include "tfgraph_lite/text/printer.hpp"
 #include "tfgraph_lite/view/model.hpp"
 
@@ -16,8 +16,7 @@ struct TextOptions {
 
 /// Streams a whole model as text format, in memory that does not grow with its weights.
 /// Gives a warning for each kind of thing that text cannot carry and that was dropped, such as unknown fields.
-inline Result<std::vector<std::string>> print_text(const ModelView& model, Sink& sink,
-                                                   const TextOptions& options = {}) {
+inline Result<Warnings> print_text(const ModelView& model, Sink& sink, const TextOptions& options = {}) {
   detail::TextPrinter printer(model.bytes(), sink, options.with_weights);
   if (Status status = printer.run(detail::root_message(model.format())); !status) return status.error();
   return printer.warnings();

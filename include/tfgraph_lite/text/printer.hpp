@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/hosted/warnings.hpp"
 #include "tfgraph_lite/text/line_writer.hpp"
 #include "tfgraph_lite/text/parser.hpp"
 #include "tfgraph_lite/text/stored_item.hpp"
@@ -28,7 +29,7 @@ class TextPrinter {
   }
 
   /// What text could not carry.
-  std::vector<std::string> warnings() const {
+  Warnings warnings() const {
     std::vector<std::string> lines;
     for (std::size_t id = 0; id < kMessageCount; ++id) {
       const auto [count, number] = unknown_[id];

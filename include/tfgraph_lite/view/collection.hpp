@@ -13,7 +13,7 @@ namespace tfgraph_lite {
 enum class CollectionKind : std::uint8_t {
   empty = 0,
   nodes = detail::pb::CollectionDef::node_list,
-  bytes = detail::pb::CollectionDef::bytes_list,  ///< Often encoded messages, such as `VariableDef`s.
+  strings = detail::pb::CollectionDef::bytes_list,  ///< Often encoded messages, such as `VariableDef`s.
   ints = detail::pb::CollectionDef::int64_list,
   floats = detail::pb::CollectionDef::float_list,
   anys = detail::pb::CollectionDef::any_list,
@@ -51,7 +51,7 @@ class CollectionView {
 
   /// Names of nodes or tensors.
   Repeated<std::string_view> nodes() const { return values<std::string_view>(CollectionKind::nodes); }
-  Repeated<std::string_view> bytes() const { return values<std::string_view>(CollectionKind::bytes); }
+  Repeated<std::string_view> strings() const { return values<std::string_view>(CollectionKind::strings); }
   Repeated<std::int64_t> ints() const { return values<std::int64_t>(CollectionKind::ints); }
   Repeated<float> floats() const { return values<float>(CollectionKind::floats); }
   Repeated<AnyView> anys() const { return values<AnyView>(CollectionKind::anys); }

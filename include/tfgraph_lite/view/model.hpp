@@ -1,5 +1,7 @@
 #pragma once
 
+#include <type_traits>
+
 #include "tfgraph_lite/schema/verify.hpp"
 #include "tfgraph_lite/view/meta_graph.hpp"
 
@@ -20,6 +22,9 @@ class ModelView {
     const Result<Format> detected = detect_format(bytes);
     return detected ? open(bytes, *detected, limits) : detected.error();
   }
+  /// A temporary string or mapping would be gone before the view is used.
+  template <class Owner, class... Rest, class = std::enable_if_t<!std::is_trivially_destructible_v<Owner>>>
+  static void open(Owner&&, Rest&&...) = delete;
 
   Bytes bytes() const { return bytes_; }
   Format format() const { return format_; }

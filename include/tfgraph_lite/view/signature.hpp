@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "tfgraph_lite/schema/dtype.hpp"
+#include "tfgraph_lite/view/conventions.hpp"
 #include "tfgraph_lite/view/shape.hpp"
 
 // The views here are made only from verified bytes, so their accessors cannot fail.
@@ -98,7 +99,7 @@ class SignatureView {
     return detail::repeated<SignatureTensorView>(signature_, Fields::outputs);
   }
   /// Whether this is one of the loader's own, such as `__saved_model_init_op`, which no user means.
-  bool is_internal() const { return key_ == "__saved_model_init_op" || key_ == "__saved_model_train_op"; }
+  bool is_internal() const { return key_ == detail::kInitOpSignature || key_ == detail::kTrainOpSignature; }
 
  private:
   using Fields = detail::pb::SignatureDef;

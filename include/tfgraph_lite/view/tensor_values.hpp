@@ -80,15 +80,10 @@ using ValueSource = std::conditional_t<std::is_same_v<T, std::string_view>, Stri
 
 }  // namespace detail
 
-/// A tensor's values, decoded as they are walked. It points into the model's bytes.
+/// A tensor's values, decoded as they are walked. It points into the model's bytes. A few stored bytes can declare
+/// billions, so look at `size()` before walking an untrusted tensor.
 template <class T>
-class TensorValues : public Range<detail::ValueSource<T>> {
- public:
-  using Range<detail::ValueSource<T>>::Range;
-
-  /// How many there are. A few stored bytes can declare billions, so look before walking an untrusted tensor.
-  std::size_t size() const { return static_cast<std::size_t>(this->source().size()); }
-};
+using TensorValues = SizedRange<detail::ValueSource<T>>;
 
 /// The values one by one, with nothing copied or expanded.
 template <class T>

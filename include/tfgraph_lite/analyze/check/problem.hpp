@@ -10,6 +10,7 @@
 
 namespace tfgraph_lite {
 
+/// What kind of fault a `Problem` is.
 enum class ProblemKind : std::uint8_t {
   duplicate_name,       ///< An earlier node has this name.
   illegal_name,         ///< TensorFlow would refuse the name.
@@ -43,6 +44,7 @@ constexpr std::string_view problem_kind_name(ProblemKind kind) {
   return kNames[static_cast<std::size_t>(kind)];
 }
 
+/// One fault, with its place.
 struct Problem {
   ProblemKind kind = ProblemKind::duplicate_name;
   std::string function, node;  ///< Each is empty where the problem is not in one.

@@ -9,12 +9,11 @@
 #include "tfgraph_lite/analyze/check/problem.hpp"
 #include "tfgraph_lite/graph/io_rules.hpp"
 #include "tfgraph_lite/infer/options.hpp"
-#include "tfgraph_lite/io/tensor_named.hpp"
 
 namespace tfgraph_lite {
 
 /// What an importer would be told about a model. If all are empty, only the graph is checked.
-struct ImportSettings {
+struct CheckOptions {
   InferOptions inference;            ///< Its `input_shapes` are the shapes given to the inputs.
   std::vector<std::string> outputs;  ///< Names as `tensor_named` takes them.
   std::string layout;                ///< Such as `NCHW`.
@@ -40,7 +39,7 @@ inline Shape declared_shape(const Model& model, const Node& node) {
 
 inline void check_outputs(const Model& model, const std::vector<std::string>& outputs, const ProblemList& list) {
   for (const std::string& name : outputs) {
-    const Result<Edge> output = tensor_named(model, name);
+    const Result<Edge> output = model.tensor_named(name);
     if (!output) {
       list.add(ProblemKind::missing_output, name, "as an output, ", output.error().cause());
     } else if (name != output->node.name() && output->port >= model.ops().output_count(output->node)) {
@@ -54,7 +53,7 @@ inline InferOptions check_input_shapes(const Model& model, InferOptions options,
   std::vector<bool> is_given(model.graph().node_count());
   for (auto entry = options.input_shapes.begin(); entry != options.input_shapes.end();) {
     const std::size_t problems_before = list.problems.size();
-    const Result<Edge> input = tensor_named(model, entry->first);
+    const Result<Edge> input = model.tensor_named(entry->first);
     if (!input) {
       list.add(ProblemKind::not_an_input, entry->first, "as an input, ", input.error().cause());
     } else if (const Node node = input->node; !is_input_op(node.op()) || input->port != 0) {
@@ -75,7 +74,7 @@ inline InferOptions check_input_shapes(const Model& model, InferOptions options,
   return options;
 }
 
-inline InferOptions check_settings(const Model& model, const ImportSettings& settings, const ProblemList& list) {
+inline InferOptions check_settings(const Model& model, const CheckOptions& settings, const ProblemList& list) {
   const std::string& layout = settings.layout;
   if (settings.inference.input_shapes.empty() && settings.outputs.empty() && layout.empty()) return settings.inference;
   constexpr std::string_view kAxes = "NHWC";

@@ -161,11 +161,10 @@ class StructureCheck {
   }
 
   void check_colocation(const NodeView& node) const {
-    constexpr std::string_view kPrefix = "loc:@";
     for (const std::string_view group : node.attr("_class").as_strings().value_or({})) {
-      if (!starts_with(group, kPrefix) || graph_.find(tail(group, kPrefix.size()))) continue;
+      if (!starts_with(group, kColocationPrefix) || graph_.find(tail(group, kColocationPrefix.size()))) continue;
       list_.add(ProblemKind::dangling_colocation, node.name(), "it is colocated with ",
-                in_quotes(tail(group, kPrefix.size())), ", which is no node");
+                in_quotes(tail(group, kColocationPrefix.size())), ", which is no node");
     }
   }
 

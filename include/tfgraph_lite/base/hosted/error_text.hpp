@@ -8,7 +8,8 @@
 #include "tfgraph_lite/base/strings.hpp"
 
 // How hosted code words its errors. Each function here returns an error that owns all of its text.
-namespace tfgraph_lite::detail {
+namespace tfgraph_lite {
+namespace detail {
 
 template <class Part>
 void append_part(std::string& out, const Part& part) {
@@ -61,19 +62,26 @@ class OwnedErrorText : public ErrorText {
   std::string path_, node_, cause_;
 };
 
+}  // namespace detail
+
 /// `error`, with its cause in other words: lower case, no full stop, and any remedy after a semicolon.
 inline Error with_cause(const Error& error, std::string_view cause) {
-  return {error, OwnedErrorText::make({error.path(), error.node(), cause})};
-}
-
-/// `error`, blaming a node.
-inline Error with_node(const Error& error, std::string_view node) {
-  return {error, OwnedErrorText::make({error.path(), node, error.cause()})};
+  return {error, detail::OwnedErrorText::make({error.path(), error.node(), cause})};
 }
 
 /// `error`, blaming a file unless it already blames one.
 inline Error with_path(const Error& error, std::string_view path) {
-  return {error, OwnedErrorText::make({error.path().empty() ? path : error.path(), error.node(), error.cause()})};
+  return {error,
+          detail::OwnedErrorText::make({error.path().empty() ? path : error.path(), error.node(), error.cause()})};
+}
+
+namespace detail {
+
+using tfgraph_lite::with_path;
+
+/// `error`, blaming a node.
+inline Error with_node(const Error& error, std::string_view node) {
+  return {error, OwnedErrorText::make({error.path(), node, error.cause()})};
 }
 
 /// An error whose cause is `concat(parts...)`.
@@ -82,4 +90,5 @@ Error make_error(Errc code, const Parts&... parts) {
   return with_cause(Error(code), concat(parts...));
 }
 
-}  // namespace tfgraph_lite::detail
+}  // namespace detail
+}  // namespace tfgraph_lite

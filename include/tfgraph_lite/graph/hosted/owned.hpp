@@ -49,6 +49,7 @@ std::vector<NodeId> traverse_on_heap(const Graph& graph, const Traverse& travers
 
 }  // namespace detail
 
+/// Each of these is as its namesake that takes an `Arena`.
 inline Result<OwnedGraph> index(const GraphView& graph, const Limits& limits = {}) {
   return detail::index_on_heap([&](Arena& arena) { return index(graph, arena, limits); });
 }

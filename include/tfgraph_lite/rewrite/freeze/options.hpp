@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "tfgraph_lite/base/hosted/warnings.hpp"
 #include "tfgraph_lite/checkpoint/checkpoint.hpp"
 #include "tfgraph_lite/rewrite/draft.hpp"
 
@@ -23,7 +24,7 @@ struct FreezeOptions {
 /// A self-contained GraphDef, and how to run it.
 struct Frozen {
   /// Large variables are read from the checkpoint, and their checksums verified, only when this is written.
-  Draft graph;
+  Draft draft;
   /// From a signature's key to a tensor, such as `image:0`. A sparse tensor has the keys `key/indices`, `key/values`
   /// and `key/dense_shape`, and another composite one `key/0`, `key/1` and so on.
   std::map<std::string, std::string> inputs{}, outputs{};
@@ -34,7 +35,7 @@ struct Frozen {
   /// How many variables of the graph became constants.
   std::size_t variable_count = 0;
   /// What a person should know, in words that may quote the model.
-  std::vector<std::string> warnings{};
+  Warnings warnings{};
 };
 
 }  // namespace tfgraph_lite

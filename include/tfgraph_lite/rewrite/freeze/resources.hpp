@@ -11,7 +11,7 @@
 // What ops do with variables, tables and other state that outlives a run.
 namespace tfgraph_lite::detail::rewiring {
 
-inline bool is_variable(const WorkNode& node) { return is_one_of(node.op, {"VarHandleOp", "VariableV2", "Variable"}); }
+inline bool is_variable(const WorkNode& node) { return is_variable_op(node.op); }
 inline bool is_restore(const WorkNode& node) { return is_one_of(node.op, {"RestoreV2", "RestoreSlice", "Restore"}); }
 inline bool is_assignment(const WorkNode& node) { return node.op == "Assign" || node.op == "AssignVariableOp"; }
 

@@ -49,7 +49,7 @@ class VariableSource final : public Source {
       : checkpoint_(std::move(checkpoint)), variable_(&variable), slice_(std::move(slice)), size_(bytes) {}
 
   std::uint64_t size() const override { return size_; }
-  Status write(Sink& sink) const override { return checkpoint_.read(*variable_, sink, slice_); }
+  Status write(Sink& sink) const override { return checkpoint_.write_content(*variable_, sink, slice_); }
 
  private:
   Checkpoint checkpoint_;
@@ -102,7 +102,7 @@ class SavedValues {
     if (!variable) return with_node(variable.error(), node.name);
     const Result<std::uint64_t> size = checkpoint_->content_size(**variable, part.slice);
     if (!size) return size.error();
-    TensorType type{(*variable)->dtype, Shape((*variable)->shape)};
+    TensorType type = (*variable)->type;
     for (std::size_t axis = 0; axis < part.slice.size(); ++axis) {
       if (part.slice[axis].length >= 0) type.shape[axis] = part.slice[axis].length;
     }
@@ -156,7 +156,7 @@ class SavedValues {
   Partitions read_partitions() const {
     using Info = pb::SaveSliceInfoDef;
     Partitions partitions;
-    for (const std::string_view encoded : model_.meta_graph().collection("variables").bytes()) {
+    for (const std::string_view encoded : model_.meta_graph().collection("variables").strings()) {
       const Cursor variable(encoded);
       const Cursor info = variable.message(pb::VariableDef::save_slice_info_def);
       SavedPart part{std::string(info.text(Info::full_name)), {}};

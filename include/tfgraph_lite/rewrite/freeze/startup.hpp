@@ -130,11 +130,10 @@ class Startup {
   std::vector<NodeId> init_roots() const {
     std::vector<NodeId> roots;
     for (const SignatureView& signature : model_.signatures()) {
-      if (signature.key() != "__saved_model_init_op") continue;
+      if (signature.key() != kInitOpSignature) continue;
       for (const SignatureTensorView& output : signature.outputs()) add_named(output.name(), roots);
     }
-    for (const std::string_view key :
-         {"saved_model_main_op", "legacy_init_op", "serving_init_op", "table_initializer"}) {
+    for (const std::string_view key : kInitCollections) {
       for (const std::string_view name : model_.meta_graph().collection(key).nodes()) add_named(name, roots);
     }
     if (!roots.empty() || model_.format() == Format::saved_model) return roots;

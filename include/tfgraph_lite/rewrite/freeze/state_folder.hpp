@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/hosted/warnings.hpp"
 #include "tfgraph_lite/rewrite/freeze/saved_values.hpp"
 
 namespace tfgraph_lite::detail::rewiring {
@@ -57,7 +58,7 @@ class StateFolder {
 
   const std::map<NodeId, Folded>& variables() const { return variables_; }
   const std::vector<NodeId>& initializers() const { return initializers_; }
-  const std::vector<std::string>& warnings() const { return warnings_; }
+  const Warnings& warnings() const { return warnings_; }
 
  private:
   // A part of the checkpoint, or else a tensor.
@@ -215,7 +216,7 @@ class StateFolder {
   std::map<std::string, NodeId> supplied_;  // By resource key; for a variable, the node that has its value.
   std::set<const FunctionView*> searched_;
   std::map<NodeId, Folded> variables_;
-  std::vector<std::string> warnings_;
+  Warnings warnings_;
 };
 
 }  // namespace tfgraph_lite::detail::rewiring

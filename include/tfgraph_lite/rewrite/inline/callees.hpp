@@ -12,16 +12,12 @@
 // Which function a node calls, and what inlining it would cost. That is known before any node is copied.
 namespace tfgraph_lite::detail::rewiring {
 
-inline bool is_partitioned_call(const WorkNode& node) {
-  return node.op == "PartitionedCall" || node.op == "StatefulPartitionedCall";
-}
-
 inline bool is_call(const Model& model, const WorkNode& node) {
-  return is_partitioned_call(node) || model.ops().origin(node.op) == OpOrigin::function;
+  return is_partitioned_call_op(node.op) || model.ops().origin(node.op) == OpOrigin::function;
 }
 
 inline std::string_view callee_name(const WorkNode& call) {
-  return is_partitioned_call(call) ? call.attr("f").as_func().value_or({}).name() : call.op;
+  return is_partitioned_call_op(call.op) ? call.attr("f").as_func().value_or({}).name() : call.op;
 }
 
 inline bool is_random(const WorkNode& node) { return node.is_stateful() && node.takes_attr("seed"); }

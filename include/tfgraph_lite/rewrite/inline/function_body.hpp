@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/rewrite/function_builder.hpp"
 #include "tfgraph_lite/rewrite/inline/work_graph.hpp"
 
 namespace tfgraph_lite::detail::rewiring {

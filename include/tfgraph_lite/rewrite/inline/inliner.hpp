@@ -51,7 +51,7 @@ class CallExpansion {
     for (const AttrDef& def : callee_.signature.attrs) {
       if (def.encoded_default) bindings_[def.name] = def.default_value();
     }
-    const bool is_in_func = is_partitioned_call(call_);
+    const bool is_in_func = is_partitioned_call_op(call_.op);
     for (const AttrView& attr :
          is_in_func ? unique_entries(call_.attr("f").as_func().value_or({}).attrs()) : call_.attrs()) {
       bindings_[attr.key()] = attr;

@@ -16,11 +16,10 @@ class Initializers {
   /// Tells the closure, before it is completed, what implies each initializer.
   Initializers(const Draft& draft, Closure& closure)
       : model_(draft.outline()), closure_(closure), is_seen_(model_.graph().node_count()) {
-    for (const std::string_view key :
-         {"saved_model_main_op", "legacy_init_op", "serving_init_op", "table_initializer"}) {
+    for (const std::string_view key : kInitCollections) {
       add_roots(NameList::in_meta_graph(draft, pb::MetaGraphDef::collection_def, NameKind::node, key));
     }
-    add_roots(NameList::in_meta_graph(draft, pb::MetaGraphDef::signature_def, NameKind::node, "__saved_model_init_op"));
+    add_roots(NameList::in_meta_graph(draft, pb::MetaGraphDef::signature_def, NameKind::node, kInitOpSignature));
     while (!pending_.empty()) {
       const Node node = pending_.back();
       pending_.pop_back();

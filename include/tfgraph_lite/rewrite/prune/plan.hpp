@@ -21,13 +21,14 @@ inline bool has_port(const Model& model, const Edge& tensor) {
 /// The tensor that a person named. Unless it must be a tensor, a node with no outputs will do.
 inline Result<Edge> find_tensor_or_node(const Model& model, std::string_view name, bool must_be_tensor) {
   const InputName parts = model.graph().find(name) ? InputName{name, 0, {}} : parse_input(name);
-  const Result<Node> node = model.node_named(parts.node);
-  if (!node) return node.error();
-  const Edge tensor{*node, parts.port, 0, {}};
+  const Node node = model.graph().find(parts.node);
+  const Result<Edge> named = node ? Edge{node, parts.port, 0, {}} : model.tensor_named(name);
+  if (!named) return named.error();
+  const Edge& tensor = *named;
   if (!must_be_tensor && tensor.port <= 0) return tensor;
   if (!tensor.is_control() && has_port(model, tensor)) return tensor;
   return with_path(make_error(Errc::not_found, "there is no tensor ", in_quotes(name), "; that node's outputs number ",
-                              model.ops().output_count(*node)),
+                              model.ops().output_count(tensor.node)),
                    model.path());
 }
 
@@ -114,7 +115,7 @@ class PrunePlan {
       if (Status status = add_signature(key); !status) return status;
     }
     for (const std::string& key : options_.collections) {
-      if (Status status = require_collection(model_, key); !status) return status;
+      if (const Result<CollectionView> found = model_.collection_named(key); !found) return found.error();
       const std::vector<std::string_view> names =
           NameList::in_meta_graph(draft_, Meta::collection_def, NameKind::node, key);
       if (Status status = add_named_by("collection", key, names); !status) return status;
@@ -155,7 +156,7 @@ class PrunePlan {
     nodes_.need(NameList::in_meta_graph(draft_, Meta::saver_def, NameKind::node));
     for (const CollectionView& collection : model_.meta_graph().collections()) {
       if (collected_message(collection.key()) != MessageId::variable_def) continue;
-      for (const std::string_view variable : collection.bytes()) add_variable(Cursor(variable));
+      for (const std::string_view variable : collection.strings()) add_variable(Cursor(variable));
     }
     if (!keeps_object_graph()) return;
     nodes_.need(NameList::in_meta_graph(draft_, Meta::object_graph_def, NameKind::node));

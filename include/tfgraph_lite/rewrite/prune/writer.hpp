@@ -122,13 +122,13 @@ class PruneWriter final : NameWalker {
   }
 
   static bool is_empty(const CollectionView& collection) {
-    return collection.nodes().empty() && collection.bytes().empty() && collection.anys().empty();
+    return collection.nodes().empty() && collection.strings().empty() && collection.anys().empty();
   }
 
   bool change_signature(Editor& entry) {
     const SignatureView signature(entry.stored());
     if (!signature.is_internal() && !plan_.keeps_signature(signature.key())) return false;
-    if (signature.key() == "__saved_model_init_op" && hinders_loading(signature)) return false;
+    if (signature.key() == kInitOpSignature && hinders_loading(signature)) return false;
     const Patchwork new_inputs = signature.is_internal() ? Patchwork() : cuts_missing_from(signature);
     entry.edit_each(MapEntry::value, [&](Editor& fields) {
       walk(fields, MessageId::signature_def);
