@@ -46,8 +46,10 @@ void add_finding_rows(Table& table, const std::vector<tfg::Finding>& findings, b
   constexpr std::size_t kMostDormant = 4;
   for (const tfg::Finding& finding :
        tfg::Span<const tfg::Finding>(findings).subspan(0, are_dormant ? kMostDormant : findings.size())) {
+    const bool shows_tags = !finding.tags.empty() && finding.tags != "serve";
     table.add({are_dormant ? "dormant" : kVerbs[static_cast<int>(finding.capability)], finding.op,
-               concat(finding.node, finding.function.empty() ? "" : " in ", finding.function),
+               concat(finding.node, finding.function.empty() ? "" : " in ", finding.function,
+                      shows_tags ? " [" + finding.tags + "]" : ""),
                finding.argument.empty() ? "" : in_quotes(finding.argument)});
   }
   if (are_dormant && findings.size() > kMostDormant) {

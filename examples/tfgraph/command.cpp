@@ -20,7 +20,9 @@ std::vector<Command>& registered_commands() {
 
 std::vector<Flag> flags_of(const Command& command) {
   std::vector<Flag> flags = command.flags;
-  flags.push_back({"tags", "A,B", "Use the meta graph with these tags (default: serve, else the first)"});
+  flags.push_back({"tags", "A,B",
+                   command.reads_whole_models ? "Has no effect here: every meta graph is read"
+                                              : "Use the meta graph with these tags (default: serve, else the first)"});
   flags.push_back({"help", nullptr, "Print this help"});
   return flags;
 }
@@ -97,7 +99,7 @@ tfg::Result<Arguments> parse_arguments(const Command& command, int argc, char** 
   arguments.models.assign(argv + optind, argv + argc);
   if (arguments.has("help")) return arguments;
   if (arguments.models.empty()) return usage_error(command.name, " needs a model, as in: ", command.example);
-  if (arguments.models.size() > 1 && !command.takes_many_models) {
+  if (arguments.models.size() > 1 && !command.reads_whole_models) {
     return usage_error(command.name, " takes one model, but ", in_quotes(arguments.models[1]), " is a second");
   }
   return arguments;

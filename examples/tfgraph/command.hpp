@@ -47,7 +47,8 @@ struct Command {
   std::vector<Flag> flags;
   /// Gives the exit code; or an error, which is printed and exits with `kFailed`.
   tfg::Result<int> (*run)(const Arguments&);
-  bool takes_many_models = false;
+  /// Whether it takes any number of models, and reads every meta graph of each.
+  bool reads_whole_models = false;
 };
 
 /// Each subcommand's file defines one of these at namespace scope.

@@ -36,6 +36,19 @@ std::string outcome(const tfg::Model& model) {
 }
 std::string outcome(const std::string& bytes) { return outcome(model_from(bytes)); }
 
+std::string saved_outcome(const std::string& graph, const std::string& rest) {
+  return outcome(proto::saved_model({proto::meta_graph({"serve"}, graph, rest)}));
+}
+bool is_reported(const std::string& line) { return line.rfind("findings", 0) == 0; }
+std::string saver(const std::string& filename, const std::string& save, const std::string& restore) {
+  return sized(3, sized(1, filename) + sized(2, save) + sized(3, restore));
+}
+std::string init_op(const std::string& name) { return signature("__saved_model_init_op", name); }
+std::string variable(const std::string& name, const std::string& shared_name, const std::string& value) {
+  return node(name, "VarHandleOp", {}, string_attr("shared_name", shared_name)) +
+         node(name + "/set", "AssignVariableOp", {name, value}) + node(name + "/get", "ReadVariableOp", {name});
+}
+
 TEST_CASE("ordinary exports give nothing") {
   for (const char* name : {"embedding", "sharded_and_sliced", "hash_table", "partitioned_variable"}) {
     CHECK(outcome(must(tfg::load(data_path(std::string("odd/saved_model/") + name)))).rfind("nothing_found", 0) == 0);
@@ -53,6 +66,8 @@ TEST_CASE("a read inside a branch inside a loop is found, with its path, in any 
             {proto::meta_graph({"serve"}, node("x", "NoOp")), proto::meta_graph({"other"}, graph)})) == expected);
   CHECK(outcome(node("decoy", "NoOp") + sized(2, proto::meta_graph({}, graph))) ==
         expected);  // Two containers at once.
+  const std::string disguised = sized(1, sized(1, "r") + proto::number(3, 0) + sized(2, "ReadFile"));
+  CHECK(outcome(node("decoy", "NoOp") + sized(2, sized(2, disguised))) == "findings | read_files :r ");
 }
 
 TEST_CASE("each capability, and ops that have one only with some arguments") {
@@ -65,6 +80,8 @@ TEST_CASE("each capability, and ops that have one only with some arguments") {
         "findings | write_files :n file://log");
   CHECK(outcome(node("n", "DebugIdentity")) == "nothing_found");
   CHECK(outcome(node("n", "DebugIdentity", {}, urls("grpc://localhost"))) == "findings | network :n grpc://localhost");
+  CHECK(outcome(node("n", "DebugIdentity", {}, urls("FILE://log"))) == "findings | write_files :n FILE://log");
+  CHECK(outcome(node("n", "PartitionedCall", {}, func_attr("f", "NoSuchOp"))) == "inconclusive");
   CHECK(outcome(text("f", "") + node("n", "CacheDataset", {"data", "f"})) == "nothing_found");
   CHECK(outcome(node("n", "XlaCallModule")) == "inconclusive | embedded_program :n ");
   CHECK(outcome(node("n", "NoSuchOp")) == "inconclusive");
@@ -77,9 +94,8 @@ TEST_CASE("a saver is excused by its structure, never by its names") {
     const std::string graph = node("x", "Placeholder") + text("file", "model") + nodes +
                               node("save/SaveV2", "SaveV2", {path}) +
                               node("saved", "Identity", {"file", "^save/SaveV2"}) + node("read", "RestoreV2", {"file"});
-    const std::string saver =
-        sized(3, sized(1, "file:0") + sized(2, "saved:0") + sized(3, has(nodes, "sneak") ? "sneak" : "read"));
-    return outcome(proto::meta_graph({}, graph, saver + signature("go", output)));
+    const std::string names = saver("file:0", "saved:0", has(nodes, "sneak") ? "sneak" : "read");
+    return outcome(proto::meta_graph({}, graph, names + signature("go", output)));
   };
   const auto joined = [](const std::string& suffix) {
     return text("suffix", suffix) + node("join", "StringJoin", {"file", "suffix"});
@@ -105,14 +121,105 @@ TEST_CASE("a save is dormant only while nothing can run it") {
 TEST_CASE("a table may read the model's own assets, and no asset may leave its folder") {
   const std::string graph =
       text("path", "exported/vocab.txt") + node("init", "InitializeTableFromTextFileV2", {"table", "path"});
-  const auto with = [&](const std::string& rest) {
-    return outcome(proto::meta_graph({}, graph, signature("__saved_model_init_op", "init") + rest));
-  };
+  const auto with = [&](const std::string& rest) { return saved_outcome(graph, init_op("init") + rest); };
   CHECK(with(asset("path:0", "vocab.txt")) == "nothing_found");
   CHECK(with("") == "findings | read_files :init exported/vocab.txt");
   for (const std::string file : {"../vocab.txt", "/vocab.txt", "a\\..\\..\\b", "gs://b/vocab.txt"}) {
     CHECK(has(with(asset("path:0", file)), "read_files :path:0 " + file));
   }
+}
+
+TEST_CASE("a saver's path is only the very tensor that its caller feeds") {
+  const std::string file = text("file", "elsewhere");
+  const std::string rest = saver("file:0", "save", "") + init_op("v/set");
+  CHECK(saved_outcome(file + node("save", "SaveV2", {"file"}), rest) == "nothing_found");
+  CHECK(is_reported(saved_outcome(file + node("save", "SaveV2", {"file"}), saver("file:1", "save", ""))));
+  CHECK(is_reported(saved_outcome(file + variable("v", "v", "file") + node("save", "SaveV2", {"v/get"}), rest)));
+
+  const std::string copied = file + node("copy", "Identity", {"file"}) + node("save", "SaveV2", {"copy"});
+  CHECK(saved_outcome(copied, rest) == "nothing_found");
+  CHECK(is_reported(saved_outcome(copied + proto::function("Identity", {"p"}, {}, ""), rest)));
+}
+
+TEST_CASE("a path is followed into a function only where the call shows what it passes") {
+  const auto with = [](const std::string& attrs, const std::string& library) {
+    return saved_outcome(text("file", "model") + text("other", "elsewhere") +
+                             node("call", "PartitionedCall", {"file", "file", "other"}, attrs) + library,
+                         saver("file:0", "call", ""));
+  };
+  const std::string save = function_node("save", "SaveV2", {"q"});
+  const std::string plain = proto::function("f", {"p", "q"}, {}, save);
+  CHECK(with(func_attr("f", "f"), plain) == "nothing_found");
+
+  const std::string handed_on = proto::attr("f", sized(10, sized(1, "g") + entry(2, "f", sized(10, sized(1, "f")))));
+  CHECK(is_reported(with(handed_on, plain + proto::function("g", {}, {}, ""))));
+
+  const std::string list_first = sized(1, "f") + sized(2, sized(1, "p") + sized(5, "N")) + sized(2, sized(1, "q"));
+  CHECK(is_reported(with(func_attr("f", "f"), sized(2, sized(1, sized(1, list_first) + save)))));
+
+  const auto joining = [&](const std::string& separator) {
+    const std::string value = proto::attr("value", sized(8, proto::tensor(7, {}, sized(8, "part"))));
+    return with(func_attr("f", "f"),
+                proto::function("f", {"p"}, {},
+                                function_node("c", "Const", {}, value) +
+                                    function_node("join", "StringJoin", {"p", "c:output:0"},
+                                                  proto::attr("separator", separator) + proto::int_attr("N", 2)) +
+                                    function_node("save", "SaveV2", {"join:output:0"})));
+  };
+  CHECK(joining(sized(2, "")) == "nothing_found");
+  CHECK(is_reported(joining(sized(9, "from_the_caller"))));
+}
+
+TEST_CASE("a constant that a signature feeds is no constant") {
+  const std::string graph = text("file", "") + node("cache", "CacheDataset", {"data", "file"});
+  CHECK(saved_outcome(graph, "") == "nothing_found");
+  CHECK(is_reported(saved_outcome(graph, entry(5, "go", entry(1, "in", sized(1, "file:0"))))));
+}
+
+TEST_CASE("no name, and no gap in the object graph, makes a save dormant") {
+  const std::string graph = node("s", "SaveV2") + node("x", "Placeholder");
+  CHECK(is_reported(outcome(graph + node("while_done", "Neg", {"x", "^s"}))));
+  const std::string library = proto::function("f", {"p"}, {}, function_node("save", "SaveV2", {"p"}));
+  for (const unsigned kind : {6U, 8U}) {  // A function, and a bare concrete one.
+    CHECK(is_reported(saved_outcome(library, sized(7, sized(1, sized(kind, sized(1, "f")))))));
+  }
+}
+
+TEST_CASE("an asset's tensor is trusted only where the loader feeds it") {
+  const std::string path = text("path", "elsewhere");
+  const std::string graph = path + node("init", "InitializeTableFromTextFileV2", {"table", "path"});
+  const std::string vocab = asset("path:0", "vocab.txt");
+  CHECK(is_reported(saved_outcome(graph, init_op("init") + asset("path:1", "vocab.txt"))));
+  CHECK(is_reported(saved_outcome(graph, vocab + saver("", "", "init"))));
+  CHECK(is_reported(saved_outcome(graph, vocab + signature("__saved_model_train_op", "init"))));
+  CHECK(is_reported(outcome(proto::meta_graph({}, graph, init_op("init") + vocab))));
+
+  const std::string any = sized(1, "type.googleapis.com/tensorflow.AssetFileDef") +
+                          sized(2, sized(1, sized(1, "path:0")) + sized(2, "vocab.txt"));
+  const std::string collected = init_op("init") + entry(4, "saved_model_assets", sized(5, sized(1, any)));
+  CHECK(saved_outcome(graph, collected) == "nothing_found");
+  CHECK(is_reported(saved_outcome(graph, collected + asset("unused:0", "other.txt"))));
+
+  const std::string calls = path + node("init", "f", {"path"});
+  const std::string read = function_node("read", "InitializeTableFromTextFileV2", {"p", "p"});
+  CHECK(saved_outcome(calls + proto::function("f", {"p"}, {}, read), init_op("init") + vocab) == "nothing_found");
+  CHECK(is_reported(saved_outcome(calls + proto::function("f", {"p"}, {}, read + string_attr("api_implements", "x")),
+                                  init_op("init") + vocab)));
+}
+
+TEST_CASE("a variable holds an asset's path only if nothing else can set it") {
+  const auto with = [](const std::string& shared_name, const std::string& nodes, const std::string& rest = {}) {
+    return saved_outcome(text("path", "elsewhere") + variable("v", shared_name, "path") + nodes +
+                             node("init", "InitializeTableFromTextFileV2", {"table", "v/get"}),
+                         init_op("init") + asset("path:0", "vocab.txt") + rest);
+  };
+  CHECK(with("v", "") == "nothing_found");
+  CHECK(is_reported(with("v", "", saver("", "", "v/set"))));
+  CHECK(is_reported(with("v", variable("w", "v", "other"))));
+  CHECK(is_reported(with("", variable("w", "", "other"))));
+  CHECK(is_reported(with("w", variable("w", "", "other"))));
+  CHECK(is_reported(with("v", node("w", "_VarHandlesOp"))));
+  CHECK(is_reported(with("v", proto::constant("w", 20, {}, ""))));
 }
 
 TEST_CASE("Keras Lambda layers are found in the metadata, however they are spelled") {

@@ -31,9 +31,9 @@ TEST_CASE("signatures number producers first, and commutative inputs share a por
   const tfg::Census census = must(count_subgraphs(model, of_size(2)));
   CHECK(lines_of(census) == Strings{"2 0:Const,1:Sub[i0:o0:0][iC:oC:0],", "1 0:Const,1:Mul[i0:o0:0][i0:o0:0],",
                                     "1 0:Mul,1:Custom[i1:o2:0],"});
-  CHECK(collect<std::string>(census.classes[1].example) == Strings{"c", "square"});
+  CHECK(census.classes[1].example == Strings{"c", "square"});
   CHECK(census.total == 4);
-  CHECK(collect<std::string>(census.unknown_ops) == Strings{"Custom"});
+  CHECK(census.unknown_ops == Strings{"Custom"});
 }
 
 TEST_CASE("the graph is cut to train_op, and a kept _Recv keeps its _Send") {
@@ -69,7 +69,34 @@ TEST_CASE("a pattern of 63 nodes with 31! symmetries is no trouble, and limits a
   CHECK(count_subgraphs(model_from(graph), options).error().code() == tfg::Errc::too_large);
   CHECK(count_subgraphs(model_from(graph), of_size(0)).error().code() == tfg::Errc::bad_argument);
   CHECK(count_subgraphs(model_from(graph), of_size(65)).error().code() == tfg::Errc::bad_argument);
-  CHECK(must(count_subgraphs(model_from(graph), of_size(63))).total == 1);
+  options.max_steps = 10'000'000;
+  for (const auto& [size, total] : {std::pair(63U, 1U), {64U, 0U}}) {
+    options.size = size;
+    CHECK(must(count_subgraphs(model_from(graph), options)).total == total);
+  }
+}
+
+TEST_CASE("a run gives a whole count or an error, however it is driven") {
+  const tfg::Model model = model_from(node("c", "Const") + node("a", "Neg", {"c"}) + node("b", "Abs", {"c"}));
+  tfg::Result<tfg::CensusRun> run = tfg::CensusRun::start(model, of_size(2), 2);
+  REQUIRE(run);
+  CHECK(run->finish().error().code() == tfg::Errc::bad_argument);
+  run->work(1);
+  CHECK(must(run->finish()).total == 2);
+
+  tfg::CensusOptions options = of_size(2);
+  options.max_steps = INT64_MIN;
+  CHECK(count_subgraphs(model, options).error().code() == tfg::Errc::too_large);
+}
+
+TEST_CASE("parallel edges cannot make the classes outgrow the limits") {
+  std::string graph = node("c", "Const") + node("wide", "Custom", Strings(200, "c"));
+  for (int user = 0; user < 50; ++user) graph += node(std::to_string(user), "Op" + std::to_string(user), {"wide"});
+  tfg::LoadOptions load;
+  load.limits.max_model_bytes = 10000;
+  CHECK(count_subgraphs(must(tfg::load(tfg::SharedBytes(tfg::Bytes(graph)), load)), of_size(3)).error().code() ==
+        tfg::Errc::too_large);
+  CHECK(count_subgraphs(model_from(graph), of_size(3)));
 }
 
 /// A small graph with loops, self-edges and parallel edges, counted by trying every set and every numbering.
@@ -154,7 +181,7 @@ TEST_CASE("the census agrees with brute force") {
   for (int round = 0; round < 60; ++round) {
     const BruteForce graph(random);
     const tfg::Model model = model_from(graph.bytes);
-    for (std::size_t size = 1; size <= 4; ++size) {
+    for (std::size_t size = 1; size <= 5; ++size) {
       Ints counts;
       for (const tfg::SubgraphClass& one : must(count_subgraphs(model, of_size(size))).classes)
         counts.push_back(static_cast<std::int64_t>(one.count));

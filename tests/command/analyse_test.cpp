@@ -31,6 +31,8 @@ TEST_CASE("audit goes on past an unreadable model, and exits with the worst outc
   CHECK(shell("tfgraph audit " + plain).out == plain + ": nothing found\n");
   CHECK(shell("tfgraph audit " + plain).exit_code == 0);
   CHECK(shell("tfgraph audit " + plain + " " + folder.write("custom", node("x", "Custom"))).exit_code == 1);
+  const std::string tagged = folder.write("tagged", proto::meta_graph({"train"}, node("r", "ReadFile")));
+  CHECK(shell("tfgraph audit " + tagged).out == tagged + ": 1 finding\n  reads files  ReadFile  r [train]\n");
   const Outcome all = shell("tfgraph audit --json " + folder / "absent " + reads);
   CHECK(all.exit_code == 2);
   CHECK(has(all.out, R"("verdict": "inconclusive")"));

@@ -38,6 +38,7 @@ struct Finding {
   std::string argument;  ///< The path or address, where that is a constant.
 };
 
+/// What `audit` found in a model.
 struct Audit {
   Verdict verdict = Verdict::nothing_found;
   std::vector<Finding> findings;
@@ -52,19 +53,36 @@ namespace detail::audit {
 /// A finding's text is cut here, since many findings can share one long name or path.
 inline std::string excerpt(std::string_view text) { return std::string(head(text, 1024)); }
 
+/// The debug ops take a URL's scheme in either case.
+inline bool has_scheme(std::string_view url, std::string_view scheme) {
+  const auto matches = [](char lower, char c) { return lower == (c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c); };
+  return url.size() >= scheme.size() && std::equal(scheme.begin(), scheme.end(), url.begin(), matches);
+}
+
 inline bool is_used(Use use, const Origin& argument) {
   if (!argument.is_only_text) return true;
   if (use == Use::if_not_empty) return !argument.text.empty();
-  if (use == Use::if_file_url) return starts_with(argument.text, "file://");
-  if (use == Use::if_grpc_url) return starts_with(argument.text, "grpc://");
+  if (use == Use::if_file_url) return has_scheme(argument.text, "file://");
+  if (use == Use::if_grpc_url) return has_scheme(argument.text, "grpc://");
   return use != Use::if_plain_path ||
          !(starts_with(argument.text, "local://") || starts_with(argument.text, "bytes://"));
 }
 
+/// A meta graph in the file, and the container that the file is taken for to reach it.
+struct Reading {
+  MetaGraphView meta_graph;
+  Format format = Format::graph_def;
+  bool is_loaded_format = true;
+};
+
 class Auditor {
  public:
-  Auditor(const Program& program, Audit& report)
-      : program_(program), origins_(program), report_(report), tags_(excerpt(join(program.meta_graph.tags(), ","))) {}
+  Auditor(const Program& program, const Reading& reading, Audit& report)
+      : program_(program),
+        reading_(reading),
+        origins_(program, reading.format == Format::saved_model),
+        report_(report),
+        tags_(excerpt(join(program.meta_graph.tags(), ","))) {}
 
   void run() {
     for (std::size_t body = 0; body < program_.bodies.size(); ++body) {
@@ -83,12 +101,19 @@ class Auditor {
                     excerpt(program_.bodies[site.body].name), tags_, excerpt(argument)});
   }
 
+  // An ordinary file that is read as another container has nodes too, but their ops are not names.
+  void note_if_unknown(std::string_view op) {
+    const OpOrigin origin = program_.ops.origin(op);
+    if (origin == OpOrigin::builtin || origin == OpOrigin::function) return;
+    const bool is_name = !op.empty() && op.front() >= 'A' && op.front() <= 'z';
+    if (is_name || reading_.is_loaded_format) report_.unknown_ops.push_back(excerpt(op));
+  }
+
   void audit_node(const Site& site) {
-    const OpOrigin origin = program_.ops.origin(site.node.op());
-    if (origin != OpOrigin::builtin && origin != OpOrigin::function)
-      report_.unknown_ops.push_back(excerpt(site.node.op()));
+    note_if_unknown(site.node.op());
     for (const Risk& risk : risks_of(site.node.op())) audit_risk(site, risk);
-    for_each_named_function(site.node.view().attrs(), [&](std::string_view name) {  // It may name an op.
+    for_each_named_function(site.node.view().attrs(), [&](std::string_view name, auto) {  // It may name an op.
+      note_if_unknown(name);
       for (const Risk& risk : risks_of(name)) add(report_.findings, site, risk, {});
     });
   }
@@ -107,7 +132,7 @@ class Auditor {
   // function that nothing calls, and so nothing gives a path.
   bool reads_no_foreign_file(const Site& table, const Origin& path) const {
     const unsigned entries = program_.entries_of(table);
-    return path.kind == Origin::asset ? (entries & kSignature) == 0
+    return path.kind == Origin::asset ? (entries & kWithoutAssets) == 0
                                       : entries == 0 && table.body != 0 && path.text.empty();
   }
 
@@ -134,16 +159,17 @@ class Auditor {
   }
 
   const Program& program_;
+  const Reading& reading_;
   Origins origins_;
   Audit& report_;
   std::string tags_;
 };
 
-inline Status audit_meta_graph(const MetaGraphView& meta_graph, const Limits& limits, Audit& report,
+inline Status audit_meta_graph(const Reading& reading, const Limits& limits, Audit& report,
                                std::vector<std::string>& lambdas) {
   Program program;
-  if (Status status = program.read(meta_graph, limits); !status) return status;
-  Auditor(program, report).run();
+  if (Status status = program.read(reading.meta_graph, limits); !status) return status;
+  Auditor(program, reading, report).run();
   for (const Cursor& object : repeated<Cursor>(program.object_graph(), pb::SavedObjectGraph::nodes)) {
     find_lambda_layers(object.message(pb::SavedObject::user_object).text(pb::SavedUserObject::metadata), lambdas);
   }
@@ -151,18 +177,15 @@ inline Status audit_meta_graph(const MetaGraphView& meta_graph, const Limits& li
 }
 
 /// Every meta graph in the file. One crafted file can be several containers at once, each skipping the others' fields.
-inline std::vector<MetaGraphView> all_meta_graphs(const Model& model) {
-  std::vector<MetaGraphView> all;
-  const Bytes bytes = model.view().bytes();
-  for (const auto& [format, weigh] : {std::pair(Format::graph_def, &weigh_graph_field),
-                                      {Format::meta_graph, &weigh_meta_graph_field},
-                                      {Format::saved_model, &weigh_saved_model_field}}) {
+inline std::vector<Reading> all_readings(const Model& model) {
+  std::vector<Reading> all;
+  for (const Format format : {Format::graph_def, Format::meta_graph, Format::saved_model}) {
     const bool is_own = format == model.format();
-    if (!is_own && best_evidence(bytes, weigh) != Evidence::certain) continue;
-    const Result<ModelView> view = is_own ? model.view() : ModelView::open(bytes, format, model.limits());
+    const Result<ModelView> view =
+        is_own ? model.view() : ModelView::open(model.view().bytes(), format, model.limits());
     if (!view) continue;
-    if (format == Format::graph_def) all.push_back(view->default_meta_graph());
-    for (const MetaGraphView& meta_graph : view->meta_graphs()) all.push_back(meta_graph);
+    if (format == Format::graph_def) all.push_back({view->default_meta_graph(), format, is_own});
+    for (const MetaGraphView& meta_graph : view->meta_graphs()) all.push_back({meta_graph, format, is_own});
   }
   return all;
 }
@@ -190,9 +213,9 @@ inline void sort_and_unique(std::vector<std::string>& strings) {
 inline Result<Audit> audit(const Model& model) {
   Audit report;
   std::vector<std::string> lambdas;
-  for (const MetaGraphView& meta_graph : detail::audit::all_meta_graphs(model)) {
-    const Status status = detail::audit::audit_meta_graph(meta_graph, model.limits(), report, lambdas);
-    if (!status) return detail::with_path(status.error(), model.path());
+  for (const detail::audit::Reading& reading : detail::audit::all_readings(model)) {
+    const Status status = detail::audit::audit_meta_graph(reading, model.limits(), report, lambdas);
+    if (!status) return with_path(status.error(), model.path());
   }
   if (const Status status = detail::audit::read_keras_files(model, lambdas); !status) return status.error();
   detail::audit::sort_and_unique(lambdas);

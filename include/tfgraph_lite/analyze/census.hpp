@@ -1,11 +1,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -30,21 +32,22 @@ struct SubgraphClass {
   std::uint64_t count = 0;
   /// Each node's number and op, then `[iIN:oOUT:SOURCE]` for each incoming edge: `0:Const,1:Mul[i0:o0:0][i0:o0:0],`.
   std::string signature;
-  /// The names of one such set, in the signature's order. They point into the model.
-  std::vector<std::string_view> example;
+  /// The names of one such set, in the signature's order.
+  std::vector<std::string> example;
 };
 
+/// What `count_subgraphs` found in a model.
 struct Census {
-  std::vector<SubgraphClass> classes;  ///< The most frequent first, and then by signature.
-  std::uint64_t total = 0;
-  std::size_t pruned_nodes = 0;
-  std::vector<std::string_view> unknown_ops;  ///< Taken to be neither commutative nor of list inputs.
+  std::vector<SubgraphClass> classes;    ///< The most frequent first, and then by signature.
+  std::uint64_t total = 0;               ///< The sum of their counts.
+  std::size_t pruned_nodes = 0;          ///< Left out because `train_op` does not need them.
+  std::vector<std::string> unknown_ops;  ///< Taken to be neither commutative nor of list inputs.
 };
 
 namespace detail::census {
 
 /// Numbers a class's nodes for reading, producers first as far as cycles allow, and spells it.
-inline SubgraphClass describe(const Tally& tally, const Links& links, const Graph& graph) {
+inline SubgraphClass describe(const Tally& tally, std::uint64_t count, const Links& links, const Graph& graph) {
   const std::size_t size = tally.example.size();
   const Span<const std::uint64_t> edges = Span<const std::uint64_t>(tally.pattern).subspan(size);
   std::array<std::uint64_t, kLargestSet> rank{};
@@ -58,10 +61,10 @@ inline SubgraphClass describe(const Tally& tally, const Links& links, const Grap
   for (std::size_t node = 0; node < size; ++node) rank[node] = rank[node] << 40 | tally.pattern[node] << 8 | node;
   std::sort(rank.data(), rank.data() + size);
   Order number{};
-  for (std::uint8_t place = 0; place < size; ++place) number[rank[place] & 0xff] = place;
+  for (std::size_t place = 0; place < size; ++place) number[rank[place] & 0xff] = static_cast<std::uint8_t>(place);
 
   const auto port = [](std::int32_t value) { return value == kControlPort ? "C" : std::to_string(value); };
-  SubgraphClass result{tally.count, {}, {}};
+  SubgraphClass result{count, {}, {}};
   for (std::size_t place = 0; place < size; ++place) {
     const auto node = static_cast<std::size_t>(rank[place] & 0xff);
     std::vector<std::string> inputs;  // Padded in front, so that they sort by port and then by source.
@@ -77,7 +80,7 @@ inline SubgraphClass describe(const Tally& tally, const Links& links, const Grap
     result.signature += concat(place, ':', links.ops[static_cast<std::size_t>(tally.pattern[node])]);
     for (const std::string& input : inputs) result.signature += tail(input, 1);
     result.signature += ',';
-    result.example.push_back(graph.node(tally.example[node]).name());
+    result.example.emplace_back(graph.node(tally.example[node]).name());
   }
   return result;
 }
@@ -88,6 +91,7 @@ inline SubgraphClass describe(const Tally& tally, const Links& links, const Grap
 /// of your own, and then `finish`. The result does not depend on how many there are.
 class CensusRun {
  public:
+  /// Prepares the graph and counts nothing yet. The run keeps the model alive.
   static Result<CensusRun> start(const Model& model, const CensusOptions& options, std::size_t worker_count) {
     using detail::make_error;
     if (options.size < 1 || options.size > detail::census::kLargestSet) {
@@ -101,6 +105,7 @@ class CensusRun {
     return CensusRun(model, *body, options, worker_count);
   }
 
+  /// Counts until nothing is left to begin. `worker` is below `worker_count`, and on one thread at a time.
   void work(std::size_t worker) { workers_[worker].work(); }
 
   /// The share of the nodes whose sets have been begun, from 0 to 1. Any thread may ask at any time.
@@ -109,22 +114,22 @@ class CensusRun {
     return job_->next_root >= all ? 1 : static_cast<double>(job_->next_root) / static_cast<double>(all);
   }
 
+  /// The result, once every call of `work` has returned. Past a limit it is an error, and never a partial count.
   Result<Census> finish() {
-    if (job_->steps_left < 0 || job_->has_too_many_classes) {
-      const std::string what = job_->has_too_many_classes ? detail::concat("over ", job_->max_classes, " classes")
-                                                          : "too many sets to count within the work limit";
-      return detail::with_path(detail::make_error(Errc::too_large, "at size ", job_->size, " there are ", what,
-                                                  "; try a smaller size, or raise the limit"),
-                               model_.path());
-    }
+    using detail::census::Stop;
+    if (job_->stop != Stop::none) return too_large(job_->stop);
+    if (job_->steps_left < 0) return too_large(Stop::steps);
+    if (progress() < 1) return detail::make_error(Errc::bad_argument, "a census must work before it can finish");
+    const std::vector<Merged> merged = merge_tallies();
+    if (merged.size() > job_->max_classes) return too_large(Stop::classes);
     Census census;
     census.pruned_nodes = graph_.node_count() - job_->links.kept.size();
     for (const std::string_view op : job_->links.ops) {
-      if (model_.ops().find(op) == nullptr) census.unknown_ops.push_back(op);
+      if (model_.ops().find(op) == nullptr) census.unknown_ops.emplace_back(op);
     }
-    for (const detail::census::Tally* tally : merge_tallies()) {
-      census.classes.push_back(describe(*tally, job_->links, graph_));
-      census.total += tally->count;
+    for (const Merged& one : merged) {
+      census.classes.push_back(describe(*one.tally, one.count, job_->links, graph_));
+      census.total += one.count;
     }
     std::sort(census.classes.begin(), census.classes.end(), [](const SubgraphClass& a, const SubgraphClass& b) {
       return a.count != b.count ? a.count > b.count : a.signature < b.signature;
@@ -133,32 +138,48 @@ class CensusRun {
   }
 
  private:
+  struct Merged {
+    const detail::census::Tally* tally = nullptr;
+    std::uint64_t count = 0;
+  };
+
   CensusRun(Model model, OwnedGraph graph, const CensusOptions& options, std::size_t worker_count)
       : model_(std::move(model)), graph_(std::move(graph)) {
     const bool prunes = options.prune && options.function.empty();
     const std::vector<bool> is_kept =
         prunes ? detail::census::needed_for_training(model_) : std::vector<bool>(graph_.id_count(), true);
-    const std::int64_t steps = std::min(options.max_steps, std::int64_t{1} << 62);
-    job_ = std::unique_ptr<detail::census::Job>(new detail::census::Job{
-        {graph_, model_.ops(), is_kept, options.size}, options.size, options.max_classes, {steps}});
+    constexpr std::int64_t kMost = std::int64_t{1} << 62;
+    const std::int64_t steps = std::clamp<std::int64_t>(options.max_steps, 0, kMost);
+    const auto bytes = static_cast<std::int64_t>(std::min<std::uint64_t>(model_.limits().max_model_bytes, kMost));
+    job_ = std::make_unique<detail::census::Job>(detail::census::Links(graph_, model_.ops(), is_kept, options.size),
+                                                 options.size, options.max_classes);
+    job_->steps_left = steps;
+    job_->bytes_left = bytes;
     workers_.reserve(worker_count);
     while (workers_.size() < worker_count) workers_.emplace_back(*job_);
   }
 
+  Error too_large(detail::census::Stop stop) const {
+    using detail::census::Stop;
+    const std::string what = stop == Stop::classes  ? detail::concat("over ", job_->max_classes, " classes")
+                             : stop == Stop::memory ? "more classes than fit in Limits::max_model_bytes"
+                                                    : "too many sets to count within the work limit";
+    return with_path(detail::make_error(Errc::too_large, "at size ", job_->size, " there are ", what,
+                                        "; try a smaller size, or raise the limit"),
+                     model_.path());
+  }
+
   // Keeps the example with the earliest root, which is the one that a lone worker would have met first.
-  std::vector<detail::census::Tally*> merge_tallies() {
-    std::vector<detail::census::Tally*> merged;
-    std::unordered_map<std::string, std::size_t> places;
-    for (detail::census::Counter& worker : workers_) {
-      for (detail::census::Tally& tally : worker.tallies()) {
+  std::vector<Merged> merge_tallies() const {
+    std::vector<Merged> merged;
+    std::unordered_map<std::string_view, std::size_t> places;
+    for (const detail::census::Counter& worker : workers_) {
+      for (const detail::census::Tally& tally : worker.tallies()) {
         const auto [place, is_new] = places.emplace(detail::census::bytes_of(tally.pattern), merged.size());
-        if (is_new) {
-          merged.push_back(&tally);
-          continue;
-        }
-        detail::census::Tally*& kept = merged[place->second];
-        tally.count = kept->count += tally.count;
-        if (tally.root < kept->root) kept = &tally;
+        if (is_new) merged.push_back({&tally, 0});
+        Merged& kept = merged[place->second];
+        kept.count += tally.count;
+        if (tally.root < kept.tally->root) kept.tally = &tally;
       }
     }
     return merged;
@@ -171,7 +192,7 @@ class CensusRun {
 };
 
 /// Counts the recurring connected subgraphs of one size, exactly, on the calling thread.
-inline Result<Census> count_subgraphs(const Model& model, const CensusOptions& options) {
+inline Result<Census> count_subgraphs(const Model& model, const CensusOptions& options = {}) {
   Result<CensusRun> run = CensusRun::start(model, options, 1);
   if (!run) return run.error();
   run->work(0);

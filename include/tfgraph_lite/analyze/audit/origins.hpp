@@ -8,29 +8,11 @@
 #include <vector>
 
 #include "tfgraph_lite/analyze/audit/program.hpp"
+#include "tfgraph_lite/view/hosted/assets.hpp"
 #include "tfgraph_lite/view/tensor_values.hpp"
 
 // Follows a path back to where it comes from, through the few ops and calls that savers and assets are made of.
 namespace tfgraph_lite::detail::audit {
-
-/// Whether a relative path, joined to a folder, could lead out of it on any system.
-inline bool leaves_folder(std::string_view path) {
-  if (starts_with(path, "/") || starts_with(path, "\\") || contains(path, ":")) return true;
-  for (std::string_view rest = path; !rest.empty();) {
-    const std::string_view part = head(rest, rest.find_first_of("/\\"));
-    if (part == "..") return true;
-    rest = tail(rest, part.size() + 1);
-  }
-  return false;
-}
-
-/// Those in `asset_file_def`, and then those in the collection that TensorFlow 1 uses.
-inline std::vector<AssetView> assets_of(const MetaGraphView& meta_graph) {
-  std::vector<AssetView> assets(meta_graph.assets().begin(), meta_graph.assets().end());
-  for (const AnyView& any : meta_graph.collection("saved_model_assets").anys())
-    assets.emplace_back(Cursor(any.value()));
-  return assets;
-}
 
 struct Origin {
   enum Kind : std::uint8_t {
@@ -54,19 +36,17 @@ struct Origin {
 
 class Origins {
  public:
-  explicit Origins(const Program& program) : program_(program), captures_(program.bodies.size()) {
-    const Graph& graph = program.graph();
-    for (const AssetView& asset : assets_of(program.meta_graph)) {
-      const Node node = graph.find_tensor(asset.tensor()).node;
-      if (node && !leaves_folder(asset.filename())) remember({0, node}) = {Origin::asset, asset.filename()};
+  /// Only a SavedModel has a folder of assets, and a loader that feeds their paths.
+  Origins(const Program& program, bool is_saved_model) : program_(program), captures_(program.bodies.size()) {
+    if (is_saved_model) read_assets();
+    for (const SignatureView& signature : program.meta_graph.signatures()) {
+      for (const SignatureTensorView& input : signature.inputs()) feed(input);
     }
-    if (const Node node = graph.find_tensor(program.meta_graph.saver().filename_tensor).node) {
-      remember({0, node}) = {Origin::saver_path, {}};
-    }
+    feed(program.meta_graph.saver().filename_tensor, {Origin::saver_path, {}});
     for (const Body& body : program.bodies) {
-      for (const Node& node : body.graph.nodes_with_op("VarHandleOp")) ++handle_counts_[shared_name(node)];
+      for (const Node& node : body.graph.nodes()) note_handle(node);
     }
-    read_captures();
+    read_captures(is_saved_model);
   }
 
   /// What one of a node's inputs is.
@@ -86,13 +66,58 @@ class Origins {
  private:
   Origin& remember(const Site& site) { return known_[std::uint64_t{site.body} << 32 | site.node.id()]; }
 
+  // Whatever the file says that a fed tensor is, it is not.
+  void feed(std::string_view tensor, const Origin& origin) {
+    const Edge fed = program_.graph().find_tensor(tensor);
+    if (fed.node && fed.port == 0) remember({0, fed.node}) = origin;
+  }
+
+  void feed(const TensorInfoView& input) {
+    for (const std::string_view name : {input.name(), input.sparse_names().values}) feed(name, {Origin::unknown, {}});
+    for (const TensorInfoView& component : input.components()) feed(component);
+  }
+
+  // The loader ignores the collection unless `asset_file_def` is empty.
+  void read_assets() {
+    const Repeated<AssetView> listed = program_.meta_graph.assets();
+    for (const AssetView& asset :
+         listed.empty() ? assets_of(program_.meta_graph) : std::vector<AssetView>(listed.begin(), listed.end())) {
+      if (!leaves_folder(asset.filename())) feed(asset.tensor(), {Origin::asset, asset.filename()});
+    }
+  }
+
   static std::string_view shared_name(const Node& handle) {
     return handle.view().attr("shared_name").as_string().value_or({});
+  }
+
+  // In a function, an attr can stand for one of the caller's.
+  static bool has_passed_attr(const Node& node) {
+    const Repeated<AttrView> attrs = node.view().attrs();
+    return std::any_of(attrs.begin(), attrs.end(),
+                       [](const AttrView& attr) { return attr.kind() == AttrKind::placeholder; });
+  }
+
+  // Python's loader puts the node's name in place of an empty shared name.
+  void note_handle(const Node& node) {
+    const std::string_view op = node.op();
+    if (op == "VarHandleOp") {
+      const std::string_view name = shared_name(node);
+      ++handle_counts_[name];
+      if (name.empty()) ++handle_counts_[node.name()];
+      has_unnamed_handles_ |= has_passed_attr(node);
+    } else if (op == "Const" || op == "HostConst" || op == "ParseTensor") {
+      const AttrView dtype = node.view().attr(op == "ParseTensor" ? "out_type" : "dtype");
+      has_unnamed_handles_ |= dtype.as_dtype().value_or(DType::resource) == DType::resource;
+    } else {
+      has_unnamed_handles_ |= op == "_VarHandlesOp" || op == "_XlaAotOnlyVarHandleOp";
+    }
   }
 
   Origin trace(const Site& site, unsigned depth) {
     const std::string_view op = site.node.op();
     if (site.node.is_argument()) return trace_argument(site, depth);
+    // To Python's loader, a function hides the op of its name.
+    if (program_.body_named(op) != 0 || has_passed_attr(site.node)) return {Origin::unknown, {}};
     if (op == "Const") return of_constant(site.node.view());
     if (op == "Identity" || op == "ReadVariableOp") return of_input(site, 0, depth);
     if (op == "VarHandleOp") return trace_variable(site, depth);
@@ -132,27 +157,34 @@ class Origins {
   }
 
   // TensorFlow 2 keeps an asset's path in a variable that nothing else can name, and that is only set and read.
+  // A saver's path cannot pass this way: the variable may have been set in a run that did not feed it.
   Origin trace_variable(const Site& handle, unsigned depth) {
+    const std::string_view name = shared_name(handle.node);
+    const bool is_shared = handle_counts_[name] > 1 || (name.empty() && handle_counts_[handle.node.name()] > 1);
+    bool is_private = handle.body == 0 && !is_shared && !has_unnamed_handles_;
     Origin all;
-    if (handle_counts_[shared_name(handle.node)] > 1 && !shared_name(handle.node).empty()) all.kind = Origin::unknown;
     for (const Edge& use : handle.node.consumers()) {
-      if (use.is_control() || use.node.op() == "ReadVariableOp" || use.node.op() == "VarIsInitializedOp") continue;
-      all.join(use.node.op() == "AssignVariableOp" ? of_input({handle.body, use.node}, 1, depth)
-                                                   : Origin{Origin::unknown, {}});
+      const Site user{handle.body, use.node};
+      const std::string_view op = program_.body_named(use.node.op()) == 0 ? use.node.op() : "";
+      if (use.is_control() || op == "ReadVariableOp" || op == "VarIsInitializedOp") continue;
+      if (op == "AssignVariableOp") all.join(of_input(user, 1, depth));
+      is_private &= op == "AssignVariableOp" && (program_.entries_of(user) & kWithoutAssets) == 0;
     }
-    return all;
+    return {is_private && all.kind == Origin::asset ? Origin::asset : Origin::unknown, all.text};
   }
 
   Origin trace_argument(const Site& argument, unsigned depth) {
     const Body& body = program_.bodies[argument.body];
+    if (captures_[argument.body].has_list) return {Origin::unknown, {}};
     const std::size_t index = argument.node.id() - body.graph.node_count();
     Origin all = of_capture(argument.body, index);
-    for (const Site& caller : body.callers) {
-      const std::string_view op = caller.node.op();
-      const bool is_branch = op == "If" || op == "StatelessIf" || op == "Case" || op == "StatelessCase";
-      const bool is_call = op == body.name || op == "PartitionedCall" || op == "StatefulPartitionedCall";
-      all.join(of_input(caller, is_branch ? index + 1 : index, depth));
-      if (!is_branch && !is_call) all = {Origin::unknown, ends_with(op, "While") ? all.text : ""};
+    if (body.has_unseen_calls) all.join({Origin::unknown, {}});
+    for (const Call& call : body.calls) {
+      const std::size_t slot = call.first_input.value_or(0) + index;
+      if (!call.site.node.input(slot).node) return {Origin::unknown, all.text};
+      const Origin passed = of_input(call.site, slot, depth);
+      const bool is_loop = ends_with(call.site.node.op(), "While");  // Its input is the argument's first value.
+      all.join(call.first_input ? passed : Origin{Origin::unknown, is_loop ? passed.text : ""});
     }
     return all;
   }
@@ -167,7 +199,13 @@ class Origins {
     return {is_asset ? Origin::asset : Origin::unknown, {}};
   }
 
-  void read_captures() {
+  void read_captures(bool is_saved_model) {
+    for (std::size_t body = 1; body < captures_.size(); ++body) {
+      for (const ArgumentView& input : program_.bodies[body].function.inputs()) {
+        captures_[body].has_list |= !input.number_attr().empty() || !input.type_list_attr().empty();
+      }
+    }
+    for (const std::size_t body : program_.object_functions) captures_[body].is_in_object_graph = true;
     std::vector<bool> is_asset;
     for (const Cursor& object : repeated<Cursor>(program_.object_graph(), pb::SavedObjectGraph::nodes)) {
       std::uint32_t kind = 0;
@@ -176,10 +214,11 @@ class Origins {
         const FieldInfo* info = message_info(MessageId::saved_object).find(field.number());
         if (info != nullptr && info->oneof != 0 && field.type() == WireType::sized) kind = field.number();
       }
-      is_asset.push_back(kind == pb::SavedObject::asset);
+      is_asset.push_back(is_saved_model && kind == pb::SavedObject::asset);
     }
     for (const Cursor& entry : repeated<Cursor>(program_.object_graph(), pb::SavedObjectGraph::concrete_functions)) {
-      Captures& captures = captures_[program_.body_named(entry.text(MapEntry::key))] = {true, {}};
+      Captures& captures = captures_[program_.body_named(entry.text(MapEntry::key))];
+      captures.is_asset.clear();
       for (const std::int32_t id :
            repeated<std::int32_t>(entry.message(MapEntry::value), pb::SavedConcreteFunction::bound_inputs)) {
         captures.is_asset.push_back(static_cast<std::size_t>(id) < is_asset.size() &&
@@ -190,6 +229,7 @@ class Origins {
 
   struct Captures {
     bool is_in_object_graph = false;
+    bool has_list = false;  // Then an argument's place does not tell which of a call's inputs it is.
     std::vector<bool> is_asset;
   };
 
@@ -197,6 +237,7 @@ class Origins {
   std::map<std::uint64_t, Origin> known_;
   std::map<std::string_view, std::size_t> handle_counts_;  // By shared name.
   std::vector<Captures> captures_;                         // By body.
+  bool has_unnamed_handles_ = false;                       // Whether some node could make a handle to any variable.
 };
 
 }  // namespace tfgraph_lite::detail::audit

@@ -95,11 +95,11 @@ class Canonizer {
     refine(colours);
     Order order = path_;
     std::size_t count = depth;
-    for (std::uint8_t node = 0; node < size_; ++node) {
+    for (std::size_t node = 0; node < size_; ++node) {
       if (std::find(path_.data(), path_.data() + depth, node) != path_.data() + depth) continue;
       std::size_t place = count++;
       for (; place > depth && colours[order[place - 1]] > colours[node]; --place) order[place] = order[place - 1];
-      order[place] = node;
+      order[place] = static_cast<std::uint8_t>(node);
     }
     std::size_t first = depth;
     while (first + 1 < size_ && colours[order[first]] != colours[order[first + 1]]) ++first;
@@ -118,8 +118,8 @@ class Canonizer {
   std::size_t visit_leaf(const Order& order, std::size_t depth) {
     Order number{};
     leaf_.clear();
-    for (std::uint8_t place = 0; place < size_; ++place) {
-      number[order[place]] = place;
+    for (std::size_t place = 0; place < size_; ++place) {
+      number[order[place]] = static_cast<std::uint8_t>(place);
       leaf_.push_back((*pattern_)[order[place]]);
     }
     for (const std::uint64_t word : edges()) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "tfgraph_lite/analyze/census/canonical.hpp"
@@ -19,14 +20,22 @@ struct Tally {
   NodeId root = 0;              ///< The example's first node in the graph.
 };
 
+/// The limit that has stopped a census.
+enum class Stop : std::uint8_t { none, steps, classes, memory };
+
 /// What the workers of one census share.
 struct Job {
+  Job(Links graph, std::size_t set_size, std::size_t most_classes)
+      : links(std::move(graph)), size(set_size), max_classes(most_classes) {}
+
   Links links;
-  std::size_t size = 0;
-  std::size_t max_classes = 0;
-  std::atomic<std::int64_t> steps_left;
+  std::size_t size;
+  std::size_t max_classes;
+  std::atomic<std::int64_t> steps_left{0};
+  std::atomic<std::int64_t> bytes_left{0};  ///< For the classes' patterns, which parallel edges can make of any size.
   std::atomic<std::size_t> next_root{0};
-  std::atomic<bool> has_too_many_classes{false};
+  /// Set by the worker that gives up. `steps_left` cannot tell, since the others hand back what they did not use.
+  std::atomic<Stop> stop{Stop::none};
 };
 
 /// One worker. It meets each connected set once, without remembering any: a set grows from its first node, and takes
@@ -46,7 +55,7 @@ class Counter {
     job_->steps_left += std::exchange(budget_, 0);
   }
 
-  std::vector<Tally>& tallies() { return tallies_; }
+  const std::vector<Tally>& tallies() const { return tallies_; }
 
  private:
   static constexpr std::int64_t kStepsAtATime = 1 << 14;
@@ -58,12 +67,14 @@ class Counter {
   bool refill() {
     if (budget_ > 0) return true;
     const std::int64_t taken = kStepsAtATime - budget_;
-    budget_ = kStepsAtATime;
-    if ((job_->steps_left -= taken) < -kStepsAtATime || job_->has_too_many_classes) budget_ = 0;
+    if (job_->stop == Stop::none && (job_->steps_left -= taken) < -kStepsAtATime) job_->stop = Stop::steps;
+    budget_ = job_->stop == Stop::none ? kStepsAtATime : 0;
     return budget_ > 0;
   }
 
-  void grow(std::size_t count, std::size_t first_candidate) {
+  // False if too few nodes are within reach to fill the set. Each later candidate can reach fewer still, so the caller
+  // stops there; otherwise a size near that of a component would try all of its subsets.
+  bool grow(std::size_t count, std::size_t first_candidate) {
     const std::size_t end = candidates_.size();
     const std::size_t edge_count = edges_.size();
     for (std::size_t next = first_candidate; next < end && refill(); ++next) {
@@ -81,9 +92,11 @@ class Counter {
         is_seen_[neighbour] = 1;
         candidates_.push_back(neighbour);
       }
-      grow(count + 1, next + 1);
+      const bool can_fill = grow(count + 1, next + 1);
       for (; candidates_.size() > end; candidates_.pop_back()) is_seen_[candidates_.back()] = 0;
+      if (!can_fill) return next != first_candidate;
     }
+    return first_candidate != end;
   }
 
   // Notes the new member's edges. False if the set has no room left to complete a bundle that it has begun.
@@ -119,6 +132,7 @@ class Counter {
       pattern_.push_back(job_->links.nodes[members_[member]].op);
     pattern_.insert(pattern_.end(), edges_.begin(), edges_.end());
     key_ = bytes_of(pattern_);
+    budget_ -= static_cast<std::int64_t>(edges_.size() / 8);
     if (const auto cached = cache_.find(key_); cached != cache_.end()) {
       ++tallies_[cached->second].count;
       return;
@@ -127,7 +141,10 @@ class Counter {
     const std::int64_t before = allowed;
     const bool is_done = canonizer_.run(pattern_, allowed);
     budget_ -= before - allowed;
-    if (!is_done) return;
+    if (!is_done) {
+      job_->stop = Stop::steps;
+      return;
+    }
     const std::size_t index = tally_of(canonizer_.canonical());
     ++tallies_[index].count;
     if ((cached_bytes_ += key_.size() + 64) > kMostCachedBytes) {
@@ -142,7 +159,8 @@ class Counter {
     if (is_new) {
       Tally& tally = tallies_.emplace_back(Tally{0, canonical, {}, root_});
       for (std::size_t i = 0; i < job_->size; ++i) tally.example.push_back(members_[canonizer_.order()[i]]);
-      if (tallies_.size() > job_->max_classes) job_->has_too_many_classes = true;
+      if (tallies_.size() > job_->max_classes) job_->stop = Stop::classes;
+      if ((job_->bytes_left -= static_cast<std::int64_t>(2 * place->first.size())) < 0) job_->stop = Stop::memory;
     }
     return place->second;
   }

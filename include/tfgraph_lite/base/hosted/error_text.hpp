@@ -77,8 +77,6 @@ inline Error with_path(const Error& error, std::string_view path) {
 
 namespace detail {
 
-using tfgraph_lite::with_path;
-
 /// `error`, blaming a node.
 inline Error with_node(const Error& error, std::string_view node) {
   return {error, OwnedErrorText::make({error.path(), node, error.cause()})};

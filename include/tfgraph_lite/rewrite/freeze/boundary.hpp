@@ -15,6 +15,7 @@
 #include "tfgraph_lite/rewrite/inline/work_graph.hpp"
 #include "tfgraph_lite/rewrite/prune/plan.hpp"
 #include "tfgraph_lite/rewrite/scope.hpp"
+#include "tfgraph_lite/view/hosted/assets.hpp"
 
 namespace tfgraph_lite::detail::rewiring {
 
@@ -71,7 +72,7 @@ class Boundary {
     std::vector<bool> is_kept(graph_.size()), is_fed(graph_.size());
     for (const NodeId id : kept) is_kept[id] = true;
     for (const auto& [key, wire] : inputs_) is_fed[wire.node] = true;
-    for (const AssetView& asset : assets()) {
+    for (const AssetView& asset : assets_of(model_.meta_graph())) {
       const Edge tensor = model_.graph().find_tensor(asset.tensor());
       if (!tensor.node || !is_kept[tensor.node.id()] || is_fed[tensor.node.id()]) continue;
       const Result<std::string> path = path_of(asset);
@@ -164,22 +165,8 @@ class Boundary {
     return wire.port == kControlPort ? graph_[wire.node].name : concat(graph_[wire.node].name, ':', wire.port);
   }
 
-  std::vector<AssetView> assets() const {
-    const Repeated<AssetView> listed = model_.meta_graph().assets();
-    std::vector<AssetView> all(listed.begin(), listed.end());
-    for (const AnyView& any : model_.meta_graph().collection("saved_model_assets").anys()) {
-      const Cursor asset(any.value());
-      if (verify_message(asset, MessageId::asset_file_def)) all.emplace_back(asset);
-    }
-    return all;
-  }
-
-  // Both kinds of slash count on every platform, so that a model is refused everywhere or nowhere.
   Result<std::string> path_of(const AssetView& asset) const {
-    std::string steps = concat('/', asset.filename(), '/');
-    std::replace(steps.begin(), steps.end(), '\\', '/');
-    const bool is_rooted = starts_with(steps, "//") || steps[2] == ':';
-    if (is_rooted || contains(steps, "/../") || contains(steps, {"\0", 1})) {
+    if (leaves_folder(asset.filename())) {
       return make_error(Errc::bad_graph, "its asset ", in_quotes(asset.filename()),
                         " is outside the model's assets folder");
     }
