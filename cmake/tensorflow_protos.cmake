@@ -29,8 +29,10 @@ function(build_tensorflow_protos target)
   # A copy, so that every checkout shares one build.
   configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/tensorflow_protos/CMakeLists.txt"
                  "${protos_dir}-source/CMakeLists.txt" COPYONLY)
+  # With the system's compilers, whichever build asks first.
   execute_process(
-    COMMAND "${CMAKE_COMMAND}" -G Ninja -S "${protos_dir}-source" -B "${protos_dir}" "-DPREFIX=${tf_prefix}"
+    COMMAND "${CMAKE_COMMAND}" -E env --unset=CC --unset=CXX
+            "${CMAKE_COMMAND}" -G Ninja -S "${protos_dir}-source" -B "${protos_dir}" "-DTF_PREFIX=${tf_prefix}"
             -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_FLAGS= -DCMAKE_CXX_FLAGS= -DCMAKE_CXX_COMPILER_LAUNCHER=
     OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
   execute_process(COMMAND "${CMAKE_COMMAND}" --build "${protos_dir}" --target ${target}

@@ -2,11 +2,14 @@
 
 cmake_minimum_required(VERSION 3.21)
 project(tensorflow_protos LANGUAGES C CXX)
+if(NOT CMAKE_CXX_FLAGS_RELEASE MATCHES "-O[23]")
+  message(FATAL_ERROR "The peers would be compiled without optimisation")
+endif()
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
-file(GLOB proto_root "${PREFIX}/lib/python3.[0-9][0-9]/site-packages/tensorflow/include")
-include_directories(SYSTEM "${PROJECT_BINARY_DIR}" "${PREFIX}/include")
+file(GLOB proto_root "${TF_PREFIX}/lib/python3.[0-9][0-9]/site-packages/tensorflow/include")
+include_directories(SYSTEM "${PROJECT_BINARY_DIR}" "${TF_PREFIX}/include")
 
 # Sets RESULT to PROTO and every file of TensorFlow's that it imports, directly or not.
 function(list_imports proto result)
@@ -29,8 +32,8 @@ function(add_proto_library name proto suffix)
   list(TRANSFORM protos REPLACE "[.]proto$" ${suffix} OUTPUT_VARIABLE sources)
   add_custom_command(
     OUTPUT ${sources}
-    COMMAND "${PREFIX}/bin/protoc" "-I${proto_root}" ${ARGN} ${protos}
-    DEPENDS "${PREFIX}/bin/protoc"
+    COMMAND "${TF_PREFIX}/bin/protoc" "-I${proto_root}" ${ARGN} ${protos}
+    DEPENDS "${TF_PREFIX}/bin/protoc"
     VERBATIM)
   add_custom_target(${name}_sources DEPENDS ${sources})
   add_library(${name} STATIC ${sources})
@@ -49,4 +52,4 @@ set_target_properties(
   classes PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10 UNITY_BUILD_UNIQUE_ID FILE_ID
                      UNITY_BUILD_CODE_BEFORE_INCLUDE "${renames}")
 add_proto_library(minitables tensorflow/core/framework/graph.proto .upb_minitable.c --upb_minitable_out=. --upb_out=.
-                  "--plugin=${PREFIX}/bin/protoc-gen-upb")
+                  "--plugin=${TF_PREFIX}/bin/protoc-gen-upb")
