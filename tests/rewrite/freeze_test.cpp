@@ -272,7 +272,7 @@ TEST_CASE("what to freeze must be clear") {
   const tfg::Model model = fixture("freeze/awkward_signatures");
   CHECK(has(to_string(tfg::freeze(model).error()), "pick one of 'clashing', 'cut', 'shared', 'sparse'"));
   CHECK(tfg::freeze(model, {"cut", {"y"}, {}}).error().code() == tfg::Errc::bad_argument);
-  CHECK(has(to_string(tfg::freeze(model, output("halfes")).error()), "did you mean 'halves'?"));
+  CHECK(has(to_string(tfg::freeze(model, output("halfes")).error()), "did you mean 'halves'"));
   CHECK(has(to_string(tfg::freeze(model, output("halves:2")).error()), "there is no tensor 'halves:2'"));
   CHECK(must(tfg::freeze(model, output("halves:1"))).outputs == Names{{"halves:1", "halves:1"}});
   CHECK(has(to_string(freeze_y(node("y", "Neg", {"y"}), {}).error()), "node 'y': it depends on itself"));

@@ -20,7 +20,7 @@ class RecentNodes {
   /// A node with this name, not always the first; or `kNoNode`.
   NodeId find(std::string_view name, const GraphArrays& arrays) const {
     const NodeId id = ids_[place_of(name)];
-    return id < arrays.node_count && arrays(id) == name ? id : kNoNode;
+    return id < arrays.node_count && is_same_name(arrays(id), name) ? id : kNoNode;
   }
 
  private:

@@ -46,8 +46,10 @@ struct BodyTable {
     }
   }
 
+  constexpr const Body* row(MessageId message) const { return rows[static_cast<std::size_t>(message)]; }
+
   constexpr Body at(MessageId message, std::uint32_t number) const {
-    if (number < kNumbers) return rows[static_cast<std::size_t>(message)][number];
+    if (number < kNumbers) return row(message)[number];
     const FieldInfo* field = message == MessageId::none ? nullptr : message_info(message).find(number);
     return field == nullptr ? Body::anything : body_of(*field);
   }
@@ -87,6 +89,7 @@ class Verifier {
     *level = {at, input_.rest().end(), root, 0};
     ascii_end_ = at;
     while (true) {
+      if constexpr (kFastPaths) skim(at, level);
       while (at == level->end) {
         if (level->group_number != 0) return fail(Errc::bad_group, at, level);
         if (level-- == stack_) return {};
@@ -109,6 +112,54 @@ class Verifier {
     MessageId message;
     std::uint32_t group_number;  // 0 for a message.
   };
+
+  // The fast path. Moves over short fields, and into and out of their messages, up to one that `step` must judge.
+  [[gnu::always_inline]] void skim(const std::byte*& at, Level*& level) {
+    const Level* const deepest = stack_ + max_depth_;
+    const std::byte* end = level->end;
+    const Body* bodies = kBodies.row(level->message);
+    while (true) {
+      Bytes body;
+      if (at == end) {
+        if (level == stack_ || level->group_number != 0) return;
+        --level;
+        end = level->end;
+        bodies = kBodies.row(level->message);
+        continue;
+      }
+      const std::uint32_t tag = to_unsigned(*at);
+      const std::byte* next = at;
+      if (!is_short_tag(tag, WireType::sized) || !take_short_field(next, end, tag, body)) {
+        if (end - at < 2 || !is_small_number(at)) return;
+        at += 2;
+        continue;
+      }
+      const Body kind = bodies[tag >> 3];
+      if (kind == Body::utf8) {
+        if (check_text(body) != Errc::ok) return;
+      } else if (kind < Body::anything) {
+        if (level == deepest) return;
+        if (body.size() != 2 || !is_small_number(body.begin())) {  // Most attrs' values are just that.
+          next = body.begin();
+          end = body.end();
+          *++level = {next, end, static_cast<MessageId>(kind), 0};
+          bodies = kBodies.row(static_cast<MessageId>(kind));
+        }
+      } else if (kind != Body::anything) {
+        return;
+      }
+      at = next;
+    }
+  }
+
+  static bool is_short_tag(std::uint32_t byte, WireType type) {
+    return (byte & 0x87) == make_tag(0, type) && byte >= 8;
+  }
+
+  // Whether these two bytes are a whole varint field.
+  static bool is_small_number(const std::byte* at) {
+    return is_short_tag(to_unsigned(at[0]), WireType::varint) && to_unsigned(at[1]) < 0x80;
+  }
 
   // Checks the field whose body starts at `at`, and moves past it or into it.
   Errc step(const Header& header, const std::byte*& at, Level*& level) {

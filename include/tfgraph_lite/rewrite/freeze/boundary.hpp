@@ -166,7 +166,7 @@ class Boundary {
   }
 
   Result<std::string> path_of(const AssetView& asset) const {
-    if (leaves_folder(asset.filename())) {
+    if (asset.filename().empty() || leaves_folder(asset.filename())) {
       return make_error(Errc::bad_graph, "its asset ", in_quotes(asset.filename()),
                         " is outside the model's assets folder");
     }
