@@ -20,6 +20,15 @@ inline constexpr bool kFastPaths = false;
 inline constexpr bool kFastPaths = true;
 #endif
 
+/// `condition`, with a hint to lay the code out for its being false.
+[[gnu::always_inline]] constexpr bool rarely(bool condition) {
+#if defined(__GNUC__)
+  return __builtin_expect(static_cast<long>(condition), 0) != 0;
+#else
+  return condition;
+#endif
+}
+
 /// Asks for the cache line `distance` bytes after `from`, which need not be a valid address.
 inline void prefetch([[maybe_unused]] const void* from, [[maybe_unused]] std::size_t distance = 0) {
 #if defined(__GNUC__)

@@ -19,7 +19,6 @@ struct NodeRecord {
   Extent encoded;                  // The `NodeDef`. Empty in an index from a stream.
   std::uint32_t inputs_start = 0;  // Bytes from `GraphArrays::memory` to its `InputRecord`s.
   std::uint32_t input_count = 0;
-  std::uint32_t uses_end = 0;  // Its `UseRecord`s start where the previous node's end. Until then, its name's hash.
 };
 
 /// A producer and its port; or, for an input that names no node, where its text is.
@@ -48,6 +47,8 @@ struct GraphArrays {
   std::byte* memory = nullptr;
   NodeRecord* nodes = nullptr;
   UseRecord* uses = nullptr;
+  // A node's uses start where the previous node's end. While nodes are being added, these are their names' hashes.
+  std::uint32_t* uses_ends = nullptr;
   NameTable names;
   std::uint32_t node_count = 0;
   std::uint32_t id_count = 0;  // The nodes, then a function's arguments.
@@ -63,8 +64,8 @@ struct GraphArrays {
     return {reinterpret_cast<InputRecord*>(memory + nodes[id].inputs_start), nodes[id].input_count};
   }
   Span<const UseRecord> uses_of(NodeId id) const {
-    const std::uint32_t start = id == 0 ? 0 : nodes[id - 1].uses_end;
-    return {uses + start, nodes[id].uses_end - start};
+    const std::uint32_t start = id == 0 ? 0 : uses_ends[id - 1];
+    return {uses + start, uses_ends[id] - start};
   }
 };
 

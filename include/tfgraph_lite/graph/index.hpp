@@ -15,23 +15,32 @@ namespace detail {
 /// finds it without hashing the whole name or leaving the first-level cache.
 class RecentNodes {
  public:
-  void add(std::string_view name, NodeId id) { ids_[place_of(name)] = id; }
+  void add(std::string_view name, NodeId id) {
+    entries_[place_of(name)] = {name.data(), static_cast<std::uint32_t>(name.size()), id};
+  }
 
   /// A node with this name, not always the first; or `kNoNode`.
-  NodeId find(std::string_view name, const GraphArrays& arrays) const {
-    const NodeId id = ids_[place_of(name)];
-    return id < arrays.node_count && is_same_name(arrays(id), name) ? id : kNoNode;
+  NodeId find(std::string_view name) const {
+    const Entry& entry = entries_[place_of(name)];
+    return std::string_view(entry.name, entry.size) == name ? entry.id : kNoNode;
   }
 
  private:
   static constexpr unsigned kBits = kFastPaths ? 9 : 1;
 
+  struct Entry {
+    const char* name = nullptr;
+    std::uint32_t size = 0;
+    NodeId id = kNoNode;
+  };
+
   static std::size_t place_of(std::string_view name) {
-    const std::uint64_t ending = name.size() < 8 ? hash_name(name) : load_native<std::uint64_t>(&name[name.size() - 8]);
+    const auto word = [&](std::size_t from_end) { return load_native<std::uint64_t>(&name[name.size() - from_end]); };
+    const std::uint64_t ending = rarely(name.size() < 16) ? hash_name(name) : word(8) + 3 * word(16);
     return static_cast<std::size_t>((ending + name.size()) * 0x9e3779b97f4a7c15 >> (64 - kBits));
   }
 
-  NodeId ids_[std::size_t{1} << kBits] = {};
+  Entry entries_[std::size_t{1} << kBits];
 };
 
 /// Indexes nodes that stay in memory, by pointing at their names. If the arena runs out it goes on counting, so that
@@ -46,21 +55,20 @@ class InPlaceIndexer : public Visitor {
   }
 
   void node(const NodeView& view) {
-    const GraphArrays& arrays = builder_.arrays();
     if (!make_room(view.bytes(), view.inputs().size())) return;
     const auto input_count = static_cast<std::uint32_t>(view.inputs().size());
-    const std::uint32_t inputs_start = builder_.allocate_inputs(input_count);
+    const std::uint32_t inputs_start = builder_.allocate(input_count * sizeof(InputRecord));
     std::size_t slot = 0;
     for (const std::string_view text : view.inputs()) {
       const InputName name = parse_input(text);
-      const NodeId producer = arrays.is_function ? kNoNode : recent_.find(name.node, arrays);
+      const NodeId producer = recent_.find(name.node);
       builder_.set_input(
           inputs_start, slot++,
           producer != kNoNode ? InputRecord{producer, name.port} : InputRecord::unresolved(extent_of(text)));
     }
-    const NodeRecord record{extent_of(view.name()), extent_of(view.op()), extent_of(view.bytes()), inputs_start,
-                            input_count};
-    recent_.add(view.name(), builder_.add(record));
+    const NodeId id = builder_.add(
+        {extent_of(view.name()), extent_of(view.op()), extent_of(view.bytes()), inputs_start, input_count});
+    if (!builder_.arrays().is_function) recent_.add(view.name(), id);  // A function's inputs are spelled otherwise.
   }
 
   static Flow end_meta_graph() { return Flow::stop; }

@@ -15,12 +15,12 @@ namespace tfgraph_lite::detail {
 
 /// Lays a graph's arrays out in all that an arena has left, without knowing their sizes ahead:
 ///
-///     | GraphArrays | inputs and copied text, growing up | free | node records | name table |
+///     | GraphArrays | inputs and copied text, growing up | free | node records | ends of uses | name table |
 ///
 /// The records move down when they need room. `finish` adds the consumers and gives back what is free.
 class IndexBuilder {
  public:
-  static constexpr std::size_t kNodeBytes = sizeof(NodeRecord) + NameTable::kSlotsPerName * sizeof(std::uint32_t);
+  static constexpr std::size_t kNodeBytes = sizeof(NodeRecord) + (1 + NameTable::kSlotsPerName) * sizeof(std::uint32_t);
   static constexpr std::size_t kEdgeBytes = sizeof(InputRecord) + sizeof(UseRecord);
 
   IndexBuilder(Arena& arena, const Limits& limits) : arena_(&arena), max_nodes_(limits.max_nodes) {
@@ -49,8 +49,8 @@ class IndexBuilder {
     new (arrays_.memory + inputs_start + slot * sizeof(InputRecord)) InputRecord(input);
   }
   /// A function's arguments come after all of its nodes.
-  NodeId add(NodeRecord record, bool is_argument = false) {
-    record.uses_end = hash_name(arrays_.text(record.name));
+  NodeId add(const NodeRecord& record, bool is_argument = false) {
+    arrays_.uses_ends[arrays_.id_count] = hash_name(arrays_.text(record.name));
     new (arrays_.nodes + arrays_.id_count) NodeRecord(record);
     arrays_.edge_count += record.input_count;
     arrays_.node_count += is_argument ? 0 : 1;
@@ -60,19 +60,18 @@ class IndexBuilder {
   /// Brings the name table up to date, so that `arrays().find` works.
   void list_names() {
     constexpr NodeId kAhead = 12;
-    if (listed_ == 0) {
-      arrays_.names = NameTable(
-          {reinterpret_cast<std::uint32_t*>(arrays_.nodes + capacity_), capacity_ * NameTable::kSlotsPerName});
+    if (listed_ == 0) arrays_.names = NameTable({arrays_.uses_ends + capacity_, capacity_ * NameTable::kSlotsPerName});
+    GraphArrays arrays = arrays_;  // A copy stays in registers.
+    for (NodeId id = std::exchange(listed_, arrays.id_count); id < arrays.id_count; ++id) {
+      if (kFastPaths && id + kAhead < arrays.id_count) arrays.names.expect(arrays.uses_ends[id + kAhead]);
+      const NodeId least = id < arrays.node_count ? 0 : arrays.node_count;
+      if (!arrays.names.insert(id, arrays.uses_ends[id], least, arrays)) may_have_duplicates_ = true;
     }
-    for (; listed_ < arrays_.id_count; ++listed_) {
-      if (kFastPaths && listed_ + kAhead < arrays_.id_count)
-        arrays_.names.expect(arrays_.nodes[listed_ + kAhead].uses_end);
-      const NodeId least = listed_ < arrays_.node_count ? 0 : arrays_.node_count;
-      may_have_duplicates_ |= !arrays_.names.insert(listed_, arrays_.nodes[listed_].uses_end, least, arrays_);
-    }
+    arrays_.names = arrays.names;
   }
 
-  /// Completes the index. `resolve(arrays, may_have_duplicates)` resolves the inputs that are still text.
+  /// Completes the index. `resolve(arrays, may_have_duplicates)` resolves the inputs that are still text,
+  /// and counts each node's uses.
   template <class Resolve>
   Result<Graph> finish(const Resolve& resolve) {
     const std::uint32_t uses_start = allocate_inputs(0);
@@ -84,7 +83,7 @@ class IndexBuilder {
     move_nodes(arrays_.id_count);
     list_names();
     if (arrays_.names.is_flooded()) arrays_.names.sort(arrays_.id_count, arrays_);
-    for (NodeRecord& node : Span<NodeRecord>(arrays_.nodes, arrays_.id_count)) node.uses_end = 0;
+    std::fill_n(arrays_.uses_ends, arrays_.id_count, 0);
     arrays_.uses = reinterpret_cast<UseRecord*>(arrays_.memory + uses_start);
     const GraphArrays* const arrays = new (arrays_.memory) GraphArrays(arrays_);
     resolve(*arrays, may_have_duplicates_);
@@ -114,8 +113,16 @@ class IndexBuilder {
 
   void move_nodes(std::size_t capacity) {
     auto* const nodes = reinterpret_cast<NodeRecord*>(arrays_.memory + size_ - capacity * kNodeBytes);
-    if (arrays_.id_count != 0) std::memmove(nodes, arrays_.nodes, arrays_.id_count * sizeof(NodeRecord));
+    auto* const hashes = reinterpret_cast<std::uint32_t*>(nodes + capacity);
+    if (arrays_.id_count != 0) {
+      const auto move_records = [&] { std::memmove(nodes, arrays_.nodes, arrays_.id_count * sizeof(NodeRecord)); };
+      const bool is_down = nodes < arrays_.nodes;  // The array in front goes first, out of the other's way.
+      if (is_down) move_records();
+      std::memmove(hashes, arrays_.uses_ends, arrays_.id_count * sizeof(std::uint32_t));
+      if (!is_down) move_records();
+    }
     arrays_.nodes = nodes;
+    arrays_.uses_ends = hashes;
     arrays_.names = NameTable();
     capacity_ = capacity;
     listed_ = 0;

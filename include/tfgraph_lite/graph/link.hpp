@@ -41,7 +41,9 @@ class InputResolver {
     }
     for (const Lookup& lookup : batch) {
       const NodeId producer = arrays_.names.find(lookup.name, lookup.hash, 0, arrays_);
-      if (producer != kNoNode) *lookup.input = {producer, lookup.port};
+      if (producer == kNoNode) continue;
+      *lookup.input = {producer, lookup.port};
+      ++arrays_.uses_ends[producer];
     }
     size_ = 0;
   }
@@ -73,9 +75,10 @@ inline void resolve_inputs(const GraphArrays& arrays, bool may_have_duplicates) 
     for (InputRecord& input : arrays.inputs(id)) {
       if (!input.is_resolved()) {
         resolver.add(input);
-      } else if (may_have_duplicates) {
-        input.node = arrays.find(arrays(input.node));
+        continue;
       }
+      if (rarely(may_have_duplicates)) input.node = arrays.find(arrays(input.node));
+      ++arrays.uses_ends[input.node];
     }
   }
   resolver.flush();
@@ -85,29 +88,26 @@ inline void resolve_function_inputs(const GraphArrays& arrays, const PortResolve
   for (NodeId id = 0; id < arrays.node_count; ++id) {
     for (InputRecord& input : arrays.inputs(id)) {
       const Edge edge = Graph(&arrays).find_tensor(arrays.text(input.text()), resolver);
-      if (edge.node) input = {edge.node.id(), edge.port};
+      if (!edge.node) continue;
+      input = {edge.node.id(), edge.port};
+      ++arrays.uses_ends[input.node];
     }
   }
 }
 
-/// A counting sort of the edges by producer. Each `uses_end` must be 0; it becomes the node's count, then its start,
-/// and moves up to its end as its uses are listed.
+/// A counting sort of the edges by producer. Each of `uses_ends` is its node's count; it becomes its start, and moves
+/// up to its end as its uses are listed.
 inline void list_uses(const GraphArrays& arrays) {
-  const Span<NodeRecord> nodes(arrays.nodes, arrays.id_count);
-  for (NodeId id = 0; id < nodes.size(); ++id) {
-    for (const InputRecord& input : arrays.inputs(id)) {
-      if (input.is_resolved()) ++nodes[input.node].uses_end;
-    }
-  }
+  const Span<std::uint32_t> ends(arrays.uses_ends, arrays.id_count);
   std::uint32_t start = 0;
-  for (NodeRecord& node : nodes) {
-    const std::uint32_t count = std::exchange(node.uses_end, start);
+  for (std::uint32_t& end : ends) {
+    const std::uint32_t count = std::exchange(end, start);
     start += count;
   }
-  for (NodeId id = 0; id < nodes.size(); ++id) {
+  for (NodeId id = 0; id < ends.size(); ++id) {
     std::uint32_t slot = 0;
     for (const InputRecord& input : arrays.inputs(id)) {
-      if (input.is_resolved()) new (arrays.uses + nodes[input.node].uses_end++) UseRecord{id, slot};
+      if (input.is_resolved()) new (arrays.uses + ends[input.node]++) UseRecord{id, slot};
       ++slot;
     }
   }

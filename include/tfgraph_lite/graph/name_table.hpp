@@ -34,18 +34,6 @@ inline std::uint32_t hash_name(std::string_view name) {
   return static_cast<std::uint32_t>((hash ^ hash >> 32) * kOdd >> 32);
 }
 
-/// As `==`, without a call: a hash has already made it likely, and names are a few blocks long.
-inline bool is_same_name(std::string_view a, std::string_view b) {
-  if (!kFastPaths || a.size() != b.size() || a.size() < 16) return a == b;
-  const auto word = [&](std::size_t at) {
-    return load_native<std::uint64_t>(&a[at]) ^ load_native<std::uint64_t>(&b[at]);
-  };
-  const std::size_t last = a.size() - 16;
-  std::uint64_t differences = word(last) | word(last + 8);
-  for (std::size_t at = 0; at < last; at += 16) differences |= word(at) | word(at + 8);
-  return differences == 0;
-}
-
 /// Finds ids by name. The names are not stored: `name_of(id)` gives them.
 ///
 /// It is open-addressed and at most half full. The core has no randomness to seed its hash, so names can be made to
@@ -118,8 +106,7 @@ class NameTable {
     for (unsigned step = 0; step < kLongestProbe; ++step) {
       std::uint32_t& slot = slots_[index];
       const NodeId id = (slot & id_mask_) - 1;
-      if (slot == kEmpty || ((slot & ~id_mask_) == mark_of(hash) && id >= least && is_same_name(name_of(id), name)))
-        return &slot;
+      if (slot == kEmpty || ((slot & ~id_mask_) == mark_of(hash) && id >= least && name_of(id) == name)) return &slot;
       if (++index == slots_.size()) index = 0;
     }
     return nullptr;

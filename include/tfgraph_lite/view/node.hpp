@@ -23,11 +23,11 @@ struct InputTexts {
   bool next(std::string_view& input) {
     if (left == 0) return false;
     --left;
-    Bytes body;
-    if (!kFastPaths || !take_short_field(at, end, sized_tag(pb::NodeDef::input), body)) {
-      body = search({at, distance(at, end)});
-      at = body.end();
-    }
+    // A field is known to start here and to lie inside the node, so this checks no bounds.
+    const bool is_usual =
+        kFastPaths && to_unsigned(at[0]) == sized_tag(pb::NodeDef::input) && to_unsigned(at[1]) < 0x80;
+    const Bytes body = rarely(!is_usual) ? search({at, distance(at, end)}) : Bytes(at + 2, to_unsigned(at[1]));
+    at = body.end();
     input = body.text();
     return true;
   }
@@ -96,27 +96,26 @@ class NodeView {
 
   /// Internal: the fast path of `read`, for short fields in the order in which protobuf writes them.
   [[gnu::always_inline]] bool read_usual(Bytes node, std::uint64_t node_offset) {
-    const std::byte* at = node.begin();
-    const auto take = [&](std::uint32_t number, Bytes& body) {
-      return detail::take_short_field(at, node.end(), detail::sized_tag(number), body);
-    };
-    if (!detail::kFastPaths || !take(Fields::name, name_) || !take(Fields::op, op_)) return false;
-    bytes_ = node;
-    offset_ = node_offset;
-    first_input_ = at;
+    detail::ShortFields fields(node);
+    if (!detail::kFastPaths || !fields.take(Fields::name, name_) || !fields.take(Fields::op, op_)) return false;
+    const std::ptrdiff_t first_input = fields.place();
     input_count_ = 0;
     Bytes skipped;
-    while (take(Fields::input, skipped)) ++input_count_;
-    take(Fields::device, skipped);
-    const std::byte* const first_attr = at;
-    while (take(Fields::attr, skipped)) {
+    while (fields.take(Fields::input, skipped)) ++input_count_;
+    fields.take(Fields::device, skipped);
+    const std::ptrdiff_t first_attr = fields.place();
+    while (fields.take(Fields::attr, skipped)) {
     }
-    if (at != node.end()) {
-      take(Fields::experimental_debug_info, skipped);
-      take(Fields::experimental_type, skipped);
+    if (detail::rarely(!fields.is_done())) {
+      fields.take(Fields::experimental_debug_info, skipped);
+      fields.take(Fields::experimental_type, skipped);
+      if (!fields.is_done()) return false;
     }
-    usual_attrs_ = at == node.end() ? first_attr : nullptr;
-    return at == node.end();
+    bytes_ = node;
+    offset_ = node_offset;
+    first_input_ = node.end() + first_input;
+    usual_attrs_ = node.end() + first_attr;
+    return true;
   }
 
  private:

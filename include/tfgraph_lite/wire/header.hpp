@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "tfgraph_lite/base/error.hpp"
+#include "tfgraph_lite/base/machine.hpp"
 #include "tfgraph_lite/base/span.hpp"
 
 // The smallest pieces of protobuf's encoding: varints, and the header in front of each field's body.
@@ -105,12 +106,39 @@ inline bool take_short_field(const std::byte*& at, const std::byte* end, std::ui
   return true;
 }
 
+/// The same fast path for a whole message. Its place counts up to 0 at the message's end, so one comparison bounds both
+/// a header and the body before it. A body is therefore only known to lie inside the message once `is_done` holds.
+class ShortFields {
+ public:
+  explicit ShortFields(Bytes message) : end_(message.end()), at_(-static_cast<std::ptrdiff_t>(message.size())) {}
+
+  bool take(std::uint32_t number, Bytes& body) {
+    if (at_ > -2 || to_unsigned(end_[at_]) != sized_tag(number)) return false;
+    auto size = static_cast<std::ptrdiff_t>(to_unsigned(end_[at_ + 1]));
+    if (rarely(size >= 0x80)) {
+      if (at_ == -2 || to_unsigned(end_[at_ + 2]) >= 0x80) return false;
+      size += static_cast<std::ptrdiff_t>(to_unsigned(end_[at_ + 2]) << 7) - 0x80;
+      ++at_;
+    }
+    body = Bytes(end_ + at_ + 2, static_cast<std::size_t>(size));
+    at_ += size + 2;
+    return true;
+  }
+
+  bool is_done() const { return at_ == 0; }
+  /// Where the next field starts, counted from the message's end.
+  std::ptrdiff_t place() const { return at_; }
+
+ private:
+  const std::byte* end_;
+  std::ptrdiff_t at_;
+};
+
 /// The fast path for a map entry that is a short key and then a short value.
 inline bool read_usual_key(Bytes entry, Bytes& key) {
-  const std::byte* at = entry.begin();
+  ShortFields fields(entry);
   Bytes value;
-  return take_short_field(at, entry.end(), sized_tag(MapEntry::key), key) &&
-         take_short_field(at, entry.end(), sized_tag(MapEntry::value), value) && at == entry.end();
+  return fields.take(MapEntry::key, key) && fields.take(MapEntry::value, value) && fields.is_done();
 }
 
 constexpr unsigned varint_size(std::uint64_t value) {
