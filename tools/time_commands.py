@@ -2,7 +2,7 @@
 
 python tools/time_commands.py TFGRAPH BENCH MODELS
 
-Run it with a Python that has TensorFlow. BENCH is the benchmark program, and MODELS holds train_lstm.pb,
+Run it with the Python of conda-forge's TensorFlow. BENCH is the benchmark program, and MODELS holds train_lstm.pb,
 train_lstm.meta, resnet50.pb and resnet50/. Each figure is the least of several runs.
 """
 
@@ -29,6 +29,11 @@ loaded = tf.saved_model.load(sys.argv[1])
 frozen = convert_variables_to_constants_v2(loaded.signatures["serving_default"])
 open(sys.argv[2], "wb").write(frozen.graph.as_graph_def().SerializeToString())
 """
+GRAPH_ANALYZER = """
+#include <string>
+namespace tensorflow::grappler::graph_analyzer { void GraphAnalyzerTool(const std::string& path, int size); }
+int main(int, char** argv) { tensorflow::grappler::graph_analyzer::GraphAnalyzerTool(argv[1], 3); }
+"""
 LAYERS = (20_000, 200_000)
 Command = list[str | Path]
 
@@ -46,8 +51,16 @@ def json_from(command: Command) -> dict:
     return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
 
 
+def link_graph_analyzer(program: Path) -> Path:
+    libraries = Path(sys.prefix) / "lib"
+    flags = [f"-L{libraries}", f"-Wl,-rpath,{libraries},--allow-shlib-undefined", "-ltensorflow_cc"]
+    subprocess.run(["c++", "-std=c++17", "-xc++", "-", "-o", program, *flags], input=GRAPH_ANALYZER.encode(), check=True)
+    return program
+
+
 def compare(tfgraph: Path, models: Path, out: Path) -> None:
     dense, heavy, saved = models / "train_lstm.pb", models / "resnet50.pb", models / "resnet50"
+    meta, analyzer = models / "train_lstm.meta", link_graph_analyzer(out.with_name("graph_analyzer"))
     output = json_from([tfgraph, "inspect", heavy, "--json"])["outputs"][0]["name"]
     copy: Command = ["dd", f"if={heavy}", f"of={out}", "bs=1M", "conv=fsync"]
     jobs: list[tuple[Command, str, Command]] = [
@@ -56,15 +69,13 @@ def compare(tfgraph: Path, models: Path, out: Path) -> None:
         (["freeze", saved, "-o", out], "TensorFlow's freezer", [sys.executable, "-c", FREEZE, saved, out]),
         (["prune", heavy, "--output", output, "-o", out], "copy and sync", copy),
         (["scope", heavy, "--prefix", "left", "-o", out], "copy and sync", copy),
-        (["subgraphs", models / "train_lstm.meta", "--size", "3"], "", []),
+        (["subgraphs", meta, "--size", "3"], "graph_analyzer", [analyzer, meta]),
     ]
     for ours, peer_name, peer in jobs:
         our_time = seconds([tfgraph, *ours], 9)
-        line = f"{ours[0]:10}{Path(ours[1]).name:18}{our_time:8.3f} s"
-        if peer:
-            peer_time = seconds(peer, 9 if peer is copy else 2)
-            line += f"   {peer_name:22}{peer_time:8.3f} s{peer_time / our_time:8.1f}x"
-        print(line, flush=True)
+        peer_time = seconds(peer, 9 if peer is copy else 2)
+        line = f"{ours[0]:10}{Path(ours[1]).name:18}{our_time:8.3f} s   {peer_name:22}{peer_time:8.3f} s"
+        print(f"{line}{peer_time / our_time:8.1f}x", flush=True)
 
 
 def index_seconds(bench: Path, graph: Path, report: Path) -> float:
