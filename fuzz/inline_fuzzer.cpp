@@ -1,6 +1,7 @@
 // Inlines and freezes any model. A result must verify, and have no call, no variable and no edge left dangling;
-// inlining must keep every name, and change nothing the second time. seeds: tests/data/odd/graphdef/op_is_a_function.pb
-// tests/data/odd/saved_model/*/saved_model.pb seeds: tests/data/freeze/*/saved_model.pb tests/data/freeze/*.meta
+// inlining must keep every name, and change nothing the second time.
+// seeds: tests/data/odd/graphdef/op_is_a_function.pb tests/data/odd/saved_model/*/saved_model.pb
+// seeds: tests/data/freeze/*/saved_model.pb tests/data/freeze/*.meta
 #include "tfgraph_lite/rewrite/inline.hpp"
 
 #include <string>
