@@ -42,4 +42,5 @@ if(TARGET command_tests)
   add_dependencies(command_tests tfgraph)
 endif()
 
+add_subdirectory(mixed_flags)
 add_subdirectory(untrusted)

@@ -118,6 +118,15 @@ TEST_CASE("a save is dormant only while nothing can run it") {
         "findings | write_files :s ");
 }
 
+TEST_CASE("loading a model runs the initializers of its local variables") {
+  const std::string graph = node("x", "Placeholder") + node("s", "SaveV2") + node("init", "Assign", {"v", "x", "^s"});
+  const auto in_collection = [&](const std::string& key) {
+    return saved_outcome(graph, signature("go", "x") + entry(4, key, sized(2, sized(1, sized(2, "init")))));
+  };
+  CHECK(in_collection("variables") == "nothing_found | dormant s");
+  CHECK(in_collection("local_variables") == "findings | write_files :s ");
+}
+
 TEST_CASE("a table may read the model's own assets, and no asset may leave its folder") {
   const std::string graph =
       text("path", "exported/vocab.txt") + node("init", "InitializeTableFromTextFileV2", {"table", "path"});

@@ -268,6 +268,11 @@ TEST_CASE("a sparse tensor is three") {
   CHECK(count_op(result, "Placeholder") == 3);
 }
 
+TEST_CASE("a node whose name reads as another's tensor is refused") {
+  const tfg::Model model = model_from(placeholder("x", {}) + placeholder("x:1", {}));
+  CHECK(has(to_string(tfg::freeze(model, output("x:1")).error()), "a node is called 'x:1'"));
+}
+
 TEST_CASE("what to freeze must be clear") {
   const tfg::Model model = fixture("freeze/awkward_signatures");
   CHECK(has(to_string(tfg::freeze(model).error()), "pick one of 'clashing', 'cut', 'shared', 'sparse'"));

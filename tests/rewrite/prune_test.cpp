@@ -211,6 +211,14 @@ TEST_CASE("the saver and the object graph stay only on request") {
   CHECK(plain.outline().functions().size() > bare.outline().functions().size());
 }
 
+TEST_CASE("a saver that names a missing node cannot be kept") {
+  const tfg::Model model = model_from(proto::meta_graph({}, node("x", "A"), sized(3, sized(1, "gone:0"))));
+  tfg::PruneOptions options = to_outputs({"x"});
+  CHECK(tfg::prune(model, options));
+  options.keep_saver = true;
+  CHECK(tfg::prune(model, options).error().cause() == "the saver names 'gone:0', which is not in the graph");
+}
+
 TEST_CASE("pruning twice equals pruning once, and pruning to every node changes none") {
   Random random(6);
   for (const tfg::Model& model : drafts::odd_models()) {

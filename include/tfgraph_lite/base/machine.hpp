@@ -13,7 +13,11 @@ inline constexpr bool kLittleEndian = false;
 inline constexpr bool kLittleEndian = true;
 #endif
 
-/// False under `-Os`, where a fast path is not worth its flash.
+/// Whether a few kilobytes of stack are cheap.
+inline constexpr bool kHasRoomyStack = sizeof(void*) >= 8;
+
+/// False under `-Os`, where a fast path is not worth its flash. One program may mix such files with others, so this
+/// only ever chooses between code of the same effect: never a type's size, nor a value that is stored.
 #if defined(__OPTIMIZE_SIZE__)
 inline constexpr bool kFastPaths = false;
 #else

@@ -11,7 +11,7 @@
 namespace tfgraph_lite {
 namespace detail {
 
-/// The last node seen for each of a few hundred name endings. Most inputs name a node from just before, and this
+/// The last node seen for each of some name endings. Most inputs name a node from just before, and this
 /// finds it without hashing the whole name or leaving the first-level cache.
 class RecentNodes {
  public:
@@ -26,7 +26,7 @@ class RecentNodes {
   }
 
  private:
-  static constexpr unsigned kBits = kFastPaths ? 9 : 1;
+  static constexpr unsigned kBits = kHasRoomyStack ? 8 : 4;
 
   struct Entry {
     const char* name = nullptr;

@@ -49,7 +49,7 @@ class InputResolver {
   }
 
  private:
-  static constexpr std::size_t kBatchSize = kFastPaths ? 32 : 1;
+  static constexpr std::size_t kBatchSize = kHasRoomyStack ? 32 : 1;
 
   struct Lookup {
     InputRecord* input = nullptr;

@@ -24,7 +24,7 @@ inline std::uint32_t hash_name(std::string_view name) {
   const auto take_block = [&](const char* at) {
     hash = folded_product(load_native<std::uint64_t>(at) ^ kNotText, load_native<std::uint64_t>(at + 8) ^ hash);
   };
-  if (kFastPaths && name.size() >= 16) {
+  if (name.size() >= 16) {
     const char* const last = name.data() + name.size() - 16;
     for (const char* at = name.data(); at < last; at += 16) take_block(at);
     take_block(last);

@@ -231,6 +231,7 @@ class Walker {
 
   void deliver_payload([[maybe_unused]] Bytes piece) {
     if constexpr (Handler::kWantsPayloads) {
+      if (window_.overflowed()) return;  // Its node's name may be lost, and the node is about to fail.
       const std::uint64_t position = payload_size_ - left_ - piece.size();
       const PayloadPiece whole{
           large_.name(window_), large_.key(window_), payload_field_, payload_size_, position, piece};

@@ -108,6 +108,7 @@ inline constexpr Risk kRisks[] = {
     {"FixedLengthRecordReaderV2", Capability::read_files},
     {"FixedUnigramCandidateSampler", Capability::read_files, "vocab_file", Use::if_not_empty},
     {"GenerateVocabRemapping", Capability::read_files, "new_vocab_file"},
+    {"GenerateVocabRemapping", Capability::read_files, "old_vocab_file"},
     {"ImmutableConst", Capability::read_files, "memory_region_name"},
     {"ImportEvent", Capability::write_files},
     {"InitializeTableFromTextFile", Capability::read_files, "filename", Use::table},

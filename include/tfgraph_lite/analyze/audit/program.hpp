@@ -17,7 +17,7 @@ namespace tfgraph_lite::detail::audit {
 /// The ways in, a bit for each.
 enum Entry : std::uint8_t {
   kSignature = 1,  ///< Or the train op; or, in a model with no signature, a likely output.
-  kSetUp = 2,      ///< An init op, or any other node in a collection.
+  kSetUp = 2,      ///< An init op, a local variable's initializer, or any other node in a collection.
   kSaving = 4,
   kRestoring = 8,
   kObjectGraph = 16,  ///< A function that TensorFlow can call though no node names it.
@@ -178,6 +178,10 @@ class Program {
     for (const CollectionView& collection : meta_graph.collections()) {
       for (const std::string_view name : collection.nodes())
         mark(name, ends_with(collection.key(), "train_op") ? kSignature : kSetUp);
+    }
+    // Where a model has no init op, Python's loader runs these in its place.
+    for (const std::string_view variable : meta_graph.collection("local_variables").strings()) {
+      mark(Cursor(variable).text(pb::VariableDef::initializer_name), kSetUp);
     }
     const SaverNames saver = meta_graph.saver();
     if (!saver.save_tensor.empty()) mark(saver.save_tensor, kSaving);

@@ -70,7 +70,13 @@ class Boundary {
     for (const auto& [key, wire] : inputs_) frozen.inputs[key] = name_of(wire);
     for (const auto& [key, wire] : outputs_) frozen.outputs[key] = name_of(wire);
     std::vector<bool> is_kept(graph_.size()), is_fed(graph_.size());
-    for (const NodeId id : kept) is_kept[id] = true;
+    for (const NodeId id : kept) {
+      is_kept[id] = true;
+      const std::string& name = graph_[id].name;
+      if (!name.empty() && parse_input(name).node == name) continue;
+      return make_error(Errc::bad_graph, "a node is called ", in_quotes(name),
+                        ", by which its tensors cannot be named");
+    }
     for (const auto& [key, wire] : inputs_) is_fed[wire.node] = true;
     for (const AssetView& asset : assets_of(model_.meta_graph())) {
       const Edge tensor = model_.graph().find_tensor(asset.tensor());

@@ -43,7 +43,7 @@ class PrunePlan {
   Status make() {
     if (Status status = find_cuts(); !status) return status;
     if (Status status = add_roots(); !status) return status;
-    if (options_.keep_saver) add_saver();
+    if (Status status = options_.keep_saver ? add_saver() : Status(); !status) return status;
     Initializers initializers(draft_, nodes_);
     for_each_function_link(draft_, [&](std::string_view user, std::string_view used) { functions_.link(user, used); });
     complete();
@@ -143,33 +143,39 @@ class PrunePlan {
 
   Status add_named_by(std::string_view kind, std::string_view key, const std::vector<std::string_view>& names) {
     if (names.empty()) return fault(Errc::not_found, "the ", kind, ' ', in_quotes(key), " names no node to keep");
+    return add_all(concat(kind, ' ', in_quotes(key)), names);
+  }
+
+  Status add_all(std::string_view owner, const std::vector<std::string_view>& names) {
     for (const std::string_view name : names) {
       if (model_.graph().find_tensor(name).node) continue;
-      return fault(Errc::bad_graph, "the ", kind, ' ', in_quotes(key), " names ", in_quotes(name),
-                   ", which is not in the graph");
+      return fault(Errc::bad_graph, "the ", owner, " names ", in_quotes(name), ", which is not in the graph");
     }
     nodes_.need(names);
     return {};
   }
 
-  void add_saver() {
-    nodes_.need(NameList::in_meta_graph(draft_, Meta::saver_def, NameKind::node));
+  Status add_saver() {
+    const std::vector<std::string_view> names = NameList::in_meta_graph(draft_, Meta::saver_def, NameKind::node);
+    if (Status status = add_all("saver", names); !status) return status;
     for (const CollectionView& collection : model_.meta_graph().collections()) {
       if (collected_message(collection.key()) != MessageId::variable_def) continue;
       for (const std::string_view variable : collection.strings()) add_variable(Cursor(variable));
     }
-    if (!keeps_object_graph()) return;
+    if (!keeps_object_graph()) return {};
     nodes_.need(NameList::in_meta_graph(draft_, Meta::object_graph_def, NameKind::node));
     nodes_.need(NameList::in_meta_graph(draft_, Meta::asset_file_def, NameKind::node));  // It refers to them by place.
+    return {};
   }
 
   // A loader knows a variable only if all that its `VariableDef` names is there.
   void add_variable(const Cursor& definition) {
     const Graph& graph = model_.graph();
     const Node variable = graph.find_tensor(definition.text(pb::VariableDef::variable_name)).node;
-    for (const std::string_view name : NameList::of(draft_, definition, MessageId::variable_def, NameKind::node)) {
-      if (const Node part = graph.find_tensor(name).node; variable && part) nodes_.imply(variable.id(), part.id());
-    }
+    const auto parts = NameList::of(draft_, definition, MessageId::variable_def, NameKind::node);
+    const auto is_missing = [&](std::string_view name) { return !graph.find_tensor(name).node; };
+    if (!variable || std::any_of(parts.begin(), parts.end(), is_missing)) return;
+    for (const std::string_view name : parts) nodes_.imply(variable.id(), graph.find_tensor(name).node.id());
   }
 
   void complete() {
