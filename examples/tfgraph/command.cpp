@@ -1,7 +1,5 @@
 #include "command.hpp"
 
-#include <getopt.h>
-
 #include <algorithm>
 #include <charconv>
 
@@ -12,6 +10,7 @@ namespace {
 
 using tfg::detail::concat;
 using tfg::detail::in_quotes;
+using tfg::detail::starts_with;
 
 std::vector<Command>& registered_commands() {
   static std::vector<Command> all;
@@ -30,15 +29,28 @@ std::vector<Flag> flags_of(const Command& command) {
 bool is_short(std::string_view flag) { return flag.size() == 1; }
 std::string with_dashes(std::string_view flag) { return concat(is_short(flag) ? "-" : "--", flag); }
 
-tfg::Error unknown_flag(const Command& command, std::string_view word) {
-  const std::string_view typed = word.substr(0, word.find('='));
-  std::vector<std::string> names;
+bool takes_output_path(const Command& command) {
+  return std::any_of(command.flags.begin(), command.flags.end(),
+                     [](const Flag& flag) { return std::string_view(flag.name) == "o"; });
+}
+
+tfg::Error unknown_flag(const Command& command, std::string_view typed) {
+  std::vector<std::string> names;  // `nearest` only points at what it is offered.
   for (const Flag& flag : flags_of(command)) names.push_back(with_dashes(flag.name));
-  if (std::find(names.begin(), names.end(), typed) != names.end()) return usage_error(typed, " takes no value");
   tfg::detail::Suggestions nearest(typed);
   for (const std::string& name : names) nearest.offer(name);
-  return usage_error(command.name, " has no flag ", in_quotes(typed),
-                     nearest.hint().empty() ? concat("; see tfgraph ", command.name, " --help") : nearest.hint());
+  std::string hint = nearest.hint();
+  if (hint.empty() && starts_with(typed, "--o") && takes_output_path(command)) hint = "; -o says where to write";
+  if (hint.empty()) hint = concat("; see tfgraph ", command.name, " --help");
+  return usage_error(command.name, " has no flag ", in_quotes(typed), hint);
+}
+
+tfg::Error second_model(const Command& command, const Arguments& arguments) {
+  const char* hint = arguments.has("output") || arguments.has("input") || arguments.has("op")
+                         ? "; repeat a flag for each of its values"
+                     : takes_output_path(command) && !arguments.has("o") ? "; -o says where to write"
+                                                                         : "";
+  return usage_error(command.name, " takes one model, but ", in_quotes(arguments.models[1]), " is a second", hint);
 }
 
 }  // namespace
@@ -74,34 +86,39 @@ tfg::Result<std::int64_t> Arguments::number(std::string_view flag, std::int64_t 
   return usage_error(with_dashes(flag), " takes a whole number from ", least, " to ", most, ", not ", in_quotes(text));
 }
 
+// Not getopt_long: it takes abbreviations, which a new flag would break, and reads `-output` as `-o utput`.
 tfg::Result<Arguments> parse_arguments(const Command& command, int argc, char** argv) {
-  constexpr int kFirstLongCode = 256;
   const std::vector<Flag> flags = flags_of(command);
-  std::string short_flags = ":h";
-  std::vector<option> options;
-  for (const Flag& flag : flags) {
-    const int code = is_short(flag.name) ? flag.name[0] : kFirstLongCode + static_cast<int>(options.size());
-    options.push_back({flag.name, flag.value != nullptr ? required_argument : no_argument, nullptr, code});
-    if (is_short(flag.name)) short_flags += concat(flag.name, flag.value != nullptr ? ":" : "");
-  }
-  options.push_back({});
-
   Arguments arguments;
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): there are no threads yet.
-  for (int code = 0; (code = getopt_long(argc, argv, short_flags.c_str(), options.data(), nullptr)) != -1;) {
-    if (code == ':') return usage_error(argv[optind - 1], " needs a value");
-    const bool is_unknown_letter = optopt > 0 && optopt < kFirstLongCode;
-    if (code == '?')
-      return unknown_flag(command, is_unknown_letter ? concat('-', static_cast<char>(optopt)) : argv[optind - 1]);
-    const auto found = std::find_if(options.begin(), options.end(), [&](const option& o) { return o.val == code; });
-    arguments.flags.emplace_back(code == 'h' ? "help" : found->name, optarg != nullptr ? optarg : "");
+  for (int i = 1; i < argc; ++i) {
+    const std::string_view word = std::string_view(argv[i]) == "-h" ? "--help" : argv[i];
+    if (word == "--") {
+      arguments.models.insert(arguments.models.end(), argv + i + 1, argv + argc);
+      break;
+    }
+    if (word == "-" || !starts_with(word, "-")) {
+      arguments.models.emplace_back(word);
+      continue;
+    }
+    const std::string_view typed = word.substr(0, word.find('='));
+    const auto flag =
+        std::find_if(flags.begin(), flags.end(), [&](const Flag& one) { return with_dashes(one.name) == typed; });
+    if (flag == flags.end()) return unknown_flag(command, typed);
+    if (flag->value == nullptr && typed != word) return usage_error(typed, " takes no value");
+    if (flag->value == nullptr || typed != word) {
+      arguments.flags.emplace_back(flag->name, tfg::detail::tail(word, typed.size() + 1));
+    } else if (i + 1 < argc && !starts_with(argv[i + 1], "--")) {
+      arguments.flags.emplace_back(flag->name, argv[++i]);
+    } else {
+      return usage_error(typed, " needs a value");
+    }
   }
-  arguments.models.assign(argv + optind, argv + argc);
   if (arguments.has("help")) return arguments;
-  if (arguments.models.empty()) return usage_error(command.name, " needs a model, as in: ", command.example);
-  if (arguments.models.size() > 1 && !command.reads_whole_models) {
-    return usage_error(command.name, " takes one model, but ", in_quotes(arguments.models[1]), " is a second");
+  if (arguments.models.empty() || arguments.models.front().empty()) {
+    return usage_error(command.name, " needs a model, as in: ", command.example);
   }
+  if (arguments.models.size() > 1 && !command.reads_whole_models) return second_model(command, arguments);
+  if (arguments.has("o") && arguments.value("o").empty()) return usage_error("-o needs a value");
   return arguments;
 }
 

@@ -78,4 +78,8 @@ tfg::Result<tfg::Model> load_model(const Arguments& arguments, Weights weights);
 /// Loads a model for a command that reads all of its meta graphs.
 tfg::Result<tfg::Model> load_whole_model(const std::string& path);
 
+/// A TensorFlow 2 graph is little but variables and a call. If the model has functions, this notes `fact` and how to
+/// look inside them.
+void point_to_functions(const tfg::Model& model, std::string_view fact);
+
 }  // namespace tfgraph

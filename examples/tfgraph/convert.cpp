@@ -16,6 +16,9 @@ tfg::Result<int> run_convert(const Arguments& arguments) {
   if (const tfg::Status status = require_output(arguments); !status) return status.error();
   const tfg::Result<tfg::Model> model = load_model(arguments, Weights::needed);
   if (!model) return model.error();
+  if (arguments.has("graph-only")) {
+    if (const tfg::Status status = protect_container(*model, arguments); !status) return status.error();
+  }
   for (const std::string& key : collections) {
     if (const auto found = model->collection_named(key); !found) return found.error();
   }

@@ -59,6 +59,7 @@ void print_frozen(const tfg::Frozen& frozen) {
 tfg::Result<tfg::Frozen> freeze_as_asked(const Arguments& arguments) {
   const tfg::Result<tfg::Model> model = load_model(arguments, Weights::needed);
   if (!model) return model.error();
+  if (const tfg::Status status = protect_container(*model, arguments); !status) return status.error();
   tfg::FreezeOptions options{arguments.value("signature"), arguments.values("output"), {}};
   if (options.outputs.empty() && model->signatures().empty()) {
     return tfg::with_path(usage_error("the model has no signature; name what to freeze with --output NAME, ",
@@ -88,7 +89,7 @@ tfg::Result<int> run_freeze(const Arguments& arguments) {
 const Registration kFreeze({
     "freeze",
     "Make one self-contained GraphDef, with variables as constants",
-    "MODEL [--signature KEY | --output NAME...] [--checkpoint PREFIX] -o OUT [--json]",
+    "MODEL [--signature KEY | (--output NAME)...] [--checkpoint PREFIX] -o OUT [--json]",
     "tfgraph freeze my_model/ -o frozen.pb",
     {
         {"signature", "KEY", "The signature to freeze; by default serving_default, or the only one"},

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdio>
 #include <string>
 
@@ -61,5 +62,21 @@ tfg::Result<tfg::Model> load_model(const Arguments& arguments, Weights weights) 
 }
 
 tfg::Result<tfg::Model> load_whole_model(const std::string& path) { return load_path(path, {}); }
+
+void point_to_functions(const tfg::Model& model, std::string_view fact) {
+  using tfg::detail::contains;
+  std::string_view largest;
+  std::size_t most = 0;
+  for (const tfg::FunctionView& function : model.functions()) {
+    const std::string_view name = function.name();
+    const bool is_saver_or_gradient =
+        contains(name, "_traced_") || contains(name, "__backward_") || contains(name, "__forward_");
+    const std::size_t count = is_saver_or_gradient ? 0 : function.nodes().count();
+    if (count > most) largest = name;
+    most = std::max(most, count);
+  }
+  if (most == 0) return;
+  note(tfg::detail::concat(fact, "; --function '", largest, "' opens one, and tfgraph freeze opens them all"));
+}
 
 }  // namespace tfgraph

@@ -25,7 +25,9 @@ tfg::Result<const Command*> find_command(std::string_view name) {
     nearest.offer(command.name);
   }
   return usage_error("there is no command ", tfg::detail::in_quotes(name),
-                     nearest.hint().empty() ? "; see tfgraph --help" : nearest.hint());
+                     nearest.hint().empty()
+                         ? "; the command comes first, as in: tfgraph inspect model.pb; see tfgraph --help"
+                         : nearest.hint());
 }
 
 tfg::Result<int> dispatch(int argc, char** argv) {

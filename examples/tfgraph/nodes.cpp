@@ -55,7 +55,28 @@ void print_node(const tfg::Node& node, tfg::Span<const tfg::TensorType> outputs,
   }
 }
 
-void explain_no_match(const tfg::Graph& graph, const Arguments& arguments) {
+bool is_selected(std::string_view name, std::string_view op, const std::vector<std::string>& ops,
+                 std::string_view text) {
+  return (ops.empty() || std::find(ops.begin(), ops.end(), op) != ops.end()) && tfg::detail::contains(name, text);
+}
+
+/// The first function that has a node which the flags select, or an empty name.
+std::string_view function_with_match(const tfg::Model& model, const Arguments& arguments) {
+  const std::vector<std::string> ops = arguments.values("op");
+  const std::string name = arguments.value("name");
+  for (const tfg::FunctionView& function : model.functions()) {
+    for (const tfg::NodeView& node : function.nodes()) {
+      if (is_selected(node.name(), node.op(), ops, name)) return function.name();
+    }
+  }
+  return {};
+}
+
+void explain_no_match(const tfg::Model& model, const tfg::Graph& graph, const Arguments& arguments) {
+  if (const std::string_view function = function_with_match(model, arguments); !function.empty()) {
+    note(tfg::detail::concat("no node matches here, but a function has one; try --function '", function, "'"));
+    return;
+  }
   const bool is_op_absent = arguments.has("op") && graph.nodes_with_op(arguments.value("op")).empty();
   const std::string typed = arguments.value(is_op_absent ? "op" : "name");
   tfg::detail::Suggestions nearest(typed);
@@ -63,7 +84,7 @@ void explain_no_match(const tfg::Graph& graph, const Arguments& arguments) {
   note("no node matches" + nearest.hint());
 }
 
-tfg::Status list_nodes(const tfg::Inference& inference, const Arguments& arguments) {
+tfg::Status list_nodes(const tfg::Model& model, const tfg::Inference& inference, const Arguments& arguments) {
   const std::vector<std::string> ops = arguments.values("op");
   const std::string name = arguments.value("name");
   const tfg::TextOptions text_options{arguments.has("weights")};
@@ -71,14 +92,13 @@ tfg::Status list_nodes(const tfg::Inference& inference, const Arguments& argumen
   const auto print_one = arguments.has("json") ? print_node_as_json : print_node;
   bool has_match = false;
   for (const tfg::Node& node : inference.graph().nodes()) {
-    if (!ops.empty() && std::find(ops.begin(), ops.end(), node.op()) == ops.end()) continue;
-    if (!tfg::detail::contains(node.name(), name)) continue;
+    if (!is_selected(node.name(), node.op(), ops, name)) continue;
     const tfg::Result<std::string> text = with_text ? tfg::to_text(node.view(), text_options) : std::string();
     if (!text) return text.error();
     print_one(node, inference.outputs(node.id()), *text);
     has_match = true;
   }
-  if (!has_match) explain_no_match(inference.graph(), arguments);
+  if (!has_match) explain_no_match(model, inference.graph(), arguments);
   return {};
 }
 
@@ -93,7 +113,7 @@ tfg::Result<int> run_nodes(const Arguments& arguments) {
                                                     : tfg::infer(*model, *pins);
   if (!inference) return inference.error();
   warn_of_mismatches(inference->graph(), inference->mismatches());
-  if (const tfg::Status status = list_nodes(*inference, arguments); !status) return status.error();
+  if (const tfg::Status status = list_nodes(*model, *inference, arguments); !status) return status.error();
   return kDone;
 }
 

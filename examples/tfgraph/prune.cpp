@@ -17,14 +17,19 @@ void describe_prune(const tfg::Model& before, const tfg::Model& after) {
   }
   note(line);
   for (const tfg::Node& input : after.graph().nodes_with_op("Placeholder")) {
-    if (before.graph().find(input.name()).op() != input.op())
-      note(tfg::detail::concat("new input: ", input.name(), ":0"));
+    if (before.graph().find(input.name()).op() == input.op()) continue;
+    note(tfg::detail::concat("new input: ", input.name(), ":0",
+                             input.consumers().empty() ? ", which no node reads" : ""));
   }
 }
 
 tfg::Result<int> run_prune(const Arguments& arguments) {
   if (!arguments.has("output") && !arguments.has("signature") && !arguments.has("collection")) {
     return usage_error("say what to keep, with --output, --signature or --collection");
+  }
+  for (const std::string& input : arguments.values("input")) {
+    if (!tfg::detail::contains(input, "=")) continue;
+    return usage_error("prune's --input takes a name without a shape, not ", tfg::detail::in_quotes(input));
   }
   if (const tfg::Status status = require_output(arguments); !status) return status.error();
   const tfg::Result<tfg::Model> model = load_model(arguments, Weights::needed);
@@ -48,7 +53,7 @@ tfg::Result<int> run_prune(const Arguments& arguments) {
 const Registration kPrune({
     "prune",
     "Keep only what some outputs, a signature or a collection need",
-    "MODEL (--output NAME... | --signature KEY | --collection NAME) [--input NAME]... -o OUT",
+    "MODEL (--output NAME | --signature KEY | --collection NAME)... [--input NAME]... -o OUT",
     "tfgraph prune model.pb --output logits -o pruned.pb",
     {
         {"output", "NAME", "Keep this node or tensor; may be repeated, like the next three"},

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <initializer_list>
 #include <string>
+#include <string_view>
 
 #include "command.hpp"
 #include "tfgraph_lite/rewrite/draft.hpp"
@@ -13,8 +15,19 @@ inline constexpr Flag kOutputFlag = {
 /// What `-o` names, which for `-` is standard output.
 std::string output_path(const Arguments& arguments);
 
-/// Fails unless `-o` names something. Call it before any work.
+/// Fails if `-o` ends in one of these, which promise a format that the command does not write. `instead` says what it
+/// does.
+tfg::Status refuse_extensions(const Arguments& arguments, std::initializer_list<std::string_view> extensions,
+                              std::string_view instead);
+
+/// Fails unless `-o` names a place for a TensorFlow model. Call it before any work.
 tfg::Status require_output(const Arguments& arguments);
+
+/// Whether `-o` names the file that the model was read from.
+bool overwrites_model(const tfg::Model& model, const Arguments& arguments);
+
+/// For a command that writes a GraphDef: fails if that would replace the MetaGraphDef or SavedModel that it comes from.
+tfg::Status protect_container(const tfg::Model& model, const Arguments& arguments);
 
 /// Saves to `-o`, which is standard output for `-`, and prints any warnings. An error in `result` is passed on.
 tfg::Result<int> save_result(const tfg::Result<tfg::Draft>& result, const Arguments& arguments);

@@ -73,6 +73,7 @@ tfg::Result<int> run_subgraphs(const Arguments& arguments) {
     warn("unknown ops, taken as plain ones: " + tfg::detail::join(census->unknown_ops, ", "));
   const auto shown = tfg::Span<const tfg::SubgraphClass>(census->classes).subspan(0, static_cast<std::size_t>(*top));
   arguments.has("json") ? print_census_as_json(*census, shown) : print_census(*census, shown);
+  if (options.function.empty()) point_to_functions(*model, "calls count as single nodes");
   return kDone;
 }
 

@@ -140,6 +140,9 @@ tfg::Result<int> export_weights(const std::vector<tfg::Weight>& weights, const A
 }
 
 tfg::Result<int> run_weights(const Arguments& arguments) {
+  const tfg::Status is_safetensors = refuse_extensions(arguments, {".npy", ".npz", ".h5", ".pt", ".json"},
+                                                       "the export is safetensors, as in: -o weights.safetensors");
+  if (!is_safetensors) return is_safetensors.error();
   const tfg::Result<WeightSources> sources = open_weight_sources(arguments);
   if (!sources) return sources.error();
   tfg::Result<std::vector<tfg::Weight>> weights =
@@ -147,6 +150,7 @@ tfg::Result<int> run_weights(const Arguments& arguments) {
   if (!weights) return weights.error();
   if (arguments.has("name")) keep_weights_named(arguments.value("name"), *weights);
   if (!arguments.has("o")) return print_weights(*weights, arguments);
+  if (weights->empty() && arguments.has("name")) return usage_error("--name leaves nothing to export");
   if (is_weight_source(*sources, arguments.value("o"))) {
     return usage_error("-o names a file that the weights come from; give another, such as weights.safetensors");
   }
