@@ -21,7 +21,7 @@ void write_findings(Json& json, std::string_view key, const std::vector<tfg::Fin
         .key("function")
         .text_or_null(finding.function);
     json.member("capability", capability_name(finding.capability)).key("argument").text_or_null(finding.argument);
-    json.key("tags").text_or_null(finding.tags).end_object();
+    json.key("tags").array(finding.tags).end_object();
   }
   json.end_array();
 }
@@ -46,10 +46,11 @@ void add_finding_rows(Table& table, const std::vector<tfg::Finding>& findings, b
   constexpr std::size_t kMostDormant = 4;
   for (const tfg::Finding& finding :
        tfg::Span<const tfg::Finding>(findings).subspan(0, are_dormant ? kMostDormant : findings.size())) {
-    const bool shows_tags = !finding.tags.empty() && finding.tags != "serve";
+    const std::string tags = tfg::detail::join(finding.tags, ",");
+    const bool shows_tags = !tags.empty() && tags != "serve";
     table.add({are_dormant ? "dormant" : kVerbs[static_cast<int>(finding.capability)], finding.op,
                concat(finding.node, finding.function.empty() ? "" : " in ", finding.function,
-                      shows_tags ? " [" + finding.tags + "]" : ""),
+                      shows_tags ? " [" + tags + "]" : ""),
                finding.argument.empty() ? "" : in_quotes(finding.argument)});
   }
   if (are_dormant && findings.size() > kMostDormant) {

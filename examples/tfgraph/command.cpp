@@ -1,5 +1,7 @@
 #include "command.hpp"
 
+#include <getopt.h>
+
 #include <algorithm>
 #include <charconv>
 
@@ -34,9 +36,11 @@ bool takes_output_path(const Command& command) {
                      [](const Flag& flag) { return std::string_view(flag.name) == "o"; });
 }
 
-tfg::Error unknown_flag(const Command& command, std::string_view typed) {
-  std::vector<std::string> names;  // `nearest` only points at what it is offered.
+tfg::Error unknown_flag(const Command& command, std::string_view word) {
+  const std::string_view typed = word.substr(0, word.find('='));
+  std::vector<std::string> names;
   for (const Flag& flag : flags_of(command)) names.push_back(with_dashes(flag.name));
+  if (std::find(names.begin(), names.end(), typed) != names.end()) return usage_error(typed, " takes no value");
   tfg::detail::Suggestions nearest(typed);
   for (const std::string& name : names) nearest.offer(name);
   std::string hint = nearest.hint();
@@ -86,33 +90,32 @@ tfg::Result<std::int64_t> Arguments::number(std::string_view flag, std::int64_t 
   return usage_error(with_dashes(flag), " takes a whole number from ", least, " to ", most, ", not ", in_quotes(text));
 }
 
-// Not getopt_long: it takes abbreviations, which a new flag would break, and reads `-output` as `-o utput`.
 tfg::Result<Arguments> parse_arguments(const Command& command, int argc, char** argv) {
+  constexpr int kFirstLongCode = 256;
   const std::vector<Flag> flags = flags_of(command);
-  Arguments arguments;
-  for (int i = 1; i < argc; ++i) {
-    const std::string_view word = std::string_view(argv[i]) == "-h" ? "--help" : argv[i];
-    if (word == "--") {
-      arguments.models.insert(arguments.models.end(), argv + i + 1, argv + argc);
-      break;
-    }
-    if (word == "-" || !starts_with(word, "-")) {
-      arguments.models.emplace_back(word);
-      continue;
-    }
-    const std::string_view typed = word.substr(0, word.find('='));
-    const auto flag =
-        std::find_if(flags.begin(), flags.end(), [&](const Flag& one) { return with_dashes(one.name) == typed; });
-    if (flag == flags.end()) return unknown_flag(command, typed);
-    if (flag->value == nullptr && typed != word) return usage_error(typed, " takes no value");
-    if (flag->value == nullptr || typed != word) {
-      arguments.flags.emplace_back(flag->name, tfg::detail::tail(word, typed.size() + 1));
-    } else if (i + 1 < argc && !starts_with(argv[i + 1], "--")) {
-      arguments.flags.emplace_back(flag->name, argv[++i]);
-    } else {
-      return usage_error(typed, " needs a value");
-    }
+  std::string short_flags = ":h";
+  std::vector<option> options;
+  for (const Flag& flag : flags) {
+    const int code = is_short(flag.name) ? flag.name[0] : kFirstLongCode + static_cast<int>(options.size());
+    options.push_back({flag.name, flag.value != nullptr ? required_argument : no_argument, nullptr, code});
+    if (is_short(flag.name)) short_flags += concat(flag.name, flag.value != nullptr ? ":" : "");
   }
+  options.push_back({});
+
+  Arguments arguments;
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): there are no threads yet.
+  for (int code = 0; (code = getopt_long(argc, argv, short_flags.c_str(), options.data(), nullptr)) != -1;) {
+    if (code == ':') return usage_error(argv[optind - 1], " needs a value");
+    const bool is_unknown_letter = optopt > 0 && optopt < kFirstLongCode;
+    if (code == '?')
+      return unknown_flag(command, is_unknown_letter ? concat('-', static_cast<char>(optopt)) : argv[optind - 1]);
+    const auto found = std::find_if(options.begin(), options.end(), [&](const option& o) { return o.val == code; });
+    if (optarg != nullptr && optarg == argv[optind - 1] && starts_with(optarg, "--")) {
+      return usage_error(with_dashes(found->name), " needs a value");
+    }
+    arguments.flags.emplace_back(code == 'h' ? "help" : found->name, optarg != nullptr ? optarg : "");
+  }
+  arguments.models.assign(argv + optind, argv + argc);
   if (arguments.has("help")) return arguments;
   if (arguments.models.empty() || arguments.models.front().empty()) {
     return usage_error(command.name, " needs a model, as in: ", command.example);

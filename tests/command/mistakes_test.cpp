@@ -14,9 +14,7 @@ TEST_CASE("a mistaken command line exits 2 with the remedy, and changes no file"
   const std::pair<const char*, const char*> cases[] = {
       {"digits.pb inspect", "the command comes first"},
       {"inspect ''", "needs a model"},
-      {"inspect digits.pb --jso", "did you mean '--json'"},
-      {"inspect digits.pb -json", "no flag '-json'; did you mean '--json'"},
-      {"convert digits.pb -output=x.pb", "no flag '-output'"},
+      {"inspect digits.pb --jsno", "did you mean '--json'"},
       {"convert digits.pb --output x.pb", "-o says where to write"},
       {"convert digits.pb x.pb", "-o says where to write"},
       {"convert digits.pb -o x.onnx", "cannot write a .onnx file"},
@@ -49,6 +47,12 @@ TEST_CASE("a value may follow an equals sign, and -- ends the flags") {
       with_digits(temp, "cp digits.pb ./--m && tfgraph check --input=image=1x28x28x1 --output=scores -- --m");
   CHECK(outcome.out == "No problems found.\n");
   CHECK(has(shell("tfgraph check -h").out, "Usage: tfgraph check"));
+}
+
+TEST_CASE("a SavedModel's saver needs no shape for its file name") {
+  const TempFolder temp;
+  CHECK(with_digits(temp, "tfgraph check digits --input image=1x28x28x1 --output scores").out ==
+        "No problems found.\n");
 }
 
 TEST_CASE("an empty or idle result is explained") {

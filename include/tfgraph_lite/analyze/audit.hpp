@@ -34,8 +34,8 @@ struct Finding {
   std::string op;        ///< Or `Lambda` for a Keras layer, or `AssetFileDef` for an asset outside the model's folder.
   std::string node;      ///< Or the layer, or the asset's tensor.
   std::string function;  ///< Empty in the graph itself.
-  std::string tags;      ///< Of its meta graph, with commas between.
-  std::string argument;  ///< The path or address, where that is a constant.
+  std::vector<std::string> tags;  ///< Of its meta graph; the first 8.
+  std::string argument;           ///< The path or address, where that is a constant.
 };
 
 /// What `audit` found in a model.
@@ -81,8 +81,11 @@ class Auditor {
       : program_(program),
         reading_(reading),
         origins_(program, reading.format == Format::saved_model),
-        report_(report),
-        tags_(excerpt(join(program.meta_graph.tags(), ","))) {}
+        report_(report) {
+    for (const std::string_view tag : program.meta_graph.tags()) {
+      if (tags_.size() < kMostTags) tags_.push_back(excerpt(tag));
+    }
+  }
 
   void run() {
     for (std::size_t body = 0; body < program_.bodies.size(); ++body) {
@@ -96,6 +99,8 @@ class Auditor {
   }
 
  private:
+  static constexpr std::size_t kMostTags = 8;
+
   void add(std::vector<Finding>& list, const Site& site, const Risk& risk, std::string_view argument) const {
     list.push_back({risk.capability, std::string(risk.op), excerpt(site.node.name()),
                     excerpt(program_.bodies[site.body].name), tags_, excerpt(argument)});
@@ -162,7 +167,7 @@ class Auditor {
   const Reading& reading_;
   Origins origins_;
   Audit& report_;
-  std::string tags_;
+  std::vector<std::string> tags_;
 };
 
 inline Status audit_meta_graph(const Reading& reading, const Limits& limits, Audit& report,

@@ -106,7 +106,7 @@ inline Status diagnose(Bytes bytes, Guess guess, const std::string& path) {
                     concat(describe(Errc::not_a_model), ", or a damaged one: ", fault.cause()));
 }
 
-/// The error for a folder that has no saved_model.pb or saved_model.pbtxt, which points to a model inside it.
+/// The error for a folder that has no saved_model.pb or saved_model.pbtxt, which points to a model in or around it.
 inline Error diagnose_folder(const std::filesystem::path& folder) {
   namespace fs = std::filesystem;
   std::error_code code;
@@ -122,6 +122,8 @@ inline Error diagnose_folder(const std::filesystem::path& folder) {
     if (is_graph_file && path > file) file = path;
   }
   if (code) return os_error("read it", code, {});
+  const fs::path parent = (folder / "..").lexically_normal();
+  if (subfolder.empty() && file.empty() && fs::exists(parent / "saved_model.pb", ignored)) subfolder = parent.string();
   const std::string& best = subfolder.empty() ? file : subfolder;
   return not_a_graph("the folder has no saved_model.pb or saved_model.pbtxt",
                      best.empty() ? "" : "; did you mean " + in_quotes(best) + "?");

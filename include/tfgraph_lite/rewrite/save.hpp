@@ -33,8 +33,8 @@ inline Result<Warnings> save_file(const Draft& draft, const std::string& path) {
 
 inline Status check_fills_folder(const Model& model) {
   if (model.format() != Format::saved_model) {
-    return make_error(Errc::bad_argument, "a folder holds a SavedModel, and this is a ", format_name(model.format()),
-                      "; name a file");
+    return make_error(Errc::bad_argument, "a folder holds a SavedModel, and this is a ",
+                      model.format() == Format::graph_def ? "GraphDef" : "MetaGraphDef", "; name a file");
   }
   const MetaGraphView& meta = model.meta_graph();
   if (!model.directory().empty() || (meta.saver().restore_op.empty() && meta.assets().empty())) return {};

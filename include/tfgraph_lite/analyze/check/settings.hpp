@@ -10,6 +10,7 @@
 #include "tfgraph_lite/graph/io_rules.hpp"
 #include "tfgraph_lite/infer/options.hpp"
 #include "tfgraph_lite/io/model.hpp"
+#include "tfgraph_lite/view/hosted/assets.hpp"
 
 namespace tfgraph_lite {
 
@@ -49,9 +50,20 @@ inline void check_outputs(const Model& model, const std::vector<std::string>& ou
   }
 }
 
+/// For each node, whether TensorFlow's loader feeds it: the saver's file name, and the assets' paths.
+inline std::vector<bool> fed_by_loader(const Model& model) {
+  std::vector<bool> is_fed(model.graph().node_count());
+  const auto feed = [&](std::string_view tensor) {
+    if (const Node node = model.graph().find_tensor(tensor).node) is_fed[node.id()] = true;
+  };
+  feed(model.meta_graph().saver().filename_tensor);
+  for (const AssetView& asset : assets_of(model.meta_graph())) feed(asset.tensor());
+  return is_fed;
+}
+
 /// Gives the inference options without the shapes that are at fault.
 inline InferOptions check_input_shapes(const Model& model, InferOptions options, const ProblemList& list) {
-  std::vector<bool> is_given(model.graph().node_count());
+  std::vector<bool> is_given = fed_by_loader(model);
   for (auto entry = options.input_shapes.begin(); entry != options.input_shapes.end();) {
     const std::size_t problems_before = list.problems.size();
     const Result<Edge> input = model.tensor_named(entry->first);

@@ -15,6 +15,7 @@ class Suggestions {
  public:
   explicit Suggestions(std::string_view typed) : typed_(last_part(typed)) {}
 
+  /// The name must outlive this.
   void offer(std::string_view name) {
     const Candidate candidate{name, remoteness(last_part(name))};
     if (candidate.remoteness > farthest()) return;

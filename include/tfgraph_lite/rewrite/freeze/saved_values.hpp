@@ -96,7 +96,8 @@ class SavedValues {
     if (Status status = open(); !status) return status.error();
     if (checkpoint_->variables().empty() && checkpoint_->path().empty()) {
       return node_error(Errc::not_found, node,
-                        "this variable needs a checkpoint, and none was given or saved with the model");
+                        "this variable needs a checkpoint, and none was given or saved with the model; give one, or "
+                        "load a SavedModel from its folder");
     }
     const Result<const Variable*> variable = checkpoint_->variable_named(part.key);
     if (!variable) return with_node(variable.error(), node.name);

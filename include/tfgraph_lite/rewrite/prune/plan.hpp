@@ -27,8 +27,9 @@ inline Result<Edge> find_tensor_or_node(const Model& model, std::string_view nam
   const Edge& tensor = *named;
   if (!must_be_tensor && tensor.port <= 0) return tensor;
   if (!tensor.is_control() && has_port(model, tensor)) return tensor;
-  return with_path(make_error(Errc::not_found, "there is no tensor ", in_quotes(name), "; that node's outputs number ",
-                              model.ops().output_count(tensor.node)),
+  const std::int32_t count = model.ops().output_count(tensor.node);
+  return with_path(make_error(Errc::not_found, "there is no tensor ", in_quotes(name), "; that node has ", count,
+                              count == 1 ? " output" : " outputs"),
                    model.path());
 }
 
