@@ -55,9 +55,10 @@ class NumberDecoder {
   bool is_repeating() const { return is_repeating_; }
 
   /// All the numbers, little-endian, if they are stored that way in one piece. Ask before calling `next`.
+  /// A bool or a 4-bit number never is, since the rest of its byte may hold anything.
   Bytes contiguous() const {
     const std::uint64_t wanted = size_ * format_.size();
-    if (is_varint_ || distance(at_, end_) < wanted) return {};
+    if (is_varint_ || format_.bits % 8 != 0 || distance(at_, end_) < wanted) return {};
     return {at_, static_cast<std::size_t>(wanted)};
   }
 
