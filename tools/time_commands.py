@@ -54,7 +54,9 @@ def json_from(command: Command) -> dict:
 def link_graph_analyzer(program: Path) -> Path:
     libraries = Path(sys.prefix) / "lib"
     flags = [f"-L{libraries}", f"-Wl,-rpath,{libraries},--allow-shlib-undefined", "-ltensorflow_cc"]
-    subprocess.run(["c++", "-std=c++17", "-xc++", "-", "-o", program, *flags], input=GRAPH_ANALYZER.encode(), check=True)
+    subprocess.run(
+        ["c++", "-std=c++17", "-xc++", "-", "-o", program, *flags], input=GRAPH_ANALYZER.encode(), check=True
+    )
     return program
 
 
