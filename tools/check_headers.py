@@ -1,4 +1,4 @@
-"""Compiles each of the library's headers alone, with Clang.
+"""Compiles each of the library's public headers alone, with Clang. One that is all `detail` is not public.
 
 Parsing standard headers is most of the cost, so headers that reach exactly the same ones share a precompiled copy.
 None sees a standard header that it does not reach.
@@ -43,13 +43,14 @@ def main() -> int:
 
     headers = read_headers()
     groups: dict[str, list[str]] = defaultdict(list)
-    for header in sorted(headers):
+    public = [name for name, text in sorted(headers.items()) if "/" not in name or "namespace tfgraph_lite {" in text]
+    for header in public:
         groups[standard_includes(header, headers)].append(header)
     with ThreadPoolExecutor(jobs) as pool:
         failed = [header for found in pool.map(failures, groups.keys(), groups.values()) for header in found]
     for header in failed:
         print(f"{header} does not compile alone")
-    print(f"{len(headers) - len(failed)} of {len(headers)} headers compile alone")
+    print(f"{len(public) - len(failed)} of {len(public)} public headers compile alone")
     return 1 if failed else 0
 
 
