@@ -102,6 +102,12 @@ TEST_CASE("calls inside a loop's body are inlined there") {
   CHECK(body.returns().front().source() == "c:output:0");
 }
 
+TEST_CASE("a function that is stored twice leaves no copy with its calls") {
+  const std::string step = function("step", {"i"}, {"j"}, function_node("c", "add_one", {"i"}) + returns("j", "c:b:0"));
+  const std::string graph = placeholder("x", {}) + node("loop", "While", {"x"}, func_attr("body", "step")) + step;
+  CHECK(drafts::function_names(inlined(graph + step + add_one())) == Strings{"step"});
+}
+
 TEST_CASE("inlining twice equals inlining once, and leaves every signature whole") {
   for (const tfg::Model& model : drafts::odd_models()) {
     const tfg::Draft once = must(tfg::inline_calls(model));

@@ -173,6 +173,12 @@ TEST_CASE("a table that a function finds by its shared name keeps its initialize
   CHECK(drafts::node_names(tfg::prune(model, to_outputs({"file"}))) == Strings{"file"});
 }
 
+TEST_CASE("an input of the init op's signature is no initializer") {
+  const std::string graph = node("fed", "Placeholder") + node("init", "NoOp") + node("y", "Op");
+  const tfg::Model model = model_from(meta_graph({}, graph, signature("__saved_model_init_op", {"fed:0"}, {"init"})));
+  CHECK(drafts::node_names(tfg::prune(model, to_outputs({"y"}))) == Strings{"y"});
+}
+
 TEST_CASE("without an object graph, an init op that reads assets is listed only in its collection") {
   const std::string graph = node("path", "Placeholder") + node("init", "Op", {"path"}) + node("y", "Op");
   const std::string rest = signature("s", {}, {"y:0"}) + sized(6, sized(1, sized(1, "path:0")));

@@ -39,6 +39,7 @@ inline Status replace_functions(const Draft& draft, const WorkGraph& graph, Inli
     for (NodeId id = 0; id < nodes.size(); ++id) add_named_functions(model, nodes[id].attrs(), pending);
   };
   std::set<const FunctionView*> seen;
+  std::set<std::string_view> replaced;
   for (add_named_in(graph); !pending.empty();) {
     const FunctionView& function = *pending.back();
     pending.pop_back();
@@ -50,7 +51,11 @@ inline Status replace_functions(const Draft& draft, const WorkGraph& graph, Inli
     if (inliner.call_count() == calls_before) continue;
     const Result<FunctionBuilder> built = build_function(draft, *body, [](Editor& /*other_field*/) {});
     if (!built) return built.error();
-    builder.remove(function).add(*built);
+    builder.add(*built);
+    replaced.insert(function.name());
+  }
+  for (const FunctionView& function : model.functions()) {  // A library may hold one function several times.
+    if (replaced.count(function.name()) != 0) builder.remove(function);
   }
   return {};
 }

@@ -192,6 +192,19 @@ class NameList final : public NameWalker {
   std::vector<std::string_view> names_;
 };
 
+/// What a loader runs once the variables are restored.
+inline std::vector<std::string_view> init_op_names(const Model& model) {
+  std::vector<std::string_view> names;
+  for (const SignatureView& signature : model.signatures()) {
+    if (signature.key() != kInitOpSignature) continue;
+    for (const SignatureTensorView& output : signature.outputs()) names.push_back(output.name());
+  }
+  for (const std::string_view key : kInitCollections) {
+    for (const std::string_view name : model.meta_graph().collection(key).nodes()) names.push_back(name);
+  }
+  return names;
+}
+
 inline std::string_view shared_name_of(const NodeView& node) {
   return node.attr("shared_name").as_string().value_or({});
 }

@@ -129,13 +129,7 @@ class Startup {
 
   std::vector<NodeId> init_roots() const {
     std::vector<NodeId> roots;
-    for (const SignatureView& signature : model_.signatures()) {
-      if (signature.key() != kInitOpSignature) continue;
-      for (const SignatureTensorView& output : signature.outputs()) add_named(output.name(), roots);
-    }
-    for (const std::string_view key : kInitCollections) {
-      for (const std::string_view name : model_.meta_graph().collection(key).nodes()) add_named(name, roots);
-    }
+    for (const std::string_view name : init_op_names(model_)) add_named(name, roots);
     if (!roots.empty() || model_.format() == Format::saved_model) return roots;
     add_named("init_all_tables", roots);
     if (!roots.empty()) return roots;

@@ -14,12 +14,9 @@ namespace tfgraph_lite::detail {
 class Initializers {
  public:
   /// Tells the closure, before it is completed, what implies each initializer.
-  Initializers(const Draft& draft, Closure& closure)
-      : model_(draft.outline()), closure_(closure), is_seen_(model_.graph().node_count()) {
-    for (const std::string_view key : kInitCollections) {
-      add_roots(NameList::in_meta_graph(draft, pb::MetaGraphDef::collection_def, NameKind::node, key));
-    }
-    add_roots(NameList::in_meta_graph(draft, pb::MetaGraphDef::signature_def, NameKind::node, kInitOpSignature));
+  Initializers(const Model& model, Closure& closure)
+      : model_(model), closure_(closure), is_seen_(model_.graph().node_count()) {
+    for (const std::string_view name : init_op_names(model)) visit(model.graph().find_tensor(name).node);
     while (!pending_.empty()) {
       const Node node = pending_.back();
       pending_.pop_back();
@@ -60,10 +57,6 @@ class Initializers {
 
  private:
   static constexpr int kMostIdentities = 16;
-
-  void add_roots(const std::vector<std::string_view>& names) {
-    for (const std::string_view name : names) visit(model_.graph().find_tensor(name).node);
-  }
 
   void visit(const Node& node) {
     if (!node || is_seen_[node.id()]) return;

@@ -45,7 +45,7 @@ class PrunePlan {
     if (Status status = find_cuts(); !status) return status;
     if (Status status = add_roots(); !status) return status;
     if (Status status = options_.keep_saver ? add_saver() : Status(); !status) return status;
-    Initializers initializers(draft_, nodes_);
+    Initializers initializers(model_, nodes_);
     for_each_function_link(draft_, [&](std::string_view user, std::string_view used) { functions_.link(user, used); });
     complete();
     for (const FunctionView& function : model_.functions()) {
