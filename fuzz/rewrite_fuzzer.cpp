@@ -50,7 +50,10 @@ void check_nothing_dangles(const tfg::Model& before, const tfg::Model& after) {
 tfg::Result<tfg::Draft> checked_prune(const tfg::Draft& draft, const tfg::PruneOptions& options) {
   tfg::Result<tfg::Draft> once = tfg::prune(draft, options);
   if (once) check_nothing_dangles(draft.outline(), once->outline());
-  const tfg::Result<tfg::Draft> twice = once && options.inputs.empty() ? tfg::prune(*once, options) : tfg::Error();
+  // A name that is no node's may be a signature's key, and mean another tensor once that signature is gone.
+  const bool names_a_key = !options.outputs.empty() && !draft.outline().graph().find(options.outputs.front());
+  const bool can_repeat = once && options.inputs.empty() && !names_a_key;
+  const tfg::Result<tfg::Draft> twice = can_repeat ? tfg::prune(*once, options) : tfg::Error();
   if (twice) {
     fuzz::require_same(once->to_bytes().value_or({}), twice->to_bytes().value_or({}), "pruning twice equals once");
   }
