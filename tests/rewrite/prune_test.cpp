@@ -189,6 +189,8 @@ TEST_CASE("without an object graph, an init op that reads assets is listed only 
   };
   CHECK(pruned(listed + init) == meta_graph({}, graph, listed));
   CHECK(pruned(rest + init) == meta_graph({}, graph, rest + init));
+  const std::string idle = signature("__saved_model_init_op", {}, {});
+  CHECK(pruned(rest + idle) == meta_graph({}, node("y", "Op"), signature("s", {}, {"y:0"}) + idle));
 }
 
 TEST_CASE("a cut replaces a signature's inputs") {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -142,7 +143,11 @@ class PruneWriter final : NameWalker {
   bool hinders_loading(const SignatureView& init) const {
     const MetaGraphView& meta = draft_.outline().meta_graph();
     if (keeps_object_graph_ || meta.assets().empty()) return false;
-    return meta.collection("saved_model_main_op").nodes().front() == init.outputs().front().name();
+    std::set<std::string_view> listed;
+    for (const std::string_view name : meta.collection("saved_model_main_op").nodes()) listed.insert(name);
+    bool is_listed = false;
+    for (const SignatureTensorView& output : init.outputs()) is_listed |= listed.count(output.name()) != 0;
+    return is_listed;
   }
 
   // An input for each cut that the signature does not feed already, keyed by its name.
