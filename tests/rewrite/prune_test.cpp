@@ -227,6 +227,18 @@ TEST_CASE("a saver that names a missing node cannot be kept") {
   CHECK(tfg::prune(model, options).error().cause() == "the saver names 'gone:0', which is not in the graph");
 }
 
+TEST_CASE("a collection of variables that a later one replaces keeps no initializer") {
+  const std::string graph = node("v", "Op") + node("v/init", "Op", {"v"});
+  const std::string variables = drafts::bytes_collection("variables", {sized(1, "v:0") + sized(2, "v/init")});
+  tfg::PruneOptions options = to_outputs({"v"});
+  options.keep_saver = true;
+  const auto kept = [&](const std::string& collections) {
+    return drafts::node_names(tfg::prune(model_from(meta_graph({}, graph, collections)), options));
+  };
+  CHECK(kept(variables) == Strings{"v", "v/init"});
+  CHECK(kept(variables + drafts::bytes_collection("variables", {})) == Strings{"v"});
+}
+
 TEST_CASE("pruning twice equals pruning once, and pruning to every node changes none") {
   Random random(6);
   for (const tfg::Model& model : drafts::odd_models()) {

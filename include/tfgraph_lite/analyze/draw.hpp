@@ -62,7 +62,7 @@ class Picture {
   void mark_graph(const Model& model) {
     bool has_signature = false;
     const auto mark = [&](const Repeated<SignatureTensorView>& tensors, std::vector<bool>& marks) {
-      for (const SignatureTensorView& tensor : tensors) {
+      for (const SignatureTensorView& tensor : unique_entries(tensors)) {
         if (const Node node = graph_.find_tensor(tensor.name()).node) marks[node.id()] = has_signature = true;
       }
     };

@@ -197,7 +197,7 @@ inline std::vector<std::string_view> init_op_names(const Model& model) {
   std::vector<std::string_view> names;
   for (const SignatureView& signature : model.signatures()) {
     if (signature.key() != kInitOpSignature) continue;
-    for (const SignatureTensorView& output : signature.outputs()) names.push_back(output.name());
+    for (const SignatureTensorView& output : unique_entries(signature.outputs())) names.push_back(output.name());
   }
   for (const std::string_view key : kInitCollections) {
     for (const std::string_view name : model.meta_graph().collection(key).nodes()) names.push_back(name);

@@ -159,7 +159,7 @@ class PrunePlan {
   Status add_saver() {
     const std::vector<std::string_view> names = NameList::in_meta_graph(draft_, Meta::saver_def, NameKind::node);
     if (Status status = add_all("saver", names); !status) return status;
-    for (const CollectionView& collection : model_.meta_graph().collections()) {
+    for (const CollectionView& collection : unique_entries(model_.meta_graph().collections())) {
       if (collected_message(collection.key()) != MessageId::variable_def) continue;
       for (const std::string_view variable : collection.strings()) add_variable(Cursor(variable));
     }
