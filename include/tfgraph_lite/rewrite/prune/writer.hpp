@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
@@ -143,11 +144,11 @@ class PruneWriter final : NameWalker {
   bool hinders_loading(const SignatureView& init) const {
     const MetaGraphView& meta = draft_.outline().meta_graph();
     if (keeps_object_graph_ || meta.assets().empty()) return false;
-    std::set<std::string_view> listed;
-    for (const std::string_view name : meta.collection("saved_model_main_op").nodes()) listed.insert(name);
-    bool is_listed = false;
-    for (const SignatureTensorView& output : init.outputs()) is_listed |= listed.count(output.name()) != 0;
-    return is_listed;
+    const auto main_ops = meta.collection("saved_model_main_op").nodes();
+    const std::set<std::string_view> listed(main_ops.begin(), main_ops.end());
+    const auto is_listed = [&](const SignatureTensorView& output) { return listed.count(output.name()) != 0; };
+    const Repeated<SignatureTensorView> outputs = init.outputs();
+    return std::any_of(outputs.begin(), outputs.end(), is_listed);
   }
 
   // An input for each cut that the signature does not feed already, keyed by its name.
