@@ -22,6 +22,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 
 include(cmake/programs.cmake)
+include(cmake/compiled.cmake)
 
 if(TFGRAPH_LITE_TESTS)
   enable_testing()

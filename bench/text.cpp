@@ -3,9 +3,9 @@
 
 #include "harness.hpp"
 #include "text_jobs.hpp"
+#include "tfgraph_lite/base/hosted/error_line.hpp"
 #include "tfgraph_lite/text/parse.hpp"
 #include "tfgraph_lite/text/print.hpp"
-#include "tfgraph_lite/wire/hosted/error_line.hpp"
 
 namespace bench {
 namespace {

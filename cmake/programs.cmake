@@ -5,15 +5,20 @@ if(NOT DEFINED CMAKE_CXX_STANDARD)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 
-# Links TARGET to the library and turns on the project's warnings.
-function(tfgraph_lite_configure target)
-  target_link_libraries(${target} PRIVATE tfgraph_lite::tfgraph_lite)
+# Turns on the project's warnings.
+function(tfgraph_lite_warn target)
   if(NOT MSVC)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wconversion -Wshadow)
     if(TFGRAPH_LITE_WERROR)
       target_compile_options(${target} PRIVATE -Werror)
     endif()
   endif()
+endfunction()
+
+# Links TARGET to the header-only library, with the project's warnings.
+function(tfgraph_lite_configure target)
+  target_link_libraries(${target} PRIVATE tfgraph_lite::tfgraph_lite)
+  tfgraph_lite_warn(${target})
 endfunction()
 
 # Compiles TARGET's sources as BATCHES translation units, since each unit pays to compile the library again.

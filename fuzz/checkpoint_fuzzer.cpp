@@ -2,7 +2,7 @@
 // match, so that mutations reach what lies behind them.
 // seeds: tests/data/checkpoints/*.index tests/data/checkpoints/v1.ckpt tests/data/odd/saved_model/*/variables/*.index
 // flags: -max_len=2048
-#include "tfgraph_lite/checkpoint/checkpoint.hpp"
+#include "tfgraph_lite/weights/checkpoint.hpp"
 
 #include <algorithm>
 #include <string>

@@ -5,7 +5,7 @@
 
 #include "support/streaming.hpp"
 #include "support/transcript.hpp"
-#include "tfgraph_lite/io/skeleton.hpp"
+#include "tfgraph_lite/stream/hosted/skeleton.hpp"
 #include "tfgraph_lite/stream/stream.hpp"
 #include "tfgraph_lite/stream/visit.hpp"
 

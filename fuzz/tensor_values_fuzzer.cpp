@@ -8,8 +8,8 @@
 
 #include "support/bundle.hpp"
 #include "support/fuzz.hpp"
-#include "tfgraph_lite/analyze/safetensors.hpp"
 #include "tfgraph_lite/view/model.hpp"
+#include "tfgraph_lite/weights/safetensors.hpp"
 
 namespace tensor_values_fuzzer {
 

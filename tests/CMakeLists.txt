@@ -10,7 +10,7 @@ add_library(test_main OBJECT main.cpp ${support})
 tfgraph_lite_configure(test_main)
 target_include_directories(test_main PUBLIC .)
 target_compile_definitions(test_main PUBLIC "TFGRAPH_TEST_DATA=\"${CMAKE_CURRENT_SOURCE_DIR}/data\"")
-target_link_libraries(test_main PUBLIC doctest::doctest Threads::Threads)
+target_link_libraries(test_main PUBLIC tfgraph_lite::compiled doctest::doctest Threads::Threads)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*_test.cpp)
 if(TFGRAPH_LITE_COMMAND AND NOT CMAKE_CROSSCOMPILING)

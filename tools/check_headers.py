@@ -44,6 +44,7 @@ def main() -> int:
     headers = read_headers()
     groups: dict[str, list[str]] = defaultdict(list)
     public = [name for name, text in sorted(headers.items()) if "/" not in name or "namespace tfgraph_lite {" in text]
+    public = [name for name in public if name.endswith(".hpp")]
     for header in public:
         groups[standard_includes(header, headers)].append(header)
     with ThreadPoolExecutor(jobs) as pool:

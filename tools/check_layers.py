@@ -8,7 +8,7 @@ from pathlib import Path
 
 LIBRARY = Path(__file__).resolve().parent.parent / "include/tfgraph_lite"
 CORE_LAYERS = ("base", "wire", "schema", "view", "stream", "graph")
-HOSTED_LAYERS = ("text", "ops", "io", "checkpoint", "infer", "analyze", "rewrite")
+HOSTED_LAYERS = ("text", "ops", "eval", "model", "io", "weights", "infer", "analyze", "rewrite")
 LAYERS = CORE_LAYERS + HOSTED_LAYERS
 CORE_UMBRELLA = "core.hpp"
 FULL_UMBRELLA = "tfgraph_lite.hpp"
@@ -21,13 +21,14 @@ FREESTANDING = {
 FILE_ACCESS = {"filesystem", "fstream"}
 FILE_CALL = re.compile(r"\b(?:std::)?(fopen|freopen|tmpfile|popen|getenv)\(")
 INCLUDE = re.compile(r'^\s*#\s*include\s*([<"][^>"]+)[>"]', re.MULTILINE)
+FORWARDING = "// A released path."
 OWN_PREFIX = '"tfgraph_lite/'
 
 Headers = dict[str, str]  # From a path below include/tfgraph_lite/ to the file's text.
 
 
 def read_headers() -> Headers:
-    return {path.relative_to(LIBRARY).as_posix(): path.read_text("utf-8") for path in LIBRARY.rglob("*.hpp")}
+    return {path.relative_to(LIBRARY).as_posix(): path.read_text("utf-8") for path in LIBRARY.rglob("*.[hi]pp")}
 
 
 def layer_of(header: str) -> str:
@@ -45,6 +46,8 @@ def is_compiler_intrinsics(name: str) -> bool:
 def own_include_fault(header: str, included: str, headers: Headers) -> str | None:
     if included not in headers:
         return "does not exist"
+    if FORWARDING in headers[included]:
+        return "only forwards to another header"
     if is_core(header) and not is_core(included):
         return "is hosted, and this header is core"
     if layer_of(header) not in LAYERS:
@@ -97,6 +100,8 @@ def reached_from(umbrella: str, headers: Headers) -> set[str]:
 def find_faults(checked: list[str], headers: Headers) -> Iterator[str]:
     reached = reached_from(FULL_UMBRELLA, headers)
     for header in checked:
+        if FORWARDING in headers[header]:
+            continue
         yield from (f"{header}: {fault}" for fault in header_faults(header, headers))
         if header not in reached:
             yield f"{header}: is not reached from {FULL_UMBRELLA}"

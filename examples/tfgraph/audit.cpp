@@ -7,7 +7,7 @@
 #include "command.hpp"
 #include "json.hpp"
 #include "output.hpp"
-#include "tfgraph_lite/wire/hosted/error_line.hpp"
+#include "tfgraph_lite/base/hosted/error_line.hpp"
 
 namespace tfgraph {
 namespace {

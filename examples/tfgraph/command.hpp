@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "tfgraph_lite/io/model.hpp"
+#include "tfgraph_lite/model/model.hpp"
 
 namespace tfg = tfgraph_lite;
 

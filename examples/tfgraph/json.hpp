@@ -5,8 +5,8 @@
 #include <type_traits>
 
 #include "output.hpp"
+#include "tfgraph_lite/base/hosted/json_string.hpp"
 #include "tfgraph_lite/ops/tensor_type.hpp"
-#include "tfgraph_lite/wire/hosted/json_string.hpp"
 
 namespace tfgraph {
 

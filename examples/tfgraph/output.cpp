@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <utility>
 
-#include "tfgraph_lite/wire/hosted/error_line.hpp"
+#include "tfgraph_lite/base/hosted/error_line.hpp"
 
 namespace tfgraph {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <utility>
 
-#include "tfgraph_lite/wire/hosted/printable.hpp"
+#include "tfgraph_lite/base/hosted/printable.hpp"
 
 namespace tfgraph {
 

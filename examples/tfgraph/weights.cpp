@@ -1,4 +1,4 @@
-#include "tfgraph_lite/analyze/weights.hpp"
+#include "tfgraph_lite/weights/weights.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -12,8 +12,8 @@
 #include "output.hpp"
 #include "progress.hpp"
 #include "save_result.hpp"
-#include "tfgraph_lite/analyze/safetensors.hpp"
 #include "tfgraph_lite/io/atomic_file.hpp"
+#include "tfgraph_lite/weights/safetensors.hpp"
 
 namespace tfgraph {
 namespace {

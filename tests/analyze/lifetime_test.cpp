@@ -3,8 +3,8 @@
 
 #include "support/proto.hpp"
 #include "support/testing.hpp"
-#include "tfgraph_lite/analyze/weights.hpp"
 #include "tfgraph_lite/infer/infer.hpp"
+#include "tfgraph_lite/weights/weights.hpp"
 
 namespace {
 

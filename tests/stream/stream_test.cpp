@@ -2,7 +2,7 @@
 
 #include "support/proto.hpp"
 #include "support/testing.hpp"
-#include "tfgraph_lite/io/auto_stream.hpp"
+#include "tfgraph_lite/stream/hosted/auto_stream.hpp"
 #include "tfgraph_lite/stream/visit.hpp"
 
 namespace stream_test {

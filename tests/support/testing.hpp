@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/hosted/error_line.hpp"
 #include "tfgraph_lite/io/load.hpp"
-#include "tfgraph_lite/wire/hosted/error_line.hpp"
 
 namespace tfg = tfgraph_lite;
 

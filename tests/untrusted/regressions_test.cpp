@@ -1,7 +1,7 @@
 // Small hostile inputs that once gave a wrong answer, a dangling view or unbounded work.
 #include "support/proto.hpp"
 #include "support/testing.hpp"
-#include "tfgraph_lite/io/skeleton.hpp"
+#include "tfgraph_lite/stream/hosted/skeleton.hpp"
 #include "tfgraph_lite/stream/stream.hpp"
 
 namespace {

@@ -9,10 +9,10 @@
 #include <string_view>
 #include <vector>
 
-#include "tfgraph_lite/analyze/folding.hpp"
+#include "tfgraph_lite/analyze/draw/boxes.hpp"
+#include "tfgraph_lite/base/hosted/printable.hpp"
 #include "tfgraph_lite/graph/io_rules.hpp"
 #include "tfgraph_lite/infer/infer.hpp"
-#include "tfgraph_lite/wire/hosted/printable.hpp"
 
 namespace tfgraph_lite {
 

@@ -11,7 +11,7 @@
 
 #include "tfgraph_lite/graph/io_rules.hpp"
 #include "tfgraph_lite/infer/infer.hpp"
-#include "tfgraph_lite/io/model.hpp"
+#include "tfgraph_lite/model/model.hpp"
 #include "tfgraph_lite/ops/tensor_type.hpp"
 
 namespace tfgraph_lite {

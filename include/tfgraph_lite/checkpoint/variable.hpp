@@ -1,40 +1,4 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
-
-#include "tfgraph_lite/ops/tensor_type.hpp"
-
-namespace tfgraph_lite {
-
-/// A run of indices along one axis. A length of -1 is the whole axis.
-struct SliceExtent {
-  std::int64_t start = 0, length = -1;
-};
-
-/// A box of elements inside a variable: an extent for each axis. With no extents it is the whole variable.
-using Slice = std::vector<SliceExtent>;
-
-namespace detail {
-
-/// Where a variable's bytes are: in a shard, or else in slices, each of which is stored like a variable.
-struct VariableStorage {
-  std::uint64_t shard = 0, offset = 0, size = 0;
-  std::uint32_t masked_crc = 0;
-  std::vector<Slice> slices;
-};
-
-}  // namespace detail
-
-/// One tensor of a checkpoint.
-struct Variable {
-  /// Its name in the checkpoint, which need not be that of any node.
-  std::string key;
-  /// No size is unknown, and their product fits.
-  TensorType type;
-  /// Internal.
-  detail::VariableStorage storage;
-};
-
-}  // namespace tfgraph_lite
+// A released path. Include this instead:
+#include "tfgraph_lite/weights/variable.hpp"

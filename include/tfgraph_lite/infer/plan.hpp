@@ -7,7 +7,7 @@
 
 #include "tfgraph_lite/infer/options.hpp"
 #include "tfgraph_lite/infer/rule_table.hpp"
-#include "tfgraph_lite/io/model.hpp"
+#include "tfgraph_lite/model/model.hpp"
 
 namespace tfgraph_lite::detail::inference {
 

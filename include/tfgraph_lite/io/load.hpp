@@ -7,8 +7,8 @@
 
 #include "tfgraph_lite/io/diagnose.hpp"
 #include "tfgraph_lite/io/file.hpp"
-#include "tfgraph_lite/io/make_model.hpp"
-#include "tfgraph_lite/io/skeleton.hpp"
+#include "tfgraph_lite/model/make_model.hpp"
+#include "tfgraph_lite/stream/hosted/skeleton.hpp"
 #include "tfgraph_lite/text/parse.hpp"
 
 namespace tfgraph_lite {

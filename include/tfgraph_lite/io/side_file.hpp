@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "tfgraph_lite/io/file.hpp"
-#include "tfgraph_lite/io/model.hpp"
+#include "tfgraph_lite/model/model.hpp"
 
 namespace tfgraph_lite::detail {
 

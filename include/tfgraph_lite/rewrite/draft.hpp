@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "tfgraph_lite/io/make_model.hpp"
+#include "tfgraph_lite/model/make_model.hpp"
 #include "tfgraph_lite/rewrite/patchwork.hpp"
 
 namespace tfgraph_lite {

@@ -1,28 +1,20 @@
 #pragma once
 
-#include <algorithm>
 #include <string>
 #include <vector>
 
-#include "tfgraph_lite/rewrite/names.hpp"
+#include "tfgraph_lite/rewrite/draft.hpp"
 
 namespace tfgraph_lite {
 
 /// The picked meta graph's GraphDef alone, without signatures, collections or saver.
-inline Result<Draft> graph_only(const Draft& draft) {
-  if (draft.outline().format() == Format::graph_def) return draft;
-  return draft.successor(detail::copy_fields(&draft, draft.outline().meta_graph().graph().message()),
-                         Format::graph_def);
-}
+Result<Draft> graph_only(const Draft& draft);
 
 /// Drops every collection but these. A key that names none is passed over.
-inline Result<Draft> keep_collections(const Draft& draft, const std::vector<std::string>& keys) {
-  const auto change_field = [&](detail::Editor& meta) {
-    if (!meta.is(detail::pb::MetaGraphDef::collection_def)) return;
-    if (std::find(keys.begin(), keys.end(), detail::key_of(meta.element())) == keys.end()) meta.drop();
-  };
-  return detail::edit_model(
-      draft, [](detail::Editor& /*graph*/) {}, change_field);
-}
+Result<Draft> keep_collections(const Draft& draft, const std::vector<std::string>& keys);
 
 }  // namespace tfgraph_lite
+
+#ifndef TFGRAPH_LITE_COMPILED
+#include "tfgraph_lite/rewrite/extract.ipp"
+#endif

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "tfgraph_lite/rewrite/source.hpp"
+#include "tfgraph_lite/base/hosted/source.hpp"
 #include "tfgraph_lite/wire/hosted/encoder.hpp"
 
 namespace tfgraph_lite::detail {

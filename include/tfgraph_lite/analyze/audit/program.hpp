@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "tfgraph_lite/base/strings.hpp"
-#include "tfgraph_lite/io/model.hpp"
+#include "tfgraph_lite/model/model.hpp"
 #include "tfgraph_lite/view/conventions.hpp"
 
 // One meta graph as a program: its graph, its functions, who calls whom, and which entry points reach what.

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "tfgraph_lite/io/model.hpp"
+#include "tfgraph_lite/model/model.hpp"
 
 // A graph as the census sees it: ops, labelled edges and bundles.
 namespace tfgraph_lite::detail::census {

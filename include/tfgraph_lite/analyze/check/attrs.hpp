@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "tfgraph_lite/analyze/check/problem.hpp"
-#include "tfgraph_lite/io/model.hpp"
+#include "tfgraph_lite/model/model.hpp"
 #include "tfgraph_lite/ops/tensor_type.hpp"
 
 // Holds a node's attrs against its op's definition.

@@ -9,7 +9,7 @@
 #include "tfgraph_lite/analyze/check/problem.hpp"
 #include "tfgraph_lite/graph/io_rules.hpp"
 #include "tfgraph_lite/infer/options.hpp"
-#include "tfgraph_lite/io/model.hpp"
+#include "tfgraph_lite/model/model.hpp"
 #include "tfgraph_lite/view/hosted/assets.hpp"
 
 namespace tfgraph_lite {

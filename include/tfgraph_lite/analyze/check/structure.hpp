@@ -8,7 +8,7 @@
 #include "tfgraph_lite/analyze/check/attrs.hpp"
 #include "tfgraph_lite/analyze/check/problem.hpp"
 #include "tfgraph_lite/graph/hosted/owned.hpp"
-#include "tfgraph_lite/io/model.hpp"
+#include "tfgraph_lite/model/model.hpp"
 
 namespace tfgraph_lite::detail {
 

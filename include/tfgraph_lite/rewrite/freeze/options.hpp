@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "tfgraph_lite/base/hosted/warnings.hpp"
-#include "tfgraph_lite/checkpoint/checkpoint.hpp"
 #include "tfgraph_lite/rewrite/draft.hpp"
+#include "tfgraph_lite/weights/checkpoint.hpp"
 
 namespace tfgraph_lite {
 

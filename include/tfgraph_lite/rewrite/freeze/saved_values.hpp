@@ -12,9 +12,9 @@
 #include <utility>
 #include <vector>
 
-#include "tfgraph_lite/checkpoint/checkpoint.hpp"
 #include "tfgraph_lite/rewrite/freeze/startup.hpp"
 #include "tfgraph_lite/view/tensor_values.hpp"
+#include "tfgraph_lite/weights/checkpoint.hpp"
 
 // Which part of a checkpoint a node stands for, and the constant that holds it.
 namespace tfgraph_lite::detail::rewiring {

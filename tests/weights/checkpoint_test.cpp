@@ -1,4 +1,4 @@
-#include "tfgraph_lite/checkpoint/checkpoint.hpp"
+#include "tfgraph_lite/weights/checkpoint.hpp"
 
 #include "support/bundle.hpp"
 #include "support/testing.hpp"

@@ -1,6 +1,6 @@
 #include "support/bundle.hpp"
 #include "support/testing.hpp"
-#include "tfgraph_lite/analyze/safetensors.hpp"
+#include "tfgraph_lite/weights/safetensors.hpp"
 
 namespace weights_test {
 

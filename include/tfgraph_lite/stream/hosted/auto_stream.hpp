@@ -1,0 +1,109 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tfgraph_lite/base/limits.hpp"
+#include "tfgraph_lite/schema/detect.hpp"
+#include "tfgraph_lite/stream/dispatcher.hpp"
+#include "tfgraph_lite/stream/walker.hpp"
+
+namespace tfgraph_lite {
+
+struct StreamOptions {
+  /// The container, where it should not be told by content.
+  std::optional<Format> format;
+  /// Nodes larger than this arrive without their tensors' values.
+  std::size_t whole_node_bytes = 4096;
+  Limits limits;
+};
+
+namespace detail {
+
+/// A `Walker` that holds input back until its container is clear, and whose window grows on the heap.
+template <class Handler>
+class AutoWalker {
+ public:
+  AutoWalker(const Handler& handler, const StreamOptions& options) : handler_(handler), options_(options) {}
+  AutoWalker(const AutoWalker&) = delete;
+  AutoWalker& operator=(const AutoWalker&) = delete;
+
+  Status feed(Bytes chunk) {
+    while (!walker_ && !is_refused_) {
+      const Bytes taken = chunk.subspan(0, next_look_ - start_.size());
+      start_ += taken.text();
+      chunk = chunk.subspan(taken.size());
+      if (start_.size() < next_look_ && !options_.format) return {};
+      next_look_ *= 2;
+      begin(start_.size() >= kLongestStart);
+    }
+    return walker_ ? walker_->feed(chunk) : Error(Errc::not_a_model);
+  }
+
+  Status finish() {
+    if (!walker_) begin(true);
+    return walker_ ? walker_->finish() : Error(Errc::not_a_model);
+  }
+
+  bool is_done() const { return walker_ ? walker_->is_done() : is_refused_; }
+  std::optional<Format> format() const { return options_.format; }
+
+ private:
+  static constexpr std::size_t kLongestStart = std::size_t{4} << 20;  // A real graph starts within a few hundred KB.
+
+  void begin(bool must_decide) {
+    if (!options_.format) {
+      const Guess guess = guess_format(start_);
+      is_refused_ = must_decide && guess.evidence == Evidence::none;
+      if (is_refused_ || (!must_decide && guess.evidence != Evidence::certain)) return;
+      options_.format = guess.format;
+    }
+    const auto limit =
+        static_cast<std::size_t>(std::min<std::uint64_t>(options_.limits.max_window_bytes, ~std::size_t{0} / 2));
+    walker_.emplace(*options_.format, Window(grow, &window_, limit), std::min(options_.whole_node_bytes, limit),
+                    handler_);
+    static_cast<void>(walker_->feed(start_));  // The walker keeps its error for the caller's next step.
+    start_ = std::string();
+  }
+
+  static Span<std::byte> grow(void* owner, std::size_t size) {
+    auto& window = *static_cast<std::vector<std::byte>*>(owner);
+    window.resize(std::max(size, window.size() + window.size() / 2));
+    return window;
+  }
+
+  Handler handler_;
+  StreamOptions options_;
+  std::string start_;
+  std::size_t next_look_ = 256;
+  std::vector<std::byte> window_;
+  std::optional<Walker<Handler>> walker_;
+  bool is_refused_ = false;
+};
+
+}  // namespace detail
+
+/// A `Stream` for programs with a heap: it tells the container by content, and grows its own window up to
+/// `Limits::max_window_bytes`.
+template <class V>
+class AutoStream {
+ public:
+  /// The visitor must outlive the stream.
+  explicit AutoStream(V& visitor, const StreamOptions& options = {})
+      : walker_(detail::Dispatcher<V>(visitor), options) {}
+
+  /// As for `Stream`. The first callbacks may wait for a few chunks, until the container is clear.
+  Status feed(Bytes chunk) { return walker_.feed(chunk); }
+  Status finish() { return walker_.finish(); }
+  bool is_done() const { return walker_.is_done(); }
+  /// The container, once it is clear.
+  std::optional<Format> format() const { return walker_.format(); }
+
+ private:
+  detail::AutoWalker<detail::Dispatcher<V>> walker_;
+};
+
+}  // namespace tfgraph_lite

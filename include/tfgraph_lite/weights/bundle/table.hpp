@@ -1,0 +1,136 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "tfgraph_lite/base/hosted/error_text.hpp"
+#include "tfgraph_lite/base/limits.hpp"
+#include "tfgraph_lite/base/result.hpp"
+#include "tfgraph_lite/weights/bundle/crc32c.hpp"
+#include "tfgraph_lite/weights/bundle/snappy.hpp"
+
+// The sorted table, in LevelDB's format, that a checkpoint's index is: blocks of rows, one more block whose rows
+// locate those, and a footer that locates that one.
+namespace tfgraph_lite::detail {
+
+inline constexpr std::string_view kTableMagic = "\x57\xfb\x80\x8b\x24\x75\x47\xdb";
+inline constexpr std::size_t kTableFooterSize = 48;
+
+inline bool is_table(Bytes file) { return file.size() >= kTableFooterSize && ends_with(file.text(), kTableMagic); }
+
+/// Walks all the rows of a table, in order of key.
+class TableReader {
+ public:
+  TableReader(Bytes file, const Limits& limits) : file_(file.text()) {
+    // Shared prefixes and Snappy make real tables a few times larger than their files.
+    const std::uint64_t plausible = std::uint64_t{file.size()} * 64 + (1U << 20);
+    budget_ = plausible < limits.max_model_bytes ? plausible : limits.max_model_bytes;
+    if (!is_table(file)) {
+      status_ = make_error(Errc::bad_checkpoint, "not a checkpoint's index, or a truncated one");
+      return;
+    }
+    file_.remove_suffix(kTableFooterSize);
+    std::string_view footer = tail(file.text(), file_.size());
+    std::uint64_t unused = 0;  // The place and size of a block of metadata.
+    take_varint(footer, unused);
+    take_varint(footer, unused);
+    open_block(footer, file_.size(), directory_);
+  }
+  TableReader(const TableReader&) = delete;
+  TableReader& operator=(const TableReader&) = delete;
+
+  /// Moves to the next row. False at the end, or at damage: `status` tells which.
+  bool next() {
+    while (status_ && block_.rows.empty()) {
+      if (directory_.rows.empty() || !next_row(directory_)) return false;
+      open_block(directory_.value, directory_.offset, block_);
+    }
+    if (!status_ || !next_row(block_)) return false;
+    if (has_row_ && block_.key <= key_) return fail(block_.offset, "its keys are out of order");
+    key_ = block_.key;
+    has_row_ = true;
+    return true;
+  }
+
+  /// Both are valid until the next move.
+  const std::string& key() const { return key_; }
+  std::string_view value() const { return block_.value; }
+  const Status& status() const { return status_; }
+
+ private:
+  static constexpr std::size_t kTrailerSize = 5;  // After a block come its compression and its checksum.
+  static constexpr char kPlain = 0, kSnappy = 1;
+
+  struct Block {
+    std::uint64_t offset = 0;
+    std::string expanded, key;
+    std::string_view rows, value;  // Those rows that are still to be read.
+  };
+
+  bool fail(std::uint64_t offset, std::string_view how) {
+    status_ = with_cause(Error(Errc::bad_checkpoint, offset), concat("the checkpoint's index is damaged: ", how));
+    return false;
+  }
+
+  bool spend(std::size_t bytes) {
+    if (bytes > budget_) status_ = make_error(Errc::too_large, "the checkpoint's index expands past the limit");
+    budget_ -= status_ ? bytes : 0;
+    return static_cast<bool>(status_);
+  }
+
+  bool open_block(std::string_view handle, std::uint64_t handle_offset, Block& block) {
+    std::uint64_t size = 0;
+    if (!take_varint(handle, block.offset) || !take_varint(handle, size) || block.offset > file_.size() ||
+        size > file_.size() || block.offset + size + kTrailerSize > file_.size()) {
+      return fail(handle_offset, "a block lies outside the file");
+    }
+    std::string_view body(file_.data() + block.offset, static_cast<std::size_t>(size));
+    const Bytes trailer(body.data() + body.size(), kTrailerSize);
+    if (mask_crc(crc32c({body.data(), body.size() + 1})) != load_little_endian<std::uint32_t>(&trailer[1])) {
+      return fail(block.offset, "a block's checksum does not match");
+    }
+    if (const char compression = trailer.text()[0]; compression != kPlain) {
+      if (compression != kSnappy || !expand_snappy(body, block.expanded)) {
+        return fail(block.offset, "a block cannot be decompressed");
+      }
+      body = block.expanded;
+    }
+    return spend(static_cast<std::size_t>(size)) && spend(block.expanded.empty() ? 0 : body.size()) &&
+           find_rows(body, block);
+  }
+
+  // A block ends with places from which to search it, and then their number.
+  bool find_rows(std::string_view body, Block& block) {
+    const std::size_t words = body.size() / 4;
+    const std::size_t places = words == 0 ? 0 : load_little_endian<std::uint32_t>(Bytes(body).end() - 4);
+    if (places >= words) return fail(block.offset, "a block is too short");
+    block.rows = head(body, body.size() - 4 * (places + 1));
+    block.key.clear();
+    return true;
+  }
+
+  bool next_row(Block& block) {
+    std::uint64_t shared = 0, added = 0, value_size = 0;
+    std::string_view& rows = block.rows;
+    if (!take_varint(rows, shared) || !take_varint(rows, added) || !take_varint(rows, value_size) ||
+        shared > block.key.size() || added > rows.size() || value_size > rows.size() - added) {
+      return fail(block.offset, "a row does not fit its block");
+    }
+    block.key.resize(static_cast<std::size_t>(shared));
+    block.key += head(rows, static_cast<std::size_t>(added));
+    block.value = head(tail(rows, static_cast<std::size_t>(added)), static_cast<std::size_t>(value_size));
+    rows.remove_prefix(static_cast<std::size_t>(added + value_size));
+    return spend(block.key.size());
+  }
+
+  std::string_view file_;     // Without its footer.
+  std::uint64_t budget_ = 0;  // Bytes of blocks and keys that may still be decoded.
+  Block directory_, block_;
+  std::string key_;
+  bool has_row_ = false;
+  Status status_;
+};
+
+}  // namespace tfgraph_lite::detail
