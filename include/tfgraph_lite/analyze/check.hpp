@@ -4,28 +4,16 @@
 
 #include "tfgraph_lite/analyze/check/problem.hpp"
 #include "tfgraph_lite/analyze/check/settings.hpp"
-#include "tfgraph_lite/analyze/check/structure.hpp"
 #include "tfgraph_lite/infer/infer.hpp"
+#include "tfgraph_lite/model/model.hpp"
 
 namespace tfgraph_lite {
 
 /// Every problem with the settings, the graph, its shapes and its functions, in that order. It fails only past a limit.
-inline Result<std::vector<Problem>> check(const Model& model, const CheckOptions& options = {}) {
-  std::vector<Problem> problems;
-  const detail::ProblemList list{problems, {}};
-  const Result<Inference> inference = infer(model, detail::check_settings(model, options, list));
-  if (!inference) return inference.error();
-  const Error too_large = with_path(Error(Errc::too_large), model.path());
-  if (!detail::StructureCheck(model, model.graph(), list).check_graph()) return too_large;
-  for (const ShapeMismatch& mismatch : inference->mismatches()) {
-    list.add(ProblemKind::shape_mismatch, model.graph().node(mismatch.node).name(), mismatch.message);
-  }
-  for (const FunctionView& function : model.functions()) {
-    const Result<OwnedGraph> body = model.body(function);
-    if (!body) return body.error();
-    if (!detail::StructureCheck(model, *body, {problems, function.name()}).check_function(function)) return too_large;
-  }
-  return problems;
-}
+Result<std::vector<Problem>> check(const Model& model, const CheckOptions& options = {});
 
 }  // namespace tfgraph_lite
+
+#ifndef TFGRAPH_LITE_COMPILED
+#include "tfgraph_lite/analyze/check.ipp"
+#endif

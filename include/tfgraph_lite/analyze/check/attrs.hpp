@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "tfgraph_lite/analyze/check/problem.hpp"
+#include "tfgraph_lite/analyze/check/problem_list.hpp"
 #include "tfgraph_lite/model/model.hpp"
 #include "tfgraph_lite/ops/tensor_type.hpp"
 

@@ -6,9 +6,10 @@
 #include <vector>
 
 #include "tfgraph_lite/analyze/check/attrs.hpp"
-#include "tfgraph_lite/analyze/check/problem.hpp"
+#include "tfgraph_lite/analyze/check/problem_list.hpp"
 #include "tfgraph_lite/graph/hosted/owned.hpp"
 #include "tfgraph_lite/model/model.hpp"
+#include "tfgraph_lite/view/conventions.hpp"
 
 namespace tfgraph_lite::detail {
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tfgraph_lite/graph/hosted/owned.hpp"
+#include "tfgraph_lite/view/conventions.hpp"
 
 // Decides which box of a picture each node goes in.
 namespace tfgraph_lite::detail {
