@@ -12,6 +12,8 @@
 #include "tfgraph_lite/infer/infer.hpp"
 #include "tfgraph_lite/io/atomic_file.hpp"
 #include "tfgraph_lite/io/load.hpp"
+#include "tfgraph_lite/model/walk.hpp"
+#include "tfgraph_lite/ops/traits.hpp"
 #include "tfgraph_lite/rewrite/annotate.hpp"
 #include "tfgraph_lite/rewrite/builder.hpp"
 #include "tfgraph_lite/rewrite/extract.hpp"
