@@ -9,6 +9,7 @@
 #include "tfgraph_lite/base/hosted/error_line.hpp"
 #include "tfgraph_lite/base/hosted/json_string.hpp"
 #include "tfgraph_lite/core.hpp"
+#include "tfgraph_lite/eval/tensor.hpp"
 #include "tfgraph_lite/infer/infer.hpp"
 #include "tfgraph_lite/io/atomic_file.hpp"
 #include "tfgraph_lite/io/load.hpp"
