@@ -101,3 +101,18 @@ build_preset() {
   cmake --preset "$1" --log-level=NOTICE | sed '/^Preset CMake variables/d; /^  [A-Z_]*=/d; /^$/d'
   cmake --build --preset "$1" --parallel "$jobs" ${2:+--target "${@:2}"}
 }
+
+# Sets $command to the tfgraph under test: $TFGRAPH_COMMAND, or else build/tfgraph, which it builds.
+need_command() {
+  if [[ -n ${TFGRAPH_COMMAND:-} ]]; then
+    command=$(from_caller "$TFGRAPH_COMMAND")
+  else
+    command=build/tfgraph
+    build_preset default tfgraph
+  fi
+}
+
+need_tensorflow() { try_need_tensorflow || exit 2; }
+
+# tensorflow_python ARGUMENT...: runs the Python that has TensorFlow, quietly and with its plain CPU kernels.
+tensorflow_python() { TF_CPP_MIN_LOG_LEVEL=3 TF_ENABLE_ONEDNN_OPTS=0 "$TFGRAPH_TF_PREFIX/bin/python" "$@"; }
