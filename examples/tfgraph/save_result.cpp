@@ -51,7 +51,7 @@ tfg::Result<int> save_result(const tfg::Result<tfg::Draft>& result, const Argume
 
 bool writes_saved_model(const tfg::Draft& draft, const Arguments& arguments) {
   const std::string path = output_path(arguments);
-  return tfg::detail::saves_as_folder(draft, path) || std::filesystem::path(path).stem() == "saved_model";
+  return tfg::saves_as_folder(draft, path) || std::filesystem::path(path).stem() == "saved_model";
 }
 
 }  // namespace tfgraph

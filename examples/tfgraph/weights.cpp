@@ -32,8 +32,7 @@ bool declares_variables(const tfg::Model& model) {
 tfg::Result<WeightSources> open_weight_sources(const Arguments& arguments) {
   const std::string& path = arguments.models.front();
   const tfg::Result<tfg::Model> model = load_model(arguments, arguments.has("o") ? Weights::needed : Weights::unused);
-  if (!model && (arguments.has("checkpoint") || path == "-" || !tfg::detail::looks_like_checkpoint(path)))
-    return model.error();
+  if (!model && (arguments.has("checkpoint") || path == "-" || !tfg::looks_like_checkpoint(path))) return model.error();
   const tfg::Result<tfg::Checkpoint> checkpoint = model && !arguments.has("checkpoint")
                                                       ? tfg::open_checkpoint(*model)
                                                       : tfg::open_checkpoint(arguments.value("checkpoint", path));

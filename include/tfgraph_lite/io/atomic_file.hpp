@@ -1,172 +1,38 @@
 #pragma once
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
-#include <cerrno>
-#include <cstdio>
-#include <filesystem>
+#include <memory>
 #include <string>
-#include <utility>
 
 #include "tfgraph_lite/base/hosted/sink.hpp"
 #include "tfgraph_lite/io/file.hpp"
 
-#if defined(_WIN32)
-#include <io.h>
-#else
-#include <unistd.h>
-#endif
-
 namespace tfgraph_lite {
-namespace detail {
-
-/// The file that writing to `path` should replace: the end of its symbolic links, which need not exist. Empty if it
-/// must be written in place, as for a device, a pipe, or a name for an open descriptor such as /dev/stdout.
-inline std::filesystem::path file_to_replace(std::filesystem::path path) {
-  namespace fs = std::filesystem;
-  constexpr int kMostLinks = 40;
-  std::error_code ignored;  // Opening the file gives the reason.
-  for (int links = 0; links < kMostLinks; ++links) {
-    const std::string folder = fs::canonical(fs::absolute(path, ignored).parent_path(), ignored).string();
-    if (starts_with(folder, "/proc/") || folder == "/dev/fd") break;
-    const fs::file_type type = fs::symlink_status(path, ignored).type();
-    if (type == fs::file_type::regular || type == fs::file_type::not_found) return path;
-    if (type != fs::file_type::symlink) break;
-    path = path.parent_path() / fs::read_symlink(path, ignored);
-  }
-  return {};
-}
-
-}  // namespace detail
 
 /// A buffered file that appears whole or not at all. It is written beside its target, which stays as it was until
 /// `commit`, so the target may be a model that is still mapped. A device or a pipe is written directly.
 class AtomicFile final : public Sink {
  public:
   /// Follows symbolic links, keeps an existing file's permissions, and refuses one that is read-only.
-  static Result<AtomicFile> create(const std::string& path) {
-    AtomicFile file(path);
-    if (!file.open()) return detail::last_os_error("create it", path);
-    return file;
-  }
+  static Result<AtomicFile> create(const std::string& path);
 
-  AtomicFile(AtomicFile&& other) noexcept
-      : path_(std::move(other.path_)),
-        target_(std::move(other.target_)),
-        temporary_(std::exchange(other.temporary_, {})),
-        file_(std::move(other.file_)),
-        status_(std::move(other.status_)) {}
+  AtomicFile(AtomicFile&& other) noexcept;
   /// Without a `commit`, discards what was written.
-  ~AtomicFile() override { discard(); }
+  ~AtomicFile() override;
 
-  Status write(Bytes piece) override {
-    if (!status_ || piece.empty()) return status_;
-    return std::fwrite(piece.data(), 1, piece.size(), file_.get()) == piece.size() ? Status() : fail("write it");
-  }
-
+  Status write(Bytes piece) override;
   /// Flushes to the disk, then replaces the target in one step. It fails if any `write` did. Call it once.
-  Status commit() {
-    if (!status_) return status_;
-    if (std::fflush(file_.get()) != 0) return fail("write it");
-    if (!target_.empty() && !(sync() && give_name())) return fail("write it");
-    if (std::fclose(file_.release()) != 0) return fail("write it");
-    std::error_code code;
-    if (!target_.empty()) std::filesystem::rename(temporary_, target_, code);
-    if (code) return fail("replace it", code);
-    temporary_.clear();
-    status_ = with_path(detail::make_error(Errc::bad_argument, "it is already committed"), path_);
-    return {};
-  }
+  Status commit();
 
  private:
-  static constexpr int kWritable = 2;  // `W_OK`, which Windows does not name.
+  class Writer;
 
-  explicit AtomicFile(const std::string& path) : path_(path), target_(detail::file_to_replace(path).string()) {}
+  explicit AtomicFile(const std::string& path);
 
-  bool open() {
-    if (target_.empty()) {
-      file_.reset(std::fopen(path_.c_str(), "ab"));
-      return file_ != nullptr;
-    }
-    if (access(target_.c_str(), kWritable) != 0 && errno != ENOENT) return false;
-    const int descriptor = open_temporary();
-    if (descriptor < 0) return false;
-    file_.reset(fdopen(descriptor, "wb"));
-    if (file_ == nullptr) close(descriptor);
-    return file_ != nullptr;
-  }
-
-  std::string beside_target(const std::string& name) const {
-    return (std::filesystem::path(target_).parent_path() / name).string();
-  }
-
-  // Offers `claim` one name after another, until it takes one or fails for another reason than that it exists.
-  template <class Claim>
-  int claim_name(const Claim& claim) {
-    for (unsigned attempt = 0;; ++attempt) {
-      std::string name = beside_target(detail::concat(".tfgraph-", attempt, ".tmp"));
-      const int result = claim(name.c_str());
-      if (result >= 0) temporary_ = std::move(name);
-      if (result >= 0 || errno != EEXIST) return result;
-    }
-  }
-
-#if defined(_WIN32)
-  int open_temporary() {
-    constexpr int kFlags = _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY | _O_NOINHERIT;
-    return claim_name([](const char* name) { return _open(name, kFlags, _S_IREAD | _S_IWRITE); });
-  }
-  bool sync() const { return _commit(_fileno(file_.get())) == 0; }
-  static bool give_name() { return true; }
-#else
-  int open_temporary() {
-    struct stat old = {};
-    const bool replaces = stat(target_.c_str(), &old) == 0;
-    const mode_t mode = replaces ? old.st_mode & 0777 : 0666;
-    int descriptor = -1;
-#if defined(O_TMPFILE)
-    // A file with no name vanishes even if the process is killed. Not every file system has them.
-    if (access("/proc/self/fd", F_OK) == 0) {
-      descriptor = ::open(beside_target(".").c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
-    }
-#endif
-    const auto create_named = [&](const char* name) {
-      return ::open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    };
-    if (descriptor < 0) descriptor = claim_name(create_named);
-    if (descriptor >= 0 && replaces) {  // As far as the user may, and the file system can.
-      [[maybe_unused]] const int owned = fchown(descriptor, old.st_uid, old.st_gid);
-      fchmod(descriptor, mode);
-    }
-    return descriptor;
-  }
-  bool sync() const { return fsync(fileno(file_.get())) == 0; }
-  bool give_name() {
-    const std::string self = detail::concat("/proc/self/fd/", fileno(file_.get()));
-    const auto link_to = [&](const char* name) {
-      return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW);
-    };
-    return !temporary_.empty() || claim_name(link_to) == 0;
-  }
-#endif
-
-  Status fail(std::string_view action, std::error_code code = {errno, std::generic_category()}) {
-    status_ = detail::os_error(action, code, path_);
-    discard();
-    return status_;
-  }
-
-  void discard() {
-    file_.reset();
-    if (!temporary_.empty()) static_cast<void>(std::remove(std::exchange(temporary_, {}).c_str()));
-  }
-
-  std::string path_;       // As the caller gave it.
-  std::string target_;     // Empty if the file is written in place.
-  std::string temporary_;  // Empty while the temporary file has no name.
-  detail::OpenFile file_;
-  Status status_;
+  std::unique_ptr<Writer> writer_;
 };
 
 }  // namespace tfgraph_lite
+
+#ifndef TFGRAPH_LITE_COMPILED
+#include "tfgraph_lite/io/atomic_file.ipp"
+#endif

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "tfgraph_lite/io/file.hpp"
 #include "tfgraph_lite/io/lookalikes.hpp"
+#include "tfgraph_lite/io/stdio.hpp"
 #include "tfgraph_lite/text/names.hpp"
 
 // Says why an input is no model. Nothing here is asked about one in which a node with an op was found.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <string_view>
 
 #include "tfgraph_lite/io/file.hpp"
@@ -9,11 +8,10 @@
 namespace tfgraph_lite::detail {
 
 /// Maps a file in a SavedModel's folder. Empty if there is none. `name` must not come from the model.
-inline Result<SharedBytes> map_side_file(const Model& model, std::string_view name) {
-  const std::filesystem::path path = std::filesystem::path(model.directory()) / name;
-  std::error_code ignored;
-  if (model.directory().empty() || !std::filesystem::is_regular_file(path, ignored)) return SharedBytes();
-  return map_file(path.string());
-}
+Result<SharedBytes> map_side_file(const Model& model, std::string_view name);
 
 }  // namespace tfgraph_lite::detail
+
+#ifndef TFGRAPH_LITE_COMPILED
+#include "tfgraph_lite/io/side_file.ipp"
+#endif

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <map>
+#include <cstddef>
 #include <memory>
 #include <optional>
 #include <string>
@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/base/hosted/shared_bytes.hpp"
-#include "tfgraph_lite/base/hosted/suggest.hpp"
 #include "tfgraph_lite/base/hosted/warnings.hpp"
 #include "tfgraph_lite/graph/hosted/owned.hpp"
 #include "tfgraph_lite/ops/op_set.hpp"
@@ -28,10 +28,15 @@ struct LoadOptions {
   /// False lets a pipe drop the values of large tensors, so that memory follows the graph and not the weights.
   bool needs_weights = true;
   Limits limits;
+  /// With no `tags`, picks the meta graph that has none, instead of the default.
+  bool untagged = false;
 };
 
 namespace detail {
 
+class Library;
+
+/// What a `Model` shares with its copies.
 struct ModelData {
   SharedBytes bytes;
   std::string path, directory;
@@ -44,7 +49,7 @@ struct ModelData {
   OwnedGraph graph;
   OpSet ops;
   std::vector<FunctionView> functions;
-  std::map<std::string_view, std::size_t> function_by_name;
+  std::shared_ptr<Library> library;
 };
 
 }  // namespace detail
@@ -77,80 +82,33 @@ class Model {
   const OpSet& ops() const { return data_->ops; }
 
   /// One for each key, sorted by key.
-  std::vector<SignatureView> signatures() const { return unique_entries(meta_graph().signatures()); }
+  std::vector<SignatureView> signatures() const;
 
   /// The library, in stored order.
   Span<const FunctionView> functions() const { return data_->functions; }
   /// The first function with this name, which points into `functions()`; or null.
-  const FunctionView* find_function(std::string_view name) const {
-    const auto found = data_->function_by_name.find(name);
-    return found == data_->function_by_name.end() ? nullptr : &data_->functions[found->second];
-  }
-  /// Indexes a function's body, with its ports resolved. Each call does so anew.
-  Result<OwnedGraph> body(const FunctionView& function) const {
-    const detail::PortCache ports(ops());
-    return index(function, &ports, limits());
-  }
+  const FunctionView* find_function(std::string_view name) const;
+  /// The index of a function's body, with its ports resolved. The model builds it on first use, from any thread, and
+  /// keeps it: `body(functions()[i])` then takes constant time. A function from elsewhere is indexed on each call.
+  Result<OwnedGraph> body(const FunctionView& function) const;
 
   /// Look-ups for names that a person typed: the error for an unknown one offers the nearest real ones.
-  Result<Node> node_named(std::string_view name) const {
-    if (const Node node = graph().find(name)) return node;
-    detail::Suggestions nearest(name);
-    for (const Node& node : graph().nodes()) nearest.offer(node.name());
-    return not_found("node", name, nearest.hint());
-  }
+  Result<Node> node_named(std::string_view name) const;
   /// A node for its first output, `node:1`, or a key of a signature, `serving_default` first. The port is not checked.
-  Result<Edge> tensor_named(std::string_view name) const {
-    Edge found = graph().find_tensor(name);
-    if (found.node && !found.is_control()) return found;
-    found = {};
-    detail::Suggestions nearest(parse_input(name).node);
-    for (const SignatureView& signature : signatures()) {
-      const bool is_preferred = !found.node || signature.key() == "serving_default";
-      for (const Repeated<SignatureTensorView>& tensors : {signature.outputs(), signature.inputs()}) {
-        for (const SignatureTensorView& tensor : tensors) {
-          if (is_preferred && tensor.key() == name) found = graph().find_tensor(tensor.name());
-          if (tensor.key() != name) nearest.offer(tensor.key());
-        }
-      }
-    }
-    if (found.node) return found;
-    for (const Node& node : graph().nodes()) nearest.offer(node.name());
-    return not_found("node", name, nearest.hint());
-  }
-  Result<FunctionView> function_named(std::string_view name) const {
-    if (const FunctionView* function = find_function(name)) return *function;
-    detail::Suggestions nearest(name);
-    for (const auto& [real_name, place] : data_->function_by_name) nearest.offer(real_name);
-    return not_found("function", name, functions().empty() ? "; the model has none" : nearest.hint());
-  }
-  Result<SignatureView> signature_named(std::string_view key) const {
-    std::vector<std::string> keys;
-    for (const SignatureView& signature : signatures()) {
-      if (signature.key() == key) return signature;
-      if (!signature.is_internal()) keys.push_back(detail::in_quotes(signature.key()));
-    }
-    return not_among("signature", key, keys);
-  }
-  Result<CollectionView> collection_named(std::string_view key) const {
-    std::vector<std::string> keys;
-    for (const CollectionView& collection : unique_entries(meta_graph().collections())) {
-      if (collection.key() == key) return collection;
-      keys.push_back(detail::in_quotes(collection.key()));
-    }
-    return not_among("collection", key, keys);
-  }
+  Result<Edge> tensor_named(std::string_view name) const;
+  Result<FunctionView> function_named(std::string_view name) const;
+  Result<SignatureView> signature_named(std::string_view key) const;
+  Result<CollectionView> collection_named(std::string_view key) const;
 
  private:
-  Error not_found(std::string_view kind, std::string_view name, const std::string& hint) const {
-    return with_path(detail::make_error(Errc::not_found, "there is no ", kind, ' ', detail::in_quotes(name), hint),
-                     path());
-  }
-  Error not_among(std::string_view kind, std::string_view key, const std::vector<std::string>& keys) const {
-    return not_found(kind, key, "; the model has " + (keys.empty() ? "none" : detail::join(keys, ", ")));
-  }
+  Error not_found(std::string_view kind, std::string_view name, const std::string& hint) const;
+  Error not_among(std::string_view kind, std::string_view key, const std::vector<std::string>& keys) const;
 
   std::shared_ptr<const detail::ModelData> data_;
 };
 
 }  // namespace tfgraph_lite
+
+#ifndef TFGRAPH_LITE_COMPILED
+#include "tfgraph_lite/model/model.ipp"
+#endif

@@ -1,71 +1,28 @@
 #pragma once
 
-#include <atomic>
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
-#include <memory>
 #include <string_view>
 #include <vector>
 
-#include "tfgraph_lite/graph/name_table.hpp"
 #include "tfgraph_lite/ops/declaration.hpp"
-#include "tfgraph_lite/ops/table.hpp"
 
 namespace tfgraph_lite {
-namespace detail {
-
-inline constexpr std::size_t kBuiltinOpCount = sizeof kOpTable / sizeof *kOpTable;
-
-/// Finds an op's row in the table.
-class BuiltinRows {
- public:
-  static const BuiltinRows& instance() {
-    static const BuiltinRows rows;
-    return rows;
-  }
-
-  /// `kNoNode` if there is none.
-  std::uint32_t find(std::string_view name) const { return table_.find(name, hash_name(name), 0, *this); }
-  /// The name in a row.
-  std::string_view operator()(std::uint32_t row) const { return names_[row]; }
-
- private:
-  BuiltinRows() : table_(slots_) {
-    for (std::uint32_t row = 0; row < kBuiltinOpCount; ++row) {
-      names_[row] = {kOpTable[row], std::strcspn(kOpTable[row], "(")};
-      table_.insert(row, hash_name(names_[row]), 0, *this);
-    }
-  }
-
-  std::string_view names_[kBuiltinOpCount];
-  std::uint32_t slots_[kBuiltinOpCount * NameTable::kSlotsPerName] = {};
-  NameTable table_;
-};
-
-inline bool is_builtin_op(std::string_view name) { return BuiltinRows::instance().find(name) != kNoNode; }
-
-}  // namespace detail
 
 /// The definition of one of TensorFlow's own ops, or null. It is read from the table on first use, from any thread,
 /// and lasts for the rest of the program.
-inline const OpDef* builtin_op(std::string_view name) {
-  static std::atomic<const OpDef*> parsed[detail::kBuiltinOpCount];
-  const std::uint32_t row = detail::BuiltinRows::instance().find(name);
-  if (row == kNoNode) return nullptr;
-  std::atomic<const OpDef*>& slot = parsed[row];
-  const OpDef* known = slot.load();
-  if (known != nullptr) return known;
-  auto fresh = std::make_unique<const OpDef>(parse_op(detail::kOpTable[row]).value_or({}));
-  return slot.compare_exchange_strong(known, fresh.get()) ? fresh.release() : known;
-}
+const OpDef* builtin_op(std::string_view name);
 
 /// The names of all of TensorFlow's own ops, sorted.
-inline std::vector<std::string_view> builtin_op_names() {
-  std::vector<std::string_view> names;
-  for (std::uint32_t row = 0; row < detail::kBuiltinOpCount; ++row)
-    names.push_back(detail::BuiltinRows::instance()(row));
-  return names;
-}
+std::vector<std::string_view> builtin_op_names();
+
+namespace detail {
+
+/// As `builtin_op(name) != nullptr`, without reading the definition.
+bool is_builtin_op(std::string_view name);
+
+}  // namespace detail
 
 }  // namespace tfgraph_lite
+
+#ifndef TFGRAPH_LITE_COMPILED
+#include "tfgraph_lite/ops/builtin.ipp"
+#endif

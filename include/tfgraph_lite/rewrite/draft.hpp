@@ -97,12 +97,15 @@ struct DraftData {
   bool lacks_values = false;  ///< It comes from a model whose large tensors were dropped.
 
   /// Verifies and indexes the outline of `fields`.
-  static Result<DraftData> make(Patchwork fields, Format format, const std::string& path, LoadOptions options) {
+  static Result<DraftData> make(Patchwork fields, Format format, const Model& parent) {
+    const std::string& path = parent.path();
+    LoadOptions options = parent.options();
     if (!fields.status_) return with_path(fields.status_.error(), path);
     if (format == Format::graph_def) options.tags.clear();
     const bool is_whole = fields.splices_.empty();
     options.needs_weights &= is_whole;
-    const Result<Model> outline = make_model(SharedBytes(std::move(fields.outline_)), format, path, options);
+    const Result<Model> outline =
+        make_model(SharedBytes(std::move(fields.outline_)), format, path, options, origin_from(parent));
     if (!outline) return outline.error();
     return DraftData{*outline, std::move(fields.splices_), fields.size_, is_whole};
   }
@@ -180,8 +183,7 @@ class Draft {
 
   /// Internal: the draft that `fields` make. It inherits this one's path and options.
   Result<Draft> successor(detail::Patchwork fields, Format format) const {
-    Result<detail::DraftData> data =
-        detail::DraftData::make(std::move(fields), format, outline().path(), outline().options());
+    Result<detail::DraftData> data = detail::DraftData::make(std::move(fields), format, outline());
     if (!data) return data.error();
     data->lacks_values = data_->lacks_values;
     return Draft(std::make_shared<detail::DraftData>(*std::move(data)));

@@ -1,150 +1,37 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
-#include <utility>
-#include <vector>
 
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/stream/hosted/auto_stream.hpp"
-#include "tfgraph_lite/wire/hosted/encoder.hpp"
 
 namespace tfgraph_lite {
-namespace detail {
-
-/// A skeleton as it is being written, and where its bytes were in the input.
-class SkeletonBytes {
- public:
-  explicit SkeletonBytes(const Limits& limits) : limits_(limits) {}
-
-  void open(Part part) {
-    if (bytes_.size() > limits_.max_model_bytes) status_ = Error(Errc::too_large);
-    if (!open_.empty()) bytes_.append(1, static_cast<char>(tag_of(part))).append(kMaxLengthSize, '\0');
-    open_.push_back(bytes_.size());
-  }
-
-  void close() {
-    const std::size_t start = open_.back();
-    open_.pop_back();
-    if (start == 0) return;
-    write_varint(reinterpret_cast<std::byte*>(&bytes_[start - kMaxLengthSize]), bytes_.size() - start, kMaxLengthSize);
-  }
-
-  void add_node(Part part, const NodeView& node) {
-    append_varint(bytes_, tag_of(part));
-    append_varint(bytes_, node.bytes().size());
-    add(node.bytes(), node.offset());
-  }
-
-  void add(Bytes more, std::uint64_t offset) {
-    if (bytes_.size() + more.size() > limits_.max_model_bytes) status_ = Error(Errc::too_large, offset);
-    if (!status_) return;
-    if (shifts_.back().shift != offset - bytes_.size()) shifts_.push_back({bytes_.size(), offset - bytes_.size()});
-    bytes_ += more.text();
-  }
-
-  /// Checks values on their way to being dropped, as `verify` would have.
-  void check(const PayloadPiece& piece, std::uint64_t offset) {
-    const Body body = kBodies.at(MessageId::tensor_proto, static_cast<std::uint32_t>(piece.field));
-    if (piece.position == 0) varints_ = {};
-    if (body == Body::varints) varints_.add(piece.bytes);
-    if (piece.position + piece.bytes.size() != piece.size) return;
-    const Errc code = body == Body::varints ? varints_.finish() : check_fixed_run(body, piece.size);
-    if (code != Errc::ok && status_) status_ = with_node(Error(code, offset), piece.node);
-  }
-
-  const Status& status() const { return status_; }
-
-  Result<std::string> finish(Format format) {
-    const Status verified = verify(bytes_, format, limits_);
-    if (verified) return std::move(bytes_);
-    std::uint64_t offset = verified.error().offset();
-    while (shifts_.back().start > offset) shifts_.pop_back();
-    if (offset != Error::kNoOffset) offset += shifts_.back().shift;
-    return with_node(Error(verified.error().code(), offset), verified.error().node());
-  }
-
- private:
-  struct Shift {
-    std::size_t start;
-    std::uint64_t shift;  // Added to an offset from `start` on, gives the offset in the input.
-  };
-
-  static std::uint32_t tag_of(Part part) {
-    return sized_tag(
-        std::find_if(std::begin(kRoutes), std::end(kRoutes), [&](Route r) { return r.to == part; })->number);
-  }
-
-  Limits limits_;
-  std::string bytes_;
-  std::vector<std::size_t> open_;  // Where the body of each open container starts.
-  std::vector<Shift> shifts_ = {{0, 0}};
-  VarintRun varints_;
-  Status status_;
-};
-
-/// The `Walker` handler that keeps everything it is given.
-struct SkeletonHandler {
-  static constexpr Parts kWanted = with_containers(only(Part::node) | only(Part::function_node));
-  static constexpr Parts kInParts = 0;
-  static constexpr bool kWantsPayloads = true;
-
-  SkeletonBytes* out;
-
-  Flow flow() const { return out->status() ? Flow::next : Flow::stop; }
-
-  Flow begin(Part part) const {
-    if (is_container(part)) out->open(part);
-    return flow();
-  }
-  Flow end(Part /*part*/, bool /*is_root*/, bool /*was_skipped*/) const {
-    out->close();
-    return flow();
-  }
-  Flow node(Part part, const NodeView& view) const {
-    out->add_node(part, view);
-    return flow();
-  }
-  Flow payload(const PayloadPiece& piece, std::uint64_t offset) const {
-    out->check(piece, offset);
-    return flow();
-  }
-  void other(Bytes bytes, std::uint64_t offset) const { out->add(bytes, offset); }
-
-  // A whole node keeps its payloads, and nothing else is asked for.
-  static Result<Flow> payloads_of(const NodeView& /*view*/) { return Flow::next; }
-  static Flow node_part(Part /*part*/, const NodeView& /*view*/, bool /*is_last*/) { return Flow::next; }
-  static Result<Flow> item(Part /*part*/, const Cursor& /*message*/) { return Flow::next; }
-};
-
-}  // namespace detail
 
 /// Keeps a streamed model without its large payloads. The result is a verified model in the same container, which
 /// `load` reads like a file; where values were dropped, `TensorView::is_left_out` says so.
 class SkeletonStream {
  public:
-  explicit SkeletonStream(const StreamOptions& options = {}) : bytes_(options.limits), walker_({&bytes_}, options) {}
+  explicit SkeletonStream(const StreamOptions& options = {});
+  SkeletonStream(const SkeletonStream&) = delete;
+  SkeletonStream& operator=(const SkeletonStream&) = delete;
+  ~SkeletonStream();
 
   /// Takes the next chunk, which is not needed afterwards.
-  Status feed(Bytes chunk) { return with_own_faults(walker_.feed(chunk)); }
-
+  Status feed(Bytes chunk);
   /// Marks the end of the input, and gives the skeleton. Call it once.
-  Result<std::string> finish() {
-    if (Status status = with_own_faults(walker_.finish()); !status) return status.error();
-    return bytes_.finish(format().value_or(Format::graph_def));
-  }
-
+  Result<std::string> finish();
   /// The container, once it is clear.
-  std::optional<Format> format() const { return walker_.format(); }
+  std::optional<Format> format() const;
 
  private:
-  Status with_own_faults(const Status& walked) const {
-    return walked ? bytes_.status() : detail::with_node(walked.error(), walked.error().node());
-  }
-
-  detail::SkeletonBytes bytes_;
-  detail::AutoWalker<detail::SkeletonHandler> walker_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace tfgraph_lite
+
+#ifndef TFGRAPH_LITE_COMPILED
+#include "tfgraph_lite/stream/hosted/skeleton.ipp"
+#endif

@@ -3,33 +3,18 @@
 #include <string_view>
 #include <vector>
 
-#include "tfgraph_lite/base/strings.hpp"
-#include "tfgraph_lite/schema/verify.hpp"
 #include "tfgraph_lite/view/meta_graph.hpp"
 
 namespace tfgraph_lite::detail {
 
 /// Those in `asset_file_def`, and then those in the collection that TensorFlow 1 uses.
-inline std::vector<AssetView> assets_of(const MetaGraphView& meta_graph) {
-  const Repeated<AssetView> listed = meta_graph.assets();
-  std::vector<AssetView> all(listed.begin(), listed.end());
-  for (const AnyView& any : meta_graph.collection("saved_model_assets").anys()) {
-    const Cursor asset(any.value());
-    if (verify_message(asset, MessageId::asset_file_def)) all.emplace_back(asset);
-  }
-  return all;
-}
+std::vector<AssetView> assets_of(const MetaGraphView& meta_graph);
 
 /// Whether a file name, joined to a folder, could lead out of it on any system. A model is then judged alike on all.
-inline bool leaves_folder(std::string_view name) {
-  const bool is_rooted = starts_with(name, "/") || starts_with(name, "\\") || name.find(':') == 1;
-  if (is_rooted || contains(name, "://") || contains(name, {"\0", 1})) return true;
-  for (std::string_view rest = name; !rest.empty();) {
-    const std::string_view step = head(rest, rest.find_first_of("/\\"));
-    if (step == "..") return true;
-    rest = tail(rest, step.size() + 1);
-  }
-  return false;
-}
+bool leaves_folder(std::string_view name);
 
 }  // namespace tfgraph_lite::detail
+
+#ifndef TFGRAPH_LITE_COMPILED
+#include "tfgraph_lite/view/hosted/assets.ipp"
+#endif

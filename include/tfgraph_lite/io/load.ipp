@@ -1,0 +1,134 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <string>
+#include <utility>
+
+#include "tfgraph_lite/base/hosted/definition.hpp"
+#include "tfgraph_lite/io/diagnose.hpp"
+#include "tfgraph_lite/io/load.hpp"
+#include "tfgraph_lite/io/paths.hpp"
+#include "tfgraph_lite/io/stdio.hpp"
+#include "tfgraph_lite/model/make_model.hpp"
+
+namespace tfgraph_lite {
+
+namespace detail {
+
+inline Result<Model> load_text(Bytes text, Format format, const std::string& path, const LoadOptions& options,
+                               ModelData origin) {
+  origin.is_text = true;
+  Result<std::string> bytes = parse_text(text.text(), format, &origin.warnings, options.limits);
+  if (!bytes) return bytes.error();
+  if (!options.format && guess_format(*bytes).evidence == Evidence::none) {
+    return make_error(Errc::not_a_model, "not a TensorFlow graph, or a truncated one: the text has no node");
+  }
+  return make_model(SharedBytes(std::move(*bytes)), format, path, options, std::move(origin));
+}
+
+/// Whether TensorFlow would load this file as a SavedModel, whatever else its bytes could be read as.
+inline bool is_saved_model_file(Bytes bytes, const std::string& path) {
+  return file_name_of(path) == "saved_model.pb" && best_evidence(bytes, weigh_saved_model_field) != Evidence::none;
+}
+
+/// Tells what the bytes are, and loads them.
+inline Result<Model> load_bytes(const SharedBytes& bytes, const std::string& path, const LoadOptions& options,
+                                const ModelData& origin = {}) {
+  const Guess guess = guess_format(bytes);
+  if (guess.evidence != Evidence::certain) {
+    if (const Result<Format> format = detect_text_format(bytes.text())) {
+      return load_text(bytes, options.format.value_or(*format), path, options, origin);
+    }
+    const Status status = options.format ? Status() : diagnose(bytes, guess, path);
+    if (!status) return status.error();
+  }
+  const Format format = is_saved_model_file(bytes, path) ? Format::saved_model : guess.format;
+  return make_model(bytes, options.format.value_or(format), path, options, origin);
+}
+
+/// Reads until a node is found, the input ends, or more has come than any real model has before its first node.
+inline Result<std::string> read_start(std::FILE* input) {
+  constexpr std::size_t kLongestStart = std::size_t{4} << 20;
+  std::string start;
+  for (std::size_t wanted = std::size_t{1} << 16; wanted <= kLongestStart; wanted *= 2) {
+    const std::size_t had = start.size();
+    start.resize(wanted);
+    start.resize(had + std::fread(&start[had], 1, wanted - had, input));
+    if (std::ferror(input) != 0) return last_os_error("read it", {});
+    if (start.size() < wanted || guess_format(start).evidence == Evidence::certain) break;
+  }
+  return start;
+}
+
+inline Result<Model> load_skeleton(Bytes start, std::FILE* rest, Format format, const std::string& path,
+                                   const LoadOptions& options) {
+  StreamOptions stream_options;
+  stream_options.format = format;
+  stream_options.limits = options.limits;
+  SkeletonStream stream(stream_options);
+  Status status = stream.feed(start);
+  if (status) status = read_chunks(rest, [&](Bytes chunk) { return stream.feed(chunk); });
+  Result<std::string> skeleton = status ? stream.finish() : status.error();
+  return skeleton ? make_model(SharedBytes(std::move(*skeleton)), format, path, options) : skeleton.error();
+}
+
+inline Result<Model> load_pipe(std::FILE* input, const std::string& path, const LoadOptions& options) {
+  Result<std::string> bytes = read_start(input);
+  if (!bytes) return bytes.error();
+  const Guess guess = guess_format(*bytes);
+  if (guess.evidence == Evidence::certain && !options.needs_weights) {
+    return load_skeleton(*bytes, input, options.format.value_or(guess.format), path, options);
+  }
+  if (guess.evidence == Evidence::none && !options.format && !detect_text_format(*bytes)) {
+    const Error error = diagnose(*bytes, guess, path).error();
+    if (error.code() == Errc::not_a_model) return error;  // No more of it can change that.
+  }
+  const Status status = read_chunks(input, [&](Bytes chunk) {
+    *bytes += chunk.text();
+    return bytes->size() > options.limits.max_model_bytes ? Error(Errc::too_large) : Status();
+  });
+  return status ? load_bytes(SharedBytes(std::move(*bytes)), path, options) : status.error();
+}
+
+inline Result<Model> load_file(const std::string& path, const LoadOptions& options) {
+  if (is_plain_file(path)) {
+    ModelData origin;
+    origin.directory = folder_of(path).empty() ? "." : folder_of(path);
+    const Result<SharedBytes> bytes = map_file(path);
+    return bytes ? load_bytes(*bytes, path, options, origin) : bytes.error();
+  }
+  const Result<OpenFile> pipe = open_for_reading(path);
+  return pipe ? load_pipe(pipe->get(), path, options) : pipe.error();
+}
+
+/// The file that `path` stands for: itself, or the model in a folder.
+inline Result<std::string> model_file(const std::string& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_directory(path, ignored)) return path;
+  for (const char* name : {"saved_model.pb", "saved_model.pbtxt", "saved_model.cpb"}) {
+    const std::filesystem::path file = std::filesystem::path(path) / name;
+    if (std::filesystem::symlink_status(file, ignored).type() != std::filesystem::file_type::not_found)
+      return file.string();
+  }
+  return with_path(diagnose_folder(path), path);
+}
+
+}  // namespace detail
+
+TFGRAPH_LITE_DEFINE Result<Model> load(const std::string& path, const LoadOptions& options) {
+  const Result<std::string> file = detail::model_file(path);
+  if (!file) return file.error();
+  const Result<Model> model = detail::load_file(*file, options);
+  return model ? model : with_path(model.error(), *file);
+}
+
+TFGRAPH_LITE_DEFINE Result<Model> load(std::FILE* input, const LoadOptions& options) {
+  return detail::load_pipe(input, {}, options);
+}
+
+TFGRAPH_LITE_DEFINE Result<Model> load(const SharedBytes& bytes, const LoadOptions& options) {
+  return detail::load_bytes(bytes, {}, options);
+}
+
+}  // namespace tfgraph_lite

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cerrno>
+#include <cstddef>
+#include <cstdio>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include "tfgraph_lite/base/hosted/error_text.hpp"
+#include "tfgraph_lite/base/result.hpp"
+#include "tfgraph_lite/base/span.hpp"
+
+namespace tfgraph_lite::detail {
+
+/// As in "cannot open it: No such file or directory".
+inline Error os_error(std::string_view action, std::error_code code, std::string_view path) {
+  return with_path(make_error(Errc::io, "cannot ", action, ": ", code.message()), path);
+}
+
+/// The error that `errno` holds.
+inline Error last_os_error(std::string_view action, std::string_view path) {
+  return os_error(action, {errno, std::generic_category()}, path);
+}
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
+};
+using OpenFile = std::unique_ptr<std::FILE, CloseFile>;
+
+inline Result<OpenFile> open_for_reading(const std::string& path) {
+  OpenFile file(std::fopen(path.c_str(), "rb"));
+  if (file == nullptr) return last_os_error("open it", path);
+  return file;
+}
+
+/// Gives `take` each chunk of a file or pipe, until the end or the first error.
+template <class Take>
+Status read_chunks(std::FILE* file, const Take& take) {
+  std::string buffer(std::size_t{1} << 16, '\0');
+  while (const std::size_t size = std::fread(buffer.data(), 1, buffer.size(), file)) {
+    if (Status status = take(Bytes(buffer.data(), size)); !status) return status;
+  }
+  return std::ferror(file) != 0 ? last_os_error("read it", {}) : Status();
+}
+
+}  // namespace tfgraph_lite::detail
