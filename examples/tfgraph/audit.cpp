@@ -39,14 +39,12 @@ void print_audit_as_json(const std::string& path, const tfg::Result<tfg::Audit>&
 }
 
 void add_finding_rows(Table& table, const std::vector<tfg::Finding>& findings, bool are_dormant) {
-  using tfg::detail::concat;
-  using tfg::detail::in_quotes;
   constexpr const char* kVerbs[] = {"reads files",  "writes files",   "uses the network",
                                     "calls Python", "runs a program", "ends the process"};
   constexpr std::size_t kMostDormant = 4;
   for (const tfg::Finding& finding :
        tfg::Span<const tfg::Finding>(findings).subspan(0, are_dormant ? kMostDormant : findings.size())) {
-    const std::string tags = tfg::detail::join(finding.tags, ",");
+    const std::string tags = joined(finding.tags, ",");
     const bool shows_tags = !tags.empty() && tags != "serve";
     table.add({are_dormant ? "dormant" : kVerbs[static_cast<int>(finding.capability)], finding.op,
                concat(finding.node, finding.function.empty() ? "" : " in ", finding.function,

@@ -22,8 +22,6 @@ void print_problems_as_json(const std::vector<tfg::Problem>& problems) {
 }
 
 void print_problems(const std::vector<tfg::Problem>& problems) {
-  using tfg::detail::concat;
-  using tfg::detail::in_quotes;
   constexpr std::size_t kMostOfAKind = 20;
   std::map<tfg::ProblemKind, std::size_t> counts;
   for (const tfg::Problem& problem : problems) {

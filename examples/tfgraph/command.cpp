@@ -10,10 +10,6 @@
 namespace tfgraph {
 namespace {
 
-using tfg::detail::concat;
-using tfg::detail::in_quotes;
-using tfg::detail::starts_with;
-
 std::vector<Command>& registered_commands() {
   static std::vector<Command> all;
   return all;
@@ -41,7 +37,7 @@ tfg::Error unknown_flag(const Command& command, std::string_view word) {
   std::vector<std::string> names;
   for (const Flag& flag : flags_of(command)) names.push_back(with_dashes(flag.name));
   if (std::find(names.begin(), names.end(), typed) != names.end()) return usage_error(typed, " takes no value");
-  tfg::detail::Suggestions nearest(typed);
+  tfg::Suggestions nearest(typed);
   for (const std::string& name : names) nearest.offer(name);
   std::string hint = nearest.hint();
   if (hint.empty() && starts_with(typed, "--o") && takes_output_path(command)) hint = "; -o says where to write";

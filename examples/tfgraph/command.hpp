@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "strings.hpp"
+#include "tfgraph_lite/base/hosted/suggest.hpp"
 #include "tfgraph_lite/model/model.hpp"
 
 namespace tfg = tfgraph_lite;
@@ -66,7 +68,7 @@ void print_help(const Command& command);
 /// An error in how the command was called.
 template <class... Parts>
 tfg::Error usage_error(const Parts&... parts) {
-  return tfg::detail::make_error(tfg::Errc::bad_argument, parts...);
+  return tfg::with_cause(tfg::Error(tfg::Errc::bad_argument), concat(parts...));
 }
 
 /// Whether a command reads tensors' values. If not, they are dropped from a pipe.

@@ -29,7 +29,7 @@ void print_frozen_as_json(const tfg::Frozen& frozen) {
 }
 
 void print_frozen_tensors(const char* heading, const tfg::Inference& types, const NamesByKey& tensors) {
-  print(tfg::detail::concat('\n', heading, '\n', tensors.empty() ? "  none\n" : ""));
+  print(concat('\n', heading, '\n', tensors.empty() ? "  none\n" : ""));
   Table table("  ");
   for (const auto& [key, name] : tensors) {
     const tfg::Edge tensor = types.graph().find_tensor(name);
@@ -40,9 +40,8 @@ void print_frozen_tensors(const char* heading, const tfg::Inference& types, cons
 
 void print_frozen(const tfg::Frozen& frozen) {
   const tfg::Model& graph = frozen.draft.outline();
-  print(tfg::detail::concat("Froze ", counted(frozen.variable_count, "variable"), " into a graph of ",
-                            counted(graph.graph().node_count(), "node"), ", ", readable_size(frozen.draft.size()),
-                            '\n'));
+  print(concat("Froze ", counted(frozen.variable_count, "variable"), " into a graph of ",
+               counted(graph.graph().node_count(), "node"), ", ", readable_size(frozen.draft.size()), '\n'));
   if (const tfg::Result<tfg::Inference> types = tfg::infer(graph)) {
     print_frozen_tensors("Inputs", *types, frozen.inputs);
     print_frozen_tensors("Outputs", *types, frozen.outputs);

@@ -12,7 +12,7 @@ namespace {
 std::optional<tfg::Shape> parse_shape(std::string_view text) {
   std::string bare;
   for (const char c : text) {
-    if (!tfg::detail::contains("[]() ", {&c, 1})) bare += c;
+    if (!contains("[]() ", {&c, 1})) bare += c;
   }
   std::vector<std::int64_t> sizes;
   for (std::string_view rest = bare; !rest.empty();) {
@@ -22,7 +22,7 @@ std::optional<tfg::Shape> parse_shape(std::string_view text) {
     const bool is_number = code == std::errc() && end == word.data() + word.size() && size >= tfg::kUnknownSize;
     if (!is_number && word != "?" && word != "None") return std::nullopt;
     sizes.push_back(size);
-    rest = tfg::detail::tail(rest, word.size() + 1);
+    rest = tail(rest, word.size() + 1);
   }
   return tfg::Shape(sizes);
 }
@@ -30,7 +30,6 @@ std::optional<tfg::Shape> parse_shape(std::string_view text) {
 }  // namespace
 
 tfg::Result<tfg::InferOptions> parse_input_shapes(const Arguments& arguments) {
-  using tfg::detail::in_quotes;
   tfg::InferOptions options;
   for (const std::string& given : arguments.values("input")) {
     const std::size_t equals = given.rfind('=');
@@ -46,8 +45,8 @@ tfg::Result<tfg::InferOptions> parse_input_shapes(const Arguments& arguments) {
 
 void warn_of_mismatches(const tfg::Graph& graph, tfg::Span<const tfg::ShapeMismatch> mismatches) {
   if (mismatches.empty()) return;
-  warn(tfg::detail::concat("node ", tfg::detail::in_quotes(graph.node(mismatches[0].node).name()), ": ",
-                           mismatches[0].message, mismatches.size() > 1 ? "; tfgraph check lists the others" : ""));
+  warn(concat("node ", in_quotes(graph.node(mismatches[0].node).name()), ": ", mismatches[0].message,
+              mismatches.size() > 1 ? "; tfgraph check lists the others" : ""));
 }
 
 }  // namespace tfgraph

@@ -11,8 +11,6 @@
 namespace tfgraph {
 namespace {
 
-using tfg::detail::concat;
-
 void write_tensor(Json& json, const tfg::NamedTensor& tensor, bool with_key) {
   json.begin_object().tensor_members(tensor.name, tensor.type);
   if (with_key && !tensor.key.empty()) json.member("key", tensor.key);
@@ -109,7 +107,7 @@ void print_overview_of(const tfg::Model& model, const tfg::Summary& summary) {
   const tfg::MetaGraphView& meta = model.meta_graph();
   Table table;
   table.add({"Format", kFormats[static_cast<int>(model.format())]});
-  if (!meta.tags().empty()) table.add({"Tags", tfg::detail::join(meta.tags(), ",")});
+  if (!meta.tags().empty()) table.add({"Tags", joined(meta.tags(), ",")});
   const std::string release =
       meta.tensorflow_version().empty() ? "" : concat(", TensorFlow ", meta.tensorflow_version());
   table.add({"Versions", concat("producer ", model.versions().producer, ", min consumer ",
@@ -142,7 +140,6 @@ void print_summary(const tfg::Model& model, const tfg::Summary& summary, bool li
 }
 
 void warn_of_broken_edges(const tfg::Graph& graph) {
-  using tfg::detail::in_quotes;
   if (const auto nodes = graph.nodes_with_unresolved_inputs(); !nodes.empty()) {
     warn(concat("inputs that name no node, on ", counted(nodes.count(), "node"), " such as ",
                 in_quotes(nodes.front().name())));
@@ -156,7 +153,7 @@ void warn_of_broken_edges(const tfg::Graph& graph) {
 tfg::Result<int> run_inspect(const Arguments& arguments) {
   const std::string rule = arguments.value("rule", "polygraphy");
   if (rule != "polygraphy" && rule != "nnef") {
-    return usage_error("--rule takes polygraphy or nnef, not ", tfg::detail::in_quotes(rule));
+    return usage_error("--rule takes polygraphy or nnef, not ", in_quotes(rule));
   }
   const tfg::Result<tfg::InferOptions> pins = parse_input_shapes(arguments);
   if (!pins) return pins.error();

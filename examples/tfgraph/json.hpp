@@ -26,7 +26,7 @@ class Json {
 
   Json& null() { return literal("null"); }
   Json& value(std::string_view text) {
-    tfgraph_lite::detail::append_json_string(literal("").text_, text);
+    tfgraph_lite::append_json_string(literal("").text_, text);
     return *this;
   }
   template <class Integer, class = std::enable_if_t<std::is_integral_v<Integer>>>

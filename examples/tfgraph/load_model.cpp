@@ -20,7 +20,7 @@ std::vector<std::string> split_tags(std::string_view text) {
   while (!text.empty()) {
     const std::string_view tag = text.substr(0, text.find_first_of(", "));
     if (!tag.empty()) tags.emplace_back(tag);
-    text = tfg::detail::tail(text, tag.size() + 1);
+    text = tail(text, tag.size() + 1);
   }
   return tags;
 }
@@ -34,13 +34,11 @@ tfg::Result<tfg::Model> load_standard_input(const tfg::LoadOptions& options) {
 }
 
 void mention_other_meta_graphs(const tfg::Model& model) {
-  using tfg::detail::in_quotes;
-  using tfg::detail::join;
   std::vector<std::string> all;
-  for (const tfg::MetaGraphView& meta : model.view().meta_graphs()) all.push_back(in_quotes(join(meta.tags(), ",")));
+  for (const tfg::MetaGraphView& meta : model.view().meta_graphs()) all.push_back(in_quotes(joined(meta.tags(), ",")));
   if (all.size() < 2) return;
-  note(tfg::detail::concat("using the meta graph tagged ", in_quotes(join(model.meta_graph().tags(), ",")),
-                           "; --tags picks one of ", join(all, ", ")));
+  note(concat("using the meta graph tagged ", in_quotes(joined(model.meta_graph().tags(), ",")),
+              "; --tags picks one of ", joined(all, ", ")));
 }
 
 tfg::Result<tfg::Model> load_path(const std::string& path, const tfg::LoadOptions& options) {
@@ -64,7 +62,6 @@ tfg::Result<tfg::Model> load_model(const Arguments& arguments, Weights weights) 
 tfg::Result<tfg::Model> load_whole_model(const std::string& path) { return load_path(path, {}); }
 
 void point_to_functions(const tfg::Model& model, std::string_view fact) {
-  using tfg::detail::contains;
   std::string_view largest;
   std::size_t most = 0;
   for (const tfg::FunctionView& function : model.functions()) {
@@ -76,7 +73,7 @@ void point_to_functions(const tfg::Model& model, std::string_view fact) {
     most = std::max(most, count);
   }
   if (most == 0) return;
-  note(tfg::detail::concat(fact, "; --function '", largest, "' opens one, and tfgraph freeze opens them all"));
+  note(concat(fact, "; --function '", largest, "' opens one, and tfgraph freeze opens them all"));
 }
 
 }  // namespace tfgraph

@@ -1,5 +1,7 @@
+#include <cerrno>
 #include <cstdio>
 #include <string_view>
+#include <system_error>
 
 #include "command.hpp"
 #include "output.hpp"
@@ -19,12 +21,12 @@ void print_overview() {
 }
 
 tfg::Result<const Command*> find_command(std::string_view name) {
-  tfg::detail::Suggestions nearest(name);
+  tfg::Suggestions nearest(name);
   for (const Command& command : commands()) {
     if (command.name == name) return &command;
     nearest.offer(command.name);
   }
-  return usage_error("there is no command ", tfg::detail::in_quotes(name),
+  return usage_error("there is no command ", in_quotes(name),
                      nearest.hint().empty()
                          ? "; the command comes first, as in: tfgraph inspect model.pb; see tfgraph --help"
                          : nearest.hint());
@@ -33,7 +35,7 @@ tfg::Result<const Command*> find_command(std::string_view name) {
 tfg::Result<int> dispatch(int argc, char** argv) {
   const std::string_view first = argc > 1 ? argv[1] : "";
   if (first == "--version") {
-    print(tfg::detail::concat("tfgraph ", tfg::kVersion, '\n'));
+    print(concat("tfgraph ", tfg::kVersion, '\n'));
     return kDone;
   }
   if (argc == 1) return usage_error("give a command and a model, as in: tfgraph inspect model.pb; see tfgraph --help");
@@ -57,7 +59,9 @@ tfg::Result<int> dispatch(int argc, char** argv) {
 int main(int argc, char** argv) {
   tfg::Result<int> exit_code = tfgraph::dispatch(argc, argv);
   if (exit_code && (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)) {
-    exit_code = tfg::detail::last_os_error("write to it", "standard output");
+    exit_code = tfg::with_path(
+        tfg::with_cause(tfg::Error(tfg::Errc::io), "cannot write to it: " + std::generic_category().message(errno)),
+        "standard output");
   }
   if (!exit_code) tfgraph::report(exit_code.error());
   return exit_code.value_or(tfgraph::kFailed);

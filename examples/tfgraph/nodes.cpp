@@ -19,7 +19,7 @@ void print_node_as_json(const tfg::Node& node, tfg::Span<const tfg::TensorType> 
   for (const tfg::Edge& use : node.consumers()) json.value(use.node.name());
   json.end_array().key("outputs").begin_array();
   for (std::size_t port = 0; port < outputs.size(); ++port) {
-    json.begin_object().tensor_members(tfg::detail::concat(node.name(), ':', port), outputs[port]).end_object();
+    json.begin_object().tensor_members(concat(node.name(), ':', port), outputs[port]).end_object();
   }
   json.end_array();
   if (!text.empty()) json.member("text", text);
@@ -33,31 +33,31 @@ void print_node_line(std::string_view label, std::vector<std::string> items) {
     items.resize(kMostShown);
     items.back() = "and " + with_commas(count - kMostShown + 1) + " more";
   }
-  print(tfg::printable(tfg::detail::concat("  ", label, tfg::detail::join(items, ", "))) + '\n');
+  print(tfg::printable(concat("  ", label, joined(items, ", "))) + '\n');
 }
 
 void print_node(const tfg::Node& node, tfg::Span<const tfg::TensorType> outputs, std::string_view text) {
-  print(tfg::printable(tfg::detail::concat(node.name(), "  (", node.op().empty() ? "no op" : node.op(), ')')) + '\n');
+  print(tfg::printable(concat(node.name(), "  (", node.op().empty() ? "no op" : node.op(), ')')) + '\n');
   const auto inputs = node.view().inputs();
   std::vector<std::string> types;
   std::vector<std::string> consumers;
   for (const tfg::TensorType& type : outputs) types.push_back(to_string(type));
   for (const tfg::Edge& use : node.consumers()) {
-    consumers.push_back(tfg::detail::concat(use.is_control() ? "^" : "", use.node.name()));
+    consumers.push_back(concat(use.is_control() ? "^" : "", use.node.name()));
   }
   print_node_line("inputs     ", {inputs.begin(), inputs.end()});
   print_node_line("outputs    ", types);
   print_node_line("consumers  ", consumers);
   while (!text.empty()) {
     const std::string_view line = text.substr(0, text.find('\n'));
-    print(tfg::detail::concat("    ", line, '\n'));
-    text = tfg::detail::tail(text, line.size() + 1);
+    print(concat("    ", line, '\n'));
+    text = tail(text, line.size() + 1);
   }
 }
 
 bool is_selected(std::string_view name, std::string_view op, const std::vector<std::string>& ops,
                  std::string_view text) {
-  return (ops.empty() || std::find(ops.begin(), ops.end(), op) != ops.end()) && tfg::detail::contains(name, text);
+  return (ops.empty() || std::find(ops.begin(), ops.end(), op) != ops.end()) && contains(name, text);
 }
 
 /// The first function that has a node which the flags select, or an empty name.
@@ -74,12 +74,12 @@ std::string_view function_with_match(const tfg::Model& model, const Arguments& a
 
 void explain_no_match(const tfg::Model& model, const tfg::Graph& graph, const Arguments& arguments) {
   if (const std::string_view function = function_with_match(model, arguments); !function.empty()) {
-    note(tfg::detail::concat("no node matches here, but a function has one; try --function '", function, "'"));
+    note(concat("no node matches here, but a function has one; try --function '", function, "'"));
     return;
   }
   const bool is_op_absent = arguments.has("op") && graph.nodes_with_op(arguments.value("op")).empty();
   const std::string typed = arguments.value(is_op_absent ? "op" : "name");
-  tfg::detail::Suggestions nearest(typed);
+  tfg::Suggestions nearest(typed);
   for (const tfg::Node& node : graph.nodes()) nearest.offer(is_op_absent ? node.op() : node.name());
   note("no node matches" + nearest.hint());
 }

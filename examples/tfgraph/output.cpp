@@ -37,7 +37,7 @@ std::string with_commas(std::uint64_t number) {
 }
 
 std::string counted(std::uint64_t number, std::string_view noun) {
-  return tfgraph_lite::detail::concat(with_commas(number), ' ', noun, number == 1 ? "" : "s");
+  return concat(with_commas(number), ' ', noun, number == 1 ? "" : "s");
 }
 
 std::string readable_size(std::uint64_t bytes) {
@@ -45,7 +45,7 @@ std::string readable_size(std::uint64_t bytes) {
   const char* unit = "KMGTPE";
   for (; bytes >= std::uint64_t{1024} * 1024; bytes /= 1024) ++unit;
   const std::uint64_t tenths = (bytes * 10 + 512) / 1024;
-  return tfgraph_lite::detail::concat(tenths / 10, '.', tenths % 10, ' ', *unit, "iB");
+  return concat(tenths / 10, '.', tenths % 10, ' ', *unit, "iB");
 }
 
 void Table::add(std::vector<std::string> cells) {

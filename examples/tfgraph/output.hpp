@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "strings.hpp"
 #include "tfgraph_lite/base/error.hpp"
 
 namespace tfgraph {

@@ -18,8 +18,7 @@ void describe_prune(const tfg::Model& before, const tfg::Model& after) {
   note(line);
   for (const tfg::Node& input : after.graph().nodes_with_op("Placeholder")) {
     if (before.graph().find(input.name()).op() == input.op()) continue;
-    note(tfg::detail::concat("new input: ", input.name(), ":0",
-                             input.consumers().empty() ? ", which no node reads" : ""));
+    note(concat("new input: ", input.name(), ":0", input.consumers().empty() ? ", which no node reads" : ""));
   }
 }
 
@@ -28,8 +27,8 @@ tfg::Result<int> run_prune(const Arguments& arguments) {
     return usage_error("say what to keep, with --output, --signature or --collection");
   }
   for (const std::string& input : arguments.values("input")) {
-    if (!tfg::detail::contains(input, "=")) continue;
-    return usage_error("prune's --input takes a name without a shape, not ", tfg::detail::in_quotes(input));
+    if (!contains(input, "=")) continue;
+    return usage_error("prune's --input takes a name without a shape, not ", in_quotes(input));
   }
   if (const tfg::Status status = require_output(arguments); !status) return status.error();
   const tfg::Result<tfg::Model> model = load_model(arguments, Weights::needed);

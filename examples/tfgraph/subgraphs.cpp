@@ -42,9 +42,8 @@ void print_census_as_json(const tfg::Census& census, tfg::Span<const tfg::Subgra
 }
 
 void print_census(const tfg::Census& census, tfg::Span<const tfg::SubgraphClass> shown) {
-  for (const tfg::SubgraphClass& one : shown)
-    print(tfg::detail::concat(one.count, ' ', tfg::printable(one.signature), '\n'));
-  print(tfg::detail::concat("Total: ", census.total, '\n'));
+  for (const tfg::SubgraphClass& one : shown) print(concat(one.count, ' ', tfg::printable(one.signature), '\n'));
+  print(concat("Total: ", census.total, '\n'));
 }
 
 tfg::Result<int> run_subgraphs(const Arguments& arguments) {
@@ -69,8 +68,7 @@ tfg::Result<int> run_subgraphs(const Arguments& arguments) {
   if (census->pruned_nodes != 0) {
     note("left out " + counted(census->pruned_nodes, "node") + " that train_op does not need; --no-prune keeps them");
   }
-  if (!census->unknown_ops.empty())
-    warn("unknown ops, taken as plain ones: " + tfg::detail::join(census->unknown_ops, ", "));
+  if (!census->unknown_ops.empty()) warn("unknown ops, taken as plain ones: " + joined(census->unknown_ops, ", "));
   const auto shown = tfg::Span<const tfg::SubgraphClass>(census->classes).subspan(0, static_cast<std::size_t>(*top));
   arguments.has("json") ? print_census_as_json(*census, shown) : print_census(*census, shown);
   if (options.function.empty()) point_to_functions(*model, "calls count as single nodes");

@@ -46,9 +46,9 @@ tfg::Result<WeightSources> open_weight_sources(const Arguments& arguments) {
 
 void keep_weights_named(const std::string& text, std::vector<tfg::Weight>& weights) {
   std::vector<tfg::Weight> kept;
-  tfg::detail::Suggestions nearest(text);
+  tfg::Suggestions nearest(text);
   for (const tfg::Weight& weight : weights) {
-    if (tfg::detail::contains(weight.name(), text)) kept.push_back(weight);
+    if (contains(weight.name(), text)) kept.push_back(weight);
     if (kept.empty()) nearest.offer(weight.name());
   }
   if (kept.empty()) note("no weight matches" + nearest.hint());
@@ -86,7 +86,7 @@ void print_weight_group(const std::vector<tfg::Weight>& weights, bool of_variabl
   if (rows.empty()) return;
   print(counted(rows.size(), of_variables ? "variable" : "constant") + ", " + readable_size(total));
   if (!shows_all && rows.size() > kMostShown) {
-    print(tfg::detail::concat("; the largest ", kMostShown, " (--all lists every one)"));
+    print(concat("; the largest ", kMostShown, " (--all lists every one)"));
     std::sort(rows.begin(), rows.end());
     rows.resize(kMostShown);
   }
@@ -119,7 +119,7 @@ tfg::Result<int> print_weights(const std::vector<tfg::Weight>& weights, const Ar
 bool is_weight_source(const WeightSources& sources, const std::filesystem::path& path) {
   std::error_code ignored;
   std::filesystem::path index = path;
-  if (tfg::detail::starts_with(path.extension().string(), ".data-")) index.replace_extension(".index");
+  if (starts_with(path.extension().string(), ".data-")) index.replace_extension(".index");
   return std::filesystem::equivalent(index, sources.checkpoint.path(), ignored) ||
          (sources.model && std::filesystem::equivalent(path, sources.model->path(), ignored));
 }

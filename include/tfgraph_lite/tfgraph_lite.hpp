@@ -8,6 +8,7 @@
 #include "tfgraph_lite/analyze/summary.hpp"
 #include "tfgraph_lite/base/hosted/error_line.hpp"
 #include "tfgraph_lite/base/hosted/json_string.hpp"
+#include "tfgraph_lite/base/hosted/suggest.hpp"
 #include "tfgraph_lite/core.hpp"
 #include "tfgraph_lite/eval/tensor.hpp"
 #include "tfgraph_lite/infer/infer.hpp"

@@ -1,4 +1,5 @@
 #include "tfgraph_lite/weights/checkpoint.hpp"
+#include "tfgraph_lite/weights/bundle/crc32c.hpp"
 
 #include "support/bundle.hpp"
 #include "support/testing.hpp"

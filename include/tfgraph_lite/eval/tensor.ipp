@@ -12,6 +12,7 @@
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/eval/tensor.hpp"
 #include "tfgraph_lite/view/hosted/tensor_content.hpp"
+#include "tfgraph_lite/wire/hosted/encoder.hpp"
 
 namespace tfgraph_lite {
 namespace detail {

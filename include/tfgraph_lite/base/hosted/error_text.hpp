@@ -9,6 +9,13 @@
 
 // How hosted code words its errors. Each function here returns an error that owns all of its text.
 namespace tfgraph_lite {
+
+/// A name in quotes, cut short if a message could not bear it.
+inline std::string in_quotes(std::string_view name) {
+  constexpr std::size_t kLongest = 300;
+  return std::string("'").append(detail::head(name, kLongest)).append(name.size() > kLongest ? "...'" : "'");
+}
+
 namespace detail {
 
 template <class Part>
@@ -28,11 +35,7 @@ std::string concat(const Parts&... parts) {
   return out;
 }
 
-/// A name in quotes, cut short if a message could not bear it.
-inline std::string in_quotes(std::string_view name) {
-  constexpr std::size_t kLongest = 300;
-  return concat('\'', head(name, kLongest), name.size() > kLongest ? "...'" : "'");
-}
+using tfgraph_lite::in_quotes;
 
 /// The strings of a range, with `separator` between them.
 template <class Strings>
