@@ -84,6 +84,38 @@ TEST_CASE("a function that nothing calls has the shapes that it declares") {
   CHECK(to_string(testing::must(tfg::infer_function(model, "f")).outputs(0)[0]) == "float32[?, 5]");
 }
 
+TEST_CASE("what a function records of an argument does not survive a change to the input") {
+  const std::string recorded = proto::sized(1, proto::sized(7, proto::shape({8, 3})));
+  const std::string arg_attr =
+      proto::sized(7, proto::number(1, 0) + proto::sized(2, proto::entry(1, "_output_shapes", recorded)));
+  const std::string record = shapes_attr("_output_shapes", {{8, 3}});
+  const std::string graph = unary_function("f", body_op("t", "Tanh", {"a"}, record) + arg_attr, "t:y:0") +
+                            proto::placeholder("x", {-1, 3}) + op("odd", "Mystery", {});
+  CHECK(Inferred(graph + op("y", "f", {"x"}, record))["y"] == "[?, 3]");
+  CHECK(Inferred(graph + op("y", "f", {"odd"}))["y"] == "[8, 3]");
+}
+
+TEST_CASE("all bodies at once have only what holds in every call") {
+  const auto inside = [](const std::string& rest) {
+    const tfg::Model model = testing::model_from(unary_function("leaf", body_op("t", "Tanh", {"a"}), "t:y:0") +
+                                                 unary_function("outer", body_op("c", "leaf", {"a"}), "c:r:0") +
+                                                 proto::placeholder("x", {2, 3}) + op("y", "outer", {"x"}) + rest);
+    const std::vector<tfg::Inference> all = testing::must(tfg::infer_all(model));
+    REQUIRE(all.size() == 1 + model.functions().size());
+    CHECK(to_string(all[0].outputs(0)[0].shape) == "[2, 3]");
+    return to_string(all[1].outputs(0)[0].shape);
+  };
+  CHECK(inside("") == "[2, 3]");
+  CHECK(inside(proto::placeholder("w", {5, 3}) + op("z", "leaf", {"w"})) == "[?, 3]");
+  CHECK(inside(op("z", "MapDataset", {"x"}, proto::func_attr("f", "outer"))) == "[...]");
+  CHECK(inside(op("z", "SymbolicGradient", {"x", "x"}, calling("leaf"))) == "[...]");
+  CHECK(inside(op("z", "outer", {"x", "x"})) == "[...]");
+  CHECK(inside(unary_function("unused", body_op("c", "leaf", {"a"}), "c:r:0")) == "[...]");
+  const std::string again =
+      body_op("p", "Pack", {"a"}) + body_op("q", "again", {"p:output:0"}) + body_op("c", "leaf", {"a"});
+  CHECK(inside(unary_function("again", again, "c:r:0") + op("z", "again", {"x"})) == "[...]");
+}
+
 /// Functions `f0` to `f<levels>`, each of which calls the next twice. `between` makes the second call's argument.
 std::string doubling_library(int levels, const std::string& between) {
   std::string library = unary_function("f" + std::to_string(levels), "", "a");

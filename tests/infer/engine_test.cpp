@@ -14,7 +14,10 @@ std::string flatten_graph() {
 }
 
 TEST_CASE("pinned inputs give the sizes that follow, and recorded shapes no longer count") {
-  CHECK(Inferred(flatten_graph())["flat"] == "[?, 40]");
+  const std::string odd = op("odd", "Mystery", {"x"}, shapes_attr("_output_shapes", {{-1, 40}}));
+  CHECK(Inferred(flatten_graph() + odd)["odd"] == "[?, 40]");
+  CHECK(Inferred(flatten_graph() + odd, {{{"x", {2, 3, -1}}}, {}})["odd"] == "[...]");
+  CHECK(Inferred(flatten_graph())["flat"] == "[?, ?]");
   CHECK(Inferred(flatten_graph(), {{{"x", {2, 3, -1}}}, {}})["flat"] == "[2, 12]");
   CHECK(Inferred(flatten_graph(), {{{"x:0", {2, -1, -1}}}, {}})["flat"] == "[2, ?]");
   CHECK(Inferred(flatten_graph(), {{{"x", {2, 3, 5}}}, {}})["flat"] == "[2, 15]");
@@ -26,14 +29,67 @@ TEST_CASE("a pin that names no tensor is an error") {
   CHECK(tfg::infer(model, {{{"x:1", {2}}}, {}}).error().code() == tfg::Errc::not_found);
 }
 
-TEST_CASE("a recorded shape fills gaps, unless it contradicts inference") {
-  const Inferred types(placeholder("x", {-1, 3}) + op("fits", "Relu", {"x"}, shapes_attr("_output_shapes", {{2, 3}})) +
-                       op("stale", "Relu", {"x"}, shapes_attr("_output_shapes", {{2, 4}})) +
-                       op("extra", "Relu", {"x"}, shapes_attr("_output_shapes", {{2, 3}, {1}})) +
-                       op("next", "Relu", {"fits"}));
-  CHECK(types["next"] == "[2, 3]");
-  CHECK(types["stale"] == "[?, 3]");
-  CHECK(types["extra"] == "[?, 3]");
+std::string recorded(const Ints& sizes) { return shapes_attr("_output_shapes", {sizes}); }
+
+TEST_CASE("a recorded shape fills the gaps that arise at its node") {
+  const std::string graph = placeholder("x", {-1, 3}) + op("odd", "Mystery", {"x"}, recorded({-1, 5})) +
+                            op("next", "Relu", {"odd"}) + op("found", "Where", {"x"}, recorded({7, 2})) +
+                            op("wrong", "Where", {"x"}, recorded({7, 4})) +
+                            op("extra", "Where", {"x"}, shapes_attr("_output_shapes", {{7, 2}, {1}}));
+  const Inferred types(graph);
+  CHECK(types["next"] == "[?, 5]");
+  CHECK(types["found"] == "[7, 2]");
+  CHECK(types["wrong"] == "[?, 2]");
+  CHECK(types["extra"] == "[?, 2]");
+  tfg::InferOptions options;
+  options.trusts_recorded_shapes = false;
+  CHECK(Inferred(graph, options)["next"] == "[...]");
+}
+
+TEST_CASE("a recorded shape does not survive a change to the input") {
+  const std::string rest = op("h", "Relu", {"x"}, recorded({8, 3})) + op("odd", "Mystery", {"h"}, recorded({8, 5}));
+  for (const std::string& own_record : {std::string(), recorded({8, 3}), recorded({-1, 3})}) {
+    const std::string shape = proto::attr("shape", proto::sized(7, proto::shape({-1, 3})));
+    const Inferred types(proto::node("x", "Placeholder", {}, proto::type_attr("dtype", kFloat) + shape + own_record) +
+                         rest);
+    CHECK(types["x"] == "[?, 3]");
+    CHECK(types["h"] == "[?, 3]");
+    CHECK(types["odd"] == "[?, ?]");
+  }
+  CHECK(Inferred(placeholder("x", {12, 3}) + rest)["odd"] == "[?, ?]");
+  CHECK(Inferred(placeholder("x", {8, 3}) + rest)["odd"] == "[8, 5]");
+}
+
+TEST_CASE("values that follow from shapes can be read, whole or in part") {
+  const Inferred types(placeholder("x", {-1, 3}) + placeholder("w", {4, 3}) + op("of_x", "Shape", {"x"}) +
+                       op("of_w", "Shape", {"w"}));
+  const tfg::Edge of_x = types.model.graph().find_tensor("of_x"), of_w = types.model.graph().find_tensor("of_w");
+  CHECK(!types.inference.value_of(of_x));
+  CHECK(types.inference.elements_of(of_x) == std::vector<std::optional<std::int64_t>>{std::nullopt, 3});
+  const tfg::Tensor value = types.inference.value_of(of_w).value_or(tfg::Tensor());
+  CHECK(to_string(value.type()) == "int32[2]");
+  CHECK(testing::must(value.values<std::int64_t>()) == Ints{4, 3});
+  CHECK(!types.inference.value_of(0));
+  CHECK(!types.inference.value_of(of_w.node.id(), 1));
+}
+
+TEST_CASE("sound inference does not assume that a variable keeps its shape") {
+  const std::string declared =
+      proto::type_attr("dtype", kFloat) + proto::attr("shape", proto::sized(7, proto::shape({2})));
+  const std::string graph = proto::node("old", "VariableV2", {}, declared) +
+                            proto::node("v", "VarHandleOp", {}, declared) +
+                            op("read", "ReadVariableOp", {"v"}, proto::type_attr("dtype", kFloat));
+  tfg::InferOptions options;
+  options.is_sound = true;
+  for (const char* name : {"old", "read"}) {
+    CHECK(Inferred(graph)[name] == "[2]");
+    CHECK(Inferred(graph, options)[name] == "[...]");
+  }
+}
+
+TEST_CASE("a range of types outlives the inference that gave it") {
+  const auto types = tfg::infer(testing::model_from(placeholder("x", {2, 3})))->outputs(0);
+  CHECK(to_string(types[0]) == "float32[2, 3]");
 }
 
 TEST_CASE("inference goes on past unknown ops, missing inputs and cycles, in any stored order") {

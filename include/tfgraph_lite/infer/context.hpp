@@ -27,6 +27,8 @@ struct Environment {
   Calls& calls;
   /// Whether shapes that the file records still hold. They do not once an input is pinned.
   bool trusts_records = true;
+  /// See `InferOptions::is_sound`.
+  bool is_sound = false;
   /// Whether to know no more than TensorFlow's import does, so as to reject nothing that it accepts.
   bool is_as_imported = false;
   /// How much more may be stored, counted in small facts.
@@ -43,6 +45,20 @@ class Context : public Attrs {
 
   const Environment& environment() const { return environment_; }
   bool is_as_imported() const { return environment_.is_as_imported; }
+  bool is_sound() const { return environment_.is_sound; }
+
+  /// Says that the outputs are inputs of the model.
+  void mark_fed() { is_fed_ = true; }
+  bool is_fed() const { return is_fed_; }
+
+  /// A fact for each of the node's outputs, or none where the function cannot be followed.
+  std::vector<Fact> call(std::string_view function, Span<const Fact> arguments) {
+    has_called_ = true;
+    std::vector<Fact> results = environment_.calls.call(function, arguments);
+    if (count(results) != outputs()) results.clear();
+    return results;
+  }
+  bool has_called() const { return has_called_; }
 
   // Inputs.
 
@@ -142,6 +158,7 @@ class Context : public Attrs {
   void out(Index port, const Fact& source) {
     out(port, source.type.shape, source.values);
     hold(port, source.contents);
+    if (has_port(port)) outputs_[to_size(port)].doubt = source.doubt;
   }
   void out_all(const Shape& shape) {
     for (Index port = 0; port < outputs(); ++port) out(port, shape);
@@ -178,7 +195,7 @@ class Context : public Attrs {
   Span<Fact> outputs_;
   std::string mismatch_;
   std::int64_t spent_ = 0;
-  bool is_beyond_import_ = false;
+  bool is_beyond_import_ = false, is_fed_ = false, has_called_ = false;
 };
 
 }  // namespace tfgraph_lite::detail::inference

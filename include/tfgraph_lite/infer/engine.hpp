@@ -20,13 +20,16 @@ class Engine final : private Calls {
   Engine(const Model& model, const InferOptions& options)
       : model_(model),
         options_(options),
-        environment_{model.ops(), model.versions(), *this, options.input_shapes.empty(), false, 0},
+        environment_{model.ops(), model.versions(), *this, trusts_records(options), options.is_sound, false, 0},
         functions_(model.functions().size()) {
     grow_room(kBaseRoom);
   }
 
   Environment& environment() { return environment_; }
   std::int64_t& work() { return work_; }
+  /// False once the work allowed is used up.
+  bool can_follow() const { return work_ < work_allowed_; }
+  void follow_calls(bool follows) { follows_calls_ = follows; }
 
   /// Plans `plan.graph`, and makes room for it. False if it has too many tensors.
   bool prepare(Plan& plan) {
@@ -49,7 +52,7 @@ class Engine final : private Calls {
   /// What holds of a prepared function's arguments in every call so far. If there was none, what it declares.
   std::vector<Fact> arguments_of(const FunctionView& function) {
     const Function& entry = entry_of(function);
-    return entry.is_called && can_follow() ? entry.arguments : entry.body.declared;
+    return entry.is_called && !entry.has_odd_call ? entry.arguments : entry.body.declared;
   }
 
  private:
@@ -59,11 +62,15 @@ class Engine final : private Calls {
   static constexpr std::int64_t kWorkPerItem = 64;  // For each node and edge.
 
   struct Function {
-    bool is_prepared = false, is_usable = false, is_called = false, is_running = false;
+    bool is_prepared = false, is_usable = false, is_called = false, is_running = false, has_odd_call = false;
     Body body;
     std::vector<Fact> arguments;
     std::map<std::string, std::vector<Fact>> results;  // By the key of the arguments.
   };
+
+  static bool trusts_records(const InferOptions& options) {
+    return options.trusts_recorded_shapes && !options.is_sound && options.input_shapes.empty();
+  }
 
   Function& entry_of(const FunctionView& function) {
     return functions_[distance(model_.functions().data(), &function)];
@@ -84,16 +91,17 @@ class Engine final : private Calls {
     environment_.room += granted;
   }
 
-  bool can_follow() const { return work_ < work_allowed_; }
-
   std::vector<Fact> call(std::string_view name, Span<const Fact> given) override {
     const FunctionView* function = model_.find_function(name);
     work_ += weight_of(given);
-    if (function == nullptr || environment_.is_as_imported || !can_follow()) return {};
-    const Body* called = body(*function);
-    if (called == nullptr || called->declared.size() != given.size()) return {};
-    const std::vector<Fact> arguments = bind(*called, given);
+    if (function == nullptr || !follows_calls_) return {};
     Function& entry = entry_of(*function);
+    const Body* called = can_follow() ? body(*function) : nullptr;
+    if (called == nullptr || called->declared.size() != given.size()) {
+      entry.has_odd_call = true;
+      return {};
+    }
+    const std::vector<Fact> arguments = bind(*called, given);
     if (!std::exchange(entry.is_called, true)) entry.arguments = arguments;
     widen(entry.arguments, arguments);
     if (entry.is_running || depth_ >= model_.limits().max_call_depth) return {};
@@ -120,7 +128,10 @@ class Engine final : private Calls {
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       const Fact& declared = called.declared[i];
       if (declared.type.dtype != DType::invalid) arguments[i].type.dtype = declared.type.dtype;
-      arguments[i].type.shape = refined(arguments[i].type.shape, declared.type.shape);
+      Shape shape = refined(arguments[i].type.shape, declared.type.shape);
+      const bool is_narrowed = arguments[i].doubt != Doubt::none && shape != arguments[i].type.shape;
+      if (is_narrowed || contradict(shape, declared.type.shape)) arguments[i].doubt = Doubt::stale;
+      if (!is_narrowed) arguments[i].type.shape = std::move(shape);
       if (arguments[i].contents.types.empty()) arguments[i].contents.types = declared.contents.types;
     }
     return arguments;
@@ -147,6 +158,7 @@ class Engine final : private Calls {
   std::int64_t room_granted_ = 0, planned_ = 0;
   std::int64_t work_ = 0, work_allowed_ = kBaseWork;
   std::uint32_t depth_ = 0;
+  bool follows_calls_ = true;
 };
 
 }  // namespace tfgraph_lite::detail::inference

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -38,12 +39,22 @@ struct Contents {
 
 inline Contents holding(std::vector<TensorType> types) { return {std::move(types), kUnknown, Shape()}; }
 
+/// How far the shapes that the file records can be believed of a tensor, and of those that follow from it.
+enum class Doubt : std::uint8_t {
+  none,
+  open,   ///< It has gaps that the model's inputs left.
+  stale,  ///< A record before it was made for other inputs.
+};
+
+constexpr Doubt worse(Doubt a, Doubt b) { return a < b ? b : a; }
+
 /// All that is known of one tensor.
 struct Fact {
   TensorType type;
   /// Every element in row-major order, or none. Each lies within `MaybeInt::kHuge`.
   Values values;
   Contents contents;
+  Doubt doubt = Doubt::none;
 };
 
 /// The declared shape of the `index`th thing that a handle holds.
@@ -72,7 +83,8 @@ inline Contents alike(const Contents& a, const Contents& b) {
 
 /// What is known of a tensor that is one or the other.
 inline Fact either(const Fact& a, const Fact& b) {
-  Fact result{{a.type.dtype, either(a.type.shape, b.type.shape)}, {}, either(a.contents, b.contents)};
+  Fact result{
+      {a.type.dtype, either(a.type.shape, b.type.shape)}, {}, either(a.contents, b.contents), worse(a.doubt, b.doubt)};
   if (a.values.size() != b.values.size() || !is_complete(result.type.shape)) return result;
   for (std::size_t i = 0; i < a.values.size(); ++i) {
     result.values.push_back(a.values[i] == b.values[i] ? a.values[i] : Value());
@@ -93,7 +105,7 @@ inline void append_key(std::string& key, const Shape& shape) {
 inline std::string key_of(Span<const Fact> facts) {
   std::string key;
   for (const Fact& fact : facts) {
-    append_key(key, fact.type.shape);
+    append_key(key += static_cast<char>(fact.doubt), fact.type.shape);
     for (const Value& value : fact.values) append_number(key += value ? 'v' : '?', value.value_or(0));
     for (const TensorType& type : fact.contents.types) {
       append_number(key += 't', static_cast<double>(type.dtype));

@@ -2,66 +2,64 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
-#include <string>
-#include <utility>
 #include <vector>
 
-#include "tfgraph_lite/infer/pass.hpp"
+#include "tfgraph_lite/base/hosted/shared_span.hpp"
+#include "tfgraph_lite/eval/tensor.hpp"
+#include "tfgraph_lite/infer/options.hpp"
+#include "tfgraph_lite/model/model.hpp"
 
 namespace tfgraph_lite {
+namespace detail::inference {
+struct Findings;
+}  // namespace detail::inference
 
-/// The dtype and shape of every tensor in a graph or a function's body. It keeps its model alive.
+/// The dtype and shape of every tensor in a graph or a function's body. It keeps its model alive, and is cheap to copy.
 class Inference {
  public:
   Inference() = default;
-  /// Internal.
-  Inference(const Model& model, detail::inference::Plan plan, std::vector<detail::inference::Fact> facts,
-            std::vector<ShapeMismatch> found)
-      : model_(model), plan_(std::move(plan)), mismatches_(std::move(found)) {
-    types_.reserve(facts.size());
-    first_held_.reserve(facts.size() + 1);
-    for (detail::inference::Fact& fact : facts) {
-      types_.push_back(std::move(fact.type));
-      first_held_.push_back(held_.size());
-      for (TensorType& type : fact.contents.types) held_.push_back(std::move(type));
-    }
-    first_held_.push_back(held_.size());
-  }
 
   /// The graph or body to which node ids refer.
-  const Graph& graph() const { return plan_.graph; }
+  const OwnedGraph& graph() const&;
+  OwnedGraph graph() const&& { return graph(); }
 
   /// A type for each of a node's outputs. Empty if there is no such node.
-  Span<const TensorType> outputs(NodeId node) const {
-    if (node >= plan_.steps.size()) return {};
-    return {types_.data() + plan_.first_tensor[node], detail::inference::to_size(plan_.outputs_of(node))};
-  }
+  SharedSpan<TensorType> outputs(NodeId node) const;
 
   /// The type of the tensor that an input edge carries. Unknown for a control edge or one that names no tensor.
-  const TensorType& type_of(const Edge& input) const {
-    const auto tensor = plan_.tensor_on(input);
-    return tensor < 0 ? detail::inference::Context::nothing().type : types_[detail::inference::to_size(tensor)];
-  }
+  const TensorType& type_of(const Edge& input) const&;
+  TensorType type_of(const Edge& input) const&& { return type_of(input); }
+
+  /// The value of a small tensor, if every element of it is known, be that from constants or from shapes.
+  std::optional<Tensor> value_of(const Edge& input) const;
+  std::optional<Tensor> value_of(NodeId node, std::size_t port = 0) const;
+
+  /// Each element of a small int32, int64 or bool tensor, in row-major order, if it is known. Empty where the tensor's
+  /// elements were not followed.
+  std::vector<std::optional<std::int64_t>> elements_of(const Edge& input) const;
+  std::vector<std::optional<std::int64_t>> elements_of(NodeId node, std::size_t port = 0) const;
 
   /// What an output that is a handle or a list is declared to hold: a variable's value, a list's element, a queue's
   /// components, or a table's key and value. Empty where that is unknown.
-  Span<const TensorType> held_types(NodeId node, std::size_t port = 0) const {
-    if (port >= outputs(node).size()) return {};
-    const std::size_t tensor = plan_.first_tensor[node] + port;
-    return {held_.data() + first_held_[tensor], first_held_[tensor + 1] - first_held_[tensor]};
-  }
+  SharedSpan<TensorType> held_types(NodeId node, std::size_t port = 0) const;
+  /// What the shapes of all the elements that were stored in a list or a TensorArray's flow have in common.
+  Shape stored_shape(NodeId node, std::size_t port = 0) const;
 
   /// In dependency order, those for which TensorFlow would refuse to import the graph. A function's body has none.
-  Span<const ShapeMismatch> mismatches() const { return mismatches_; }
+  SharedSpan<ShapeMismatch> mismatches() const;
 
  private:
-  std::optional<Model> model_;
-  detail::inference::Plan plan_;
-  std::vector<TensorType> types_;  // By tensor, as is the next.
-  std::vector<std::size_t> first_held_;
-  std::vector<TensorType> held_;
-  std::vector<ShapeMismatch> mismatches_;
+  friend struct detail::inference::Findings;
+
+  const detail::inference::Findings& findings() const;
+
+  std::shared_ptr<const detail::inference::Findings> findings_;
 };
 
 }  // namespace tfgraph_lite
+
+#ifndef TFGRAPH_LITE_COMPILED
+#include "tfgraph_lite/infer/inference.ipp"
+#endif

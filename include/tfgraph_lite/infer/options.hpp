@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 
@@ -13,6 +14,11 @@ struct InferOptions {
   std::map<std::string, Shape> input_shapes;
   /// Rules by op. One takes the place of any that is built in.
   std::map<std::string, ShapeRule, std::less<>> rules;
+  /// False ignores `_output_shapes`, and the shapes recorded on functions, branches and loops.
+  bool trusts_recorded_shapes = true;
+  /// Gives only what holds in every run that succeeds on inputs of the declared shapes, as a rewrite needs. It ignores
+  /// recorded shapes too, and assumes neither that a variable keeps its shape nor that all of a list was written.
+  bool is_sound = false;
 };
 
 }  // namespace tfgraph_lite

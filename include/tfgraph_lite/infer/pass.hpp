@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tfgraph_lite/infer/plan.hpp"
+#include "tfgraph_lite/infer/records.hpp"
 
 namespace tfgraph_lite::detail::inference {
 
@@ -135,7 +136,10 @@ class Pass {
     if (environment_.is_as_imported && !import_knows_values(context)) {
       for (Fact& output : outputs) output.values.clear();
     }
-    if (environment_.trusts_records) fill_from_record(context, outputs);
+    if (environment_.trusts_records && !node.is_argument()) {
+      const Plan::Step& step = plan_.steps[node.id()];
+      Records(context, step.custom_rule == nullptr ? step.rule : nullptr, outputs).apply();
+    }
     apply_pins(static_cast<Index>(first), outputs);
     account(context, outputs);
   }
@@ -145,7 +149,7 @@ class Pass {
       RuleContext facade(context);
       step.custom_rule(facade);
     } else if (step.rule != nullptr) {
-      step.rule->function != nullptr ? step.rule->function(context) : match(context, step.rule->signature);
+      step.rule->apply(context);
     }
   }
 
@@ -166,19 +170,6 @@ class Pass {
       if (!context.is_constant(input)) return false;
     }
     return true;
-  }
-
-  static void fill_from_record(Context& context, Span<Fact> outputs) {
-    bool has_gap = false;
-    for (const Fact& output : outputs) has_gap = has_gap || !is_complete(output.type.shape);
-    if (!has_gap) return;
-    const Repeated<ShapeView> recorded = context.stated_attr("_output_shapes").as_shapes().value_or({});
-    if (recorded.count() != outputs.size()) return;
-    Fact* output = outputs.begin();
-    for (const ShapeView& shape : recorded) {
-      output->type.shape = refined(output->type.shape, to_shape(shape));
-      ++output;
-    }
   }
 
   void apply_pins(Index first, Span<Fact> outputs) const {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -102,6 +103,10 @@ inline std::vector<Fact> declared_arguments(const FunctionView& function, bool t
   }
   std::uint64_t index = 0;
   for (const ShapeView& shape : function.attr("_input_shapes").as_shapes().value_or({})) record(index++, shape);
+  for (Fact& argument : arguments) {
+    const Shape& shape = argument.type.shape;
+    if (shape.has_rank() && !is_complete(shape)) argument.doubt = Doubt::open;
+  }
   return arguments;
 }
 

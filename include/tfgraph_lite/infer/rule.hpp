@@ -5,11 +5,16 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 
-#include "tfgraph_lite/infer/signature.hpp"
+#include "tfgraph_lite/graph/node.hpp"
+#include "tfgraph_lite/ops/tensor_type.hpp"
+#include "tfgraph_lite/view/attr.hpp"
 
 namespace tfgraph_lite {
+namespace detail::inference {
+class Context;
+class Pass;
+}  // namespace detail::inference
 
 /// A node whose inputs have shapes that its op cannot take.
 struct ShapeMismatch {
@@ -20,36 +25,29 @@ struct ShapeMismatch {
 /// What a `ShapeRule` can read and say about one node. An input or output that does not exist is harmless to name.
 class RuleContext {
  public:
-  /// Internal.
-  explicit RuleContext(detail::inference::Context& context) : context_(context) {}
-
   /// A node's attr, or else its op's default.
-  AttrView attr(std::string_view key) const { return context_.attr(key); }
+  AttrView attr(std::string_view key) const;
 
   /// Control inputs do not count.
-  std::size_t input_count() const { return detail::inference::to_size(context_.inputs()); }
-  const TensorType& input(std::size_t index) const { return context_.fact(position(index)).type; }
+  std::size_t input_count() const;
+  const TensorType& input(std::size_t index) const;
   /// One element of a small integer input, in row-major order, if it is known.
-  std::optional<std::int64_t> input_value(std::size_t index, std::size_t element = 0) const {
-    const detail::inference::MaybeInt value = context_.value(position(index), position(element));
-    return value.exact() ? std::optional<std::int64_t>(*value) : std::nullopt;
-  }
+  std::optional<std::int64_t> input_value(std::size_t index, std::size_t element = 0) const;
 
   /// For an op with no definition, the ports up to the highest in use, and at least one.
-  std::size_t output_count() const { return detail::inference::to_size(context_.outputs()); }
+  std::size_t output_count() const;
   /// `DType::invalid` keeps the dtype that the op's definition gives.
-  void set_output(std::size_t port, const TensorType& type) {
-    if (type.dtype != DType::invalid) context_.set_dtype(position(port), type.dtype);
-    context_.out(position(port), detail::inference::ShapeBuilder().add(type.shape).take());
-  }
+  void set_output(std::size_t port, const TensorType& type);
 
   /// Checks the inputs' shapes and gives the outputs', by a signature such as `[B,m,k] [k,n] -> [B,m,n]`.
-  void match(std::string_view signature) { detail::inference::match(context_, signature); }
+  void match(std::string_view signature);
   /// Reports that the inputs do not fit. The outputs' shapes stay unknown.
-  void mismatch(std::string message) { context_.mismatch(std::move(message)); }
+  void mismatch(std::string message);
 
  private:
-  static detail::inference::Index position(std::size_t index) { return static_cast<detail::inference::Index>(index); }
+  friend class detail::inference::Pass;
+
+  explicit RuleContext(detail::inference::Context& context) : context_(context) {}
 
   detail::inference::Context& context_;
 };
@@ -58,3 +56,7 @@ class RuleContext {
 using ShapeRule = void (*)(RuleContext&);
 
 }  // namespace tfgraph_lite
+
+#ifndef TFGRAPH_LITE_COMPILED
+#include "tfgraph_lite/infer/rule.ipp"
+#endif

@@ -18,6 +18,7 @@ using Index = std::int64_t;
 inline constexpr Index kMaxRank = 254;
 
 constexpr std::size_t to_size(Index index) { return static_cast<std::size_t>(index); }
+constexpr Index to_index(std::size_t size) { return static_cast<Index>(size); }
 
 template <class Container>
 Index count(const Container& items) {

@@ -106,6 +106,11 @@ struct Rule {
   constexpr Rule(const char* names, const char* text) : ops(names), signature(text) {}
   constexpr Rule(const char* names, void (*code)(Context&)) : ops(names), function(code) {}
 
+  void apply(Context& c) const {
+    if (function != nullptr) return function(c);
+    match(c, signature);
+  }
+
   const char* ops;  ///< Separated by spaces.
   const char* signature = nullptr;
   void (*function)(Context&) = nullptr;

@@ -47,13 +47,6 @@ inline std::vector<Fact> arguments_from(Context& c, Index first) {
   return arguments;
 }
 
-/// A fact for each of the node's outputs, or none where the function cannot be followed.
-inline std::vector<Fact> call(Context& c, std::string_view function, const std::vector<Fact>& arguments) {
-  std::vector<Fact> results = c.environment().calls.call(function, arguments);
-  if (count(results) != c.outputs()) results.clear();
-  return results;
-}
-
 /// Keeps what is true of `others` too. Nothing is known of those that are missing.
 inline void widen(std::vector<Fact>& facts, const std::vector<Fact>& others) {
   for (std::size_t i = 0; i < facts.size(); ++i) {
@@ -61,36 +54,31 @@ inline void widen(std::vector<Fact>& facts, const std::vector<Fact>& others) {
   }
 }
 
-/// Gives the outputs, with gaps filled from the node's `output_shapes`.
-inline void output_results(Context& c, std::vector<Fact> results) {
-  results.resize(to_size(c.outputs()));
-  const std::vector<Shape> recorded = c.shapes("output_shapes");
-  const bool has_record = c.environment().trusts_records && recorded.size() == results.size();
-  for (std::size_t port = 0; port < results.size(); ++port) {
-    if (has_record) results[port].type.shape = refined(results[port].type.shape, recorded[port]);
-    c.out(static_cast<Index>(port), results[port]);
-  }
+inline void output_results(Context& c, const std::vector<Fact>& results) {
+  for (Index port = 0; port < count(results); ++port) c.out(port, results[to_size(port)]);
 }
 
 /// For a node whose op is the name of a library function.
-inline void call_by_op(Context& c) { output_results(c, call(c, c.op(), arguments_from(c, 0))); }
+inline void call_by_op(Context& c) { output_results(c, c.call(c.op(), arguments_from(c, 0))); }
 
 inline void call_by_attr(Context& c) {
-  output_results(c, call(c, c.function("f"), arguments_from(c, c.op() == "RemoteCall" ? 1 : 0)));
+  output_results(c, c.call(c.function("f"), arguments_from(c, c.op() == "RemoteCall" ? 1 : 0)));
 }
 
 inline void branch(Context& c) {
   const std::vector<std::string_view> branches =
-      ends_with(c.op(), "If") ? std::vector<std::string_view>{c.function("then_branch"), c.function("else_branch")}
-                              : c.texts("branches");
+      c.op() != "Case" && c.op() != "StatelessCase"
+          ? std::vector<std::string_view>{c.function("then_branch"), c.function("else_branch")}
+          : c.texts("branches");
   if (branches.empty()) return;
   const std::vector<Fact> arguments = arguments_from(c, 1);
-  std::vector<Fact> results = call(c, branches[0], arguments);
-  for (std::size_t i = 1; i < branches.size() && !results.empty(); ++i) {
-    const std::vector<Fact> others = call(c, branches[i], arguments);
-    others.empty() ? results.clear() : widen(results, others);
+  std::vector<Fact> results = c.call(branches[0], arguments);
+  for (std::size_t i = 1; i < branches.size(); ++i) {
+    const std::vector<Fact> others = c.call(branches[i], arguments);
+    if (others.empty()) results.clear();
+    widen(results, others);
   }
-  output_results(c, std::move(results));
+  output_results(c, results);
 }
 
 /// Goes round the body until nothing more changes. `For` passes its counter before the loop's variables.
@@ -103,16 +91,16 @@ inline void loop(Context& c) {
     const std::string previous = key_of(state);
     std::vector<Fact> arguments = state;
     if (has_counter) arguments.insert(arguments.begin(), Fact{{DType::int32, Shape::scalar()}, {}, {}});
-    widen(state, call(c, c.function("body"), arguments));
+    widen(state, c.call(c.function("body"), arguments));
     if (key_of(state) == previous) break;
   }
-  if (!has_counter) call(c, c.function("cond"), state);  // Only so that its arguments are known.
-  if (count(state) == c.outputs()) output_results(c, std::move(state));
+  if (!has_counter) c.call(c.function("cond"), state);  // Only so that its arguments are known.
+  if (count(state) == c.outputs()) output_results(c, state);
 }
 
 /// The outputs are the gradients of the first inputs.
 inline void symbolic_gradient(Context& c) {
-  for (Index port = 0; port < c.outputs(); ++port) {
+  for (Index port = 0; port < c.outputs() && !c.is_sound(); ++port) {
     c.out(port, c.fact(port).type.dtype == DType::resource ? held_shape(c.fact(port)) : c.in(port));
   }
 }

@@ -88,6 +88,7 @@ inline void binary(Context& c) {
 /// Without `incompatible_shape_error`, shapes that do not broadcast give a scalar.
 inline void equality(Context& c) {
   const bool may_be_scalar = !c.flag("incompatible_shape_error");
+  if (may_be_scalar && c.is_sound() && !(is_complete(c.in(0)) && is_complete(c.in(1)))) return;
   for (Index axis = -1; may_be_scalar && -axis <= lesser(rank_of(c.in(0)), rank_of(c.in(1))); --axis) {
     const MaybeInt left = at(c.in(0), axis);
     const MaybeInt right = at(c.in(1), axis);

@@ -38,7 +38,7 @@ inline void tensor_array_gradient(Context& c) {
 
 /// The shape of an element of the array whose handle is the first input and whose flow is the last.
 inline Shape array_element(Context& c) {
-  const bool trusts_flow = !c.fact(0).contents.stored && !c.is_as_imported();
+  const bool trusts_flow = !c.fact(0).contents.stored && !c.is_as_imported() && !c.is_sound();
   return refined(held_shape(c.fact(0)), trusts_flow ? stored_shape(c.fact(c.inputs() - 1)) : Shape());
 }
 
@@ -72,11 +72,21 @@ inline void output_list(Context& c, Contents contents, MaybeInt length) {
   c.hold(0, contents);
 }
 
+/// An element that was never written has the shape that the list or its reader asks for, if that is complete, and only
+/// otherwise the shape of those that were.
+inline bool may_differ_from_stored(Context& c, Index shape_input) {
+  return c.is_sound() && !c.is_constant(shape_input);
+}
+
 inline Contents declared_list(Context& c, Index shape_input) {
   return empty_list(c.dtype("element_dtype"), c.shape_in(shape_input), kUnknown);
 }
 
-inline void new_list(Context& c) { output_list(c, declared_list(c, 0), c.op() == "EmptyTensorList" ? 0 : c.value(1)); }
+inline void new_list(Context& c) {
+  Contents contents = declared_list(c, 0);
+  if (may_differ_from_stored(c, 0)) contents.stored = Shape();
+  output_list(c, contents, c.op() == "EmptyTensorList" ? 0 : c.value(1));
+}
 
 inline void list_from_tensor(Context& c) {
   output_list(c, storing(declared_list(c, 1), from(c.in(0), 1)), at(c.in(0), 0));
@@ -106,28 +116,33 @@ inline void list_concat_lists(Context& c) {
   c.out(0, refined(c.in(0), c.in(1)));
 }
 
-/// The shape of an element of the list in input 0, given one more source of it.
-inline Shape list_element(Context& c, const Shape& given) {
-  return refined(refined(held_shape(c.fact(0)), given), c.is_as_imported() ? Shape() : stored_shape(c.fact(0)));
+/// The shape of an element of the list in input 0, of which another input, or else an attr, says more.
+inline Shape list_element(Context& c, Index shape_input) {
+  const Shape given = shape_input < c.inputs() ? c.shape_in(shape_input) : c.shape_attr("element_shape");
+  const bool trusts_stored = !c.is_as_imported() && !may_differ_from_stored(c, shape_input);
+  return refined(refined(held_shape(c.fact(0)), given), trusts_stored ? stored_shape(c.fact(0)) : Shape());
 }
 
 inline void list_pop(Context& c) {
   output_list(c, c.fact(0).contents, c.fact(0).contents.length - 1);
-  c.out(1, list_element(c, c.shape_in(1)));
+  c.out(1, list_element(c, 1));
 }
 
-inline void list_get_item(Context& c) { c.out(0, list_element(c, c.shape_in(2))); }
-inline void list_gather(Context& c) { c.out(0, refined(c.in(1), of_rank(1)) + list_element(c, c.shape_in(2))); }
-inline void list_element_shape(Context& c) { output_shape_of(c, 0, held_shape(c.fact(0))); }
+inline void list_get_item(Context& c) { c.out(0, list_element(c, 2)); }
+inline void list_gather(Context& c) { c.out(0, refined(c.in(1), of_rank(1)) + list_element(c, 2)); }
+inline void list_element_shape(Context& c) {
+  // A list of unknown rank gives a scalar, and gaps that were filled since are still -1 at run time.
+  if (!c.is_sound()) output_shape_of(c, 0, held_shape(c.fact(0)));
+}
 
 inline void list_stack(Context& c) {
   const MaybeInt given = c.integer("num_elements");
   const MaybeInt length = given >= 0 || c.is_as_imported() ? given : c.fact(0).contents.length;
-  c.out(0, dims({length}) + list_element(c, c.shape_in(1)));
+  c.out(0, dims({length}) + list_element(c, 1));
 }
 
 inline void list_concat(Context& c) {
-  c.out(0, with_size(list_element(c, c.inputs() > 1 ? c.shape_in(1) : c.shape_attr("element_shape")), 0, kUnknown));
+  c.out(0, with_size(list_element(c, 1), 0, kUnknown));
   c.out(1, of_rank(1));
 }
 

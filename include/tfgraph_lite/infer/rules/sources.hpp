@@ -18,12 +18,14 @@ inline void constant(Context& c) {
 }
 
 inline void placeholder(Context& c) {
+  c.mark_fed();
   const Shape shape = c.shape_attr("shape");
   if (rank_of(shape) != 0 || c.environment().versions.empty_shape_is_scalar()) c.out(0, shape);
 }
 
 /// The default can be fed over, so only the declared shape holds.
 inline void placeholder_with_default(Context& c) {
+  c.mark_fed();
   c.same(c.in(0), c.shape_attr("shape"));
   c.out(0, c.shape_attr("shape"));
 }

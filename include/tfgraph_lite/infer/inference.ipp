@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "tfgraph_lite/base/hosted/definition.hpp"
+#include "tfgraph_lite/infer/findings.hpp"
+#include "tfgraph_lite/infer/inference.hpp"
+#include "tfgraph_lite/infer/values.hpp"
+
+namespace tfgraph_lite {
+
+TFGRAPH_LITE_DEFINE Inference detail::inference::Findings::publish(std::shared_ptr<const Findings> findings) {
+  Inference inference;
+  inference.findings_ = std::move(findings);
+  return inference;
+}
+
+TFGRAPH_LITE_DEFINE const detail::inference::Findings& Inference::findings() const {
+  static const detail::inference::Findings none;
+  return findings_ ? *findings_ : none;
+}
+
+TFGRAPH_LITE_DEFINE const OwnedGraph& Inference::graph() const& { return findings().graph; }
+
+TFGRAPH_LITE_DEFINE SharedSpan<TensorType> Inference::outputs(NodeId node) const {
+  return {findings().outputs(node), findings_};
+}
+
+TFGRAPH_LITE_DEFINE const TensorType& Inference::type_of(const Edge& input) const& {
+  static const TensorType unknown;
+  const Span<const TensorType> types = findings().outputs(input.node ? input.node.id() : kNoNode);
+  const auto port = static_cast<std::size_t>(input.port);
+  return port < types.size() ? types[port] : unknown;
+}
+
+TFGRAPH_LITE_DEFINE std::optional<Tensor> Inference::value_of(const Edge& input) const {
+  return value_of(input.node ? input.node.id() : kNoNode, static_cast<std::size_t>(input.port));
+}
+
+TFGRAPH_LITE_DEFINE std::optional<Tensor> Inference::value_of(NodeId node, std::size_t port) const {
+  if (port >= findings().outputs(node).size()) return std::nullopt;
+  const TensorType& type = findings().outputs(node)[port];
+  const detail::inference::Values& values = findings().rest_of(node, port).values;
+  if (!detail::inference::is_followed(type.dtype) || type.shape.element_count() != detail::inference::count(values)) {
+    return std::nullopt;
+  }
+  for (const detail::inference::Value& value : values) {
+    if (!detail::inference::is_exact(value) || !detail::inference::as_element(*value, type.dtype)) return std::nullopt;
+  }
+  const auto tensor_of = [&](auto zero) {
+    std::vector<decltype(zero)> elements;
+    for (const auto& value : values) elements.push_back(static_cast<decltype(zero)>(value.value_or(0)));
+    return Tensor::of(type.shape, elements);
+  };
+  if (type.dtype == DType::boolean) return tensor_of(false);
+  if (type.dtype == DType::int32) return tensor_of(std::int32_t{0});
+  if (type.dtype == DType::int64) return tensor_of(std::int64_t{0});
+  return type.dtype == DType::float32 ? tensor_of(0.0F) : tensor_of(0.0);
+}
+
+TFGRAPH_LITE_DEFINE std::vector<std::optional<std::int64_t>> Inference::elements_of(const Edge& input) const {
+  return elements_of(input.node ? input.node.id() : kNoNode, static_cast<std::size_t>(input.port));
+}
+
+TFGRAPH_LITE_DEFINE std::vector<std::optional<std::int64_t>> Inference::elements_of(NodeId node,
+                                                                                    std::size_t port) const {
+  std::vector<std::optional<std::int64_t>> elements;
+  for (const detail::inference::Value& value : findings().rest_of(node, port).values) {
+    if (detail::inference::is_float(findings().outputs(node)[port].dtype)) break;
+    elements.emplace_back();
+    if (detail::inference::is_exact(value)) elements.back() = static_cast<std::int64_t>(value.value_or(0));
+  }
+  return elements;
+}
+
+TFGRAPH_LITE_DEFINE SharedSpan<TensorType> Inference::held_types(NodeId node, std::size_t port) const {
+  return {findings().rest_of(node, port).contents.types, findings_};
+}
+
+TFGRAPH_LITE_DEFINE Shape Inference::stored_shape(NodeId node, std::size_t port) const {
+  return findings().rest_of(node, port).contents.stored.value_or(Shape());
+}
+
+TFGRAPH_LITE_DEFINE SharedSpan<ShapeMismatch> Inference::mismatches() const {
+  return {findings().mismatches, findings_};
+}
+
+}  // namespace tfgraph_lite
