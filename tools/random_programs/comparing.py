@@ -118,7 +118,7 @@ def cause_of(message: str, path: Path) -> str:
 class Comparison:
     def __init__(self, tfgraph: str, seed: int, path: Path, program: Program) -> None:
         self.tfgraph, self.seed, self.path, self.program = tfgraph, seed, path, program
-        self.writes = bool(program.writes_when)
+        self.writes = program.has_writes
         self.fixed = choose_fixed(program.rng)
         self.load = tf2_loaded if program.needs_tf2_loader else tf1_loaded
         self.known: dict[bool, list[Outcome]] = {}
@@ -140,8 +140,9 @@ class Comparison:
         return make_calls(self.seed, self.fixed if is_fixed else Fixed())
 
     def may_refuse(self, right: list[Outcome], is_fixed: bool) -> bool:
-        flags = {bool(call["flag"]) for call in self.calls(is_fixed)}
-        return bool(flags & self.program.writes_when) or (len(right) > 1 and bool(difference(right[0], right[1])))
+        flag = self.fixed.values.get("flag") if is_fixed else None
+        may_write = self.writes if flag is None else flag in self.program.writes_when
+        return may_write or (len(right) > 1 and bool(difference(right[0], right[1])))
 
     def fault(self, loaded: Loaded, right: list[Outcome], is_fixed: bool) -> str | None:
         calls = self.calls(is_fixed)

@@ -4,7 +4,7 @@ Every random choice is made when a step is planned, because TensorFlow may trace
 """
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -42,6 +42,7 @@ class Program:
     before_saving: list[tf.Operation] = field(default_factory=list)
     at_startup: list[Callable[[], tf.Operation]] = field(default_factory=list)
     extra_outputs: dict[str, tf.Tensor] = field(default_factory=dict)
+    has_writes: bool = False
     writes_when: set[bool] = field(default_factory=set)  # The values of `flag` with which a call may write state.
     needs_tf2_loader: bool = False
     needs_pruning: bool = False
@@ -121,8 +122,9 @@ class Place:
 
         return passed
 
-    def note_write(self) -> None:
-        self.program.writes_when |= self.flags
+    def note_write(self, flags: Iterable[bool] = (False, True)) -> None:
+        self.program.has_writes = True
+        self.program.writes_when |= self.flags.intersection(flags)
 
     def chain(self, *lengths: int) -> Step:
         """Plans some steps, one after the other."""

@@ -81,6 +81,7 @@ def reloaded_tf1(place: Place) -> Step:
     outer, path = place.program, place.program.folder / "inner"
     inner = Program(outer.rng, outer.folder, outer.without, "tf1_reloaded", outer.outline)
     save_tf1(replace(place.inside(is_ordered=False), program=inner), path, 2, 3)
+    outer.has_writes |= inner.has_writes
     outer.writes_when |= inner.writes_when
     loaded = tf.saved_model.load(str(path))
     shutil.rmtree(path)

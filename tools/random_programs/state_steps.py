@@ -92,7 +92,7 @@ def count_calls(place: Place) -> Step:
 def moving_mean(place: Place) -> Step:
     """Batch norm's training branch: it writes only when the flag is set."""
     mean = place.own_variable(place.numbers((WIDTH,)))
-    place.program.writes_when |= place.flags & {True}
+    place.note_write([True])
 
     def run(x: tf.Tensor, settings: Settings) -> tf.Tensor:
         def train() -> tf.Tensor:
