@@ -85,13 +85,13 @@ class PruneWriter final : NameWalker {
   }
 
   void change_library(Editor& library) const {
-    using Library = pb::FunctionDefLibrary;
+    using Fields = pb::FunctionDefLibrary;
     while (library.next()) {
       const Cursor item = library.element();
       std::optional<std::string_view> name;
-      if (library.is(Library::function)) name = FunctionView(item).name();
-      if (library.is(Library::gradient)) name = item.text(pb::GradientDef::function_name);
-      if (library.is(Library::registered_gradients)) name = item.text(pb::RegisteredGradient::registered_op_type);
+      if (library.is(Fields::function)) name = FunctionView(item).name();
+      if (library.is(Fields::gradient)) name = item.text(pb::GradientDef::function_name);
+      if (library.is(Fields::registered_gradients)) name = item.text(pb::RegisteredGradient::registered_op_type);
       if (name && !plan_.keeps_function(*name)) library.drop();
     }
   }
