@@ -10,6 +10,20 @@ project(
 tfgraph_lite_dep = declare_dependency(include_directories: include_directories('include'))
 meson.override_dependency('tfgraph_lite', tfgraph_lite_dep)
 
+# The hosted definitions, compiled once. It is built only for what links it.
+tfgraph_lite_compiled_dep = declare_dependency(
+  compile_args: '-DTFGRAPH_LITE_COMPILED',
+  dependencies: tfgraph_lite_dep,
+  link_with: static_library(
+    'tfgraph_lite_compiled',
+    'include/tfgraph_lite/compiled.cpp',
+    dependencies: tfgraph_lite_dep,
+    build_by_default: false,
+    override_options: ['cpp_std=c++17'],
+  ),
+)
+meson.override_dependency('tfgraph_lite_compiled', tfgraph_lite_compiled_dep)
+
 top_level = not meson.is_subproject()
 
 if get_option('tests') or get_option('command').disable_auto_if(not top_level).allowed()
@@ -17,7 +31,7 @@ if get_option('tests') or get_option('command').disable_auto_if(not top_level).a
   list_sources = find_program('tools/list_sources.py')
   program_dep = declare_dependency(
     compile_args: meson.get_compiler('cpp').get_supported_arguments('-Wno-subobject-linkage'),
-    dependencies: [tfgraph_lite_dep, dependency('threads')],
+    dependencies: [tfgraph_lite_compiled_dep, dependency('threads')],
   )
   tfgraph = executable(
     'tfgraph',

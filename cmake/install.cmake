@@ -5,7 +5,7 @@ include(GNUInstallDirs)
 
 set(single_include "${PROJECT_BINARY_DIR}/single_include")
 set(single_headers "${single_include}/tfgraph_lite.hpp" "${single_include}/tfgraph_lite_core.hpp")
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/include/*.hpp")
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/include/*.[hi]pp")
 add_custom_command(
   OUTPUT ${single_headers}
   COMMAND "${CMAKE_COMMAND}" "-DOUTPUT_DIR=${single_include}" -P "${PROJECT_SOURCE_DIR}/tools/amalgamate.cmake"
@@ -21,11 +21,15 @@ if(TFGRAPH_LITE_COMMAND)
 endif()
 
 set(config_dir "${CMAKE_INSTALL_DATADIR}/cmake/tfgraph_lite")
+set(config_file "${PROJECT_BINARY_DIR}/package/tfgraph_lite-config.cmake")
 set(version_file "${PROJECT_BINARY_DIR}/tfgraph_lite-config-version.cmake")
 install(TARGETS tfgraph_lite EXPORT tfgraph_lite INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
-install(EXPORT tfgraph_lite NAMESPACE tfgraph_lite:: FILE tfgraph_lite-config.cmake DESTINATION "${config_dir}")
+install(EXPORT tfgraph_lite NAMESPACE tfgraph_lite:: FILE tfgraph_lite-targets.cmake DESTINATION "${config_dir}")
+configure_package_config_file("${CMAKE_CURRENT_LIST_DIR}/tfgraph_lite-config.cmake.in" "${config_file}"
+                              INSTALL_DESTINATION "${config_dir}" PATH_VARS CMAKE_INSTALL_INCLUDEDIR
+                              NO_SET_AND_CHECK_MACRO NO_CHECK_REQUIRED_COMPONENTS_MACRO)
 write_basic_package_version_file("${version_file}" COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
-install(FILES "${version_file}" DESTINATION "${config_dir}")
+install(FILES "${config_file}" "${version_file}" DESTINATION "${config_dir}")
 
 # The .pc file finds the headers relative to itself, so that a package can be unpacked anywhere.
 file(RELATIVE_PATH pc_to_include "${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")

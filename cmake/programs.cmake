@@ -21,7 +21,7 @@ function(tfgraph_lite_configure target)
   tfgraph_lite_warn(${target})
 endfunction()
 
-# Compiles TARGET's sources as BATCHES translation units, since each unit pays to compile the library again.
+# Compiles TARGET's sources as BATCHES translation units, since each unit pays to parse the headers again.
 # -DCMAKE_UNITY_BUILD=OFF compiles them one by one.
 function(tfgraph_lite_batch target batches)
   if(DEFINED CMAKE_UNITY_BUILD AND NOT CMAKE_UNITY_BUILD)

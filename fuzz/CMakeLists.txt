@@ -2,6 +2,7 @@
 # NAME_libprotobuf.cpp, if there is one, is its uninstrumented link to libprotobuf; without that, the target is left out.
 # all_fuzzers joins every target in one unoptimised unit, which compiles the library once; all_fuzzers_coverage is the
 # same with line counters in place of the sanitizers. Both run the target that $TFGRAPH_FUZZ_TARGET names.
+# With TFGRAPH_LITE_COMPILED among the flags, TFGRAPH_LITE_FUZZ_LIBRARY is the compiled library to link.
 
 include("${PROJECT_SOURCE_DIR}/cmake/tensorflow_protos.cmake")
 
@@ -21,7 +22,7 @@ function(add_fuzzer name source)
   target_compile_options(${name} PRIVATE ${arg_FLAGS}
                                          "-fsanitize-coverage-ignorelist=${CMAKE_CURRENT_SOURCE_DIR}/support/unguided.txt")
   target_link_options(${name} PRIVATE ${arg_FLAGS})
-  target_link_libraries(${name} PRIVATE mutator ${arg_LIBRARIES})
+  target_link_libraries(${name} PRIVATE mutator ${arg_LIBRARIES} ${TFGRAPH_LITE_FUZZ_LIBRARY})
 endfunction()
 
 file(GLOB names CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *_fuzzer.cpp)

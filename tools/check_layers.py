@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LIBRARY = Path(__file__).resolve().parent.parent / "include/tfgraph_lite"
+EXAMPLES = LIBRARY.parent.parent / "examples"
 CORE_LAYERS = ("base", "wire", "schema", "view", "stream", "graph")
 HOSTED_LAYERS = ("text", "ops", "eval", "model", "io", "weights", "infer", "analyze", "rewrite")
 LAYERS = CORE_LAYERS + HOSTED_LAYERS
@@ -23,12 +24,13 @@ FILE_CALL = re.compile(r"\b(?:std::)?(fopen|freopen|tmpfile|popen|getenv)\(")
 INCLUDE = re.compile(r'^\s*#\s*include\s*([<"][^>"]+)[>"]', re.MULTILINE)
 FORWARDING = "// A released path."
 OWN_PREFIX = '"tfgraph_lite/'
+ENDING = '#ifndef TFGRAPH_LITE_COMPILED\n#include "tfgraph_lite/{}"\n#endif\n'
 
 Headers = dict[str, str]  # From a path below include/tfgraph_lite/ to the file's text.
 
 
-def read_headers() -> Headers:
-    return {path.relative_to(LIBRARY).as_posix(): path.read_text("utf-8") for path in LIBRARY.rglob("*.[hi]pp")}
+def read_headers(folder: Path = LIBRARY) -> Headers:
+    return {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in folder.rglob("*.[hi]pp")}
 
 
 def layer_of(header: str) -> str:
@@ -37,6 +39,15 @@ def layer_of(header: str) -> str:
 
 def is_core(header: str) -> bool:
     return header == CORE_UMBRELLA or (layer_of(header) in CORE_LAYERS and "/hosted/" not in header)
+
+
+def definitions_of(header: str) -> str:
+    return header.removesuffix(".hpp") + ".ipp"
+
+
+def own_includes(header: str, headers: Headers) -> list[str]:
+    names = (spelling.removeprefix(OWN_PREFIX) for spelling in INCLUDE.findall(headers[header]))
+    return [name for name in names if name in headers]
 
 
 def is_compiler_intrinsics(name: str) -> bool:
@@ -48,6 +59,8 @@ def own_include_fault(header: str, included: str, headers: Headers) -> str | Non
         return "does not exist"
     if FORWARDING in headers[included]:
         return "only forwards to another header"
+    if included.endswith(".ipp") and included != definitions_of(header):
+        return "only its own header may include"
     if is_core(header) and not is_core(included):
         return "is hosted, and this header is core"
     if layer_of(header) not in LAYERS:
@@ -73,6 +86,10 @@ def header_faults(header: str, headers: Headers) -> Iterator[str]:
         yield "is in a folder that is not a layer"
     if "#pragma once\n" not in text:
         yield "lacks #pragma once"
+    if definitions_of(header) in headers and not text.endswith(ENDING.format(definitions_of(header))):
+        yield "must end by including its .ipp file, under #ifndef TFGRAPH_LITE_COMPILED"
+    if header.endswith(".ipp") and is_core(header):
+        yield "is in the core, which is always header-only"
     if layer_of(header) != "io" and (call := FILE_CALL.search(text)):
         yield f"calls {call[1]}, which only io/ may do"
     for spelling in INCLUDE.findall(text):
@@ -93,8 +110,36 @@ def reached_from(umbrella: str, headers: Headers) -> set[str]:
         header = pending.pop()
         if header in headers and header not in reached:
             reached.add(header)
-            pending += [spelling.removeprefix(OWN_PREFIX) for spelling in INCLUDE.findall(headers[header])]
+            pending += own_includes(header, headers)
     return reached
+
+
+def include_cycle(entry: str, headers: Headers) -> list[str]:
+    """Follows the preprocessor from `entry`, to find a file included again before its own declarations are reached."""
+    seen: set[str] = set()
+    undeclared: set[str] = set()
+
+    def enter(header: str) -> list[str]:
+        if header in seen:
+            return [header] if header in undeclared else []
+        seen.add(header)
+        undeclared.add(header)
+        for included in own_includes(header, headers):
+            if included.endswith(".ipp"):
+                undeclared.discard(header)
+            if cycle := enter(included):
+                return [header, *cycle]
+        undeclared.discard(header)
+        return []
+
+    path = enter(entry)
+    return path[path.index(path[-1]) :] if path else []
+
+
+def cycle_faults(checked: list[str], headers: Headers) -> Iterator[str]:
+    entries = (header for header in checked if "/" not in header or "namespace tfgraph_lite {" in headers[header])
+    cycles = {" -> ".join(include_cycle(entry, headers)) for entry in entries if entry.endswith(".hpp")}
+    return (f"header-only, these include each other: {cycle}" for cycle in sorted(cycles) if cycle)
 
 
 def find_faults(checked: list[str], headers: Headers) -> Iterator[str]:
@@ -105,14 +150,25 @@ def find_faults(checked: list[str], headers: Headers) -> Iterator[str]:
         yield from (f"{header}: {fault}" for fault in header_faults(header, headers))
         if header not in reached:
             yield f"{header}: is not reached from {FULL_UMBRELLA}"
+    yield from cycle_faults(checked, headers)
+
+
+def example_faults(files: set[Path]) -> Iterator[str]:
+    for path in sorted(EXAMPLES.rglob("*.[ch]pp")):
+        if (not files or path in files) and re.search(r"\bdetail::|::detail\b", path.read_text("utf-8")):
+            yield f"{path.relative_to(EXAMPLES.parent)}: uses `detail`, but an example has only the public API"
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, help="check only the library's headers among these")
-    files = {path.resolve() for path in parser.parse_args().files}
+    parser.add_argument("--examples", action="store_true", help="also hold examples/ to the public API")
+    args = parser.parse_args()
+    files = {path.resolve() for path in args.files}
     headers = read_headers()
     faults = list(find_faults([name for name in sorted(headers) if not files or LIBRARY / name in files], headers))
+    if args.examples:
+        faults += example_faults(files)
     for fault in faults:
         print(fault)
     return 1 if faults else 0

@@ -59,7 +59,8 @@ def main() -> int:
     includes = [line for samples in pages for sample in samples for line in INCLUDE.findall(sample.code)]
     source = PRELUDE + "".join(f"{line}\n" for line in includes if not SINGLE_HEADER.search(line))
     source += "".join(page_source(samples, f"page_{number}") for number, samples in enumerate(pages))
-    command = [os.environ.get("CXX", "c++"), "-std=c++17", "-fsyntax-only", "-w", f"-I{ROOT}/include", "-xc++", "-"]
+    flags = ["-std=c++17", "-fsyntax-only", "-w", "-DTFGRAPH_LITE_COMPILED", f"-I{ROOT}/include"]
+    command = [os.environ.get("CXX", "c++"), *flags, "-xc++", "-"]
     if subprocess.run(command, input=source, text=True, check=False).returncode != 0:
         return 1
     print(f"{sum(map(len, pages))} samples compile")

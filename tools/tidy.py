@@ -1,5 +1,6 @@
-"""Runs clang-tidy on C++ files, joined into few translation units, since each unit pays to parse the library.
+"""Runs clang-tidy on C++ files, joined into few translation units, since each unit pays to parse the headers.
 
+An .ipp file is parsed only where it is named.
 A folder with a compile_flags.txt is checked file by file with those flags.
 """
 
@@ -12,7 +13,8 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-FLAGS = ["-std=c++17", "-Iinclude", "-Itests", '-DTFGRAPH_TEST_DATA="data"', '-DTFGRAPH_COMMAND="tfgraph"']
+FLAGS = ["-std=c++17", "-Iinclude", "-Itests", "-DTFGRAPH_LITE_COMPILED"]
+FLAGS += ['-DTFGRAPH_TEST_DATA="data"', '-DTFGRAPH_COMMAND="tfgraph"']
 # The first folder that holds a file names its unit. Short programs ride along with the library's headers.
 UNITS = {
     "tests/packaging": "library",
@@ -22,6 +24,7 @@ UNITS = {
     "fuzz": "fuzz",
     ".": "library",
 }
+ALL_DEFINITIONS = Path("include/tfgraph_lite/compiled.cpp")  # It would have the library parsed once more.
 ENTRY_POINTS = ("main", "LLVMFuzzerTestOneInput")
 
 
@@ -69,7 +72,8 @@ def main() -> int:
 
     units: dict[str, list[Path]] = defaultdict(list)
     for path in args.files:
-        units[unit_name(path)].append(path)
+        if path != ALL_DEFINITIONS:
+            units[unit_name(path)].append(path)
     flags = FLAGS + [f"-isystem{folder}" for folder in args.system_include]
     header_filter = "|".join(f"{re.escape(str(path))}$" for path in args.files)
     largest_first = sorted(units.values(), key=len, reverse=True)

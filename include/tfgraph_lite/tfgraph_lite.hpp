@@ -1,6 +1,11 @@
 // tfgraph_lite: reads, analyses and rewrites TensorFlow models, without TensorFlow or protobuf.
 #pragma once
 
+// The one file that holds the compiled library's definitions has each header include its .ipp file.
+#ifdef TFGRAPH_LITE_IMPLEMENTATION
+#undef TFGRAPH_LITE_COMPILED
+#endif
+
 #include "tfgraph_lite/analyze/audit.hpp"
 #include "tfgraph_lite/analyze/census.hpp"
 #include "tfgraph_lite/analyze/check.hpp"

@@ -3,7 +3,8 @@
 #   tests/packaging/run.sh [ROUTE...]
 set -euo pipefail
 
-routes=(single_header find_package cpack fetch_content pkg_config meson_subproject meson_install)
+routes=(single_header find_package cpack fetch_content pkg_config meson_subproject meson_install
+  single_header_compiled find_package_compiled fetch_content_compiled pkg_config_compiled meson_compiled)
 if (($# > 0)); then routes=("$@"); fi
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
@@ -44,17 +45,34 @@ route_single_header() {
   cmake -DOUTPUT_DIR="$PWD" -P "$root/tools/amalgamate.cmake"
   local core=(-DSINGLE_HEADER='"tfgraph_lite_core.hpp"') full=(-DSINGLE_HEADER='"tfgraph_lite.hpp"' -DUSE_LOAD)
   compile_and_run g++ -std=c++17 "${strict[@]}" "${core[@]}"
-  compile_and_run g++ -std=c++20 "${strict[@]}" "${full[@]}"
   compile_and_run clang++ -std=c++20 "${strict[@]}" "${core[@]}"
   compile_and_run clang++ -std=c++17 "${strict[@]}" "${full[@]}" -include tfgraph_lite_core.hpp
-  g++ -std=c++17 "${strict[@]}" "${full[@]}" -fsyntax-only main.cpp
+  g++ -std=c++20 "${strict[@]}" "${full[@]}" -fsyntax-only main.cpp
+}
+
+# expect_no_definitions OBJECT: it calls `load`, and leaves that to the compiled library.
+expect_no_definitions() { nm --demangle "$1" | grep ' U tfgraph_lite::load('; }
+
+route_single_header_compiled() {
+  cmake -DOUTPUT_DIR="$PWD" -P "$root/tools/amalgamate.cmake"
+  if grep '^#define TFGRAPH_LITE_.*_[HI]PP$' tfgraph_lite.hpp | sort | uniq -d | grep .; then false; fi # Nothing twice.
+  printf '#define TFGRAPH_LITE_IMPLEMENTATION\n#include "tfgraph_lite.hpp"\n' >library.cpp
+  clang++ -std=c++17 "${strict[@]}" -DTFGRAPH_LITE_COMPILED -DSINGLE_HEADER='"tfgraph_lite.hpp"' -DUSE_LOAD -c ./*.cpp
+  expect_no_definitions main.o
+  clang++ ./*.o -o consumer
+  run_consumer ./consumer
 }
 
 route_find_package() {
   build_library
   cmake --install library --prefix "$PWD/prefix"
   ls prefix/include/tfgraph_lite.hpp prefix/include/tfgraph_lite_core.hpp
-  cmake_and_run -DCMAKE_PREFIX_PATH="$PWD/prefix"
+  cmake_and_run -DCMAKE_PREFIX_PATH="$PWD/prefix" "$@"
+}
+
+route_find_package_compiled() {
+  route_find_package -DCOMPILED=ON
+  expect_no_definitions build/CMakeFiles/consumer.dir/main.cpp.o
 }
 
 route_cpack() {
@@ -70,7 +88,12 @@ route_fetch_content() {
   git -C origin init --initial-branch=main
   git -C origin add .
   git -C origin -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -m Snapshot
-  cmake_and_run -DGIT_URL="file://$PWD/origin"
+  cmake_and_run -DGIT_URL="file://$PWD/origin" "$@"
+}
+
+route_fetch_content_compiled() {
+  route_fetch_content -DCOMPILED=ON
+  expect_no_definitions build/CMakeFiles/consumer.dir/main.cpp.o
 }
 
 compile_by_pkg_config() {
@@ -87,11 +110,27 @@ route_pkg_config() {
   compile_by_pkg_config
 }
 
+route_pkg_config_compiled() {
+  local folder
+  build_library
+  cmake --install library --prefix "$PWD/prefix"
+  folder=$(PKG_CONFIG_LIBDIR=$PWD/prefix/share/pkgconfig pkg-config --variable=includedir tfgraph_lite)
+  compile_and_run c++ -std=c++17 "-I$folder" -DTFGRAPH_LITE_COMPILED -DUSE_LOAD "$folder/tfgraph_lite/compiled.cpp"
+}
+
 route_meson_subproject() {
   copy_project subprojects/tfgraph_lite
   meson setup build --wrap-mode=forcefallback --buildtype=plain
   meson compile -C build
   run_consumer build/consumer
+}
+
+route_meson_compiled() {
+  copy_project subprojects/tfgraph_lite
+  meson setup build --wrap-mode=forcefallback --buildtype=plain
+  meson compile -C build compiled_consumer
+  expect_no_definitions build/compiled_consumer.p/main.cpp.o
+  run_consumer build/compiled_consumer
 }
 
 route_meson_install() {

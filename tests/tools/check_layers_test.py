@@ -42,3 +42,28 @@ class LayerCheck(unittest.TestCase):
             with self.subTest(header=header, line=line):
                 (fault,) = faults_after_adding(header, line)
                 self.assertIn(reason, fault)
+
+    def test_definitions(self) -> None:
+        def include(name: str) -> str:
+            return f'#include "tfgraph_lite/text/{name}"\n'
+
+        def public(name: str, top: str = "") -> str:
+            return f"{top}namespace tfgraph_lite {{}}\n#ifndef TFGRAPH_LITE_COMPILED\n{include(name)}#endif\n"
+
+        good = {
+            "tfgraph_lite.hpp": include("a.hpp") + include("b.hpp"),
+            "text/a.hpp": public("a.ipp"),
+            "text/a.ipp": include("a.hpp") + include("b.hpp"),
+            "text/b.hpp": public("b.ipp"),
+            "text/b.ipp": include("b.hpp") + include("a.hpp"),
+        }
+        for change, reason in (
+            ({}, ""),
+            ({"text/a.hpp": include("a.ipp")}, "must end by including"),
+            ({"text/b.ipp": include("a.ipp")}, "only its own header"),
+            ({"text/a.hpp": public("a.ipp", include("b.hpp"))}, "text/a.hpp -> text/b.hpp -> text/b.ipp -> text/a.hpp"),
+        ):
+            with self.subTest(reason=reason):
+                headers = {name: "#pragma once\n" + text for name, text in (good | change).items()}
+                faults = list(find_faults(sorted(headers), headers))
+                self.assertEqual([reason in fault for fault in faults[:1]], [True] if reason else [])

@@ -25,7 +25,10 @@ from_caller() {
 # locked NAME COMMAND...: runs COMMAND while no other task holds the lock NAME.
 locked() {
   mkdir -p "$cache_dir"
-  (flock 9 && "${@:2}" 9>&-) 9>"$cache_dir/$1.lock"
+  (
+    flock 9
+    "${@:2}" 9>&-
+  ) 9>"$cache_dir/$1.lock"
 }
 
 # have THING: is this absolute path (or glob), C++ header or command here?
@@ -95,21 +98,29 @@ try_need_large_models() {
   "$shared_dir/tools/tf-python" "$shared_dir/tools/make_large_models.py" "$TFGRAPH_MODELS"
 }
 
-# build_preset PRESET [TARGET...]: configures and builds one of CMakePresets.json's presets.
-build_preset() {
-  need c++:g++ cmake make ninja:ninja-build
+configure_and_build() {
   cmake --preset "$1" --log-level=NOTICE | sed '/^Preset CMake variables/d; /^  [A-Z_]*=/d; /^$/d'
   cmake --build --preset "$1" --parallel "$jobs" ${2:+--target "${@:2}"}
 }
 
-# Sets $command to the tfgraph under test: $TFGRAPH_COMMAND, or else build/tfgraph, which it builds.
+# build_preset PRESET [TARGET...]: configures and builds one of CMakePresets.json's presets. Tasks share these builds,
+# so they take turns.
+build_preset() {
+  need c++:g++ cmake make ninja:ninja-build
+  if [[ $1 == test || $1 == sanitize ]]; then need doctest/doctest.h:doctest-dev; fi
+  locked "build-$1-$(cksum <<<"$PWD" | cut -d' ' -f1)" configure_and_build "$@"
+}
+
+# Sets $command to the tfgraph under test: $TFGRAPH_COMMAND, or else the test preset's, which it builds.
 need_command() {
-  if [[ -n ${TFGRAPH_COMMAND:-} ]]; then
-    command=$(from_caller "$TFGRAPH_COMMAND")
-  else
-    command=build/tfgraph
-    build_preset default tfgraph
-  fi
+  command=$(from_caller "${TFGRAPH_COMMAND:-$PWD/build-test/tfgraph}")
+  [[ -n ${TFGRAPH_COMMAND:-} ]] || build_preset test tfgraph
+}
+
+# need_library [PRESET]: sets $library to the compiled library of the test preset or of PRESET, which it builds.
+need_library() {
+  library=$PWD/build-${1:-test}/libtfgraph_lite_compiled.a
+  build_preset "${1:-test}" tfgraph_lite_compiled
 }
 
 need_tensorflow() { try_need_tensorflow || exit 2; }

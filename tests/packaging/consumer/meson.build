@@ -3,3 +3,12 @@
 project('consumer', 'cpp', default_options: ['cpp_std=c++17'])
 
 executable('consumer', 'main.cpp', 'count_nodes.cpp', dependencies: dependency('tfgraph_lite', fallback: 'tfgraph_lite'))
+
+executable(
+  'compiled_consumer',
+  'main.cpp',
+  'count_nodes.cpp',
+  cpp_args: '-DUSE_LOAD',
+  dependencies: dependency('tfgraph_lite_compiled', fallback: 'tfgraph_lite'),
+  build_by_default: false,
+)
