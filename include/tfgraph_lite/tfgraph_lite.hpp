@@ -15,7 +15,7 @@
 #include "tfgraph_lite/base/hosted/json_string.hpp"
 #include "tfgraph_lite/base/hosted/suggest.hpp"
 #include "tfgraph_lite/core.hpp"
-#include "tfgraph_lite/eval/tensor.hpp"
+#include "tfgraph_lite/eval/evaluate.hpp"
 #include "tfgraph_lite/infer/infer.hpp"
 #include "tfgraph_lite/io/atomic_file.hpp"
 #include "tfgraph_lite/io/load.hpp"

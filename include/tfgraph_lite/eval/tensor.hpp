@@ -19,7 +19,7 @@ struct TensorState;
 }  // namespace detail
 
 /// A dtype, a shape, and values that lie in wire bytes, in a checkpoint or in memory, or are computed on demand.
-/// It never changes, is cheap to copy, and keeps its source alive.
+/// It never changes, is cheap to copy, and keeps its source alive. eval/evaluate.hpp computes with it.
 class Tensor {
  public:
   /// No tensor: its dtype is `invalid`, and its `status` an error.
@@ -63,17 +63,6 @@ class Tensor {
 
   std::shared_ptr<const detail::TensorState> state_;
 };
-
-// These are TensorFlow's ops, with its broadcasting. A large result is computed each time that it is read. Arguments
-// that do not fit give a tensor whose `status` is the error, and so does any use of that tensor.
-Tensor add(const Tensor& a, const Tensor& b);
-Tensor subtract(const Tensor& a, const Tensor& b);
-Tensor multiply(const Tensor& a, const Tensor& b);
-/// Integers are rounded towards zero.
-Tensor divide(const Tensor& a, const Tensor& b);
-/// Shares the values. One size may be `kUnknownSize`.
-Tensor reshape(const Tensor& tensor, const Shape& shape);
-Tensor cast(const Tensor& tensor, DType dtype);
 
 namespace detail {
 
