@@ -69,7 +69,9 @@ def declarations(text: str) -> Iterator[Declaration]:
             yield Declaration(namespace, "", name, number, is_internal)
             is_internal = False
             if found and found[1].startswith("enum"):
-                yield from (Declaration(namespace, name, each, number) for each in enumerators(code.partition("{")[2]))
+                yield from (
+                    Declaration(namespace, name, each, number) for each in enumerators(code.partition("{")[2].strip())
+                )
             if found and not code.endswith("};"):
                 owner, keyword, is_open = name, found[1], found[1] != "class"
                 is_template = any(each.startswith("template") for each in lines[number - 1 : number + 1])
