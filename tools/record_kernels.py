@@ -274,6 +274,7 @@ FAMILIES: dict[str, Callable[[str, list[int]], Case]] = {
     "Gather GatherV2 GatherV2": gather,
     "GatherNd": gather_nd,
     "DynamicStitch ParallelDynamicStitch": stitch,
+    "DynamicPartition": lambda op, s: named(op, moved(s), indices(s[: between(0, 2)], 3), num_partitions=3),
     "SparseToDense": sparse_to_dense,
     "OneHot": lambda op, s: named(op, indices(s[:2], 4), ints(3), x := moved([]), like(x, []), axis=between(-1, 1)),
     "All Any Max Mean Min Prod Sum": reduction,

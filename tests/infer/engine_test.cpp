@@ -73,6 +73,32 @@ TEST_CASE("values that follow from shapes can be read, whole or in part") {
   CHECK(!types.inference.value_of(of_w.node.id(), 1));
 }
 
+TEST_CASE("values are computed as TensorFlow does, wrapping included") {
+  const std::string ints = proto::type_attr("T", kInt);
+  const Inferred types(integers("a", {INT32_MAX, -7, 1}) + integers("b", {2, 2, 0}) +
+                       op("product", "Mul", {"a", "b"}, ints) + op("quotient", "FloorDiv", {"a", "b"}, ints));
+  using Elements = std::vector<std::optional<std::int64_t>>;
+  CHECK(types.inference.elements_of(2) == Elements{-2, -14, 0});
+  CHECK(types.inference.elements_of(3) == Elements{INT32_MAX / 2, -4, std::nullopt});
+}
+
+TEST_CASE("sizes follow from an ArgMax, from partitions, and from an argument's handle") {
+  const std::string ints = proto::type_attr("T", kInt), keeps = proto::attr("keep_dims", proto::number(5, 1));
+  const Inferred types(placeholder("x", {3, 4}) + integers("sizes", {3, 4}) + integer("zero", 0) +
+                       op("axis", "ArgMax", {"sizes", "zero"}, ints) + op("sum", "Sum", {"x", "axis"}, keeps) +
+                       integers("rows", {0, 1, 2}) + integers("parts", {1, 0, 1}) +
+                       op("split", "DynamicPartition", {"rows", "parts"}, ints + proto::int_attr("num_partitions", 2)) +
+                       op("joined", "ParallelDynamicStitch", {"split:0", "split:1", "split:0", "split:1"}, ints) +
+                       op("v", "_Arg", {},
+                          proto::type_attr("T", kResource) + types_attr("_handle_dtypes", {kFloat}) +
+                              shapes_attr("_handle_shapes", {{1, 3}})) +
+                       op("read", "ReadVariableOp", {"v"}, proto::type_attr("dtype", kFloat)));
+  CHECK(types["sum"] == "[3, 1]");
+  CHECK(types["split:1"] == "[2]");
+  CHECK(types["joined"] == "[3]");
+  CHECK(types["read"] == "[1, 3]");
+}
+
 TEST_CASE("sound inference does not assume that a variable keeps its shape") {
   const std::string declared =
       proto::type_attr("dtype", kFloat) + proto::attr("shape", proto::sized(7, proto::shape({2})));

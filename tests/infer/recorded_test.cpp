@@ -198,7 +198,7 @@ TEST_CASE("every rule gives the shapes that TensorFlow does") {
 
   // These need a function library; calls_test.cpp has them.
   ops_tested.insert({"Case", "For", "If", "PartitionedCall", "RemoteCall", "StatefulPartitionedCall", "StatelessCase",
-                     "StatelessIf", "StatelessWhile", "While", "_If", "_While"});
+                     "StatelessIf", "StatelessWhile", "While", "_If", "_While", "_Arg"});
   const std::string listed = testing::read_file(testing::data_path("../../docs/shape_rules.md"));
   std::size_t rules = 0;
   for (const std::string_view name : tfg::builtin_op_names()) {

@@ -31,6 +31,11 @@ constexpr bool gives_bool(Scalar op) { return op >= Scalar::equal && op <= Scala
 /// Whether TensorFlow refuses some integers.
 constexpr bool is_partial(Scalar op) { return op >= Scalar::divide && op <= Scalar::power; }
 
+/// Whether TensorFlow's result for floats may differ from the nearest number in its last places.
+constexpr bool is_approximated(Scalar op) {
+  return op == Scalar::power || (op >= Scalar::x_log_y && op <= Scalar::atan2) || op >= Scalar::rsqrt;
+}
+
 /// An op that works on each element alone, and the dtypes for which TensorFlow has a kernel.
 struct ScalarOp {
   std::string_view name;

@@ -30,6 +30,21 @@ class Attrs {
   Attrs(const OpSet& ops, const Node& node) : ops_(ops), node_(node) {}
 
   std::string_view op() const { return node_.op(); }
+  /// Whether the op is one of these, which are separated by spaces.
+  bool is_one_of(std::string_view ops) const {
+    while (!ops.empty()) {
+      if (next_part(ops, ' ') == op()) return true;
+    }
+    return false;
+  }
+  /// Whether the op's definition has an input of this name.
+  bool takes(std::string_view input) const {
+    const OpDef* definition = ops_.find(op());
+    for (std::size_t i = 0; definition != nullptr && i < definition->inputs.size(); ++i) {
+      if (definition->inputs[i].name == input) return true;
+    }
+    return false;
+  }
   const Node& node() const { return node_; }
 
   /// Leaves the node's outputs unknown.
@@ -70,13 +85,13 @@ class Attrs {
     const AttrView value = attr(key);
     Values list;
     if (value.kind() == AttrKind::floating) {
-      list.push_back(as_element(value.as_float().value_or(0), DType::float64));
+      list.push_back(eval::lane_of(value.as_float().value_or(0)));
     } else if (value.element_kind() == AttrKind::floating) {
-      for (const float number : checked(value.as_floats(), key)) list.push_back(as_element(number, DType::float64));
+      for (const float number : checked(value.as_floats(), key)) list.push_back(eval::lane_of(number));
     } else if (value.element_kind() == AttrKind::dtype) {
-      for (const DType type : checked(value.as_dtypes(), key)) list.push_back(static_cast<double>(type));
+      for (const DType type : checked(value.as_dtypes(), key)) list.push_back(static_cast<std::int64_t>(type));
     } else {
-      for (const std::int64_t number : checked(value.as_ints(), key)) list.push_back(to_value(number));
+      for (const std::int64_t number : checked(value.as_ints(), key)) list.push_back(number);
     }
     return list;
   }

@@ -16,12 +16,13 @@ inline Values small_values(const TensorView& tensor, const Shape& shape) {
   constexpr Index kMaxFloats = 8;  // Enough for scale factors, and too few for weights.
   Values elements;
   if (!is_followed(tensor.dtype()) || !is_small(shape)) return elements;
-  if (!is_float(tensor.dtype())) {
-    for (const std::int64_t number : values<std::int64_t>(tensor).value_or({})) elements.push_back(to_value(number));
-  } else if (element_count(shape) <= kMaxFloats) {
-    for (const double number : values<double>(tensor).value_or({})) {
-      elements.push_back(as_element(number, DType::float64));
-    }
+  if (is_float(tensor.dtype()) && element_count(shape) > kMaxFloats) return elements;
+  Result<NumberDecoder> numbers = NumberDecoder::open(tensor);
+  if (!numbers || numbers->size() != static_cast<std::uint64_t>(*element_count(shape))) return elements;
+  elements.resize(static_cast<std::size_t>(numbers->size()));
+  std::uint64_t bits = 0;
+  for (Value& element : elements) {
+    if (numbers->next(bits)) element = eval::from_bits(bits, numbers->format());
   }
   return elements;
 }

@@ -81,7 +81,9 @@ class Context : public Attrs {
     return {};
   }
 
-  MaybeInt value(Index input, MaybeInt element = 0) const { return integer_at(fact(input).values, element); }
+  MaybeInt value(Index input, MaybeInt element = 0) const {
+    return is_float(fact(input).type.dtype) ? kUnknown : integer_at(fact(input).values, element);
+  }
 
   /// Whether every element of an input is known.
   bool is_constant(Index input) const {
@@ -152,6 +154,9 @@ class Context : public Attrs {
     Fact& output = outputs_[to_size(port)];
     const bool fits = !values.empty() && is_followed(output.type.dtype) && is_small(shape);
     output.values = fits && element_count(shape) == count(values) ? std::move(values) : Values();
+    for (Value& value : output.values) {
+      if (output.type.dtype == DType::int32 && value && (*value < INT32_MIN || *value > INT32_MAX)) value.reset();
+    }
     output.type.shape = std::move(shape);
     spend(output);
   }

@@ -11,20 +11,20 @@
 
 namespace tfgraph_lite::detail::inference {
 
-/// One element of a small tensor of integers, booleans or floats, if it is known.
-using Value = std::optional<double>;
+/// One element of a small tensor of integers, booleans or floats, if it is known: an `eval::Lane`.
+using Value = std::optional<std::int64_t>;
 using Values = std::vector<Value>;
 
 /// The largest tensor whose elements are followed. It always fits in a node that a stream keeps whole.
 inline constexpr Index kMaxValues = 256;
 
-inline Value to_value(MaybeInt number) { return number.known() ? Value(static_cast<double>(*number)) : Value(); }
+inline Value to_value(MaybeInt number) { return number.exact() ? Value(*number) : Value(); }
 
 /// The element at `index` as an integer. Unknown where there is no such element.
 inline MaybeInt integer_at(const Values& values, MaybeInt index) {
   if (!(index >= 0 && index < count(values))) return kUnknown;
   const Value& value = values[to_size(*index)];
-  return value ? static_cast<std::int64_t>(*value) : kUnknown;
+  return value ? *value : kUnknown;
 }
 
 /// What a resource handle or a list stands for.
@@ -51,7 +51,7 @@ constexpr Doubt worse(Doubt a, Doubt b) { return a < b ? b : a; }
 /// All that is known of one tensor.
 struct Fact {
   TensorType type;
-  /// Every element in row-major order, or none. Each lies within `MaybeInt::kHuge`.
+  /// Every element in row-major order, or none.
   Values values;
   Contents contents;
   Doubt doubt = Doubt::none;
@@ -92,13 +92,13 @@ inline Fact either(const Fact& a, const Fact& b) {
   return result;
 }
 
-inline void append_number(std::string& key, double number) {
+inline void append_number(std::string& key, std::int64_t number) {
   key.append(reinterpret_cast<const char*>(&number), sizeof number);
 }
 
 inline void append_key(std::string& key, const Shape& shape) {
-  append_number(key, static_cast<double>(rank_of(shape)));
-  for (const std::int64_t size : shape.sizes()) append_number(key, static_cast<double>(size));
+  append_number(key, rank_of(shape));
+  for (const std::int64_t size : shape.sizes()) append_number(key, size);
 }
 
 /// Bytes that are equal for two runs of facts only where the same is known of both.
@@ -108,7 +108,7 @@ inline std::string key_of(Span<const Fact> facts) {
     append_key(key += static_cast<char>(fact.doubt), fact.type.shape);
     for (const Value& value : fact.values) append_number(key += value ? 'v' : '?', value.value_or(0));
     for (const TensorType& type : fact.contents.types) {
-      append_number(key += 't', static_cast<double>(type.dtype));
+      append_number(key += 't', static_cast<std::int64_t>(type.dtype));
       append_key(key, type.shape);
     }
     if (fact.contents.stored) append_key(key += 's', *fact.contents.stored);

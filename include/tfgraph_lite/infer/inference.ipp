@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "tfgraph_lite/base/hosted/definition.hpp"
+#include "tfgraph_lite/eval/state.hpp"
 #include "tfgraph_lite/infer/findings.hpp"
 #include "tfgraph_lite/infer/inference.hpp"
 #include "tfgraph_lite/infer/values.hpp"
@@ -49,18 +51,14 @@ TFGRAPH_LITE_DEFINE std::optional<Tensor> Inference::value_of(NodeId node, std::
   if (!detail::inference::is_followed(type.dtype) || type.shape.element_count() != detail::inference::count(values)) {
     return std::nullopt;
   }
+  const detail::NumberFormat format = detail::number_format(type.dtype);
+  std::string content;
   for (const detail::inference::Value& value : values) {
-    if (!detail::inference::is_exact(value) || !detail::inference::as_element(*value, type.dtype)) return std::nullopt;
+    if (!value) return std::nullopt;
+    const std::uint64_t bits = detail::eval::bits_of(*value, format);
+    for (unsigned i = 0; i < format.size(); ++i) content += static_cast<char>(bits >> 8 * i);
   }
-  const auto tensor_of = [&](auto zero) {
-    std::vector<decltype(zero)> elements;
-    for (const auto& value : values) elements.push_back(static_cast<decltype(zero)>(value.value_or(0)));
-    return Tensor::of(type.shape, elements);
-  };
-  if (type.dtype == DType::boolean) return tensor_of(false);
-  if (type.dtype == DType::int32) return tensor_of(std::int32_t{0});
-  if (type.dtype == DType::int64) return tensor_of(std::int64_t{0});
-  return type.dtype == DType::float32 ? tensor_of(0.0F) : tensor_of(0.0);
+  return detail::TensorState::in_memory(type, SharedBytes(std::move(content)));
 }
 
 TFGRAPH_LITE_DEFINE std::vector<std::optional<std::int64_t>> Inference::elements_of(const Edge& input) const {
@@ -69,13 +67,9 @@ TFGRAPH_LITE_DEFINE std::vector<std::optional<std::int64_t>> Inference::elements
 
 TFGRAPH_LITE_DEFINE std::vector<std::optional<std::int64_t>> Inference::elements_of(NodeId node,
                                                                                     std::size_t port) const {
-  std::vector<std::optional<std::int64_t>> elements;
-  for (const detail::inference::Value& value : findings().rest_of(node, port).values) {
-    if (detail::inference::is_float(findings().outputs(node)[port].dtype)) break;
-    elements.emplace_back();
-    if (detail::inference::is_exact(value)) elements.back() = static_cast<std::int64_t>(value.value_or(0));
-  }
-  return elements;
+  const detail::inference::Values& values = findings().rest_of(node, port).values;
+  if (values.empty() || detail::inference::is_float(findings().outputs(node)[port].dtype)) return {};
+  return values;
 }
 
 TFGRAPH_LITE_DEFINE SharedSpan<TensorType> Inference::held_types(NodeId node, std::size_t port) const {

@@ -9,7 +9,7 @@ namespace tfgraph_lite::detail::inference {
 /// unknown. A comparison, `!=` included, is true only where both sides are known.
 class MaybeInt {
  public:
-  /// Larger numbers are clamped to this, and can only be compared. Smaller ones are exact as a `double`.
+  /// Larger numbers are clamped to this, and can only be compared.
   static constexpr std::int64_t kHuge = std::int64_t{1} << 53;
 
   constexpr MaybeInt() = default;

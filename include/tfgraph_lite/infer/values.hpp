@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
+#include "tfgraph_lite/eval/scalar.hpp"
 #include "tfgraph_lite/infer/fact.hpp"
 
 namespace tfgraph_lite::detail::inference {
@@ -24,26 +26,18 @@ inline bool is_followed(DType dtype) {
   return dtype == DType::int32 || dtype == DType::int64 || dtype == DType::boolean || is_float(dtype);
 }
 
-// Rounding, for numbers within `MaybeInt::kHuge`. <cmath> would take longer to compile than all the rules.
-inline double towards_zero(double x) { return static_cast<double>(static_cast<std::int64_t>(x)); }
-inline double round_down(double x) { return towards_zero(x) - (towards_zero(x) > x ? 1 : 0); }
-inline double round_up(double x) { return -round_down(-x); }
-inline double round_to_even(double x) {
-  const double below = round_down(x);
-  return x - below < 0.5 || (x - below == 0.5 && static_cast<std::int64_t>(below) % 2 == 0) ? below : below + 1;
+/// What `eval::calculate` gives for two known elements. A function that TensorFlow only approximates gives nothing,
+/// since its last bit could decide a size.
+inline Value calculate(eval::Scalar op, const Value& x, const Value& y, DType dtype) {
+  if (!x || !y || !is_followed(dtype)) return {};
+  const Value result = eval::calculate(op, *x, *y, number_format(dtype));
+  if (!is_float(dtype) || !eval::is_approximated(op)) return result;
+  const auto is_whole = [](eval::Lane lane) { return std::trunc(eval::real_of(lane)) == eval::real_of(lane); };
+  constexpr double kLargest = 1 << 20;
+  const bool is_small_power = op == eval::Scalar::power && is_whole(*x) && is_whole(*y) && eval::real_of(*y) >= 0 &&
+                              std::fabs(eval::real_of(result.value_or(0))) < kLargest;
+  return is_small_power ? result : Value();
 }
-
-/// A computed number as a tensor of `dtype` holds it. Unknown where it is out of range.
-inline Value as_element(double number, DType dtype) {
-  const double bound = dtype == DType::int32 ? double{INT32_MAX} + 1 : static_cast<double>(MaybeInt::kHuge);
-  if (!(number >= -bound && number < bound)) return {};
-  if (dtype == DType::boolean) return number != 0;
-  if (dtype == DType::float32) return static_cast<float>(number);
-  return dtype == DType::float64 ? number : towards_zero(number);
-}
-
-/// Whether arithmetic on this value is exact: it is known, and was not clamped.
-inline bool is_exact(const Value& value) { return value && MaybeInt(static_cast<std::int64_t>(*value)).exact(); }
 
 /// The distance between neighbours along `axis` of a row-major tensor.
 inline MaybeInt stride_of(const Shape& shape, Index axis) { return element_count(from(shape, axis + 1)); }

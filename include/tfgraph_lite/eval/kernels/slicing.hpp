@@ -97,9 +97,13 @@ class StridedSlice {
 inline void strided_slice(Evaluation& e) { StridedSlice(e).apply(); }
 
 /// Each part reads the whole, so a few may stay lazy but many must share it.
-inline void output_parts(Evaluation& e, const Tensor& x, std::size_t axis, const Ints& sizes) {
+inline Tensor shared_by(Evaluation& e, const Tensor& whole, std::size_t parts) {
   constexpr std::size_t kFewParts = 8;
-  const Tensor whole = sizes.size() > kFewParts ? e.resident(x) : x;
+  return parts > kFewParts ? e.resident(whole) : whole;
+}
+
+inline void output_parts(Evaluation& e, const Tensor& x, std::size_t axis, const Ints& sizes) {
+  const Tensor whole = shared_by(e, x, sizes.size());
   Index start = 0;
   for (std::size_t i = 0; i < sizes.size() && e.ok(); ++i) {
     e.out(sliced(e, whole, axis, start, sizes[i]));
@@ -172,6 +176,20 @@ inline void gather_nd(Evaluation& e) {
       picked(e, e.in(0), 0, depth, positions_in(e, before(e.sizes(0), depth), e.lanes(e.in(1)), product(part)), part));
 }
 
+inline void dynamic_partition(Evaluation& e) {
+  if (!e.require(e.rank(1) <= e.rank(0) && before(e.sizes(0), e.rank(1)) == e.sizes(1),
+                 "the data do not match their partitions"))
+    return;
+  std::vector<Ints> parts(to_size(e.integer("num_partitions")));
+  Index row = 0;
+  for (const Index part : e.lanes(e.in(1))) {
+    if (!e.require(part >= 0 && to_size(part) < parts.size(), "a partition is out of range")) return;
+    parts[to_size(part)].push_back(row++);
+  }
+  const Tensor whole = shared_by(e, e.in(0), parts.size());
+  for (const Ints& picks : parts) e.out(picked(e, whole, 0, e.rank(1), picks, {length(picks)}));
+}
+
 inline void dynamic_stitch(Evaluation& e) {
   const std::size_t count = e.inputs.size() / 2;
   std::vector<Tensor> parts(count);
@@ -224,6 +242,7 @@ inline void one_hot(Evaluation& e) {
 }
 
 inline constexpr Kernel kSlicingKernels[] = {
+    {"DynamicPartition", dynamic_partition},
     {"DynamicStitch", dynamic_stitch},
     {"Gather", gather},
     {"GatherNd", gather_nd},

@@ -27,8 +27,8 @@ inline void between_space_and_depth(Context& c) {
 }
 
 inline void between_space_and_batch(Context& c) {
-  const bool is_general = ends_with(c.op(), "ND");
-  const bool to_batch = starts_with(c.op(), "Space");
+  const bool is_general = c.takes("block_shape");
+  const bool to_batch = c.takes("paddings");
   const Shape block = is_general ? c.shape_in(1) : of_rank(2, c.integer("block_size"));
   if (!block.has_rank()) return c.out(0, of_rank(maybe_rank(c.in(0))));
   const Shape input = is_general ? c.at_least(0, rank_of(block) + 1) : c.ranked(0, 4);

@@ -67,9 +67,8 @@ inline void call_by_attr(Context& c) {
 
 inline void branch(Context& c) {
   const std::vector<std::string_view> branches =
-      c.op() != "Case" && c.op() != "StatelessCase"
-          ? std::vector<std::string_view>{c.function("then_branch"), c.function("else_branch")}
-          : c.texts("branches");
+      c.takes("cond") ? std::vector<std::string_view>{c.function("then_branch"), c.function("else_branch")}
+                      : c.texts("branches");
   if (branches.empty()) return;
   const std::vector<Fact> arguments = arguments_from(c, 1);
   std::vector<Fact> results = c.call(branches[0], arguments);

@@ -110,9 +110,9 @@ inline void transposed_conv_2d(Context& c) {
 }
 
 inline void pool(Context& c) {
-  const Shape input = c.ranked(0, contains(c.op(), "3D") ? 5 : 4);
-  const Window window = ends_with(c.op(), "V2") ? Window{c.shape_in(c.inputs() - 2), c.shape_in(c.inputs() - 1), {}}
-                                                : Window{c.sizes("ksize"), c.sizes("strides"), {}};
+  const Shape input = c.ranked(0, c.is_one_of("AvgPool3D MaxPool3D MaxPool3DGradGrad") ? 5 : 4);
+  const Window window = c.takes("ksize") ? Window{c.shape_in(c.inputs() - 2), c.shape_in(c.inputs() - 1), {}}
+                                         : Window{c.sizes("ksize"), c.sizes("strides"), {}};
   if (c.text("data_format") != "NCHW_VECT_C") c.out_all(with_size(slide(c, input, window), 0, at(input, 0)));
 }
 
@@ -121,10 +121,10 @@ inline void fractional_pool(Context& c) {
   const Values ratios = c.numbers("pooling_ratio");
   ShapeBuilder sizes;
   for (Index axis = 0; axis < 4 && axis < count(ratios); ++axis) {
-    const Value size = to_value(at(input, axis));
-    const double ratio = ratios[to_size(axis)].value_or(0);
-    const Value scaled = size && ratio >= 1 ? as_element(*size / ratio, DType::float32) : Value();
-    sizes.add(integer_at({scaled}, 0));
+    const double ratio = eval::real_of(ratios[to_size(axis)].value_or(0));
+    const bool is_known = at(input, axis).known() && ratio >= 1;
+    sizes.add(is_known ? static_cast<Index>(static_cast<float>(static_cast<double>(*at(input, axis)) / ratio))
+                       : kUnknown);
   }
   c.out(0, refined(of_rank(4), sizes.take()));
   c.out(1, of_rank(1));

@@ -21,13 +21,15 @@ inline void queue(Context& c) {
 inline void dequeue(Context& c) {
   c.go_beyond_import();
   if (count(c.fact(0).contents.types) != c.outputs()) return;
-  const Shape batch = c.inputs() == 1 ? Shape::scalar() : dims({contains(c.op(), "Many") ? c.value(1) : kUnknown});
+  const Shape batch =
+      c.inputs() == 1 ? Shape::scalar() : dims({c.op() == "QueueDequeueManyV2" ? c.value(1) : kUnknown});
   for (Index port = 0; port < c.outputs(); ++port) c.out(port, batch + held_shape(c.fact(0), port));
 }
 
 /// An attr lists the shape of each output.
 inline void listed_shapes(Context& c) {
-  const std::vector<Shape> shapes = c.shapes(ends_with(c.op(), "Tuple") ? "shapes" : "output_shapes");
+  const std::vector<Shape> shapes =
+      c.shapes(c.is_one_of("InfeedDequeueTuple OutfeedDequeueTuple") ? "shapes" : "output_shapes");
   for (Index port = 0; port < count(shapes); ++port) c.out(port, shapes[to_size(port)]);
 }
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string_view>
+#include <utility>
+
 #include "tfgraph_lite/infer/signature.hpp"
 
 namespace tfgraph_lite::detail::inference {
@@ -21,68 +24,33 @@ inline Shape broadcast(Context& c, const Shape& a, const Shape& b) {
   return shape.take();
 }
 
-/// The ops that are followed only on whole numbers, where rounding cannot differ from TensorFlow's.
-inline MaybeInt calculate_whole(std::string_view op, MaybeInt x, MaybeInt y) {
-  const Index carry = x % y != 0 && (x < 0) != (y < 0) ? 1 : 0;
-  if (op == "TruncateDiv") return x / y;
-  if (op == "FloorDiv") return x / y - carry;
-  if (op == "Mod" || op == "TruncateMod") return x % y;
-  if (op == "FloorMod") return x % y + y * carry;
-  if (op == "Pow" && y >= 0 && y < 64) {
-    MaybeInt power = 1;
-    for (Index i = 0; i < y; ++i) power = power * x;
-    return power;
-  }
-  if (op != "Sqrt") return kUnknown;
-  MaybeInt root = x;
-  while (root > x / root) root = (root + x / root) / 2;
-  return root * root == x ? root : kUnknown;
-}
-
-/// Works out one element, for the ops that take part in computing shapes. Those with one input ignore `y`.
-inline Value calculate(std::string_view op, double x, double y) {
-  if (op == "Cast") return x;
-  if (op == "Add" || op == "AddV2" || op == "AddN") return x + y;
-  if (op == "Sub") return x - y;
-  if (op == "Mul") return x * y;
-  if (op == "Maximum") return x > y ? x : y;
-  if (op == "Minimum") return x < y ? x : y;
-  if (op == "Equal") return x == y;
-  if (op == "NotEqual") return x != y;
-  if (op == "Less") return x < y;
-  if (op == "LessEqual") return x <= y;
-  if (op == "Greater") return x > y;
-  if (op == "GreaterEqual") return x >= y;
-  if (op == "LogicalAnd") return x != 0 && y != 0;
-  if (op == "LogicalOr") return x != 0 || y != 0;
-  if (op == "LogicalNot") return x == 0;
-  if (op == "Neg") return -x;
-  if (op == "Abs") return x < 0 ? -x : x;
-  if (op == "Square") return x * x;
-  if (op == "Ceil") return round_up(x);
-  if (op == "Floor") return round_down(x);
-  if (op == "Round" || op == "Rint") return round_to_even(x);
-  if ((op == "Div" || op == "RealDiv") && y != 0) return x / y;
-  if (x != towards_zero(x) || y != towards_zero(y)) return {};
-  return to_value(calculate_whole(op, static_cast<std::int64_t>(x), static_cast<std::int64_t>(y)));
-}
-
-/// Applies the node's op to each pair of elements.
-inline Values calculate(Context& c, Values left, const Values& right) {
-  for (std::size_t i = 0; i < left.size() && i < right.size(); ++i) {
-    const bool is_ready = is_exact(left[i]) && is_exact(right[i]);
-    const Value result = is_ready ? calculate(c.op(), left[i].value_or(0), right[i].value_or(0)) : Value();
-    left[i] = result ? as_element(*result, c.result(0).type.dtype) : result;
-  }
+/// Applies an op to each pair of elements of the node's first input's dtype. One with a single input ignores `right`.
+inline Values calculate(Context& c, std::string_view name, Values left, const Values& right) {
+  const DType dtype = c.fact(0).type.dtype;
+  const eval::ScalarOp* op = left.empty() || left.size() != right.size() ? nullptr : eval::find_scalar_op(name);
+  if (op == nullptr || (op->dtypes & eval::only(dtype)) == 0 || c.fact(c.inputs() - 1).type.dtype != dtype) return {};
+  for (std::size_t i = 0; i < left.size(); ++i) left[i] = calculate(op->scalar, left[i], right[i], dtype);
   return left;
 }
 
-inline void unary_arithmetic(Context& c) { c.out(0, c.in(0), calculate(c, c.fact(0).values, c.fact(0).values)); }
+inline void unary_arithmetic(Context& c) {
+  c.out(0, c.in(0), calculate(c, c.op(), c.fact(0).values, c.fact(0).values));
+}
+
+inline void cast_elements(Context& c) {
+  const DType source = c.fact(0).type.dtype, target = c.result(0).type.dtype;
+  Values values = is_followed(source) && is_followed(target) ? c.fact(0).values : Values();
+  if (!values.empty() && is_float(source) && c.flag("Truncate")) values.clear();
+  for (Value& value : values) {
+    if (value) value = eval::convert(*value, number_format(source), number_format(target));
+  }
+  c.out(0, c.in(0), std::move(values));
+}
 
 inline void binary(Context& c) {
   Shape shape = broadcast(c, c.in(0), c.in(1));
   if (c.fact(0).values.empty() || c.fact(1).values.empty()) return c.out(0, std::move(shape));
-  c.out(0, shape, calculate(c, broadcast_values(c.fact(0), shape), broadcast_values(c.fact(1), shape)));
+  c.out(0, shape, calculate(c, c.op(), broadcast_values(c.fact(0), shape), broadcast_values(c.fact(1), shape)));
 }
 
 /// Without `incompatible_shape_error`, shapes that do not broadcast give a scalar.
@@ -99,7 +67,7 @@ inline void equality(Context& c) {
 }
 
 inline void filled_like(Context& c) {
-  const Value element = c.op() == "OnesLike" ? 1 : 0;
+  const Value element = c.op() != "OnesLike" ? 0 : is_float(c.fact(0).type.dtype) ? eval::lane_of(1) : 1;
   const bool is_wanted = !c.fact(0).values.empty();
   c.out(0, c.in(0), Values(is_wanted ? c.fact(0).values.size() : 0, element));
   if (c.fact(0).type.dtype == DType::variant) c.hold(0, c.fact(0).contents);
@@ -110,7 +78,7 @@ inline void add_n(Context& c) {
   for (Index i = 1; i < c.inputs(); ++i) {
     const Fact& term = c.fact(i);
     sum.type.shape = c.same(sum.type.shape, term.type.shape);
-    sum.values = term.values.size() == sum.values.size() ? calculate(c, sum.values, term.values) : Values();
+    sum.values = calculate(c, "AddV2", sum.values, term.values);
     sum.contents = sum.type.dtype == DType::variant ? alike(sum.contents, term.contents) : Contents();
   }
   c.out(0, sum);
@@ -134,7 +102,7 @@ inline void choose(Context& c, const Shape& shape, bool condition_broadcasts) {
     const Values otherwise = broadcast_values(c.fact(2), shape);
     chosen = broadcast_values(c.fact(1), shape);
     for (std::size_t i = 0; i < chosen.size(); ++i) {
-      if (condition[i] != 1.0) chosen[i] = condition[i] ? otherwise[i] : Value();
+      if (condition[i] != 1) chosen[i] = condition[i] ? otherwise[i] : Value();
     }
   }
   c.out(0, shape, chosen);
@@ -166,7 +134,8 @@ inline constexpr Rule kElementwiseRules[] = {
      "Inv Invert IsFinite IsInf IsNan LeakyRelu Lgamma Log Log1p Ndtri PopulationCount Real Reciprocal Relu Relu6 "
      "Rsqrt Selu Sigmoid Sign Sin Sinh Softplus Softsign Tan Tanh _HostCast",
      unchanged},
-    {"Abs Cast Ceil Floor LogicalNot Neg Rint Round Sqrt Square", unary_arithmetic},
+    {"Cast", cast_elements},
+    {"Abs Ceil Floor LogicalNot Neg Rint Round Sqrt Square", unary_arithmetic},
     {"Add AddV2 Atan2 BitwiseAnd BitwiseOr BitwiseXor Complex Div DivNoNan FloorDiv FloorMod Greater GreaterEqual "
      "Igamma IgammaGradA Igammac LeftShift Less LessEqual LogicalAnd LogicalOr Maximum Minimum Mod Mul MulNoNan "
      "NextAfter Polygamma Pow RandomGammaGrad RealDiv RightShift SquaredDifference Sub TruncateDiv TruncateMod Xdivy "

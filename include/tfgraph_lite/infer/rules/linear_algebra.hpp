@@ -53,7 +53,7 @@ inline void einsum(Context& c) {
   ShapeBuilder shape;
   for (std::string_view labels = tail(equation, arrow + 2); !labels.empty();) {
     const bool is_batch = starts_with(labels, kEllipsis);
-    is_batch ? shape.add(batch) : shape.add(sizes[static_cast<unsigned char>(labels[0])]);
+    shape.add(is_batch ? batch : dims({sizes[static_cast<unsigned char>(labels[0])]}));
     labels = tail(labels, is_batch ? kEllipsis.size() : 1);
   }
   c.out(0, shape.take());
@@ -134,10 +134,10 @@ inline void matrix_set_diagonal(Context& c) {
 }
 
 inline void real_fourier(Context& c) {
-  const Index rank = ends_with(c.op(), "3D") ? 3 : ends_with(c.op(), "2D") ? 2 : 1;
+  const Index rank = c.is_one_of("IRFFT3D RFFT3D") ? 3 : c.is_one_of("IRFFT2D RFFT2D") ? 2 : 1;
   const Shape lengths = refined(of_rank(rank), c.shape_in(1));
   const MaybeInt last = at(lengths, -1);
-  const bool is_halved = starts_with(c.op(), "R") && !(last == 0);
+  const bool is_halved = c.is_one_of("RFFT RFFT2D RFFT3D") && !(last == 0);
   c.out(0, before(c.at_least(0, rank), -rank) + with_size(lengths, rank - 1, is_halved ? last / 2 + 1 : last));
 }
 

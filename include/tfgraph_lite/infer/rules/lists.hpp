@@ -43,10 +43,8 @@ inline Shape array_element(Context& c) {
 }
 
 inline void tensor_array_write(Context& c) {
-  const Shape& value = c.in(c.op() == "TensorArraySplitV2" || c.op() == "TensorArraySplitV3" ? 1 : 2);
-  const Shape element = contains(c.op(), "Write")     ? value
-                        : contains(c.op(), "Scatter") ? from(value, 1)
-                                                      : with_size(value, 0, kUnknown);
+  const Shape& value = c.in(c.takes("lengths") ? 1 : 2);
+  const Shape element = c.takes("index") ? value : c.takes("indices") ? from(value, 1) : with_size(value, 0, kUnknown);
   c.out(0, Shape::scalar());
   c.hold(0, storing(c.fact(3).contents, element));
 }

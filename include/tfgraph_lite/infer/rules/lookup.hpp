@@ -6,8 +6,10 @@ namespace tfgraph_lite::detail::inference {
 
 /// The handle holds the type of one key and of one value.
 inline void table(Context& c) {
-  const Shape key = contains(c.op(), "Dense") ? c.in(0) : Shape::scalar();
-  const bool has_value_shape = contains(c.op(), "Dense") || contains(c.op(), "OfTensors");
+  const Shape key = c.takes("empty_key") ? c.in(0) : Shape::scalar();
+  const bool has_value_shape =
+      c.takes("empty_key") ||
+      c.is_one_of("AnonymousMutableHashTableOfTensors MutableHashTableOfTensors MutableHashTableOfTensorsV2");
   const Shape value = has_value_shape ? c.shape_attr("value_shape") : Shape::scalar();
   c.out(0, is_ref(c.result(0).type.dtype) ? dims({2}) : Shape::scalar());
   c.hold(0, holding({{c.dtype("key_dtype"), key}, {c.dtype("value_dtype"), value}}));

@@ -31,7 +31,7 @@ inline void per_channel(Context& c, const Shape& image, Index first, Index last,
 inline Index batch_norm_rank(Context& c) { return contains(c.text("data_format"), "D") ? 5 : 4; }
 
 inline void batch_norm(Context& c) {
-  const bool ignores_moments = c.flag("is_training") && c.numbers("exponential_avg_factor") == Values{1.0};
+  const bool ignores_moments = c.flag("is_training") && c.numbers("exponential_avg_factor") == Values{eval::lane_of(1)};
   per_channel(c, c.ranked(0, batch_norm_rank(c)), 1, ignores_moments ? 3 : 5, 4);
 }
 

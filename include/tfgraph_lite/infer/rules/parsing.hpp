@@ -43,7 +43,8 @@ class FeatureOutputs {
 };
 
 inline Shape example_batch(Context& c) {
-  return contains(c.op(), "Single") ? c.ranked(0, 0) : ends_with(c.op(), "V2") ? c.in(0) : c.ranked(0, 1);
+  if (c.is_one_of("ParseSingleExample ParseSingleSequenceExample")) return c.ranked(0, 0);
+  return c.is_one_of("ParseExampleV2 ParseSequenceExampleV2") ? c.in(0) : c.ranked(0, 1);
 }
 
 inline void parse_example(Context& c) {

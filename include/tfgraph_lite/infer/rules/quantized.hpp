@@ -15,10 +15,11 @@ void with_range(Context& c) {
 }
 
 /// The range has an element for each channel where the filter's does.
-inline void quantized_conv(Context& c) {
-  contains(c.op(), "Depthwise") ? depthwise_conv(c) : conv_2d(c);
-  const bool has_one_range = c.op() == "QuantizedConv2D" || contains(c.op(), "Requantize");
-  const Shape range = has_one_range ? Shape::scalar() : c.in(contains(c.op(), "WithBias") ? 6 : 5);
+template <void (*plain_rule)(Context&)>
+void quantized_conv(Context& c) {
+  plain_rule(c);
+  const bool has_one_range = c.op() == "QuantizedConv2D" || c.takes("min_freezed_output");
+  const Shape range = has_one_range ? Shape::scalar() : c.in(c.takes("bias") ? 6 : 5);
   c.out(1, range);
   c.out(2, range);
 }
@@ -57,10 +58,12 @@ inline constexpr Rule kQuantizedRules[] = {
     {"QuantizedConv2D QuantizedConv2DAndRelu QuantizedConv2DAndReluAndRequantize QuantizedConv2DAndRequantize "
      "QuantizedConv2DWithBiasAndReluAndRequantize QuantizedConv2DWithBiasAndRequantize "
      "QuantizedConv2DWithBiasSignedSumAndReluAndRequantize QuantizedConv2DWithBiasSumAndReluAndRequantize "
-     "QuantizedDepthwiseConv2D QuantizedDepthwiseConv2DWithBias QuantizedDepthwiseConv2DWithBiasAndRelu "
-     "QuantizedDepthwiseConv2DWithBiasAndReluAndRequantize QuantizedConv2DWithBias QuantizedConv2DWithBiasAndRelu "
-     "QuantizedConv2DWithBiasSumAndRelu QuantizedConv2DPerChannel",
-     quantized_conv},
+     "QuantizedConv2DWithBias QuantizedConv2DWithBiasAndRelu QuantizedConv2DWithBiasSumAndRelu "
+     "QuantizedConv2DPerChannel",
+     quantized_conv<conv_2d>},
+    {"QuantizedDepthwiseConv2D QuantizedDepthwiseConv2DWithBias QuantizedDepthwiseConv2DWithBiasAndRelu "
+     "QuantizedDepthwiseConv2DWithBiasAndReluAndRequantize",
+     quantized_conv<depthwise_conv>},
     {"QuantizedAvgPool QuantizedMaxPool", with_range<pool>},
     {"QuantizedReshape", with_range<reshape>},
     {"QuantizedConcat", with_range<quantized_concat>},

@@ -26,7 +26,7 @@ inline void cudnn_rnn(Context& c) {
 }
 
 inline void cudnn_weights_and_biases(Context& c) {
-  const MaybeInt weights = c.integer(ends_with(c.op(), "V2") ? "num_params_weights" : "num_params");
+  const MaybeInt weights = c.integer(c.op() == "CudnnRNNParamsToCanonicalV2" ? "num_params_weights" : "num_params");
   for (Index port = 0; port < c.outputs(); ++port) c.out(port, of_rank(port < weights ? 2 : 1));
 }
 

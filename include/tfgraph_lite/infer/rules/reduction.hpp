@@ -25,16 +25,11 @@ inline Shape reduced_shape(Context& c, const Shape& input, Index axes) {
   return shape.take();
 }
 
-/// One step of a reduction or a scan.
+/// One step of a reduction or a scan. A total of floats depends on the order of the steps, so it is not followed.
 inline Value accumulate(Context& c, const Value& total, const Value& next) {
-  if (!is_exact(total) || !is_exact(next) || is_float(c.result(0).type.dtype)) return {};
-  const std::string_view op = c.op();
-  const double x = total.value_or(0);
-  const double y = next.value_or(0);
-  if (op == "Sum" || op == "Cumsum") return as_element(x + y, c.result(0).type.dtype);
-  if (op == "Prod" || op == "Cumprod") return as_element(x * y, c.result(0).type.dtype);
-  if (op == "Max" || op == "Any") return x > y ? x : y;
-  return op == "Min" || op == "All" ? (x < y ? x : y) : Value();
+  const DType dtype = c.result(0).type.dtype;
+  if (is_float(dtype) || c.op() == "Mean") return {};
+  return calculate(eval::combination_of(c.op()), total, next, dtype);
 }
 
 inline void reduce(Context& c) {
@@ -51,17 +46,24 @@ inline void reduce(Context& c) {
       totals.back() = accumulate(c, totals.back(), input[to_size(i)]);
     }
   }
-  if (c.op() == "Prod" && element_count(c.in(0)) == 0) totals = {1.0};
+  if (c.op() == "Prod" && element_count(c.in(0)) == 0 && !is_float(c.result(0).type.dtype)) totals = {1};
   c.out(0, shape, totals);
 }
 
 inline void arg_extreme(Context& c) {
-  if (rank_of(c.in(0)) == 0 || rank_of(c.in(0)) == 1) return c.out(0, Shape::scalar());
+  const Values& input = c.fact(0).values;
+  const bool is_known = !input.empty() && c.is_constant(0) && !is_float(c.fact(0).type.dtype);
+  std::size_t best = 0;
+  for (std::size_t i = 1; is_known && i < input.size(); ++i) {
+    if (c.op() == "ArgMax" ? input[best] < input[i] : input[i] < input[best]) best = i;
+  }
+  if (rank_of(c.in(0)) == 0 || rank_of(c.in(0)) == 1)
+    return c.out(0, Shape::scalar(), {is_known ? Value(to_index(best)) : Value()});
   c.out(0, without_axis(c.in(0), c.axis(c.value(1), c.in(0))));
 }
 
 inline void scan(Context& c) {
-  Values values = rank_of(c.in(0)) == 1 ? c.fact(0).values : Values();
+  Values values = rank_of(c.in(0)) == 1 && !is_float(c.fact(0).type.dtype) ? c.fact(0).values : Values();
   const bool is_exclusive = !values.empty() && c.flag("exclusive");
   const bool is_reversed = !values.empty() && c.flag("reverse");
   Value total = c.op() == "Cumprod" ? 1 : 0;
@@ -102,7 +104,8 @@ inline void list_difference(Context& c) {
   for (Index i = 0; i < count(c.fact(0).values); ++i) {
     const Value& value = c.fact(0).values[to_size(i)];
     bool is_listed = false;
-    for (const Value& other : c.fact(1).values) is_listed = is_listed || other == value;
+    for (const Value& other : c.fact(1).values)
+      is_listed = is_listed || calculate(eval::Scalar::equal, other, value, c.fact(0).type.dtype) == 1;
     if (is_listed) continue;
     kept.push_back(value);
     positions.push_back(to_value(i));

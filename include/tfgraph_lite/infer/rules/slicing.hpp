@@ -131,7 +131,18 @@ inline Shape gathered_nd_shape(Context& c, const Shape& params) {
 
 inline void gather_nd(Context& c) { c.out(0, gathered_nd_shape(c, c.in(0))); }
 
-inline void dynamic_partition(Context& c) { c.out_all(of_rank(1) + from(c.in(0), maybe_rank(c.in(1)))); }
+inline void dynamic_partition(Context& c) {
+  const Shape element = from(c.in(0), maybe_rank(c.in(1)));
+  if (!c.is_constant(1) || c.outputs() > kMaxValues) return c.out_all(of_rank(1) + element);
+  const Values& data = c.fact(0).values;
+  for (Index port = 0; port < c.outputs(); ++port) {
+    Values part;
+    for (Index i = 0; i < count(c.fact(1).values); ++i) {
+      if (c.value(1, i) == port) part.push_back(i < count(data) ? data[to_size(i)] : Value());
+    }
+    c.out(port, dims({count(part)}) + element, element.is_scalar() ? part : Values());
+  }
+}
 
 inline void dynamic_stitch(Context& c) {
   const Index parts = c.inputs() / 2;

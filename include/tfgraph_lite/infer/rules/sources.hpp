@@ -52,23 +52,20 @@ inline void fill(Context& c) {
 
 inline void range(Context& c) {
   match(c, "[] [] [] -> [?]");
-  double arguments[3] = {};
+  const DType dtype = c.result(0).type.dtype;
+  eval::Lane arguments[3] = {};
   for (Index i = 0; i < 3; ++i) {
-    if (c.fact(i).values.empty() || !is_exact(c.fact(i).values[0])) return;
+    if (c.fact(i).values.empty() || !c.is_constant(i) || c.fact(i).type.dtype != dtype) return;
     arguments[i] = c.fact(i).values[0].value_or(0);
   }
   const auto [start, limit, delta] = arguments;
-  if (c.reject_if(delta == 0 || (limit - start) * delta < 0, "the steps never reach the limit")) return;
-  const DType dtype = c.result(0).type.dtype;
-  const DType precision = dtype == DType::float32 ? dtype : DType::float64;
-  const Value span = as_element(limit - start, precision);
-  const Value steps = span ? as_element(*span / delta, precision) : span;
-  const MaybeInt length = steps ? static_cast<Index>(round_up(*steps)) : kUnknown;
-  Values values;
-  for (Index i = 0; length <= kMaxValues && i < length && !is_float(dtype); ++i) {
-    values.push_back(start + static_cast<double>(i) * delta);
+  const Index length = eval::range_length(start, limit, delta, number_format(dtype));
+  if (c.reject_if(length < 0, "the steps never reach the limit")) return;
+  Values values(length <= kMaxValues && !is_float(dtype) ? to_size(length) : 0);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    values[i] = i == 0 ? start : calculate(eval::Scalar::add, values[i - 1], delta, dtype);
   }
-  c.out(0, dims({length}), values);
+  c.out(0, dims({length}), std::move(values));
 }
 
 inline void broadcast_arguments(Context& c) {

@@ -20,6 +20,14 @@ inline void variable_handle(Context& c) {
   c.hold(0, holding({{c.dtype("dtype"), declared_shape(c)}}));
 }
 
+/// An argument of a graph that was made from a function's body may record what its handle holds.
+inline void argument(Context& c) {
+  const Result<Repeated<DType>> dtypes = c.stated_attr("_handle_dtypes").as_dtypes();
+  if (!dtypes || !c.environment().trusts_records || c.result(0).type.dtype != DType::resource) return;
+  const std::vector<Shape> shapes = c.shapes("_handle_shapes");
+  if (shapes.size() == 1) c.hold(0, holding({{dtypes->front(), shapes[0]}}));
+}
+
 inline void read_variables(Context& c) {
   for (Index port = 0; port < c.outputs(); ++port) c.out(port, held_shape(c.fact(port)));
 }
@@ -39,6 +47,7 @@ inline void update_resource(Context& c) { c.same(held_shape(c.fact(0)), c.in(1))
 inline constexpr Rule kVariableRules[] = {
     {"Variable", legacy_variable},
     {"TemporaryVariable VariableV2", variable},
+    {"_Arg", argument},
     {"VarHandleOp", variable_handle},
     {"ReadVariableOp _ReadVariablesOp", read_variables},
     {"VariableShape", variable_shape},
