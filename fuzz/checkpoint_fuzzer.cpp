@@ -96,6 +96,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   check(sealed, file, input);
   const bundle::Writer writer = with_values(sealed);
   check(bundle::index(writer.rows), writer.shard, input);
-  fuzz::touch(tfg::detail::latest_checkpoint_name(file));
+  if (const auto latest = tfg::detail::latest_checkpoint(file)) fuzz::touch(*latest);
   return 0;
 }

@@ -9,6 +9,7 @@ from pathlib import Path
 import tensorflow as tf
 from google.protobuf import descriptor_pb2
 from google.protobuf.descriptor import Descriptor, EnumDescriptor, FieldDescriptor
+from google.protobuf.message import Message
 from tensorflow.core.framework import variable_pb2
 from tensorflow.core.protobuf import (
     control_flow_pb2,
@@ -17,6 +18,8 @@ from tensorflow.core.protobuf import (
     tensor_bundle_pb2,
     trackable_object_graph_pb2,
 )
+from tensorflow.core.util import saved_tensor_slice_pb2
+from tensorflow.python.training import checkpoint_state_pb2
 
 SCHEMA_FOLDER = Path(__file__).resolve().parent.parent / "include" / "tfgraph_lite" / "schema"
 
@@ -26,10 +29,18 @@ ROOTS = (
     variable_pb2.VariableDef,
     control_flow_pb2.CondContextDef,
     queue_runner_pb2.QueueRunnerDef,
-    tensor_bundle_pb2.BundleHeaderProto,
-    tensor_bundle_pb2.BundleEntryProto,
+    checkpoint_state_pb2.CheckpointState,
     trackable_object_graph_pb2.TrackableObjectGraph,
 )
+# Checkpoints are never verified or written as text, so these get field numbers but no rows in the core's tables.
+NUMBERED_ROOTS = (
+    tensor_bundle_pb2.BundleHeaderProto,
+    tensor_bundle_pb2.BundleEntryProto,
+    saved_tensor_slice_pb2.SavedTensorSlices,
+)
+# Added to TensorFlow after the release that the tables are made from.
+LATER_DTYPES = {"DT_INT2": 31, "DT_UINT2": 32, "DT_FLOAT4_E2M1FN": 33}
+REF_OFFSET = 100
 FIELD_TYPES = {
     FieldDescriptor.TYPE_BOOL: "boolean",
     FieldDescriptor.TYPE_BYTES: "bytes",
@@ -48,9 +59,9 @@ FIELD_TYPES = {
 }
 
 
-def reachable_messages() -> list[Descriptor]:
+def reachable_messages(roots: tuple[type[Message], ...]) -> list[Descriptor]:
     found: dict[str, Descriptor] = {}
-    pending = [root.DESCRIPTOR for root in ROOTS]
+    pending = [root.DESCRIPTOR for root in roots]
     while pending:
         message = pending.pop(0)
         if message.full_name not in found:
@@ -105,7 +116,7 @@ def numbers(messages: list[Descriptor], enums: list[EnumDescriptor]) -> list[str
     lines = enumeration("MessageId", "A row of `kMessages`.", [value_name(message) for message in messages])
     lines += enumeration("EnumId", "A row of `kEnums`.", [value_name(enum) for enum in enums])
     lines += ["/// Field numbers, as in `pb::NodeDef::input`.", "namespace pb {"]
-    for message in messages:
+    for message in reachable_messages(ROOTS + NUMBERED_ROOTS):
         if message.fields and not message.GetOptions().map_entry:
             members = ", ".join(f"{field.name} = {field.number}" for field in sorted_fields(message))
             lines.append(f"struct {type_name(message)} {{ enum : std::uint32_t {{ {members} }}; }};")
@@ -116,6 +127,14 @@ def array(declaration: str, rows: list[str]) -> list[str]:
     return [f"inline constexpr {declaration}[] = {{", *rows, "};", ""]
 
 
+def enum_values(enum: EnumDescriptor) -> dict[str, int]:
+    values = {value.name: value.number for value in enum.values}
+    if enum.name != "DataType":
+        return values
+    values |= LATER_DTYPES | {f"{name}_REF": number + REF_OFFSET for name, number in LATER_DTYPES.items()}
+    return dict(sorted(values.items(), key=lambda item: item[1]))
+
+
 def tables(messages: list[Descriptor], enums: list[EnumDescriptor]) -> list[str]:
     fields, message_rows, first = [], [], 0
     for message in messages:
@@ -124,9 +143,10 @@ def tables(messages: list[Descriptor], enums: list[EnumDescriptor]) -> list[str]
         first += len(message.fields)
     values, enum_rows, first = [], [], 0
     for enum in enums:
-        values += [f"    // {enum.full_name}", *(f'    {{"{v.name}", {v.number}}},' for v in enum.values)]
-        enum_rows.append(f'    {{"{enum.full_name}", {{kEnumValues + {first}, {len(enum.values)}}}}},')
-        first += len(enum.values)
+        named = enum_values(enum)
+        values += [f"    // {enum.full_name}", *(f'    {{"{name}", {number}}},' for name, number in named.items())]
+        enum_rows.append(f'    {{"{enum.full_name}", {{kEnumValues + {first}, {len(named)}}}}},')
+        first += len(named)
     return [
         *array("FieldInfo kFields", fields),
         *array("MessageInfo kMessages", message_rows),
@@ -153,7 +173,7 @@ def write_header(name: str, include: str, body: list[str]) -> None:
 
 
 def main() -> None:
-    messages = reachable_messages()
+    messages = reachable_messages(ROOTS)
     used = {f.enum_type.full_name: f.enum_type for message in messages for f in message.fields if f.enum_type}
     enums = sorted(used.values(), key=type_name)
     write_header("numbers.hpp", "<cstdint>", numbers(messages, enums))

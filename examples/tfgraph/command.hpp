@@ -40,7 +40,7 @@ struct Arguments {
                                    std::int64_t most) const;
 };
 
-/// A subcommand. Every one also takes `--tags` and `--help`.
+/// A subcommand. Every one also takes `--tags`, `--limit` and `--help`.
 struct Command {
   const char* name;
   const char* summary;

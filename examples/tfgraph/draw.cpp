@@ -33,8 +33,7 @@ tfg::Result<int> run_draw(const Arguments& arguments) {
   if (!pins) return pins.error();
   const tfg::Result<tfg::Model> model = load_model(arguments, Weights::unused);
   if (!model) return model.error();
-  if (overwrites_model(*model, arguments))
-    return usage_error("-o names the model; give another file, such as model.dot");
+  if (const tfg::Status status = protect_model(*model, arguments); !status) return status.error();
   tfg::DrawOptions options{{}, arguments.value("function"), *pins};
   if (arguments.has("depth")) options.depth = static_cast<std::size_t>(*depth);
   const tfg::Result<std::string> dot = tfg::draw(*model, options);

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "command.hpp"
+#include "limits.hpp"
 #include "output.hpp"
 #include "progress.hpp"
 #include "tfgraph_lite/io/load.hpp"
@@ -41,7 +42,8 @@ void mention_other_meta_graphs(const tfg::Model& model) {
               "; --tags picks one of ", joined(all, ", ")));
 }
 
-tfg::Result<tfg::Model> load_path(const std::string& path, const tfg::LoadOptions& options) {
+tfg::Result<tfg::Model> load_path(const std::string& path, tfg::LoadOptions options) {
+  options.limits = limits();
   const Progress progress("reading " + path);
   return path == "-" ? load_standard_input(options) : tfg::load(path, options);
 }
@@ -51,11 +53,12 @@ tfg::Result<tfg::Model> load_path(const std::string& path, const tfg::LoadOption
 tfg::Result<tfg::Model> load_model(const Arguments& arguments, Weights weights) {
   tfg::LoadOptions options;
   options.tags = split_tags(arguments.value("tags"));
+  options.untagged = arguments.has("tags") && options.tags.empty();
   options.needs_weights = weights == Weights::needed;
   tfg::Result<tfg::Model> model = load_path(arguments.models.front(), options);
   if (!model) return model;
   for (const std::string& warning : model->warnings()) warn(warning);
-  if (options.tags.empty()) mention_other_meta_graphs(*model);
+  if (!arguments.has("tags")) mention_other_meta_graphs(*model);
   return model;
 }
 

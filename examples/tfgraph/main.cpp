@@ -1,10 +1,16 @@
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <new>
 #include <string_view>
 #include <system_error>
 
 #include "command.hpp"
+#include "limits.hpp"
 #include "output.hpp"
+#include "save_result.hpp"
+#include "signals.hpp"
 #include "tfgraph_lite/base/version.hpp"
 
 namespace tfgraph {
@@ -32,6 +38,12 @@ tfg::Result<const Command*> find_command(std::string_view name) {
                          : nearest.hint());
 }
 
+tfg::Result<int> run(const Command& command, const Arguments& arguments) {
+  if (const tfg::Status status = set_limits(arguments); !status) return status.error();
+  if (const tfg::Status status = reserve_standard_output(arguments); !status) return status.error();
+  return command.run(arguments);
+}
+
 tfg::Result<int> dispatch(int argc, char** argv) {
   const std::string_view first = argc > 1 ? argv[1] : "";
   if (first == "--version") {
@@ -48,21 +60,51 @@ tfg::Result<int> dispatch(int argc, char** argv) {
   if (!command) return command.error();
   const tfg::Result<Arguments> arguments = wants_help ? Arguments() : parse_arguments(**command, argc - 1, argv + 1);
   if (!arguments) return arguments.error();
-  if (!wants_help && !arguments->has("help")) return (*command)->run(*arguments);
+  if (!wants_help && !arguments->has("help")) return run(**command, *arguments);
   print_help(**command);
   return kDone;
+}
+
+int run_and_report(int argc, char** argv) {
+  tfg::Result<int> exit_code = dispatch(argc, argv);
+  if (exit_code && (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)) {
+    exit_code = tfg::with_path(
+        tfg::with_cause(tfg::Error(tfg::Errc::io), "cannot write to it: " + std::generic_category().message(errno)),
+        "standard output");
+  }
+  if (!exit_code) report(exit_code.error());
+  return exit_code.value_or(kFailed);
+}
+
+/// Reports the exception that is being handled, without allocating.
+void report_exception() {
+  const auto say = [](const char* cause) { static_cast<void>(std::fprintf(stderr, "tfgraph: error: %s\n", cause)); };
+  try {
+    throw;
+  } catch (const std::bad_alloc&) {
+    say("out of memory; allow the process more, or give it a smaller model");
+  } catch (const std::exception& exception) {
+    say(exception.what());
+  }
+}
+
+/// An exception that leaves a destructor or another thread cannot be caught by `main`.
+[[noreturn]] void exit_for_exception() {
+  if (std::current_exception() == nullptr) std::abort();
+  report_exception();
+  std::_Exit(kFailed);
 }
 
 }  // namespace
 }  // namespace tfgraph
 
 int main(int argc, char** argv) {
-  tfg::Result<int> exit_code = tfgraph::dispatch(argc, argv);
-  if (exit_code && (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)) {
-    exit_code = tfg::with_path(
-        tfg::with_cause(tfg::Error(tfg::Errc::io), "cannot write to it: " + std::generic_category().message(errno)),
-        "standard output");
+  tfgraph::handle_signals();
+  std::set_terminate(tfgraph::exit_for_exception);
+  try {
+    return tfgraph::run_and_report(argc, argv);
+  } catch (const std::exception&) {  // Caught, so that unfinished files are removed on the way here.
+    tfgraph::report_exception();
+    return tfgraph::kFailed;
   }
-  if (!exit_code) tfgraph::report(exit_code.error());
-  return exit_code.value_or(tfgraph::kFailed);
 }

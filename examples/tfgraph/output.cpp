@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "limits.hpp"
 #include "tfgraph_lite/base/hosted/error_line.hpp"
 
 namespace tfgraph {
@@ -12,6 +13,11 @@ namespace {
 void print_to_standard_error(const char* label, std::string_view text) {
   static_cast<void>(std::fflush(stdout));
   static_cast<void>(std::fprintf(stderr, "tfgraph: %s%s\n", label, tfgraph_lite::printable(text).c_str()));
+}
+
+std::FILE*& results_stream() {
+  static std::FILE* stream = stdout;
+  return stream;
 }
 
 std::size_t width_of(std::string_view text) {
@@ -23,12 +29,14 @@ std::size_t width_of(std::string_view text) {
 
 // `main` checks the stream for a failed write.
 void print(std::string_view text) {
-  if (!text.empty()) static_cast<void>(std::fwrite(text.data(), 1, text.size(), stdout));
+  if (!text.empty()) static_cast<void>(std::fwrite(text.data(), 1, text.size(), results_stream()));
 }
+
+void print_to_standard_error_instead() { results_stream() = stderr; }
 
 void note(std::string_view text) { print_to_standard_error("", text); }
 void warn(std::string_view text) { print_to_standard_error("warning: ", text); }
-void report(const tfgraph_lite::Error& error) { print_to_standard_error("error: ", to_string(error)); }
+void report(const tfgraph_lite::Error& error) { print_to_standard_error("error: ", to_string(with_limit_flag(error))); }
 
 std::string with_commas(std::uint64_t number) {
   std::string text = std::to_string(number);

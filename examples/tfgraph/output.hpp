@@ -12,6 +12,8 @@ namespace tfgraph {
 
 /// Writes to standard output, as it is. Text from a model must have been through `printable`.
 void print(std::string_view text);
+/// From now on, since standard output carries a file.
+void print_to_standard_error_instead();
 
 /// Each writes a line to standard error, made printable.
 void note(std::string_view text);

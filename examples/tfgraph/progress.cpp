@@ -4,8 +4,10 @@
 
 #include <chrono>
 #include <cstdio>
+#include <system_error>
 #include <utility>
 
+#include "signals.hpp"
 #include "tfgraph_lite/base/hosted/printable.hpp"
 
 namespace tfgraph {
@@ -13,8 +15,12 @@ namespace tfgraph {
 Progress::Progress(const std::string& activity, std::function<std::string()> detail) {
   constexpr std::size_t kLongest = 50;  // A line that wraps cannot be erased.
   if (isatty(fileno(stderr)) == 0) return;
-  thread_ = std::thread(&Progress::show_until_done, this, tfgraph_lite::printable(activity.substr(0, kLongest)),
-                        std::move(detail));
+  try {
+    thread_ = std::thread(&Progress::show_until_done, this, tfgraph_lite::printable(activity.substr(0, kLongest)),
+                          std::move(detail));
+  } catch (const std::system_error&) {  // The work can do without it.
+    return;
+  }
 }
 
 Progress::~Progress() {
@@ -28,6 +34,7 @@ Progress::~Progress() {
 }
 
 void Progress::show_until_done(const std::string& activity, const std::function<std::string()>& detail) {
+  leave_signals_to_main_thread();
   std::unique_lock<std::mutex> lock(mutex_);
   int seconds = 0;
   while (!done_changed_.wait_for(lock, std::chrono::seconds(1), [&] { return is_done_; })) {

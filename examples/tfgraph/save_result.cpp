@@ -1,12 +1,17 @@
 #include "save_result.hpp"
 
+#include <sys/stat.h>
+
 #include <algorithm>
+#include <cstdio>
 #include <filesystem>
 #include <string>
 
+#include "limits.hpp"
 #include "output.hpp"
 #include "progress.hpp"
 #include "tfgraph_lite/rewrite/save.hpp"
+#include "tfgraph_lite/weights/protect.hpp"
 
 namespace tfgraph {
 
@@ -26,18 +31,37 @@ tfg::Status require_output(const Arguments& arguments) {
     return usage_error("say where to write the result, with -o OUT",
                        arguments.has("output") ? "; --output names a node, not a file" : "");
   }
-  return refuse_extensions(arguments, {".onnx", ".tflite", ".h5", ".keras", ".json"},
-                           "the result is a TensorFlow model, binary (.pb) or text (.pbtxt)");
+  const tfg::Status is_model = refuse_extensions(arguments, {".onnx", ".tflite", ".h5", ".keras", ".json"},
+                                                 "the result is a TensorFlow model, binary (.pb) or text (.pbtxt)");
+  if (!is_model || !arguments.has("checkpoint")) return is_model;
+  const tfg::Result<tfg::Checkpoint> checkpoint = tfg::open_checkpoint(arguments.value("checkpoint"), limits());
+  return checkpoint ? tfg::check_output_path(output_path(arguments), *checkpoint) : checkpoint.error();
 }
 
-bool overwrites_model(const tfg::Model& model, const Arguments& arguments) {
+tfg::Status reserve_standard_output(const Arguments& arguments) {
+  const std::string path = arguments.value("o");
+  struct stat named = {}, standard = {};
+  if (stat(path.c_str(), &named) != 0 || fstat(fileno(stdout), &standard) != 0) return {};
+  const bool is_same = named.st_ino != 0 && named.st_ino == standard.st_ino && named.st_dev == standard.st_dev;
+  if (!is_same || S_ISCHR(named.st_mode)) return {};
+  if (arguments.has("json")) return usage_error("--json and -o ", path, " would both write to standard output");
+  print_to_standard_error_instead();
+  return {};
+}
+
+tfg::Status protect_model(const tfg::Model& model, const Arguments& arguments) {
+  if (!arguments.has("o")) return {};
   std::error_code ignored;
-  return std::filesystem::equivalent(arguments.value("o"), model.path(), ignored);
+  const std::string path = output_path(arguments);
+  if (model.path().empty() && std::filesystem::is_regular_file(path, ignored) &&
+      std::filesystem::equivalent(path, "/dev/stdin", ignored)) {
+    return usage_error("-o names the model itself; give another path");
+  }
+  return tfg::check_output_path(path, model);
 }
 
 tfg::Status protect_container(const tfg::Model& model, const Arguments& arguments) {
-  if (model.format() == tfg::Format::graph_def || !overwrites_model(model, arguments)) return {};
-  return usage_error("-o names the model itself, which a bare GraphDef cannot stand in for; give another file");
+  return model.format() == tfg::Format::graph_def ? tfg::Status() : protect_model(model, arguments);
 }
 
 tfg::Result<int> save_result(const tfg::Result<tfg::Draft>& result, const Arguments& arguments) {

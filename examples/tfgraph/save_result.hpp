@@ -23,8 +23,11 @@ tfg::Status refuse_extensions(const Arguments& arguments, std::initializer_list<
 /// Fails unless `-o` names a place for a TensorFlow model. Call it before any work.
 tfg::Status require_output(const Arguments& arguments);
 
-/// Whether `-o` names the file that the model was read from.
-bool overwrites_model(const tfg::Model& model, const Arguments& arguments);
+/// If `-o` is another name for standard output, such as /dev/stdout, keeps everything else out of that.
+tfg::Status reserve_standard_output(const Arguments& arguments);
+
+/// For a command that writes something other than a model: fails if `-o` would replace or shadow a part of the model.
+tfg::Status protect_model(const tfg::Model& model, const Arguments& arguments);
 
 /// For a command that writes a GraphDef: fails if that would replace the MetaGraphDef or SavedModel that it comes from.
 tfg::Status protect_container(const tfg::Model& model, const Arguments& arguments);

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdint>
+#include <future>
 #include <limits>
 #include <string>
 #include <thread>
@@ -20,10 +21,11 @@ tfg::Result<tfg::Census> count_on_all_cores(const tfg::Model& model, const tfg::
   if (!run) return run.error();
   const Progress progress("counting",
                           [&] { return std::to_string(static_cast<int>(100 * run->progress())) + "% of nodes"; });
-  std::vector<std::thread> threads;
-  for (std::size_t worker = 1; worker < cores; ++worker) threads.emplace_back([&run, worker] { run->work(worker); });
+  std::vector<std::future<void>> others;  // One whose thread cannot be started is run by `get`.
+  for (std::size_t worker = 1; worker < cores; ++worker)
+    others.push_back(std::async([&run, worker] { run->work(worker); }));
   run->work(0);
-  for (std::thread& thread : threads) thread.join();
+  for (std::future<void>& other : others) other.get();
   return run->finish();
 }
 

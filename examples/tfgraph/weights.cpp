@@ -2,17 +2,18 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "command.hpp"
 #include "json.hpp"
+#include "limits.hpp"
 #include "output.hpp"
 #include "progress.hpp"
 #include "save_result.hpp"
 #include "tfgraph_lite/io/atomic_file.hpp"
+#include "tfgraph_lite/weights/protect.hpp"
 #include "tfgraph_lite/weights/safetensors.hpp"
 
 namespace tfgraph {
@@ -33,9 +34,9 @@ tfg::Result<WeightSources> open_weight_sources(const Arguments& arguments) {
   const std::string& path = arguments.models.front();
   const tfg::Result<tfg::Model> model = load_model(arguments, arguments.has("o") ? Weights::needed : Weights::unused);
   if (!model && (arguments.has("checkpoint") || path == "-" || !tfg::looks_like_checkpoint(path))) return model.error();
-  const tfg::Result<tfg::Checkpoint> checkpoint = model && !arguments.has("checkpoint")
-                                                      ? tfg::open_checkpoint(*model)
-                                                      : tfg::open_checkpoint(arguments.value("checkpoint", path));
+  const tfg::Result<tfg::Checkpoint> checkpoint =
+      model && !arguments.has("checkpoint") ? tfg::open_checkpoint(*model)
+                                            : tfg::open_checkpoint(arguments.value("checkpoint", path), limits());
   if (!checkpoint) return checkpoint.error();
   if (!model) return WeightSources{{}, *checkpoint};
   if (checkpoint->path().empty() && declares_variables(*model)) {
@@ -116,20 +117,13 @@ tfg::Result<int> print_weights(const std::vector<tfg::Weight>& weights, const Ar
   return kDone;
 }
 
-bool is_weight_source(const WeightSources& sources, const std::filesystem::path& path) {
-  std::error_code ignored;
-  std::filesystem::path index = path;
-  if (starts_with(path.extension().string(), ".data-")) index.replace_extension(".index");
-  return std::filesystem::equivalent(index, sources.checkpoint.path(), ignored) ||
-         (sources.model && std::filesystem::equivalent(path, sources.model->path(), ignored));
-}
-
 tfg::Result<int> export_weights(const std::vector<tfg::Weight>& weights, const Arguments& arguments) {
   const std::string path = output_path(arguments);
   if (path == "/dev/stdout" && arguments.has("json")) return usage_error("--json and -o - both need standard output");
   tfg::Result<tfg::AtomicFile> file = tfg::AtomicFile::create(path);
   if (!file) return file.error();
-  const auto report = with_progress("writing " + path, [&] { return tfg::write_safetensors(weights, *file); });
+  const auto report =
+      with_progress("writing " + path, [&] { return tfg::write_safetensors(weights, *file, limits()); });
   if (!report) return tfg::with_path(report.error(), arguments.models.front());
   if (const tfg::Status status = file->commit(); !status) return status.error();
   for (const std::string& warning : report->warnings) warn(warning);
@@ -150,9 +144,9 @@ tfg::Result<int> run_weights(const Arguments& arguments) {
   if (arguments.has("name")) keep_weights_named(arguments.value("name"), *weights);
   if (!arguments.has("o")) return print_weights(*weights, arguments);
   if (weights->empty() && arguments.has("name")) return usage_error("--name leaves nothing to export");
-  if (is_weight_source(*sources, arguments.value("o"))) {
-    return usage_error("-o names a file that the weights come from; give another, such as weights.safetensors");
-  }
+  tfg::Status is_free = tfg::check_output_path(output_path(arguments), sources->checkpoint);
+  if (is_free && sources->model) is_free = protect_model(*sources->model, arguments);
+  if (!is_free) return is_free.error();
   return export_weights(*weights, arguments);
 }
 

@@ -34,5 +34,6 @@
 #include "tfgraph_lite/text/print.hpp"
 #include "tfgraph_lite/view/hosted/tensor_content.hpp"
 #include "tfgraph_lite/weights/checkpoint.hpp"
+#include "tfgraph_lite/weights/protect.hpp"
 #include "tfgraph_lite/weights/safetensors.hpp"
 #include "tfgraph_lite/weights/weights.hpp"

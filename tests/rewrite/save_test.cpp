@@ -66,6 +66,18 @@ TEST_CASE("saving into the model's own folder replaces only the model") {
   CHECK(must(tfg::load(temp / "in")).graph().find("new"));
 }
 
+TEST_CASE("save spares the model's other files, and any checkpoint") {
+  const TempFolder temp;
+  const tfg::Draft draft = edited_model(temp);
+  temp.write("far.index", read_file(data_path("checkpoints/plain.index")));
+  temp.write("far.data-00000-of-00001", "values");
+  for (const char* name : {"in/variables/variables.index", "in/assets/deep/words.txt", "in/assets/deep/", "far.index",
+                           "far.data-00000-of-00001"}) {
+    CHECK_MESSAGE(tfg::save(draft, temp / name).error().code() == tfg::Errc::bad_argument, name);
+  }
+  CHECK(read_file(temp / "in/assets/deep/words.txt") == "assets/deep/words.txt");
+}
+
 TEST_CASE("a folder that cannot be saved leaves everything as it was") {
   const TempFolder temp;
   const tfg::Draft draft = edited_model(temp);

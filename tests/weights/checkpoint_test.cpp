@@ -268,8 +268,14 @@ TEST_CASE("a checkpoint is found from its prefix, any of its files, or its folde
   CHECK(latest("# model_checkpoint_path: 'x'\nlast_preserved_timestamp: 1.5\nmodel_checkpoint_path: 'm.ckpt-5'") ==
         index);
   folder.write("outside.index", empty);
-  CHECK(has(latest(R"(model_checkpoint_path: "../outside")"), "'outside', is not in its folder"));
-  CHECK(has(latest(""), "is not in its folder"));
+  CHECK(has(latest(R"(model_checkpoint_path: "../outside")"), "'../outside', is not in its folder"));
+  CHECK(has(latest(""), "names no checkpoint"));
+  CHECK(has(latest("model_checkpoint_path: m\n"), "checkpoint: line 1, column 24"));
+  CHECK(latest("all_model_checkpoint_paths: 'a',\nmodel_checkpoint_path: 'run/m.ckpt-5'") == index);
+  CHECK(has(latest("model_checkpoint_path: 'best/m.ckpt-5'"), "is not in its folder"));
+  const std::string best = folder.write("run/best/m.ckpt-5.index", empty);
+  CHECK(std::filesystem::equivalent(latest("model_checkpoint_path: 'best/m.ckpt-5'"), best));
+  CHECK(std::filesystem::equivalent(latest("model_checkpoint_path: '/far/away/best/m.ckpt-5'"), best));
 }
 
 TEST_CASE("shards are found by number, and a missing one is named with the variable") {

@@ -12,6 +12,7 @@
 
 #include "tfgraph_lite/base/hosted/definition.hpp"
 #include "tfgraph_lite/io/atomic_file.hpp"
+#include "tfgraph_lite/io/paths.hpp"
 #include "tfgraph_lite/io/stdio.hpp"
 
 #if defined(_WIN32)
@@ -22,30 +23,9 @@
 
 namespace tfgraph_lite {
 
-namespace detail {
-
-/// The file that writing to `path` should replace: the end of its symbolic links, which need not exist. Empty if it
-/// must be written in place, as for a device, a pipe, or a name for an open descriptor such as /dev/stdout.
-inline std::filesystem::path file_to_replace(std::filesystem::path path) {
-  namespace fs = std::filesystem;
-  constexpr int kMostLinks = 40;
-  std::error_code ignored;  // Opening the file gives the reason.
-  for (int links = 0; links < kMostLinks; ++links) {
-    const std::string folder = fs::canonical(fs::absolute(path, ignored).parent_path(), ignored).string();
-    if (starts_with(folder, "/proc/") || folder == "/dev/fd") break;
-    const fs::file_type type = fs::symlink_status(path, ignored).type();
-    if (type == fs::file_type::regular || type == fs::file_type::not_found) return path;
-    if (type != fs::file_type::symlink) break;
-    path = path.parent_path() / fs::read_symlink(path, ignored);
-  }
-  return {};
-}
-
-}  // namespace detail
-
 class AtomicFile::Writer {
  public:
-  explicit Writer(const std::string& path) : path_(path), target_(detail::file_to_replace(path).string()) {}
+  explicit Writer(const std::string& path) : path_(path), target_(detail::file_to_replace(path)) {}
   Writer(const Writer&) = delete;
   Writer& operator=(const Writer&) = delete;
   ~Writer() { discard(); }

@@ -96,7 +96,7 @@ inline Status diagnose(Bytes bytes, Guess guess, const std::string& path) {
                            : bytes.text()[0] == '\x08' ? Format::saved_model
                                                        : Format::graph_def;
   const Error fault = verify(bytes, likeliest).error();
-  if (has_evidence && fault.code() == Errc::ok) return {};
+  if (has_evidence && (fault.code() == Errc::ok || fault.code() == Errc::too_large)) return {};
   if (is_cut_off_model(bytes)) return fault.code() == Errc::truncated ? fault : ends_before_graph(bytes);
   if (looks_like_text(bytes.text())) return diagnose_text(bytes.text());
   if (fault.code() == Errc::ok || (fault.code() == Errc::truncated && !has_evidence)) {

@@ -1,14 +1,18 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <string>
 #include <utility>
 
 #include "tfgraph_lite/base/hosted/definition.hpp"
+#include "tfgraph_lite/base/hosted/limit_text.hpp"
 #include "tfgraph_lite/io/diagnose.hpp"
 #include "tfgraph_lite/io/load.hpp"
 #include "tfgraph_lite/io/paths.hpp"
+#include "tfgraph_lite/io/spool.hpp"
 #include "tfgraph_lite/io/stdio.hpp"
 #include "tfgraph_lite/model/make_model.hpp"
 
@@ -73,6 +77,34 @@ inline Result<Model> load_skeleton(Bytes start, std::FILE* rest, Format format, 
   return skeleton ? make_model(SharedBytes(std::move(*skeleton)), format, path, options) : skeleton.error();
 }
 
+/// What is left of a file, or 0 for a pipe.
+inline std::uint64_t bytes_left(std::FILE* input) {
+  const long place = std::ftell(input);
+  if (place < 0 || std::fseek(input, 0, SEEK_END) != 0) return 0;
+  const long end = std::ftell(input);
+  return std::fseek(input, place, SEEK_SET) == 0 && end > place ? static_cast<std::uint64_t>(end - place) : 0;
+}
+
+/// `start` and the rest of the input. It stops as soon as that is known to be too large, or to be damaged.
+inline Result<SharedBytes> read_rest(Bytes start, std::FILE* input, bool is_binary, const Limits& limits) {
+  const std::uint64_t most = std::min(limits.max_model_bytes, Limits().max_model_bytes);
+  const std::uint64_t stated = start.size() + bytes_left(input);
+  Spool spool;
+  OuterFields fields;
+  const auto take = [&](Bytes chunk) -> Status {
+    if (is_binary) fields.add(chunk);
+    const std::uint64_t least = std::max(std::max(stated, fields.least_size()), spool.size() + chunk.size());
+    if (least > most)
+      return make_error(Errc::too_large, past_size_limit(concat("the model takes at least ", least, " bytes"), limits));
+    if (Status status = spool.add(chunk); !status) return status;
+    return fields.is_damaged() ? Error(Errc::bad_tag) : Status();
+  };
+  Status status = take(start);
+  if (status) status = read_chunks(input, take);
+  if (!status && status.error().code() != Errc::bad_tag) return status.error();
+  return spool.finish();  // Loading finds the first damage, and words it.
+}
+
 inline Result<Model> load_pipe(std::FILE* input, const std::string& path, const LoadOptions& options) {
   Result<std::string> bytes = read_start(input);
   if (!bytes) return bytes.error();
@@ -84,11 +116,8 @@ inline Result<Model> load_pipe(std::FILE* input, const std::string& path, const 
     const Error error = diagnose(*bytes, guess, path).error();
     if (error.code() == Errc::not_a_model) return error;  // No more of it can change that.
   }
-  const Status status = read_chunks(input, [&](Bytes chunk) {
-    *bytes += chunk.text();
-    return bytes->size() > options.limits.max_model_bytes ? Error(Errc::too_large) : Status();
-  });
-  return status ? load_bytes(SharedBytes(std::move(*bytes)), path, options) : status.error();
+  const Result<SharedBytes> whole = read_rest(*bytes, input, guess.evidence == Evidence::certain, options.limits);
+  return whole ? load_bytes(*whole, path, options) : whole.error();
 }
 
 inline Result<Model> load_file(const std::string& path, const LoadOptions& options) {

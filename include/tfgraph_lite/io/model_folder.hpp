@@ -12,6 +12,9 @@
 #include <vector>
 
 #include "tfgraph_lite/io/atomic_file.hpp"
+#include "tfgraph_lite/io/interrupts.hpp"
+#include "tfgraph_lite/io/model_parts.hpp"
+#include "tfgraph_lite/io/stdio.hpp"
 
 namespace tfgraph_lite::detail {
 
@@ -29,31 +32,31 @@ inline bool names_folder(const std::string& path, bool is_saved_model) {
 class ModelFolder {
  public:
   /// `source` is empty if there is nothing to copy.
-  ModelFolder(std::string path, std::string source) : path_(std::move(path)), source_name_(std::move(source)) {}
+  ModelFolder(std::string path, std::string source, const HeldInterrupts& interrupts)
+      : path_(std::move(path)), source_name_(std::move(source)), interrupts_(&interrupts) {}
   ModelFolder(const ModelFolder&) = delete;
   ModelFolder& operator=(const ModelFolder&) = delete;
   ~ModelFolder() {
     if (!temporary_.empty()) std::filesystem::remove_all(temporary_, code_);
   }
 
-  /// Makes all but `saved_model.pb`, and gives the path at which to write that. Then `commit`.
+  /// Gives the path at which to write `saved_model.pb`. Then `commit`. It is not for the source itself.
   Result<std::string> prepare() {
     target_ = std::filesystem::absolute(path_, code_);
     if (!code_) target_ = std::filesystem::weakly_canonical(target_, code_);
     if (!target_.has_filename()) target_ = target_.parent_path();
     if (!code_ && !source_name_.empty()) source_ = std::filesystem::canonical(source_name_, code_);
     if (code_) return failure("find it", path_);
-    if (target_ == source_) return (target_ / kModelFile).string();
     if (Status status = check_target(); !status) return status.error();
     if (Status status = list_source(); !status) return status.error();
-    if (Status status = copy_source(); !status) return status.error();
-    return (temporary_ / kModelFile).string();
+    temporary_ = new_folder_beside_target();
+    if (code_) return failure("create it", path_);
+    return (temporary_ / kBinaryModelFile).string();
   }
 
   Status commit() {
-    if (target_ == source_) {
-      std::filesystem::remove(target_ / kFingerprint, code_);
-    } else if (std::filesystem::exists(target_, code_)) {
+    if (Status status = copy_source(); !status) return status;
+    if (std::filesystem::exists(target_, code_)) {
       exchange();  // The destructor removes the old one.
     } else {
       std::filesystem::rename(temporary_, target_, code_);
@@ -71,11 +74,6 @@ class ModelFolder {
  private:
   using Path = std::filesystem::path;
 
-  static constexpr const char* kModelFile = "saved_model.pb";
-  static constexpr const char* kFingerprint = "fingerprint.pb";  // Hashes of the old model, which loaders do not need.
-  static constexpr const char* kCopied[] = {"variables",         "assets",         "assets.extra", "debug",
-                                            "keras_metadata.pb", "tfhub_module.pb"};
-
   static bool is_within(const Path& inner, const Path& outer) {
     return std::mismatch(outer.begin(), outer.end(), inner.begin(), inner.end()).first == outer.end();
   }
@@ -88,13 +86,13 @@ class ModelFolder {
   Status check_target() {
     if (!std::filesystem::exists(target_, code_)) return {};
     if (is_within(source_, target_)) return refusal("the model itself");
-    const bool is_model = std::filesystem::exists(target_ / kModelFile, code_) ||
-                          std::filesystem::exists(target_ / "saved_model.pbtxt", code_);
+    const bool is_model = std::filesystem::exists(target_ / kBinaryModelFile, code_) ||
+                          std::filesystem::exists(target_ / kTextModelFile, code_);
     for (std::filesystem::directory_iterator entry(target_, code_), end; !code_ && entry != end;
          entry.increment(code_)) {
       const std::string name = entry->path().filename().string();
-      const bool is_part = name == kModelFile || name == "saved_model.pbtxt" || name == kFingerprint ||
-                           std::find(std::begin(kCopied), std::end(kCopied), name) != std::end(kCopied);
+      const bool is_part = name == kBinaryModelFile || name == kTextModelFile || name == kFingerprintFile ||
+                           std::find(std::begin(kModelParts), std::end(kModelParts), name) != std::end(kModelParts);
       if (!is_model || !is_part) return refusal(in_quotes(name));
     }
     return code_ ? failure("read it", path_) : Status();
@@ -106,7 +104,7 @@ class ModelFolder {
   }
 
   Status list_source() {
-    for (const char* name : kCopied) {
+    for (const char* name : kModelParts) {
       std::error_code absent;
       if (!source_.empty() && std::filesystem::exists(source_ / name, absent)) parts_.push_back(source_ / name);
     }
@@ -139,9 +137,8 @@ class ModelFolder {
   }
 
   Status copy_source() {
-    temporary_ = new_folder_beside_target();
-    if (code_) return failure("create it", path_);
     for (const Path& part : parts_) {
+      if (interrupts_->has_any()) return make_error(Errc::io, "interrupted");
       const Path copy = temporary_ / part.lexically_relative(source_);
       if (std::filesystem::is_directory(part, code_)) {
         std::filesystem::create_directory(copy, code_);
@@ -153,13 +150,14 @@ class ModelFolder {
     return {};
   }
 
-  static Status copy_file(const std::string& from, const std::string& to) {
-    const Result<SharedBytes> bytes = map_file(from);
-    if (!bytes) return bytes.error();
+  Status copy_file(const std::string& from, const std::string& to) const {
+    const Result<OpenFile> input = open_for_reading(from);
+    if (!input) return input.error();
     Result<AtomicFile> file = AtomicFile::create(to);
     if (!file) return file.error();
-    const Status written = file->write(*bytes);
-    return written ? file->commit() : written;
+    InterruptibleSink sink(*file, *interrupts_);
+    const Status written = read_chunks(input->get(), [&](Bytes chunk) { return sink.write(chunk); });
+    return written ? file->commit() : with_path(written.error(), from);
   }
 
   // Swaps the new folder and the old. Where that takes two steps, a kill between them leaves both beside the target.
@@ -179,6 +177,7 @@ class ModelFolder {
   }
 
   std::string path_, source_name_;  // As the caller gave them.
+  const HeldInterrupts* interrupts_;
   Path target_, source_, temporary_;
   std::vector<Path> parts_;  // What to copy, each folder before what it holds.
   std::error_code code_;

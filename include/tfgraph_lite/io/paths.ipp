@@ -38,6 +38,54 @@ TFGRAPH_LITE_DEFINE std::string path_in(const std::string& folder, std::string_v
   return (std::filesystem::path(folder) / name).string();
 }
 
+TFGRAPH_LITE_DEFINE std::string file_to_replace(const std::string& path) {
+  namespace fs = std::filesystem;
+  fs::path step = path;
+  constexpr int kMostLinks = 40;
+  std::error_code ignored;  // Opening the file gives the reason.
+  for (int links = 0; links < kMostLinks; ++links) {
+    const std::string folder = fs::canonical(fs::absolute(step, ignored).parent_path(), ignored).string();
+    if (starts_with(folder, "/proc/") || folder == "/dev/fd") break;
+    const fs::file_type type = fs::symlink_status(step, ignored).type();
+    if (type == fs::file_type::regular || type == fs::file_type::not_found) return step.string();
+    if (type != fs::file_type::symlink) break;
+    step = step.parent_path() / fs::read_symlink(step, ignored);
+  }
+  return {};
+}
+
+TFGRAPH_LITE_DEFINE std::string real_path(const std::string& path) {
+  std::error_code ignored;
+  const std::string target = file_to_replace(path);  // Follows a link to what does not exist yet.
+  const std::filesystem::path real =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(target.empty() ? path : target, ignored), ignored);
+  return (real.has_filename() ? real : real.parent_path()).string();
+}
+
+TFGRAPH_LITE_DEFINE bool is_same_place(const std::string& a, const std::string& b) {
+  std::error_code ignored;
+  if (a.empty() || b.empty()) return false;
+  if (std::filesystem::exists(a, ignored)) return std::filesystem::equivalent(a, b, ignored);
+  const std::string real = real_path(a);
+  return !real.empty() && real == real_path(b);
+}
+
+TFGRAPH_LITE_DEFINE bool is_held_by(const std::string& path, const std::string& part) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  if (!fs::exists(path, ignored)) return false;
+  for (fs::path step = real_path(path); step.has_relative_path(); step = step.parent_path()) {
+    if (fs::equivalent(step, part, ignored)) return true;
+  }
+  const bool is_link = fs::is_symlink(part, ignored);
+  std::error_code code;
+  for (fs::recursive_directory_iterator it(part, code), last; !code && it != last; it.increment(code)) {
+    if (is_link) it.disable_recursion_pending();  // It may lead to the root.
+    if (fs::equivalent(path, it->path(), ignored)) return true;
+  }
+  return false;
+}
+
 TFGRAPH_LITE_DEFINE std::vector<std::string> files_named(const std::string& folder, std::string_view start,
                                                          std::string_view end) {
   std::vector<std::string> names;

@@ -9,14 +9,19 @@
 #include <system_error>
 
 #include "tfgraph_lite/base/hosted/error_text.hpp"
+#include "tfgraph_lite/base/hosted/shared_bytes.hpp"
 #include "tfgraph_lite/base/result.hpp"
 #include "tfgraph_lite/base/span.hpp"
+#include "tfgraph_lite/io/mapping.hpp"
 
 namespace tfgraph_lite::detail {
 
 /// As in "cannot open it: No such file or directory".
 inline Error os_error(std::string_view action, std::error_code code, std::string_view path) {
-  return with_path(make_error(Errc::io, "cannot ", action, ": ", code.message()), path);
+  const bool is_mapping_gone = code == std::errc::bad_address;
+  return with_path(make_error(Errc::io, "cannot ", action, ": ",
+                              is_mapping_gone ? "a file that is being read was cut short" : code.message()),
+                   path);
 }
 
 /// The error that `errno` holds.
@@ -33,6 +38,14 @@ inline Result<OpenFile> open_for_reading(const std::string& path) {
   OpenFile file(std::fopen(path.c_str(), "rb"));
   if (file == nullptr) return last_os_error("open it", path);
   return file;
+}
+
+inline Result<SharedBytes> map_open_file(std::FILE* file, std::size_t size, std::string_view path) {
+  if (size == 0) return SharedBytes();
+  const Mapping mapping = map_bytes(file, size);
+  if (mapping.error) return os_error("map it", mapping.error, path);
+  const auto unmap = [size](void* address) { unmap_bytes(address, size); };
+  return SharedBytes({mapping.address, size}, std::shared_ptr<void>(mapping.address, unmap));
 }
 
 /// Gives `take` each chunk of a file or pipe, until the end or the first error.

@@ -8,9 +8,19 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/hosted/limit_text.hpp"
 #include "tfgraph_lite/graph/hosted/owned.hpp"
 
 namespace tfgraph_lite::detail {
+
+/// Why an index could not be built, in words that a user can act on.
+inline Error index_error(const Error& error, const Limits& limits) {
+  if (error.code() == Errc::out_of_memory) return with_cause(error, "out of memory for the graph's index");
+  if (error.code() != Errc::too_large) return error;
+  if (error.needed() >= InputRecord::kUnresolved)
+    return with_cause(error, "the graph's index would pass 2 GiB, the most that one can take");
+  return make_error(Errc::too_large, past_limit("the graph has too many nodes", "max_nodes", limits.max_nodes));
+}
 
 /// Finds a model's functions by name, and keeps the index of each body that has been asked for.
 class Library {

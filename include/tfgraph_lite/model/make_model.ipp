@@ -41,13 +41,17 @@ inline Result<MetaGraphView> pick_meta_graph(const ModelView& model, const LoadO
 inline Status open_model(ModelData& data, Format format) {
   const Limits& limits = data.options.limits;
   const Result<ModelView> view = ModelView::open(data.bytes, format, limits);
+  if (view.error().code() == Errc::too_deep) return with_cause(view.error(), past_depth_limit(limits));
+  if (view.error().code() == Errc::too_large) {
+    return with_cause(view.error(), past_size_limit(concat("the model takes ", data.bytes.size(), " bytes"), limits));
+  }
   if (!view) return view.error();
   data.view = *view;
   const Result<MetaGraphView> meta_graph = pick_meta_graph(*view, data.options);
   if (!meta_graph) return meta_graph.error();
   data.meta_graph = *meta_graph;
   Result<OwnedGraph> graph = index(meta_graph->graph(), limits);
-  if (!graph) return graph.error();
+  if (!graph) return index_error(graph.error(), limits);
   data.graph = std::move(*graph);
   data.versions = meta_graph->graph().versions();
   data.ops = OpSet(*meta_graph, data.options.custom_ops, limits);

@@ -27,7 +27,8 @@ TFGRAPH_LITE_DEFINE Result<OwnedGraph> Model::body(const FunctionView& function)
   if (const OwnedGraph* kept = is_own ? data_->library->body(place) : nullptr) return *kept;
   const detail::PortCache ports(ops());
   Result<OwnedGraph> built = index(function, &ports, limits());
-  if (!built || !is_own) return built;
+  if (!built) return detail::index_error(built.error(), limits());
+  if (!is_own) return built;
   return data_->library->keep(place, *built);
 }
 

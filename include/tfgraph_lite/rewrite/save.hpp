@@ -9,8 +9,9 @@
 namespace tfgraph_lite {
 
 /// Writes a file, as text if `path` ends in `.pbtxt` or `.txt`; or a SavedModel folder with the variables and assets of
-/// the one that was read. It appears whole or not at all, and `path` may name the input. It is a folder if it is one,
-/// ends in a slash, or is new, has no extension and is to hold a SavedModel.
+/// the one that was read. It appears whole or not at all, and may replace the input in its own format, but no other
+/// part of it: see `check_output_path`. It is a folder if it is one, ends in a slash, or is new, has no extension and
+/// is to hold a SavedModel.
 Result<Warnings> save(const Draft& draft, const std::string& path);
 
 /// Whether `save` would write a folder.

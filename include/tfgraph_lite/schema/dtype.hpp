@@ -39,6 +39,9 @@ enum class DType : std::int32_t {
   float8_e5m2fnuz = 28,
   int4 = 29,
   uint4 = 30,
+  int2 = 31,  ///< This and those after it have names and sizes, but their values are not decoded.
+  uint2 = 32,
+  float4_e2m1fn = 33,
 };
 
 namespace detail {
@@ -82,6 +85,9 @@ inline constexpr DTypeInfo kDTypes[] = {
     {"float8_e5m2fnuz_ref", 1},
     {"int4_ref", 1},
     {"uint4_ref", 1},
+    {"int2_ref", 1},
+    {"uint2_ref", 1},
+    {"float4_e2m1fn_ref", 1},
 };
 inline constexpr std::int32_t kDTypeCount = sizeof kDTypes / sizeof kDTypes[0];
 

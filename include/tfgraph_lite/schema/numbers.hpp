@@ -14,9 +14,8 @@ enum class MessageId : std::uint8_t {
   attr_value_list_value,
   bool_value,
   bounded_tensor_spec_proto,
-  bundle_entry_proto,
-  bundle_header_proto,
   captured_tensor,
+  checkpoint_state,
   collection_def,
   collection_def_any_list,
   collection_def_bytes_list,
@@ -98,8 +97,6 @@ enum class MessageId : std::uint8_t {
   tensor_proto,
   tensor_shape_proto,
   tensor_shape_proto_dim,
-  tensor_slice_proto,
-  tensor_slice_proto_extent,
   tensor_spec_proto,
   trackable_object_graph,
   trackable_object_graph_trackable_object,
@@ -119,7 +116,6 @@ enum class MessageId : std::uint8_t {
 
 /// A row of `kEnums`.
 enum class EnumId : std::uint8_t {
-  bundle_header_proto_endianness,
   data_type,
   full_type_id,
   function_spec_jit_compile,
@@ -142,6 +138,7 @@ struct BoundedTensorSpecProto { enum : std::uint32_t { name = 1, shape = 2, dtyp
 struct BundleEntryProto { enum : std::uint32_t { dtype = 1, shape = 2, shard_id = 3, offset = 4, size = 5, crc32c = 6, slices = 7 }; };
 struct BundleHeaderProto { enum : std::uint32_t { num_shards = 1, endianness = 2, version = 3 }; };
 struct CapturedTensor { enum : std::uint32_t { name = 1, concrete_function = 2 }; };
+struct CheckpointState { enum : std::uint32_t { model_checkpoint_path = 1, all_model_checkpoint_paths = 2, all_model_checkpoint_timestamps = 3, last_preserved_timestamp = 4 }; };
 struct CollectionDef { enum : std::uint32_t { node_list = 1, bytes_list = 2, int64_list = 3, float_list = 4, any_list = 5 }; };
 struct CollectionDefAnyList { enum : std::uint32_t { value = 1 }; };
 struct CollectionDefBytesList { enum : std::uint32_t { value = 1 }; };
@@ -190,6 +187,10 @@ struct SavedModel { enum : std::uint32_t { saved_model_schema_version = 1, meta_
 struct SavedObject { enum : std::uint32_t { children = 1, slot_variables = 3, user_object = 4, asset = 5, function = 6, variable = 7, bare_concrete_function = 8, constant = 9, resource = 10, saveable_objects = 11, captured_tensor = 12, registered_name = 13, serialized_user_proto = 14, dependencies = 15, registered_saver = 16 }; };
 struct SavedObjectGraph { enum : std::uint32_t { nodes = 1, concrete_functions = 2 }; };
 struct SavedResource { enum : std::uint32_t { device = 1 }; };
+struct SavedSlice { enum : std::uint32_t { name = 1, slice = 2, data = 3 }; };
+struct SavedSliceMeta { enum : std::uint32_t { name = 1, shape = 2, type = 3, slice = 4 }; };
+struct SavedTensorSliceMeta { enum : std::uint32_t { tensor = 1, versions = 2 }; };
+struct SavedTensorSlices { enum : std::uint32_t { meta = 1, data = 2 }; };
 struct SavedUserObject { enum : std::uint32_t { identifier = 1, version = 2, metadata = 3 }; };
 struct SavedVariable { enum : std::uint32_t { dtype = 1, shape = 2, trainable = 3, synchronization = 4, aggregation = 5, name = 6, device = 7, experimental_distributed_variable_components = 8 }; };
 struct SaverDef { enum : std::uint32_t { filename_tensor_name = 1, save_tensor_name = 2, restore_op_name = 3, max_to_keep = 4, sharded = 5, keep_checkpoint_every_n_hours = 6, version = 7 }; };

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/hosted/limit_text.hpp"
 #include "tfgraph_lite/base/hosted/warnings.hpp"
 #include "tfgraph_lite/base/limits.hpp"
 #include "tfgraph_lite/text/numbers.hpp"
@@ -23,7 +24,8 @@ class TextParser {
         largest_(static_cast<std::size_t>(std::min(limits.max_model_bytes, Limits().max_model_bytes))),
         levels_left_(std::min(limits.max_depth, Limits().max_depth)),
         out_(std::min(text.size(), largest_)),
-        warnings_(warnings) {}
+        warnings_(warnings),
+        limits_(limits) {}
 
   Result<std::string> run(MessageId root) {
     if (!read_fields(root, false, '\0')) return in_.error();
@@ -100,7 +102,7 @@ class TextParser {
 
   [[gnu::always_inline]] bool read_message(const FieldInfo& field, MessageId type) {
     const char closer = in_.peek() == '<' ? '>' : '}';
-    if (levels_left_ == 0) return in_.fail(in_.at(), describe(Errc::too_deep), Errc::too_deep);
+    if (levels_left_ == 0) return refuse_depth();
     if (!in_.take(closer == '>' ? '<' : '{')) return in_.fail_expecting("'{'", field.name);
     const std::size_t body = out_.open(field.number);
     --levels_left_;
@@ -205,9 +207,12 @@ class TextParser {
     return true;
   }
 
-  bool check_size() {
-    return out_.size() <= largest_ || in_.fail(in_.at(), describe(Errc::too_large), Errc::too_large);
+  bool check_size() { return out_.size() <= largest_ || refuse_size(); }
+
+  [[gnu::noinline]] bool refuse_size() {
+    return in_.fail(in_.at(), past_size_limit("its binary form is too large", limits_), Errc::too_large);
   }
+  [[gnu::noinline]] bool refuse_depth() { return in_.fail(in_.at(), past_depth_limit(limits_), Errc::too_deep); }
 
   [[gnu::noinline]] bool refuse_name(const Message& message, char closer) {
     const std::string_view name = in_.take_name();
@@ -250,6 +255,7 @@ class TextParser {
   std::uint32_t levels_left_;
   WireBuffer out_;
   Warnings* warnings_;
+  Limits limits_;
 };
 
 }  // namespace tfgraph_lite::detail

@@ -74,10 +74,7 @@ TFGRAPH_LITE_DEFINE Result<Checkpoint> open_checkpoint(const Model& model) {
 }
 
 TFGRAPH_LITE_DEFINE bool looks_like_checkpoint(const std::string& path) {
-  if (detail::is_named_like_checkpoint(path)) return true;
-  if (!detail::is_plain_file(path)) return false;
-  const Result<SharedBytes> bytes = map_file(path);
-  return bytes && detail::is_table(*bytes);
+  return detail::is_named_like_checkpoint(path) || detail::is_table_file(path);
 }
 
 }  // namespace tfgraph_lite

@@ -10,6 +10,7 @@
 
 #include "tfgraph_lite/base/hosted/definition.hpp"
 #include "tfgraph_lite/base/hosted/json_string.hpp"
+#include "tfgraph_lite/base/hosted/limit_text.hpp"
 #include "tfgraph_lite/weights/safetensors.hpp"
 
 namespace tfgraph_lite {
@@ -56,7 +57,8 @@ class SafetensorsWriter {
     if (!size) return size.error();
     constant_bytes_ += weight.is_variable() ? 0 : *size;
     if (constant_bytes_ > limits_.max_tensor_bytes) {
-      return make_error(Errc::too_large, "the constants expand past the limit of ", limits_.max_tensor_bytes, " bytes");
+      return make_error(Errc::too_large, past_limit("the constants expand to too many bytes", "max_tensor_bytes",
+                                                    limits_.max_tensor_bytes));
     }
     entries_.push_back({&weight, *size, {}, false});
     append_json_string(entries_.back().key, weight.name());
@@ -73,7 +75,9 @@ class SafetensorsWriter {
     SafetensorsReport report{entries_.size(), 0, warnings()};
     const std::string header = make_header(report.file_size);
     if (header.size() > kMaxWeightNameBytes) {
-      return make_error(Errc::too_large, "the tensors' names and shapes take over 100 MB, which safetensors refuses");
+      return make_error(
+          Errc::too_large,
+          "the tensors' names and shapes take over 100 MB, which safetensors refuses; export fewer at a time");
     }
     report.file_size += header.size();
     if (Status status = sink.write(header); !status) return status.error();

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "tfgraph_lite/base/hosted/limit_text.hpp"
 #include "tfgraph_lite/base/limits.hpp"
 #include "tfgraph_lite/schema/detect.hpp"
 #include "tfgraph_lite/stream/dispatcher.hpp"
@@ -40,12 +41,12 @@ class AutoWalker {
       next_look_ *= 2;
       begin(start_.size() >= kLongestStart);
     }
-    return walker_ ? walker_->feed(chunk) : Error(Errc::not_a_model);
+    return walker_ ? worded(walker_->feed(chunk)) : Error(Errc::not_a_model);
   }
 
   Status finish() {
     if (!walker_) begin(true);
-    return walker_ ? walker_->finish() : Error(Errc::not_a_model);
+    return walker_ ? worded(walker_->finish()) : Error(Errc::not_a_model);
   }
 
   bool is_done() const { return walker_ ? walker_->is_done() : is_refused_; }
@@ -61,18 +62,28 @@ class AutoWalker {
       if (is_refused_ || (!must_decide && guess.evidence != Evidence::certain)) return;
       options_.format = guess.format;
     }
-    const auto limit =
-        static_cast<std::size_t>(std::min<std::uint64_t>(options_.limits.max_window_bytes, ~std::size_t{0} / 2));
-    walker_.emplace(*options_.format, Window(grow, &window_, limit), std::min(options_.whole_node_bytes, limit),
+    walker_.emplace(*options_.format, Window(grow, this, limit()), std::min(options_.whole_node_bytes, limit()),
                     handler_);
     static_cast<void>(walker_->feed(start_));  // The walker keeps its error for the caller's next step.
     start_ = std::string();
   }
 
+  std::size_t limit() const {
+    return static_cast<std::size_t>(std::min<std::uint64_t>(options_.limits.max_window_bytes, ~std::size_t{0} / 2));
+  }
+
   static Span<std::byte> grow(void* owner, std::size_t size) {
-    auto& window = *static_cast<std::vector<std::byte>*>(owner);
-    window.resize(std::max(size, window.size() + window.size() / 2));
-    return window;
+    AutoWalker& self = *static_cast<AutoWalker*>(owner);
+    const std::size_t roomy = std::min(std::max(size, self.window_.size() * 2), self.limit());
+    self.window_.reserve(roomy);  // Alone, `resize` may take twice as much.
+    self.window_.resize(roomy);
+    return self.window_;
+  }
+
+  Status worded(const Status& status) const {
+    if (status.error().code() != Errc::window_too_small) return status;
+    return with_cause(status.error(),
+                      past_limit("an item is too large for the stream's window", "max_window_bytes", limit()));
   }
 
   Handler handler_;

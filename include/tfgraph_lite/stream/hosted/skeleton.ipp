@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tfgraph_lite/base/hosted/definition.hpp"
+#include "tfgraph_lite/base/hosted/limit_text.hpp"
 #include "tfgraph_lite/stream/hosted/skeleton.hpp"
 #include "tfgraph_lite/wire/hosted/encoder.hpp"
 
@@ -22,7 +23,7 @@ class SkeletonBytes {
   explicit SkeletonBytes(const Limits& limits) : limits_(limits) {}
 
   void open(Part part) {
-    if (bytes_.size() > limits_.max_model_bytes) status_ = Error(Errc::too_large);
+    if (bytes_.size() > limits_.max_model_bytes) refuse(Error::kNoOffset);
     if (!open_.empty()) bytes_.append(1, static_cast<char>(tag_of(part))).append(kMaxLengthSize, '\0');
     open_.push_back(bytes_.size());
   }
@@ -41,7 +42,7 @@ class SkeletonBytes {
   }
 
   void add(Bytes more, std::uint64_t offset) {
-    if (bytes_.size() + more.size() > limits_.max_model_bytes) status_ = Error(Errc::too_large, offset);
+    if (bytes_.size() + more.size() > limits_.max_model_bytes) refuse(offset);
     if (!status_) return;
     if (shifts_.back().shift != offset - bytes_.size()) shifts_.push_back({bytes_.size(), offset - bytes_.size()});
     bytes_ += more.text();
@@ -65,7 +66,8 @@ class SkeletonBytes {
     std::uint64_t offset = verified.error().offset();
     while (shifts_.back().start > offset) shifts_.pop_back();
     if (offset != Error::kNoOffset) offset += shifts_.back().shift;
-    return with_node(Error(verified.error().code(), offset), verified.error().node());
+    const Error error = with_node(Error(verified.error().code(), offset), verified.error().node());
+    return error.code() == Errc::too_deep ? with_cause(error, past_depth_limit(limits_)) : error;
   }
 
  private:
@@ -73,6 +75,16 @@ class SkeletonBytes {
     std::size_t start;
     std::uint64_t shift;  // Added to an offset from `start` on, gives the offset in the input.
   };
+
+  void refuse(std::uint64_t offset) {
+    const std::string_view what = "the model is too large even without its weights";
+    const std::uint64_t most = limits_.max_model_bytes;
+    status_ = with_cause(Error(Errc::too_large, offset),
+                         most < Limits().max_model_bytes
+                             ? past_size_limit(what, limits_)
+                             : concat(what, ", past protobuf's own limit of ", most,
+                                      " bytes (Limits::max_model_bytes); only a visitor can read it"));
+  }
 
   static std::uint32_t tag_of(Part part) {
     return sized_tag(

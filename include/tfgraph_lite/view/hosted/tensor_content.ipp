@@ -8,6 +8,7 @@
 
 #include "tfgraph_lite/base/hosted/buffered_sink.hpp"
 #include "tfgraph_lite/base/hosted/definition.hpp"
+#include "tfgraph_lite/base/hosted/limit_text.hpp"
 #include "tfgraph_lite/view/hosted/tensor_content.hpp"
 #include "tfgraph_lite/wire/hosted/encoder.hpp"
 
@@ -68,7 +69,8 @@ TFGRAPH_LITE_DEFINE Result<std::uint64_t> content_size(const TensorView& tensor,
     size = numbers->size() * numbers->format().size();
   }
   if (!size || *size <= limits.max_tensor_bytes) return size;
-  return detail::make_error(Errc::too_large, "its values expand past the limit of ", limits.max_tensor_bytes, " bytes");
+  return detail::make_error(Errc::too_large, detail::past_limit("its values expand to too many bytes",
+                                                                "max_tensor_bytes", limits.max_tensor_bytes));
 }
 
 TFGRAPH_LITE_DEFINE Status write_content(const TensorView& tensor, Sink& sink, const Limits& limits) {

@@ -116,7 +116,8 @@ inline Result<BundleIndex> read_bundle_index(Bytes file, const Limits& limits) {
   if (Status status = read_bundle_header(table.value(), index); !status) return status.error();
   while (table.next()) {
     if (index.variables.size() + index.slices.size() >= limits.max_nodes) {
-      return make_error(Errc::too_large, "the checkpoint has over ", limits.max_nodes, " variables and slices");
+      return make_error(Errc::too_large,
+                        past_limit("the checkpoint has too many variables and slices", "max_nodes", limits.max_nodes));
     }
     Variable& row = (table.key().front() == '\0' ? index.slices : index.variables).emplace_back();
     row.key = table.key();

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "tfgraph_lite/base/hosted/error_text.hpp"
+#include "tfgraph_lite/base/hosted/limit_text.hpp"
 #include "tfgraph_lite/base/limits.hpp"
 #include "tfgraph_lite/base/result.hpp"
 #include "tfgraph_lite/weights/bundle/crc32c.hpp"
