@@ -21,7 +21,24 @@ inline MaybeInt parse_integer(std::string_view text) {
   return std::from_chars(text.data(), text.data() + text.size(), number).ec == std::errc() ? number : kUnknown;
 }
 
-inline Shape to_shape(const ShapeView& view) { return view.rank() <= kMaxRank ? Shape(view) : Shape(); }
+[[gnu::noinline]] inline Shape to_shape(const ShapeView& view) {
+  return view.rank() <= kMaxRank ? Shape(view) : Shape();
+}
+
+/// Adds the shapes that an attr lists. False if it is no such list.
+[[gnu::noinline]] inline bool read_shapes(const AttrView& attr, std::vector<Shape>& shapes) {
+  const Result<Repeated<ShapeView>> listed = attr.as_shapes();
+  if (!listed) return false;
+  for (const ShapeView& shape : *listed) shapes.push_back(to_shape(shape));
+  return true;
+}
+
+/// What an attr such as `_output_shapes` records. It is only a hint, so one of another kind records nothing.
+[[gnu::noinline]] inline std::vector<Shape> recorded_shapes(const AttrView& record) {
+  std::vector<Shape> shapes;
+  read_shapes(record, shapes);
+  return shapes;
+}
 
 /// Reads one node's attrs for a rule. An attr that the op does not take reads as empty, so that related ops can share
 /// a rule. One that the op does take, but that is missing or of another kind, leaves the node's outputs unknown.
@@ -31,14 +48,14 @@ class Attrs {
 
   std::string_view op() const { return node_.op(); }
   /// Whether the op is one of these, which are separated by spaces.
-  bool is_one_of(std::string_view ops) const {
+  [[gnu::noinline]] bool is_one_of(std::string_view ops) const {
     while (!ops.empty()) {
       if (next_part(ops, ' ') == op()) return true;
     }
     return false;
   }
   /// Whether the op's definition has an input of this name.
-  bool takes(std::string_view input) const {
+  [[gnu::noinline]] bool takes(std::string_view input) const {
     const OpDef* definition = ops_.find(op());
     for (std::size_t i = 0; definition != nullptr && i < definition->inputs.size(); ++i) {
       if (definition->inputs[i].name == input) return true;
@@ -52,36 +69,36 @@ class Attrs {
   bool has_given_up() const { return has_given_up_; }
 
   /// With the op's default, and without.
-  AttrView attr(std::string_view key) { return ops_.attr(view(), key); }
-  AttrView stated_attr(std::string_view key) { return view().attr(key); }
+  [[gnu::noinline]] AttrView attr(std::string_view key) { return ops_.attr(view(), key); }
+  [[gnu::noinline]] AttrView stated_attr(std::string_view key) { return view().attr(key); }
   /// The size of the node, if any attr was read.
   std::size_t bytes_read() const { return view_.bytes().size(); }
 
-  MaybeInt integer(std::string_view key) {
+  [[gnu::noinline]] MaybeInt integer(std::string_view key) {
     const Result<std::int64_t> number = attr(key).as_int();
     return is_usable(!!number, key) ? *number : kUnknown;
   }
-  bool flag(std::string_view key) { return checked(attr(key).as_bool(), key); }
-  DType dtype(std::string_view key) { return checked(attr(key).as_dtype(), key); }
-  std::string_view text(std::string_view key) { return checked(attr(key).as_string(), key); }
-  std::string_view function(std::string_view key) { return checked(attr(key).as_func(), key).name(); }
+  [[gnu::noinline]] bool flag(std::string_view key) { return checked(attr(key).as_bool(), key); }
+  [[gnu::noinline]] DType dtype(std::string_view key) { return checked(attr(key).as_dtype(), key); }
+  [[gnu::noinline]] std::string_view text(std::string_view key) { return checked(attr(key).as_string(), key); }
+  [[gnu::noinline]] std::string_view function(std::string_view key) { return checked(attr(key).as_func(), key).name(); }
 
   /// A shape, or an int as the size of one axis.
-  Shape shape_attr(std::string_view key) {
+  [[gnu::noinline]] Shape shape_attr(std::string_view key) {
     const AttrView value = attr(key);
     if (value.kind() == AttrKind::integer) return dims({value.as_int().value_or(-1)});
     return to_shape(checked(value.as_shape(), key));
   }
 
   /// A list of ints, such as strides, as the sizes of a shape.
-  Shape sizes(std::string_view key) {
+  [[gnu::noinline]] Shape sizes(std::string_view key) {
     ShapeBuilder shape;
     for (const std::int64_t size : checked(attr(key).as_ints(), key)) shape.add(size);
     return shape.take();
   }
 
   /// A float, or a list of ints, floats or dtypes.
-  Values numbers(std::string_view key) {
+  [[gnu::noinline]] Values numbers(std::string_view key) {
     const AttrView value = attr(key);
     Values list;
     if (value.kind() == AttrKind::floating) {
@@ -96,14 +113,14 @@ class Attrs {
     return list;
   }
 
-  std::vector<Shape> shapes(std::string_view key) {
+  [[gnu::noinline]] std::vector<Shape> shapes(std::string_view key) {
     std::vector<Shape> list;
-    for (const ShapeView& shape : checked(attr(key).as_shapes(), key)) list.push_back(to_shape(shape));
+    is_usable(read_shapes(attr(key), list), key);
     return list;
   }
 
   /// A list of strings, or the names in a list of functions.
-  std::vector<std::string_view> texts(std::string_view key) {
+  [[gnu::noinline]] std::vector<std::string_view> texts(std::string_view key) {
     const AttrView value = attr(key);
     std::vector<std::string_view> list;
     if (value.element_kind() == AttrKind::func) {
@@ -114,15 +131,15 @@ class Attrs {
     return list;
   }
 
-  TensorView tensor(std::string_view key) { return checked(attr(key).as_tensor(), key); }
+  [[gnu::noinline]] TensorView tensor(std::string_view key) { return checked(attr(key).as_tensor(), key); }
 
  private:
-  const NodeView& view() {
+  [[gnu::noinline]] const NodeView& view() {
     if (view_.bytes().empty()) view_ = node_.view();
     return view_;
   }
 
-  bool is_usable(bool is_read, std::string_view key) {
+  [[gnu::noinline]] bool is_usable(bool is_read, std::string_view key) {
     const OpDef* definition = is_read ? nullptr : ops_.find(op());
     if (definition != nullptr && definition->find_attr(key) != nullptr) give_up();
     return is_read;

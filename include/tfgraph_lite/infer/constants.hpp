@@ -7,7 +7,7 @@
 
 #include "tfgraph_lite/graph/node.hpp"
 #include "tfgraph_lite/infer/values.hpp"
-#include "tfgraph_lite/view/tensor_values.hpp"
+#include "tfgraph_lite/view/tensor_decoder.hpp"
 
 namespace tfgraph_lite::detail::inference {
 
@@ -32,9 +32,12 @@ inline std::vector<std::string_view> small_strings(const Node& node, Index expec
   constexpr std::size_t kMaxNodeBytes = 4000;
   const NodeView view = node.view();
   if (node.op() != "Const" || view.bytes().size() > kMaxNodeBytes) return {};
-  const auto strings = values<std::string_view>(view.attr("value").as_tensor().value_or({})).value_or({});
-  if (strings.size() != to_size(expected)) return {};
-  return {strings.begin(), strings.end()};
+  const Result<TensorView> tensor = view.attr("value").as_tensor();
+  Result<StringDecoder> decoder = tensor ? StringDecoder::open(*tensor) : tensor.error();
+  if (!decoder || decoder->size() != static_cast<std::uint64_t>(expected)) return {};
+  std::vector<std::string_view> strings(to_size(expected));
+  for (std::string_view& text : strings) decoder->next(text);
+  return strings;
 }
 
 }  // namespace tfgraph_lite::detail::inference

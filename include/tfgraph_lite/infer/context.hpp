@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/infer/attrs.hpp"
 
 namespace tfgraph_lite::detail::inference {
@@ -52,7 +53,7 @@ class Context : public Attrs {
   bool is_fed() const { return is_fed_; }
 
   /// A fact for each of the node's outputs, or none where the function cannot be followed.
-  std::vector<Fact> call(std::string_view function, Span<const Fact> arguments) {
+  [[gnu::noinline]] std::vector<Fact> call(std::string_view function, Span<const Fact> arguments) {
     has_called_ = true;
     std::vector<Fact> results = environment_.calls.call(function, arguments);
     if (count(results) != outputs()) results.clear();
@@ -70,23 +71,23 @@ class Context : public Attrs {
   const Shape& in(Index input) const { return fact(input).type.shape; }
 
   /// An input's shape, which must have this rank.
-  Shape ranked(Index input, Index rank) {
+  [[gnu::noinline]] Shape ranked(Index input, Index rank) {
     if (rank_of(in(input)) == rank) return in(input);
     if (in(input).has_rank()) wrong_rank(input, "", rank);
     return of_rank(rank);
   }
-  Shape at_least(Index input, Index rank) {
+  [[gnu::noinline]] Shape at_least(Index input, Index rank) {
     if (!(maybe_rank(in(input)) < rank)) return in(input);
     wrong_rank(input, "at least ", rank);
     return {};
   }
 
-  MaybeInt value(Index input, MaybeInt element = 0) const {
+  [[gnu::noinline]] MaybeInt value(Index input, MaybeInt element = 0) const {
     return is_float(fact(input).type.dtype) ? kUnknown : integer_at(fact(input).values, element);
   }
 
   /// Whether every element of an input is known.
-  bool is_constant(Index input) const {
+  [[gnu::noinline]] bool is_constant(Index input) const {
     for (const Value& element : fact(input).values) {
       if (!element) return false;
     }
@@ -99,7 +100,7 @@ class Context : public Attrs {
   }
 
   /// The shape that a vector's elements spell out.
-  Shape shape_in(Index input) const {
+  [[gnu::noinline]] Shape shape_in(Index input) const {
     const MaybeInt rank = rank_of(in(input)) == 1 ? at(in(input), 0) : kUnknown;
     if (!(rank <= kMaxRank)) return {};
     ShapeBuilder shape;
@@ -109,11 +110,11 @@ class Context : public Attrs {
 
   // Checks.
 
-  void mismatch(std::string message) {
+  [[gnu::noinline]] void mismatch(std::string message) {
     if (!has_given_up() && !is_beyond_import_) mismatch_ = std::move(message);
     give_up();
   }
-  bool reject_if(bool is_wrong, const char* message) {
+  [[gnu::noinline]] bool reject_if(bool is_wrong, const char* message) {
     if (is_wrong) mismatch(message);
     return is_wrong;
   }
@@ -126,17 +127,17 @@ class Context : public Attrs {
   }
 
   /// Two accounts of one size or shape, put together.
-  MaybeInt same(MaybeInt a, MaybeInt b) {
+  [[gnu::noinline]] MaybeInt same(MaybeInt a, MaybeInt b) {
     if (a != b) mismatch("sizes " + a.text() + " and " + b.text() + " must be equal");
     return a.otherwise(b);
   }
-  Shape same(const Shape& a, const Shape& b) {
+  [[gnu::noinline]] Shape same(const Shape& a, const Shape& b) {
     if (contradict(a, b)) mismatch("shapes " + to_string(a) + " and " + to_string(b) + " must be equal");
     return refined(a, b);
   }
 
   /// An axis of `shape`, counted from the start.
-  MaybeInt axis(MaybeInt given, const Shape& shape) {
+  [[gnu::noinline]] MaybeInt axis(MaybeInt given, const Shape& shape) {
     const MaybeInt rank = maybe_rank(shape);
     const MaybeInt index = given < 0 ? given + rank : given;
     if (index < 0 || index >= rank) mismatch("there is no axis " + given.text() + " in a rank of " + rank.text());
@@ -146,10 +147,12 @@ class Context : public Attrs {
   // Outputs.
 
   Index outputs() const { return count(outputs_); }
-  const Fact& result(Index port) const { return has_port(port) ? outputs_[to_size(port)] : nothing(); }
+  [[gnu::noinline]] const Fact& result(Index port) const {
+    return has_port(port) ? outputs_[to_size(port)] : nothing();
+  }
 
   /// `values` are kept only if they fill the shape, and the output's dtype is one whose elements are followed.
-  void out(Index port, Shape shape, Values values = {}) {
+  [[gnu::noinline]] void out(Index port, Shape shape, Values values = {}) {
     if (!has_port(port)) return;
     Fact& output = outputs_[to_size(port)];
     const bool fits = !values.empty() && is_followed(output.type.dtype) && is_small(shape);
@@ -160,12 +163,12 @@ class Context : public Attrs {
     output.type.shape = std::move(shape);
     spend(output);
   }
-  void out(Index port, const Fact& source) {
+  [[gnu::noinline]] void out(Index port, const Fact& source) {
     out(port, source.type.shape, source.values);
     hold(port, source.contents);
     if (has_port(port)) outputs_[to_size(port)].doubt = source.doubt;
   }
-  void out_all(const Shape& shape) {
+  [[gnu::noinline]] void out_all(const Shape& shape) {
     for (Index port = 0; port < outputs(); ++port) out(port, shape);
   }
   void set_dtype(Index port, DType type) {
@@ -173,7 +176,7 @@ class Context : public Attrs {
   }
 
   /// Says what the handle or list at `port` stands for, unless that is too much to copy along every edge.
-  void hold(Index port, const Contents& contents) {
+  [[gnu::noinline]] void hold(Index port, const Contents& contents) {
     if (!has_port(port) || !is_modest(contents)) return;
     outputs_[to_size(port)].contents = contents;
     spend(outputs_[to_size(port)]);
@@ -191,8 +194,8 @@ class Context : public Attrs {
   bool has_port(Index port) const { return port >= 0 && port < outputs() && !is_full(); }
   void spend(const Fact& output) { spent_ += extra_weight(output); }
 
-  void wrong_rank(Index input, const std::string& qualifier, Index rank) {
-    mismatch("input " + std::to_string(input) + " must have rank " + qualifier + std::to_string(rank));
+  [[gnu::noinline]] void wrong_rank(Index input, const char* qualifier, Index rank) {
+    mismatch(detail::concat("input ", input, " must have rank ", qualifier, rank));
   }
 
   Environment& environment_;

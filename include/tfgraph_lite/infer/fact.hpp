@@ -21,7 +21,7 @@ inline constexpr Index kMaxValues = 256;
 inline Value to_value(MaybeInt number) { return number.exact() ? Value(*number) : Value(); }
 
 /// The element at `index` as an integer. Unknown where there is no such element.
-inline MaybeInt integer_at(const Values& values, MaybeInt index) {
+[[gnu::noinline]] inline MaybeInt integer_at(const Values& values, MaybeInt index) {
   if (!(index >= 0 && index < count(values))) return kUnknown;
   const Value& value = values[to_size(*index)];
   return value ? *value : kUnknown;
@@ -37,7 +37,9 @@ struct Contents {
   std::optional<Shape> stored = Shape();
 };
 
-inline Contents holding(std::vector<TensorType> types) { return {std::move(types), kUnknown, Shape()}; }
+[[gnu::noinline]] inline Contents holding(std::vector<TensorType> types) {
+  return {std::move(types), kUnknown, Shape()};
+}
 
 /// How far the shapes that the file records can be believed of a tensor, and of those that follow from it.
 enum class Doubt : std::uint8_t {
@@ -58,11 +60,11 @@ struct Fact {
 };
 
 /// The declared shape of the `index`th thing that a handle holds.
-inline Shape held_shape(const Fact& handle, Index index = 0) {
+[[gnu::noinline]] inline Shape held_shape(const Fact& handle, Index index = 0) {
   return index < count(handle.contents.types) ? handle.contents.types[to_size(index)].shape : Shape();
 }
 
-inline Contents either(const Contents& a, const Contents& b) {
+[[gnu::noinline]] inline Contents either(const Contents& a, const Contents& b) {
   Contents result;
   for (std::size_t i = 0; a.types.size() == b.types.size() && i < a.types.size(); ++i) {
     const DType dtype = a.types[i].dtype == b.types[i].dtype ? a.types[i].dtype : DType::invalid;
@@ -74,7 +76,7 @@ inline Contents either(const Contents& a, const Contents& b) {
 }
 
 /// What is known of two lists that are declared alike.
-inline Contents alike(const Contents& a, const Contents& b) {
+[[gnu::noinline]] inline Contents alike(const Contents& a, const Contents& b) {
   Contents result = either(a, b);
   result.types = a.types.empty() ? b.types : a.types;
   if (!a.types.empty() && !b.types.empty()) result.types[0].shape = refined(a.types[0].shape, b.types[0].shape);
@@ -82,7 +84,7 @@ inline Contents alike(const Contents& a, const Contents& b) {
 }
 
 /// What is known of a tensor that is one or the other.
-inline Fact either(const Fact& a, const Fact& b) {
+[[gnu::noinline]] inline Fact either(const Fact& a, const Fact& b) {
   Fact result{
       {a.type.dtype, either(a.type.shape, b.type.shape)}, {}, either(a.contents, b.contents), worse(a.doubt, b.doubt)};
   if (a.values.size() != b.values.size() || !is_complete(result.type.shape)) return result;
@@ -92,17 +94,17 @@ inline Fact either(const Fact& a, const Fact& b) {
   return result;
 }
 
-inline void append_number(std::string& key, std::int64_t number) {
+[[gnu::noinline]] inline void append_number(std::string& key, std::int64_t number) {
   key.append(reinterpret_cast<const char*>(&number), sizeof number);
 }
 
-inline void append_key(std::string& key, const Shape& shape) {
+[[gnu::noinline]] inline void append_key(std::string& key, const Shape& shape) {
   append_number(key, rank_of(shape));
   for (const std::int64_t size : shape.sizes()) append_number(key, size);
 }
 
 /// Bytes that are equal for two runs of facts only where the same is known of both.
-inline std::string key_of(Span<const Fact> facts) {
+[[gnu::noinline]] inline std::string key_of(Span<const Fact> facts) {
   std::string key;
   for (const Fact& fact : facts) {
     append_key(key += static_cast<char>(fact.doubt), fact.type.shape);

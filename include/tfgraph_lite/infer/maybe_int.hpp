@@ -21,7 +21,7 @@ class MaybeInt {
   constexpr std::int64_t operator*() const { return value_; }
   /// This number if it is known, or else `other`.
   constexpr MaybeInt otherwise(MaybeInt other) const { return known() ? *this : other; }
-  std::string text() const { return known() ? std::to_string(value_) : "?"; }
+  [[gnu::noinline]] std::string text() const { return known() ? std::to_string(value_) : "?"; }
 
   friend constexpr bool operator==(MaybeInt a, MaybeInt b) { return a.known() && *a == *b; }
   friend constexpr bool operator!=(MaybeInt a, MaybeInt b) { return a.known() && b.known() && *a != *b; }
@@ -30,21 +30,21 @@ class MaybeInt {
   friend constexpr bool operator>(MaybeInt a, MaybeInt b) { return b < a; }
   friend constexpr bool operator>=(MaybeInt a, MaybeInt b) { return b <= a; }
 
-  friend constexpr MaybeInt operator+(MaybeInt a, MaybeInt b) {
+  [[gnu::noinline]] friend constexpr MaybeInt operator+(MaybeInt a, MaybeInt b) {
     return a.exact() && b.exact() ? if_exact(*a + *b) : MaybeInt();
   }
   friend constexpr MaybeInt operator-(MaybeInt a, MaybeInt b) { return b.exact() ? a + -*b : MaybeInt(); }
-  friend constexpr MaybeInt operator*(MaybeInt a, MaybeInt b) {
+  [[gnu::noinline]] friend constexpr MaybeInt operator*(MaybeInt a, MaybeInt b) {
     if (a == 0 || b == 0) return 0;
     if (!a.exact() || !b.exact()) return {};
     const double product = static_cast<double>(*a) * static_cast<double>(*b);
     return (product < 0 ? -product : product) < static_cast<double>(kHuge) ? MaybeInt(*a * *b) : MaybeInt();
   }
   /// Rounds towards zero.
-  friend constexpr MaybeInt operator/(MaybeInt a, MaybeInt b) {
+  [[gnu::noinline]] friend constexpr MaybeInt operator/(MaybeInt a, MaybeInt b) {
     return a.exact() && b.exact() && *b != 0 ? MaybeInt(*a / *b) : MaybeInt();
   }
-  friend constexpr MaybeInt operator%(MaybeInt a, MaybeInt b) { return a - a / b * b; }
+  [[gnu::noinline]] friend constexpr MaybeInt operator%(MaybeInt a, MaybeInt b) { return a - a / b * b; }
 
  private:
   static constexpr std::int64_t kNoValue = INT64_MIN;

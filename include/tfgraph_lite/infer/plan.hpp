@@ -91,18 +91,19 @@ inline std::vector<Fact> declared_arguments(const FunctionView& function, bool t
     arguments.push_back({{argument.dtype(), {}}, {}, trusts_records ? declared_contents(argument) : Contents()});
   }
   if (!trusts_records) return arguments;
-  const auto record = [&](std::uint64_t index, const ShapeView& shape) {
+  const auto record = [&](std::uint64_t index, const Shape& shape) {
     if (index >= arguments.size()) return;
     Fact& argument = arguments[static_cast<std::size_t>(index)];
     // For a resource, some writers record the variable's shape here.
-    if (argument.type.dtype != DType::resource) argument.type.shape = refined(argument.type.shape, to_shape(shape));
+    if (argument.type.dtype != DType::resource) argument.type.shape = refined(argument.type.shape, shape);
   };
   for (const Cursor& entry : repeated<Cursor>(function.message(), pb::FunctionDef::arg_attr)) {
     const AttrView shapes = find_attr(entry.message(MapEntry::value), pb::FunctionDefArgAttrs::attr, "_output_shapes");
-    record(entry.varint(MapEntry::key), shapes.as_shapes().value_or({}).front());
+    const std::vector<Shape> recorded = recorded_shapes(shapes);
+    if (!recorded.empty()) record(entry.varint(MapEntry::key), recorded[0]);
   }
   std::uint64_t index = 0;
-  for (const ShapeView& shape : function.attr("_input_shapes").as_shapes().value_or({})) record(index++, shape);
+  for (const Shape& shape : recorded_shapes(function.attr("_input_shapes"))) record(index++, shape);
   for (Fact& argument : arguments) {
     const Shape& shape = argument.type.shape;
     if (shape.has_rank() && !is_complete(shape)) argument.doubt = Doubt::open;

@@ -10,15 +10,6 @@
 // record fills the gaps that arise at its node, and never those that the node inherits from the model's inputs.
 namespace tfgraph_lite::detail::inference {
 
-/// A shape for each of `outputs` ports, or none.
-inline std::vector<Shape> recorded_shapes(const AttrView& record, std::size_t outputs) {
-  std::vector<Shape> shapes;
-  const Result<Repeated<ShapeView>> listed = record.as_shapes();
-  if (!listed || listed->count() != outputs) return shapes;
-  for (const ShapeView& shape : *listed) shapes.push_back(to_shape(shape));
-  return shapes;
-}
-
 /// Fills the gaps in one node's outputs.
 class Records {
  public:
@@ -51,7 +42,8 @@ class Records {
   }
 
   void fill(std::string_view key) {
-    const std::vector<Shape> recorded = recorded_shapes(c_.stated_attr(key), outputs_.size());
+    const std::vector<Shape> recorded = recorded_shapes(c_.stated_attr(key));
+    if (recorded.size() != outputs_.size()) return;
     bool says_more = false;
     for (std::size_t port = 0; port < recorded.size(); ++port) {
       const Shape& shape = outputs_[port].type.shape;
@@ -84,13 +76,10 @@ class Records {
     for (const Edge& edge : c_.node().inputs()) {
       if (edge.is_control()) continue;
       const Shape& shape = c_.in(input++);
-      if (!edge.node || edge.node.is_argument() || edge.node.view().bytes().size() > kLongestNode) continue;
-      const Result<Repeated<ShapeView>> listed = edge.node.view().attr("_output_shapes").as_shapes();
-      if (!listed) continue;
-      Index port = 0;
-      for (const ShapeView& recorded : *listed) {
-        if (port++ == edge.port && contradict(shape, to_shape(recorded))) return true;
-      }
+      const NodeView source = edge.node && !edge.node.is_argument() ? edge.node.view() : NodeView();
+      if (source.bytes().size() > kLongestNode) continue;
+      const std::vector<Shape> recorded = recorded_shapes(source.attr("_output_shapes"));
+      if (edge.port >= 0 && edge.port < count(recorded) && contradict(shape, recorded[to_size(edge.port)])) return true;
     }
     return false;
   }

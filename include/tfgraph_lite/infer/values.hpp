@@ -10,14 +10,16 @@
 namespace tfgraph_lite::detail::inference {
 
 /// The shape's sizes, as the elements of a vector.
-inline Values sizes_as_values(const Shape& shape) {
+[[gnu::noinline]] inline Values sizes_as_values(const Shape& shape) {
   Values values;
   for (Index axis = 0; axis < rank_of(shape); ++axis) values.push_back(to_value(at(shape, axis)));
   return values;
 }
 
 /// Whether the elements of a tensor with this shape are followed.
-inline bool is_small(const Shape& shape) { return is_complete(shape) && element_count(shape) <= kMaxValues; }
+[[gnu::noinline]] inline bool is_small(const Shape& shape) {
+  return is_complete(shape) && element_count(shape) <= kMaxValues;
+}
 
 inline bool is_float(DType dtype) { return dtype == DType::float32 || dtype == DType::float64; }
 
@@ -28,7 +30,7 @@ inline bool is_followed(DType dtype) {
 
 /// What `eval::calculate` gives for two known elements. A function that TensorFlow only approximates gives nothing,
 /// since its last bit could decide a size.
-inline Value calculate(eval::Scalar op, const Value& x, const Value& y, DType dtype) {
+[[gnu::noinline]] inline Value calculate(eval::Scalar op, const Value& x, const Value& y, DType dtype) {
   if (!x || !y || !is_followed(dtype)) return {};
   const Value result = eval::calculate(op, *x, *y, number_format(dtype));
   if (!is_float(dtype) || !eval::is_approximated(op)) return result;
@@ -40,10 +42,13 @@ inline Value calculate(eval::Scalar op, const Value& x, const Value& y, DType dt
 }
 
 /// The distance between neighbours along `axis` of a row-major tensor.
-inline MaybeInt stride_of(const Shape& shape, Index axis) { return element_count(from(shape, axis + 1)); }
+[[gnu::noinline]] inline MaybeInt stride_of(const Shape& shape, Index axis) {
+  return element_count(from(shape, axis + 1));
+}
 
 /// Reads a tensor of `shape` out of `values`, starting at `first` and moving by a step for each axis.
-inline Values strided(const Values& values, const Shape& shape, MaybeInt first, const std::vector<MaybeInt>& steps) {
+[[gnu::noinline]] inline Values strided(const Values& values, const Shape& shape, MaybeInt first,
+                                        const std::vector<MaybeInt>& steps) {
   Values result;
   if (values.empty() || !is_small(shape) || count(steps) != rank_of(shape)) return result;
   const MaybeInt total = element_count(shape);
@@ -59,7 +64,7 @@ inline Values strided(const Values& values, const Shape& shape, MaybeInt first, 
   return result;
 }
 
-inline std::vector<MaybeInt> strides_of(const Shape& shape) {
+[[gnu::noinline]] inline std::vector<MaybeInt> strides_of(const Shape& shape) {
   std::vector<MaybeInt> strides(shape.sizes().size());
   MaybeInt stride = 1;
   for (Index axis = rank_of(shape) - 1; axis >= 0; --axis) {
@@ -70,13 +75,13 @@ inline std::vector<MaybeInt> strides_of(const Shape& shape) {
 }
 
 /// The elements of the part of `source` that has `shape` and starts at `start` along `axis`.
-inline Values section(const Fact& source, const Shape& shape, MaybeInt axis, MaybeInt start) {
+[[gnu::noinline]] inline Values section(const Fact& source, const Shape& shape, MaybeInt axis, MaybeInt start) {
   if (source.values.empty() || !axis.known()) return {};
   return strided(source.values, shape, start * stride_of(source.type.shape, *axis), strides_of(source.type.shape));
 }
 
 /// The elements of `source`, broadcast to `shape`. Unknown ones where `source` has none.
-inline Values broadcast_values(const Fact& source, const Shape& shape) {
+[[gnu::noinline]] inline Values broadcast_values(const Fact& source, const Shape& shape) {
   if (!is_small(shape)) return {};
   const Shape& own = source.type.shape;
   if (source.values.empty() || rank_of(own) > rank_of(shape)) return Values(to_size(*element_count(shape)));
