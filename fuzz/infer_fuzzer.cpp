@@ -106,6 +106,9 @@ void examine(const tfg::Model& model, const tfg::Result<tfg::Inference>& inferen
       fuzz::require(outputs[port].dtype == dtypes[port], "a dtype is the one that the op gives");
       fuzz::require(shape.rank() <= 254, "a rank is one that TensorFlow allows");
       for (const std::int64_t size : shape) fuzz::require(size >= -1, "a size is known or -1");
+      if (const std::optional<tfg::Tensor> value = inference->value_of(node.id(), port)) {
+        fuzz::require(value->type() == outputs[port] && value->content(), "a value has its tensor's type");
+      }
       for (const tfg::TensorType& held : inference->held_types(node.id(), port)) fuzz::touch(to_string(held));
     }
   }
@@ -127,6 +130,10 @@ void infer_bytes(tfg::Bytes bytes, fuzz::Input& input) {
   }
   examine(*model, tfg::infer(*model, options));
   if (model->functions().empty()) return;
+  options.is_sound = input.flip();
+  if (const tfg::Result<std::vector<tfg::Inference>> all = tfg::infer_all(*model, options)) {
+    for (const tfg::Inference& body : *all) examine(*model, body);
+  }
   examine(*model,
           tfg::infer_function(*model, model->functions()[input.below(model->functions().size())].name(), options));
 }

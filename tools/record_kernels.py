@@ -131,7 +131,9 @@ def strided_slice(op: str, s: list[int]) -> Case:
     count = between(1, max(len(s), 1))
     begin, end = ([between(-4, 4) for _ in range(count)] for _ in range(2))
     masks = {f"{name}_mask": chance.getrandbits(count) for name in ("begin", "end")}
-    masks |= {f"{name}_mask": pick([0, 0, 1 << between(0, count - 1)]) for name in ("ellipsis", "new_axis", "shrink_axis")}
+    masks |= {
+        f"{name}_mask": pick([0, 0, 1 << between(0, count - 1)]) for name in ("ellipsis", "new_axis", "shrink_axis")
+    }
     return named(op, moved(s), ints(begin) // 2, ints(end), ints([pick([1, 1, 2, -1, -2]) for _ in begin]), **masks)
 
 
@@ -183,7 +185,9 @@ def sparse_to_dense(op: str, s: list[int]) -> Case:
 
 def pad(op: str, s: list[int]) -> Case:
     x, attrs = moved(s), {"mode": pick(["REFLECT", "SYMMETRIC"])} if op == "MirrorPad" else {}
-    return named(op, x, ints(np.reshape([between(0, min(n, 1)) for n in s for _ in "ab"], [-1, 2])), like(x, []), **attrs)
+    return named(
+        op, x, ints(np.reshape([between(0, min(n, 1)) for n in s for _ in "ab"], [-1, 2])), like(x, []), **attrs
+    )
 
 
 def blocks(op: str, s: list[int]) -> Case:
@@ -279,7 +283,9 @@ FAMILIES: dict[str, Callable[[str, list[int]], Case]] = {
     "OneHot": lambda op, s: named(op, indices(s[:2], 4), ints(3), x := moved([]), like(x, []), axis=between(-1, 1)),
     "All Any Max Mean Min Prod Sum": reduction,
     "ArgMax ArgMin": lambda op, s: named(op, repeating(REALS, s + [3]), ints(axis(len(s))), output_type=index_dtype()),
-    "Cumprod Cumsum": lambda op, s: named(op, tensor(pick(REALS), s + [2]), ints(axis(len(s))), exclusive=flip(), reverse=flip()),
+    "Cumprod Cumsum": lambda op, s: named(
+        op, tensor(pick(REALS), s + [2]), ints(axis(len(s))), exclusive=flip(), reverse=flip()
+    ),
     "UnsortedSegmentSum": lambda op, s: named(op, tensor(pick(REALS), s + [2]), indices((s + [2])[:1], 3), ints(3)),
     "LogSoftmax Softmax": lambda op, s: named(op, tensor(pick(FLOATS), s, 0)),
     "LinSpace Range Range": range_,
@@ -287,17 +293,30 @@ FAMILIES: dict[str, Callable[[str, list[int]], Case]] = {
     "ListDiff": lambda op, s: named(op, x := repeating(["int32", "float32", "string"], [5]), x[: between(0, 2)]),
     "TopKV2": lambda op, s: named(op, repeating(REALS, s[:1] + [5]), ints(between(0, 5))),
     "BatchMatMul BatchMatMulV2 MatMul": mat_mul,
-    "MatrixBandPart": lambda op, s: named(op, tensor(pick(REALS), shape(2)), ints(between(-1, 1)), ints(between(-1, 1))),
-    "MatrixDiag MatrixDiagV2 MatrixDiagV3": lambda op, s: named(op, x := tensor(pick(REALS), s[:2]), *np.int32([0, -1, -1]), like(x, [])),
-    "MatrixSetDiag MatrixSetDiagV2 MatrixSetDiagV3": lambda op, s: named(op, x := tensor(pick(REALS), s[:1] + [between(2, 3), between(2, 3)]), like(x, s[:1] + [min(x.shape[-2:])]), np.int32(0)),
+    "MatrixBandPart": lambda op, s: named(
+        op, tensor(pick(REALS), shape(2)), ints(between(-1, 1)), ints(between(-1, 1))
+    ),
+    "MatrixDiag MatrixDiagV2 MatrixDiagV3": lambda op, s: named(
+        op, x := tensor(pick(REALS), s[:2]), *np.int32([0, -1, -1]), like(x, [])
+    ),
+    "MatrixSetDiag MatrixSetDiagV2 MatrixSetDiagV3": lambda op, s: named(
+        op,
+        x := tensor(pick(REALS), s[:1] + [between(2, 3), between(2, 3)]),
+        like(x, s[:1] + [min(x.shape[-2:])]),
+        np.int32(0),
+    ),
     "AsString": lambda op, s: named(op, tensor(pick(["int8", "int32", "int64", "bool"]), s)),
-    "StringJoin": lambda op, s: named(op, [tensor("string", pick([[], s])) for _ in range(3)], separator=pick(["", ", "])),
+    "StringJoin": lambda op, s: named(
+        op, [tensor("string", pick([[], s])) for _ in range(3)], separator=pick(["", ", "])
+    ),
 }
 
 
 def add_tensor(tensors: Any, value: Any) -> None:
     array = np.asarray(value, object) if isinstance(value, bytes) else np.asarray(value)
-    proto = tensors.add(dtype=tf.as_dtype(array.dtype).as_datatype_enum, tensor_shape=tf.TensorShape(array.shape).as_proto())
+    proto = tensors.add(
+        dtype=tf.as_dtype(array.dtype).as_datatype_enum, tensor_shape=tf.TensorShape(array.shape).as_proto()
+    )
     if array.dtype == object:
         proto.string_val.extend(array.flat)
     else:

@@ -148,8 +148,7 @@ bool agrees(const tfg::Shape& a, const tfg::Shape& b) {
 std::string fault_in(const std::string& kind, const tfg::Inference& inference, const Strings& answer,
                      const Strings& truth) {
   const bool is_rejected = answer == Strings{"rejected"};
-  if (kind == "bad") return inference.mismatches().empty() ? "no mismatch is reported" : "";
-  if (is_rejected) return "";
+  if (is_rejected) return inference.mismatches().empty() ? "no mismatch is reported" : "";
   if (!inference.mismatches().empty()) return "false mismatch: " + inference.mismatches()[0].message;
   const auto outputs = inference.outputs(static_cast<tfg::NodeId>(inference.graph().node_count() - 1));
   if (outputs.size() != answer.size()) return "wrong number of outputs";
@@ -164,7 +163,7 @@ std::string fault_in(const std::string& kind, const tfg::Inference& inference, c
   return "";
 }
 
-void replay(const std::string& text, std::set<std::string>& ops_tested) {
+void replay(const std::string& text, std::set<std::string>& ops_tested, std::set<std::string>& lenient_ops) {
   Strings heading;
   Strings truth;
   for (const std::string& line : split(text, '\n')) {
@@ -179,10 +178,17 @@ void replay(const std::string& text, std::set<std::string>& ops_tested) {
     const auto arrow = std::find(words.begin(), words.end(), "->");
     const Strings answer(arrow + 1, words.end());
     if (truth.empty()) truth = answer;
+    // TensorFlow refuses some valid inputs only because it knows too little of them, which is nothing to copy.
+    const bool is_rejected = answer == Strings{"rejected"};
+    if (is_rejected && words[0] != "bent" && words[0] != "bad") continue;
     for (auto op = heading.begin(); *op != "("; ++op) {
       const tfg::Model model = testing::model_from(CaseGraph(*op, heading, {words.begin() + 1, arrow}).bytes);
       const std::string fault = fault_in(words[0], testing::must(tfg::infer(model)), answer, truth);
-      CHECK_MESSAGE(fault.empty(), *op, line, "  ", fault);
+      if (is_rejected && words[0] == "bent") {
+        if (!fault.empty()) lenient_ops.insert(*op);
+      } else {
+        CHECK_MESSAGE(fault.empty(), *op, line, "  ", fault);
+      }
       for (const tfg::Node& node : model.graph().nodes()) ops_tested.emplace(node.op());
     }
   }
@@ -191,9 +197,19 @@ void replay(const std::string& text, std::set<std::string>& ops_tested) {
 TEST_CASE("every rule gives the shapes that TensorFlow does") {
   const char* other_folder = std::getenv("TFGRAPH_RECORDED_SHAPES");
   const std::string folder = other_folder != nullptr ? other_folder : testing::data_path("../infer/recorded");
-  std::set<std::string> ops_tested;
+  std::set<std::string> ops_tested, lenient_ops;
   for (const auto& file : std::filesystem::directory_iterator(folder)) {
-    replay(testing::read_file(file.path().string()), ops_tested);
+    replay(testing::read_file(file.path().string()), ops_tested, lenient_ops);
+  }
+
+  for (const std::string& line : split(testing::read_file(testing::data_path("../infer/lenient_ops.txt")), '\n')) {
+    for (const std::string& op : line.empty() || line[0] == '#' ? Strings() : split(line, ' ')) {
+      CHECK_MESSAGE(lenient_ops.erase(op) == 1, op,
+                    " now refuses all that TensorFlow does: take it off lenient_ops.txt");
+    }
+  }
+  for (const std::string& op : lenient_ops) {
+    CHECK_MESSAGE(other_folder != nullptr, op, " accepts bent inputs that TensorFlow refuses");
   }
 
   // These need a function library; calls_test.cpp has them.

@@ -8,6 +8,7 @@
 namespace tfgraph_lite::detail::inference {
 
 inline void reshape(Context& c) {
+  c.reject_if(rank_of(c.in(1)) > 1, "the shape is not a vector");
   const Shape& input = c.in(0);
   Shape shape = rank_of(c.in(1)) == 0 ? dims({c.value(1)}) : c.shape_in(1);
   MaybeInt known = 1;
@@ -178,6 +179,7 @@ inline void tile(Context& c) {
 }
 
 inline void pad(Context& c) {
+  c.same(at(c.ranked(1, 2), 1), 2);
   const Shape input = c.same(c.in(0), of_rank(at(c.ranked(1, 2), 0)));
   if (!input.has_rank()) return;
   const Index sign = c.op() == "MirrorPadGrad" ? -1 : 1;
@@ -203,6 +205,7 @@ inline void broadcast_to(Context& c) {
 }
 
 inline void reverse(Context& c) {
+  c.ranked(1, 1);
   const Values& values = c.fact(0).values;
   const bool reverses_vector = rank_of(c.in(0)) == 1 && element_count(c.in(1)) == 1;
   c.out(0, c.in(0), reverses_vector ? Values(values.rbegin(), values.rend()) : Values());
@@ -224,6 +227,7 @@ inline void bitcast(Context& c) {
   const auto source = static_cast<Index>(dtype_size(c.dtype("T")));
   const auto target = static_cast<Index>(dtype_size(c.dtype("type")));
   if (source == 0 || target == 0) return;
+  if (source < target) c.same(at(c.at_least(0, 1), -1), target / source);
   c.out(0, source == target ? c.in(0) : source > target ? c.in(0) + dims({source / target}) : before(c.in(0), -1));
 }
 

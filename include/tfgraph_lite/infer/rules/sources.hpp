@@ -69,6 +69,7 @@ inline void range(Context& c) {
 }
 
 inline void broadcast_arguments(Context& c) {
+  match(c, "[?] [?] -> [?]");
   const Shape shape = broadcast(c, c.shape_in(0), c.shape_in(1));
   output_shape_of(c, 0, shape);
 }
