@@ -10,7 +10,7 @@ import os
 import random
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
 
@@ -25,7 +25,7 @@ REALS = FLOATS + INTEGERS
 MOVED = ["float32", "int64", "int8", "float16", "bool", "string", "complex128"]
 ODD_FLOATS = [0.0, -0.0, np.inf, -np.inf, np.nan, 0.5, -2.5, 1.0, 6e4, 3e38, 1e-7, 1e-30]
 
-Array = np.ndarray
+Array: TypeAlias = np.ndarray
 Case = dict[str, Any]
 chance = random.Random()
 pick, between = chance.choice, chance.randint
@@ -110,7 +110,9 @@ def named(op: str, *inputs: Any, **attrs: Any) -> Case:
 
 
 def elementwise(op: str, s: list[int]) -> Case:
-    dtypes = REALS + ["bool", "string"] if op in ("Equal", "NotEqual") else FLOATS if op in ONLY_FLOATS else REALS
+    dtypes = (
+        REALS + ["bool", "string"] if op in ("Equal", "NotEqual") else FLOATS if op in ONLY_FLOATS.split() else REALS
+    )
     x = tensor("bool" if op.startswith("Logical") else dtype_for(op, dtypes), part_of(s) if flip() else [5])
     return named(op, x, like(x, part_of(s) if x.shape != (5,) else [5]))
 
@@ -139,7 +141,9 @@ def strided_slice(op: str, s: list[int]) -> Case:
 
 def slice_(op: str, s: list[int]) -> Case:
     begin = [between(0, size // 2) for size in s]
-    return named(op, moved(s), ints(begin), ints([pick([-1, between(0, n - b)]) for n, b in zip(s, begin)]))
+    return named(
+        op, moved(s), ints(begin), ints([pick([-1, between(0, n - b)]) for n, b in zip(s, begin, strict=True)])
+    )
 
 
 def concat(op: str, s: list[int]) -> Case:
@@ -207,7 +211,7 @@ def mat_mul(op: str, s: list[int]) -> Case:
     batches = [[] if op == "MatMul" else s[:2] if op == "BatchMatMul" else part_of(s[:2]) for _ in "ab"]
     x = tensor(pick(FLOATS + ["int32", "int64"]), batches[0] + ([k, m] if first else [m, k]), 0)
     keys = ("transpose_a", "transpose_b") if op == "MatMul" else ("adj_x", "adj_y")
-    return named(op, x, like(x, batches[1] + ([n, k] if second else [k, n]), 0), **dict(zip(keys, (first, second))))
+    return named(op, x, like(x, batches[1] + ([n, k] if second else [k, n]), 0), **{keys[0]: first, keys[1]: second})
 
 
 def range_(op: str, s: list[int]) -> Case:
@@ -238,10 +242,10 @@ def index_dtype() -> tf.DType:
 
 
 ONLY_FLOATS = """Acos Acosh Asin Asinh Atan Atan2 Atanh Ceil Cos Cosh DivNoNan Elu Erf Erfc Exp Expm1 Floor Inv IsFinite
-    IsInf IsNan Log Log1p MulNoNan RealDiv Reciprocal Rint Round Rsqrt Selu Sigmoid Sin Sinh Softplus Softsign Sqrt Tan Tanh
-    Xdivy Xlog1py Xlogy""".split()
+    IsInf IsNan Log Log1p MulNoNan RealDiv Reciprocal Rint Round Rsqrt Selu Sigmoid Sin Sinh Softplus Softsign Sqrt
+    Tan Tanh Xdivy Xlog1py Xlogy"""
 FAMILIES: dict[str, Callable[[str, list[int]], Case]] = {
-    " ".join(ONLY_FLOATS): elementwise,
+    ONLY_FLOATS: elementwise,
     """Abs Add AddV2 BitwiseAnd BitwiseOr BitwiseXor Div Equal FloorDiv FloorMod Greater GreaterEqual Invert LeftShift
     Less LessEqual LogicalAnd LogicalNot LogicalOr Maximum Minimum Mod Mul Neg NotEqual Pow Relu Relu6 RightShift
     Sign Square SquaredDifference Sub TruncateDiv TruncateMod""": elementwise,

@@ -50,7 +50,10 @@ class Records {
       says_more = says_more || contradict(shape, recorded[port]) || refined(shape, recorded[port]) != shape;
     }
     if (!says_more) return;
-    const bool is_stale = !c_.is_as_imported() && (contradicts_inputs() || fills_inherited_gap(recorded));
+    // A loop's `output_shapes` also declare what its variables keep to, which is all there is to go by without ranks.
+    const bool is_declared = key == "output_shapes" && !inputs_have_ranks();
+    const bool is_stale =
+        !c_.is_as_imported() && (contradicts_inputs() || (!is_declared && fills_inherited_gap(recorded)));
     for (std::size_t port = 0; port < recorded.size(); ++port) {
       Fact& output = outputs_[port];
       if (is_stale || contradict(output.type.shape, recorded[port])) output.doubt = Doubt::stale;
