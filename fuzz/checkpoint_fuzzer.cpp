@@ -1,6 +1,6 @@
 // Any index is read safely, sizes are known beforehand, and a variable is the sum of its parts. Checksums are made to
 // match, so that mutations reach what lies behind them.
-// seeds: tests/data/checkpoints/*.index tests/data/checkpoints/v1.ckpt tests/data/odd/saved_model/*/variables/*.index
+// seeds: tests/data/checkpoints/*.index tests/data/checkpoints/v1*.ckpt* tests/data/odd/saved_model/*/variables/*.index
 // flags: -max_len=2048
 #include "tfgraph_lite/weights/checkpoint.hpp"
 
@@ -12,6 +12,7 @@
 #include "support/fuzz.hpp"
 #include "tfgraph_lite/weights/bundle/bundle_index.hpp"
 #include "tfgraph_lite/weights/checkpoint_files.hpp"
+#include "tfgraph_lite/weights/roles.hpp"
 
 namespace checkpoint_fuzzer {
 
@@ -76,8 +77,12 @@ void check_halves(const tfg::Checkpoint& checkpoint, const tfg::Variable& variab
 }
 
 void check(const std::string& index, const std::string& shard, fuzz::Input& input) {
-  const auto checkpoint = tfg::checkpoint_from_bytes(index, {tfg::SharedBytes(shard)}, fuzz::small_limits());
+  auto checkpoint = tfg::checkpoint_from_bytes(index, {tfg::SharedBytes(shard)}, fuzz::small_limits());
+  if (!checkpoint) checkpoint = tfg::checkpoint_from_bytes(index, {}, fuzz::small_limits());  // V1, in one file.
   if (!checkpoint) return;
+  if (const auto infos = tfg::describe_variables(*checkpoint)) {
+    require(infos->size() == checkpoint->variables().size(), "each variable is described");
+  }
   for (const tfg::Variable& variable : checkpoint->variables()) {
     require(checkpoint->find(variable.key) == &variable, "each variable is found by its key");
     check_halves(*checkpoint, variable, input);
@@ -96,6 +101,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   check(sealed, file, input);
   const bundle::Writer writer = with_values(sealed);
   check(bundle::index(writer.rows), writer.shard, input);
+  bundle::Writer objects;
+  objects.rows["_CHECKPOINTABLE_OBJECT_GRAPH"] = proto::tensor(7, {}, objects.store_strings({file}));
+  check(bundle::index(objects.rows), objects.shard, input);
   if (const auto latest = tfg::detail::latest_checkpoint(file)) fuzz::touch(*latest);
   return 0;
 }

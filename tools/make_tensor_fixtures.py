@@ -5,14 +5,18 @@ python tools/make_tensor_fixtures.py
 
 import itertools
 import random
+import shutil
 import struct
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import keras
 import ml_dtypes
 import numpy as np
 import tensorflow as tf
+from google.protobuf.internal import decoder
 from tensorflow.core.framework.tensor_pb2 import TensorProto
 from tensorflow.core.protobuf.tensor_bundle_pb2 import BundleEntryProto, BundleHeaderProto
 
@@ -190,6 +194,55 @@ def write_sliced(prefix: Path) -> None:
             specs.append(" ".join([*map(str, array.shape), extents]))
             tensors.append(array[tuple(slice(*span or [None]) for span in box)])
     tf.raw_ops.SaveV2(prefix=str(prefix), tensor_names=names, shape_and_slices=specs, tensors=tensors)
+    for shard in range(2):
+        file = f"{prefix.with_name('v1_sliced.ckpt')}-{shard:05}-of-00002"
+        part = slice(shard, None, 2)
+        tf.raw_ops.SaveSlices(filename=file, tensor_names=names[part], shapes_and_slices=specs[part], data=tensors[part])
+    for name, (array, _) in cuts.items():
+        pattern = f"{prefix.with_name('v1_sliced.ckpt')}-?????-of-00002"
+        np.testing.assert_array_equal(tf.raw_ops.Restore(file_pattern=pattern, tensor_name=name, dt=array.dtype), array)
+
+
+def read_rows(path: Path) -> list[tuple[bytes, bytes]]:
+    """The rows of a table that has one plain block of them."""
+    data, at, key, rows = path.read_bytes(), 0, b"", []
+    while data[at : at + 4] != bytes(4):
+        sizes = []
+        for _ in range(3):
+            size, at = decoder._DecodeVarint(data, at)
+            sizes.append(size)
+        key = key[: sizes[0]] + data[at : at + sizes[1]]
+        at += sizes[1] + sizes[2]
+        rows.append((key, data[at - sizes[2] : at]))
+    return rows
+
+
+def write_v1(folder: Path, arrays: Arrays) -> None:
+    """The same variables as `plain`, but for the two dtypes that V1 lacks, and with the quantized ones."""
+    tensors = {key: tf.constant(array) for key, array in arrays.items() if array.dtype not in ("uint32", "uint64")}
+    for dtype in (tf.qint8, tf.quint8, tf.qint32):
+        tensors[f"layer/{dtype.name}"] = tf.constant([[0, 1, 2], [3, 4, 100]], dtype)
+    tensors["negative"] = tf.constant([-1, -128], tf.int8)
+    tf.raw_ops.Save(filename=str(folder / "v1_plain.ckpt"), tensor_names=list(tensors), data=list(tensors.values()))
+    (folder / "v1_snappy.ckpt").write_bytes(table(read_rows(folder / "v1_plain.ckpt"), compresses=True))
+    for name, (key, tensor) in itertools.product(("v1_plain.ckpt", "v1_snappy.ckpt"), tensors.items()):
+        restored = tf.raw_ops.Restore(file_pattern=str(folder / name), tensor_name=key, dt=tensor.dtype)
+        np.testing.assert_array_equal(restored, tensor)
+
+
+def write_keras(folder: Path) -> None:
+    """A trained model of 44 parameters, as an export stores it and as a checkpoint with its optimizer does."""
+    layers = keras.layers
+    stack = [layers.Normalization(), layers.Dense(3, name="d1"), layers.BatchNormalization(), layers.Dropout(0.1)]
+    model = keras.Sequential([keras.Input((4,)), *stack, layers.Dense(2)], name="net")
+    model.compile("adam", "mse", metrics=["mae"])
+    model.fit(np.ones((4, 4)), np.ones((4, 2)), verbose=0)
+    assert model.count_params() == 44
+    tf.train.Checkpoint(model=model, optimizer=model.optimizer).write(str(folder / "keras_training"))
+    with tempfile.TemporaryDirectory() as export:
+        model.export(export, verbose=False)
+        for file in Path(export, "variables").iterdir():
+            shutil.copy(file, folder / f"keras_export{file.suffix}")
 
 
 def write_checkpoints(folder: Path) -> None:
@@ -207,6 +260,8 @@ def write_checkpoints(folder: Path) -> None:
     write_unusual_bundle(folder / "big_endian", arrays, ">", compresses=False)
     write_sliced(folder / "sliced")
     tf.raw_ops.Save(filename=str(folder / "v1.ckpt"), tensor_names=["step"], data=[arrays["step"]])
+    write_v1(folder, arrays)
+    write_keras(folder)
 
 
 def main() -> None:

@@ -7,6 +7,8 @@
 #include "json.hpp"
 #include "output.hpp"
 #include "tfgraph_lite/analyze/summary.hpp"
+#include "tfgraph_lite/base/hosted/error_line.hpp"
+#include "tfgraph_lite/weights/roles.hpp"
 
 namespace tfgraph {
 namespace {
@@ -39,6 +41,15 @@ void write_totals(Json& json, std::string_view key, const tfg::TensorTotals& tot
   json.member("bytes", totals.bytes).end_object();
 }
 
+/// The parameters in the model's checkpoint, apart from copies and optimizer state. None if it has no checkpoint.
+tfg::TensorTotals own_parameters(const tfg::Model& model) {
+  const tfg::Result<tfg::Checkpoint> checkpoint = tfg::open_checkpoint(model);
+  const tfg::Result<tfg::ParameterCount> count = checkpoint ? tfg::count_parameters(*checkpoint) : checkpoint.error();
+  if (count) return {count->tensors, count->elements, count->bytes};
+  warn("the model's own parameters are not counted: " + to_string(count.error()));
+  return {};
+}
+
 void print_summary_as_json(const tfg::Model& model, const tfg::Summary& summary) {
   Json json;
   json.begin_object().member("format", format_name(model.format()));
@@ -62,6 +73,7 @@ void print_summary_as_json(const tfg::Model& model, const tfg::Summary& summary)
   json.end_object().key("parameters").begin_object();
   write_totals(json, "constants", summary.constants);
   write_totals(json, "variables", summary.variables);
+  if (const tfg::TensorTotals own = own_parameters(model); own.tensors != 0) write_totals(json, "own", own);
   json.end_object().end_object().print_line();
 }
 
@@ -115,7 +127,10 @@ void print_overview_of(const tfg::Model& model, const tfg::Summary& summary) {
   const std::string functions =
       model.functions().empty() ? "" : " and " + counted(model.functions().size(), "function");
   table.add({"Graph", counted(model.graph().node_count(), "node") + functions});
-  for (const auto& [label, totals] : {std::pair("Constants", summary.constants), {"Variables", summary.variables}}) {
+  tfg::TensorTotals own = own_parameters(model);
+  if (own.elements == summary.variables.elements) own = {};
+  for (const auto& [label, totals] :
+       {std::pair("Constants", summary.constants), {"Variables", summary.variables}, {"Own weights", own}}) {
     if (totals.tensors == 0) continue;
     table.add({label, concat(counted(totals.elements, "parameter"), " in ", counted(totals.tensors, "tensor"), ", ",
                              readable_size(totals.bytes))});

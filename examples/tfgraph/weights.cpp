@@ -12,6 +12,7 @@
 #include "output.hpp"
 #include "progress.hpp"
 #include "save_result.hpp"
+#include "tfgraph_lite/base/hosted/error_line.hpp"
 #include "tfgraph_lite/io/atomic_file.hpp"
 #include "tfgraph_lite/weights/protect.hpp"
 #include "tfgraph_lite/weights/safetensors.hpp"
@@ -26,8 +27,9 @@ struct WeightSources {
 
 bool declares_variables(const tfg::Model& model) {
   const auto nodes = model.graph().nodes();
-  return std::any_of(nodes.begin(), nodes.end(),
-                     [](const tfg::Node& node) { return tfg::detail::is_variable_op(node.op()); });
+  return std::any_of(nodes.begin(), nodes.end(), [](const tfg::Node& node) {
+    return node.op() == "VarHandleOp" || node.op() == "VariableV2" || node.op() == "Variable";
+  });
 }
 
 tfg::Result<WeightSources> open_weight_sources(const Arguments& arguments) {
@@ -45,11 +47,21 @@ tfg::Result<WeightSources> open_weight_sources(const Arguments& arguments) {
   return WeightSources{*model, *checkpoint};
 }
 
+/// A variable's own name, where it is listed under another.
+std::string_view other_name(const tfg::Weight& weight) {
+  return weight.info() && weight.info()->name != weight.name() ? std::string_view(weight.info()->name) : "";
+}
+
+/// The role of a variable that is not one of the model's parameters.
+std::string_view unusual_role(const tfg::Weight& weight) {
+  return weight.info() && weight.info()->role != tfg::VariableRole::parameter ? role_name(weight.info()->role) : "";
+}
+
 void keep_weights_named(const std::string& text, std::vector<tfg::Weight>& weights) {
   std::vector<tfg::Weight> kept;
   tfg::Suggestions nearest(text);
   for (const tfg::Weight& weight : weights) {
-    if (contains(weight.name(), text)) kept.push_back(weight);
+    if (contains(weight.name(), text) || contains(other_name(weight), text)) kept.push_back(weight);
     if (kept.empty()) nearest.offer(weight.name());
   }
   if (kept.empty()) note("no weight matches" + nearest.hint());
@@ -60,7 +72,7 @@ void keep_weights_named(const std::string& text, std::vector<tfg::Weight>& weigh
 std::optional<std::uint64_t> weight_bytes(const tfg::Weight& weight) {
   const std::int64_t count = weight.type().shape.element_count();
   const std::size_t size = dtype_size(weight.type().dtype);
-  if (size == 0 || count < 0 || count > tfg::detail::kMaxTensorElements) return {};
+  if (size == 0 || count < 0 || static_cast<std::uint64_t>(count) > ~std::uint64_t{0} / 2 / size) return {};
   return static_cast<std::uint64_t>(count) * size;
 }
 
@@ -70,7 +82,14 @@ void print_weights_as_json(const std::vector<tfg::Weight>& weights) {
     json.begin_object().tensor_members(weight.name(), weight.type());
     json.member("kind", weight.is_variable() ? "variable" : "constant").key("bytes");
     const std::optional<std::uint64_t> bytes = weight_bytes(weight);
-    (bytes ? json.value(*bytes) : json.null()).end_object().print_line();
+    if (bytes) {
+      json.value(*bytes);
+    } else {
+      json.null();
+    }
+    if (!other_name(weight).empty()) json.member("variable_name", other_name(weight));
+    if (!unusual_role(weight).empty()) json.member("role", unusual_role(weight));
+    json.end_object().print_line();
   }
 }
 
@@ -96,9 +115,24 @@ void print_weight_group(const std::vector<tfg::Weight>& weights, bool of_variabl
   for (const auto& row : rows) {
     const tfg::Weight& weight = weights[row.second];
     const std::optional<std::uint64_t> bytes = weight_bytes(weight);
-    table.add({weight.name(), to_string(weight.type()), bytes ? readable_size(*bytes) : "-"});
+    table.add({weight.name(), std::string(other_name(weight)), to_string(weight.type()),
+               bytes ? readable_size(*bytes) : "-", std::string(unusual_role(weight))});
   }
   table.print();
+}
+
+void print_parameter_count(const std::vector<tfg::Weight>& weights) {
+  std::uint64_t tensors = 0, elements = 0;
+  bool has_others = false;
+  for (const tfg::Weight& weight : weights) {
+    has_others |= !unusual_role(weight).empty();
+    if (!weight.info() || !unusual_role(weight).empty()) continue;
+    ++tensors;
+    elements += std::min(static_cast<std::uint64_t>(weight.type().shape.element_count()), ~elements);
+  }
+  if (!has_others) return;
+  print(concat("The model's own: ", counted(elements, "parameter"), " in ", counted(tensors, "variable"),
+               " (--only-parameters keeps these)\n"));
 }
 
 /// The index alone gives the list, so it is printed even if the values then prove to be missing.
@@ -106,7 +140,9 @@ tfg::Result<int> print_weights(const std::vector<tfg::Weight>& weights, const Ar
   if (arguments.has("json")) {
     print_weights_as_json(weights);
   } else {
-    for (const bool of_variables : {true, false}) print_weight_group(weights, of_variables, arguments.has("all"));
+    print_weight_group(weights, true, arguments.has("all"));
+    if (!arguments.has("name")) print_parameter_count(weights);
+    print_weight_group(weights, false, arguments.has("all"));
     if (weights.empty() && !arguments.has("name")) print("No constants or variables\n");
   }
   for (const tfg::Weight& weight : weights) {
@@ -136,11 +172,24 @@ tfg::Result<int> run_weights(const Arguments& arguments) {
   const tfg::Status is_safetensors = refuse_extensions(arguments, {".npy", ".npz", ".h5", ".pt", ".json"},
                                                        "the export is safetensors, as in: -o weights.safetensors");
   if (!is_safetensors) return is_safetensors.error();
+  const std::string names = arguments.value("names", "key");
+  if (names != "key" && names != "variable")
+    return usage_error("--names takes key or variable, not ", in_quotes(names));
+  const tfg::WeightOptions options{names == "variable", arguments.has("only-parameters")};
   const tfg::Result<WeightSources> sources = open_weight_sources(arguments);
   if (!sources) return sources.error();
   tfg::Result<std::vector<tfg::Weight>> weights =
       sources->model ? tfg::list_weights(*sources->model, sources->checkpoint) : tfg::list_weights(sources->checkpoint);
   if (!weights) return weights.error();
+  const tfg::Result<std::vector<tfg::Weight>> identified = tfg::identify_weights(*weights, options);
+  if (identified || options.by_variable_name || options.only_parameters) {
+    weights = identified;
+  } else {
+    warn("the variables' own names are unknown: " + to_string(identified.error()));
+  }
+  if (!weights) return weights.error();
+  if (weights->empty() && options.only_parameters)
+    return usage_error("--only-parameters leaves nothing, as it keeps only variables");
   if (arguments.has("name")) keep_weights_named(arguments.value("name"), *weights);
   if (!arguments.has("o")) return print_weights(*weights, arguments);
   if (weights->empty() && arguments.has("name")) return usage_error("--name leaves nothing to export");
@@ -159,6 +208,9 @@ const Registration kWeights({
         {"o", "FILE", "Export to this safetensors file; - is standard output"},
         {"checkpoint", "PREFIX", "Take variables from this checkpoint, not from the one saved with the model"},
         {"name", "TEXT", "Only weights whose name contains this"},
+        {"names", "KIND", "Name variables by their checkpoint key (default) or as the program did: key or variable"},
+        {"only-parameters", nullptr,
+         "Only the model's own variables: no constants, copies, optimizer state or counters"},
         {"all", nullptr, "List every weight, not only the largest"},
         {"json", nullptr, "Print one JSON object a line, for every weight"},
     },

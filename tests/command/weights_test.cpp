@@ -48,7 +48,19 @@ TEST_CASE("weights names a damaged checkpoint's file and variable, and leaves no
   folder.write("m.data-00000-of-00001", "aB");
   CHECK(has(run("-o out"), "m.data-00000-of-00001: byte offset 0: variable 'v': its checksum does not match"));
   CHECK(has(run("-o m.data-00000-of-00001"), "a file that the weights come from"));
-  CHECK(has(shell("tfgraph weights $DATA/checkpoints/v1.ckpt").err, "V1 checkpoint"));
+}
+
+TEST_CASE("weights shows variables' own names, and exports only the parameters under them") {
+  const std::string command = "tfgraph weights $DATA/checkpoints/keras_export ";
+  const std::string listed = shell(command).out;
+  CHECK(has(listed, "The model's own: 44 parameters in 11 variables"));
+  CHECK(has(shell(command + "--json --name variables/3/").out, R"("variable_name": "net/d1/kernel"})"));
+  const Outcome exported = shell(command + "--names variable --only-parameters -o -");
+  CHECK(has(exported.err, "wrote 11 tensors"));
+  CHECK(has(exported.out, R"("net/d1/kernel":{"dtype":"F32","shape":[4, 3])"));
+  const std::string all = shell(command + "--names variable -o -").out;
+  CHECK((has(all, R"("net/d1/kernel":)") && has(all, "_all_variables/0/") && !has(all, "kernel#2")));
+  CHECK(has(shell("tfgraph weights $DATA/checkpoints/v1.ckpt").out, "step  int64[]"));
 }
 
 }  // namespace weights_command_test

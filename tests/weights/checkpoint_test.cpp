@@ -1,5 +1,6 @@
 #include "tfgraph_lite/weights/checkpoint.hpp"
 #include "tfgraph_lite/weights/bundle/crc32c.hpp"
+#include "tfgraph_lite/weights/roles.hpp"
 
 #include "support/bundle.hpp"
 #include "support/testing.hpp"
@@ -291,15 +292,106 @@ TEST_CASE("shards are found by number, and a missing one is named with the varia
   CHECK(has(error, "is missing"));
 }
 
-TEST_CASE("a V1 checkpoint is named as one") {
+TEST_CASE("a V1 checkpoint gives the values that a bundle does, plain, compressed, or sliced over shards") {
+  for (const auto& [name, twin] :
+       {std::pair("v1_plain.ckpt", "plain"), {"v1_snappy.ckpt", "plain"}, {"v1_sliced.ckpt", "sliced"}}) {
+    const tfg::Checkpoint old = fixture(name), recent = fixture(twin);
+    INFO(old.path());
+    for (const tfg::Variable& variable : recent.variables()) {
+      if (variable.key == "layer/uint32" || variable.key == "layer/uint64") continue;
+      CHECK(must(old.variable_named(variable.key))->type == variable.type);
+      CHECK(content(old, variable.key) == content(recent, variable.key));
+    }
+  }
+  CHECK(content(fixture("v1_plain.ckpt"), "negative") == "\xff\x80");
+  CHECK(content(fixture("v1_snappy.ckpt"), "layer/qint32") == integers({0, 1, 2, 3, 4, 100}, 4));
+  const tfg::Slice box = {{1, 2}, {3, 1}, {1, 3}};
+  CHECK(content(fixture("v1_sliced.ckpt"), "boxes", box) == integers({36, 37, 38, 56, 57, 58}, 4));
+}
+
+TEST_CASE("a V1 checkpoint is found by its prefix, any shard, its pattern, its folder or its graph") {
   const testing::TempFolder folder;
-  const std::string old = testing::read_file(testing::data_path("checkpoints/v1.ckpt"));
-  folder.write("whole.ckpt", old);
-  folder.write("split.ckpt-00000-of-00002", old);
-  CHECK(has(first_error(tfg::open_checkpoint(folder / "whole.ckpt")), "whole.ckpt: it is a V1 checkpoint"));
-  CHECK(has(first_error(tfg::open_checkpoint(folder / "split.ckpt")), "of-00002: it is a V1 checkpoint"));
-  const std::string meta = folder.write("whole.ckpt.meta", proto::meta_graph({}, proto::placeholder("x", {})));
-  CHECK(has(first_error(tfg::open_checkpoint(must(tfg::load(meta)))), "V1"));
+  std::vector<tfg::SharedBytes> shards;
+  for (const std::string shard : {"-00000-of-00002", "-00001-of-00002"}) {
+    shards.emplace_back(testing::read_file(testing::data_path("checkpoints/v1_sliced.ckpt" + shard)));
+    folder.write("m" + shard, std::string(shards.back().text()));
+  }
+  for (const char* name : {"m", "m-00001-of-00002",
+                           "m-????"
+                           "?-of-00002",
+                           ""}) {
+    CHECK(must(tfg::open_checkpoint(folder / name)).path() == folder / "m-00000-of-00002");
+  }
+  folder.write("checkpoint",
+               "model_checkpoint_path: '/far/m-????"
+               "?-of-00002'");
+  CHECK(first_error(tfg::open_checkpoint(folder.path())).empty());
+  const std::string meta = folder.write("m.meta", proto::meta_graph({}, proto::placeholder("x", {})));
+  CHECK(must(tfg::open_checkpoint(must(tfg::load(meta)))).variables().size() == 3);
+  CHECK(first_error(tfg::checkpoint_from_bytes(shards[0], {shards[1]})).empty());
+  CHECK(has(first_error(tfg::checkpoint_from_bytes(shards[0], {})),
+            "variable 'boxes': its slices overlap or leave a gap"));
+  std::filesystem::remove(folder / "m-00001-of-00002");
+  CHECK(has(first_error(tfg::open_checkpoint(folder / "m")),
+            "m-00001-of-00002: this shard of the checkpoint is missing"));
+}
+
+TEST_CASE("damage to a V1 checkpoint names the file and the variable") {
+  const testing::TempFolder folder;
+  std::string flipped = testing::read_file(testing::data_path("checkpoints/v1_snappy.ckpt"));
+  flipped[flipped.rfind("one")] = 'O';
+  const std::string error = first_error(tfg::open_checkpoint(folder.write("m.ckpt", flipped)));
+  CHECK((has(error, "m.ckpt: byte offset") && has(error, "variable '") && has(error, "checksum does not match")));
+
+  const auto with = [&](std::int64_t size, const std::string& key, const std::string& values) {
+    const std::string shape = proto::sized(2, proto::sized(2, number(1, size)));
+    const std::string entry = proto::sized(1, "v") + shape + number(3, kUint8) + proto::sized(4, proto::sized(1, ""));
+    const bundle::Rows rows = {
+        {"", proto::sized(1, proto::sized(1, entry))},
+        {'\0' + key + std::string("\0\1\1\1\x80\x7f", 6), proto::sized(2, proto::sized(3, proto::sized(7, values)))}};
+    return first_error(tfg::open_checkpoint(folder.write("m.ckpt", bundle::index(rows))));
+  };
+  CHECK(with(2, "v", "\1\2").empty());
+  CHECK(has(with(3, "v", "\1\2"), "m.ckpt: variable 'v': its values do not fit"));
+  CHECK(has(with(1, "v", "\1\2"), "m.ckpt: variable 'v': its values do not fit"));
+  CHECK(has(with(2, "w", "\1\2"), "m.ckpt: variable 'v': the values of one of its slices are missing"));
+  CHECK(has(with(std::int64_t{1} << 40, "v", "\1\2"), "m.ckpt: variable 'v': the file is too small"));
+}
+
+TEST_CASE("a variable's tensor outlives the checkpoint, and has the slice's shape") {
+  const tfg::Tensor box = [] {
+    const tfg::Checkpoint checkpoint = fixture("sliced");
+    return must(checkpoint.tensor(*checkpoint.find("boxes"), {{2, 1}, {0, 1}, {}}));
+  }();
+  CHECK(box.shape() == tfg::Shape{1, 1, 5});
+  CHECK(must(box.values<std::int64_t>()) == Ints{40, 41, 42, 43, 44});
+}
+
+TEST_CASE("a Keras model's parameters are told from copies, optimizer state and counters") {
+  for (const char* name : {"keras_export", "keras_training"}) {
+    CHECK(must(tfg::count_parameters(fixture(name))).elements == 44);  // By `count_params()`.
+  }
+  const auto info = [](const char* name, const std::string& path) {
+    const tfg::Checkpoint checkpoint = fixture(name);
+    const tfg::Variable* variable = must(checkpoint.variable_named(path + "/.ATTRIBUTES/VARIABLE_VALUE"));
+    const tfg::VariableInfo found =
+        must(tfg::describe_variables(checkpoint))[static_cast<std::size_t>(variable - checkpoint.variables().data())];
+    return std::string(role_name(found.role)) + ' ' + found.name;
+  };
+  CHECK(info("keras_export", "variables/3") == "parameter net/d1/kernel");
+  CHECK(info("keras_export", "variables/9") == "bookkeeping seed_generator/seed_generator_state");
+  CHECK(has(info("keras_export", "_all_variables/0"), "copy net/"));
+  CHECK(info("keras_training", "optimizer/_trainable_variables/0") == "parameter net/d1/kernel");
+  CHECK(info("keras_training", "optimizer/_variables/2") == "optimizer adam/net_d1_kernel_momentum");
+}
+
+TEST_CASE("with no object graph, TensorFlow 1's names tell the parameters") {
+  bundle::Writer writer;
+  for (const char* key :
+       {"w", "w/Adam", "w/Adam_1", "w/ExponentialMovingAverage", "beta1_power", "global_step", "Adams/w"}) {
+    writer.rows[key] = tensor(kUint8, {2}, writer.store("ab"));
+  }
+  CHECK(must(tfg::count_parameters(must(open(writer)))).tensors == 2);
 }
 
 TEST_CASE("a mistyped key gets the nearest real ones") {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tfgraph_lite/base/hosted/sink.hpp"
+#include "tfgraph_lite/eval/tensor.hpp"
 #include "tfgraph_lite/io/file.hpp"
 #include "tfgraph_lite/model/model.hpp"
 #include "tfgraph_lite/view/tensor_decoder.hpp"
@@ -18,7 +19,7 @@ namespace detail {
 struct Bundle;
 }  // namespace detail
 
-/// The variables of a checkpoint (a TensorBundle). `open_checkpoint` makes one. Copies are cheap and share everything,
+/// The variables of a checkpoint of either version. `open_checkpoint` makes one. Copies are cheap and share everything,
 /// it never changes, and its variables are valid while a copy lives.
 class Checkpoint {
  public:
@@ -27,7 +28,7 @@ class Checkpoint {
   /// Internal.
   explicit Checkpoint(detail::Bundle bundle);
 
-  /// The `.index` file. Empty for a checkpoint in memory.
+  /// The `.index` file, or the first file of a V1 checkpoint. Empty for a checkpoint in memory.
   const std::string& path() const;
 
   /// Sorted by key. One that is stored in slices appears once, whole.
@@ -37,14 +38,18 @@ class Checkpoint {
   /// The same, never null: the error for an unknown key offers the nearest real ones.
   Result<const Variable*> variable_named(std::string_view key) const;
 
-  /// How many bytes `write_content` gives. It fails where `write_content` would, but for checksums: it reads no numbers
-  /// and no text.
+  /// How many bytes `write_content` gives. It fails where `write_content` would, but for damaged values: it reads no
+  /// numbers.
   Result<std::uint64_t> content_size(const Variable& variable, const Slice& slice = {}) const;
 
   /// Checks a variable's checksums, then streams it without holding it, in the form of `TensorView::content`: row-major
   /// and little-endian; for strings, each length as a varint and then all the text. A variant is `unsupported`.
   /// `slice` may be any part of the variable, however that is stored.
   Status write_content(const Variable& variable, Sink& sink, const Slice& slice = {}) const;
+
+  /// The same values as a handle, which keeps the checkpoint alive. They are read, and checked, each time they are
+  /// used.
+  Result<Tensor> tensor(const Variable& variable, const Slice& slice = {}) const;
 
  private:
   std::shared_ptr<const detail::Bundle> bundle_;
@@ -56,6 +61,7 @@ class Checkpoint {
 Result<Checkpoint> open_checkpoint(const std::string& path, const Limits& limits = {});
 
 /// A checkpoint in memory: the contents of an `.index` file and of its `.data` files, in order. `index` is not kept.
+/// For a V1 checkpoint, `index` is its first file, which is copied, and `shards` are any others.
 Result<Checkpoint> checkpoint_from_bytes(Bytes index, std::vector<SharedBytes> shards, const Limits& limits = {});
 
 /// The checkpoint that was saved with a model: a SavedModel's variables, or `X.index` beside `X.meta`. It is empty if

@@ -142,7 +142,8 @@ inline Result<std::string> index_in_folder(const std::string& folder) {
     return index_in_state_file(folder, state);
   const std::vector<std::string> names = checkpoints_in(folder);
   if (names.size() == 1 && is_plain_file(path_in(folder, names.front()))) return path_in(folder, names.front());
-  if (names.size() <= 1) return make_error(Errc::not_found, "there is no checkpoint (an .index file) in this folder");
+  if (names.size() <= 1)
+    return make_error(Errc::not_found, "there is no checkpoint (an .index or .ckpt file) in this folder");
   return make_error(Errc::bad_argument, "there are ", names.size(), " checkpoints in this folder; name one, such as ",
                     in_quotes(names.back()));
 }

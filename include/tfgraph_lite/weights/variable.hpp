@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -23,6 +24,7 @@ struct VariableStorage {
   std::uint64_t shard = 0, offset = 0, size = 0;
   std::uint32_t masked_crc = 0;
   std::vector<Slice> slices;
+  std::vector<std::size_t> slice_files;  ///< In a V1 checkpoint, the file that holds each slice.
 };
 
 }  // namespace detail

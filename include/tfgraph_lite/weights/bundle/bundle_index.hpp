@@ -34,11 +34,6 @@ inline const Variable* find_by_key(Span<const Variable> sorted, std::string_view
 inline Status read_bundle_header(std::string_view value, BundleIndex& index) {
   using H = pb::BundleHeaderProto;
   const Cursor header{Bytes(value)};
-  if (header.last(sized_tag(H::num_shards)).tag != 0) {  // A V1 file lists its tensors in this field.
-    return make_error(Errc::unsupported,
-                      "it is a V1 checkpoint, as TensorFlow wrote before 0.12; "
-                      "restore it with tf.compat.v1.train.Saver and save it again");
-  }
   index.shard_count = header.varint(H::num_shards);
   index.is_big_endian = header.varint(H::endianness) != 0;
   if (index.shard_count == 0) return make_error(Errc::bad_checkpoint, "the checkpoint's header names no shards");
@@ -63,11 +58,26 @@ inline bool read_slice(Cursor slice, Slice& extents) {
   return !slice.failed();
 }
 
+/// Reads the shape of a variable. False if it is none that a variable can have.
+inline bool read_variable_shape(const Cursor& message, Shape& shape) {
+  Sizes sizes(message);
+  std::vector<std::int64_t> stored;
+  for (std::int64_t size = 0; sizes.next(size);) stored.push_back(size);
+  shape = Shape(stored);
+  const std::int64_t count = shape.element_count();
+  return sizes.status() && stored.size() <= kMaxTensorRank && count >= 0 && count <= kMaxTensorElements;
+}
+
+inline Error too_many_rows(const Limits& limits) {
+  return make_error(Errc::too_large,
+                    past_limit("the checkpoint has too many variables and slices", "max_nodes", limits.max_nodes));
+}
+
 inline bool read_bundle_entry(std::string_view value, Variable& variable) {
   using E = pb::BundleEntryProto;
   VariableStorage& storage = variable.storage;
   Cursor entry{Bytes(value)};
-  Sizes sizes(entry.message(E::shape));
+  if (!read_variable_shape(entry.message(E::shape), variable.type.shape)) return false;
   for (Field field; entry.next(field);) {
     if (field.tag == varint_tag(E::dtype)) variable.type.dtype = static_cast<DType>(field.value);
     if (field.tag == varint_tag(E::shard_id)) storage.shard = field.value;
@@ -80,12 +90,7 @@ inline bool read_bundle_entry(std::string_view value, Variable& variable) {
       return false;
     }
   }
-  std::vector<std::int64_t> stored;
-  for (std::int64_t size = 0; sizes.next(size);) stored.push_back(size);
-  variable.type.shape = Shape(stored);
-  const std::int64_t count = variable.type.shape.element_count();
-  return !entry.failed() && sizes.status() && stored.size() <= kMaxTensorRank && count >= 0 &&
-         count <= kMaxTensorElements && (storage.offset | storage.size) >> 63 == 0;
+  return !entry.failed() && (storage.offset | storage.size) >> 63 == 0;
 }
 
 /// TensorFlow stores no byte twice. Holding an index to that bounds what it can expand to by the size of its shards.
@@ -115,10 +120,7 @@ inline Result<BundleIndex> read_bundle_index(Bytes file, const Limits& limits) {
   }
   if (Status status = read_bundle_header(table.value(), index); !status) return status.error();
   while (table.next()) {
-    if (index.variables.size() + index.slices.size() >= limits.max_nodes) {
-      return make_error(Errc::too_large,
-                        past_limit("the checkpoint has too many variables and slices", "max_nodes", limits.max_nodes));
-    }
+    if (index.variables.size() + index.slices.size() >= limits.max_nodes) return too_many_rows(limits);
     Variable& row = (table.key().front() == '\0' ? index.slices : index.variables).emplace_back();
     row.key = table.key();
     if (!read_bundle_entry(table.value(), row) || row.storage.shard >= index.shard_count) {

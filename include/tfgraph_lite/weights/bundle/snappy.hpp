@@ -11,6 +11,9 @@
 // Snappy's raw format: the size as a varint, then literals and copies of earlier output.
 namespace tfgraph_lite::detail {
 
+/// A copy of 64 bytes takes three.
+inline constexpr std::uint64_t kMostSnappyGrowth = 22;
+
 /// Takes a little-endian number of `size` bytes off the front of `input`.
 inline bool take_little_endian(std::string_view& input, std::size_t size, std::uint64_t& number) {
   if (input.size() < size) return false;
@@ -49,15 +52,20 @@ inline bool expand_snappy_copy(std::uint64_t tag, std::string_view& input, std::
   if (kind == 1) back |= tag >> 5 << 8;
   if (back == 0 || back > out.size()) return false;
   const std::uint64_t length = kind == 1 ? 4 + (tag >> 2 & 7) : 1 + (tag >> 2);
+  if (back >= length) {
+    out.append(out, out.size() - static_cast<std::size_t>(back), static_cast<std::size_t>(length));
+    return true;
+  }
   for (std::uint64_t i = 0; i < length; ++i) out += out[out.size() - static_cast<std::size_t>(back)];
   return true;
 }
 
-/// Replaces `out`. False for malformed input. The output is under 22 times the input, whatever size that declares.
+/// Replaces `out`. False for malformed input.
 inline bool expand_snappy(std::string_view input, std::string& out) {
   out.clear();
   std::uint64_t size = 0;
-  if (!take_varint(input, size)) return false;
+  if (!take_varint(input, size) || size > input.size() * kMostSnappyGrowth) return false;
+  out.reserve(static_cast<std::size_t>(size));
   for (std::uint64_t tag = 0; out.size() <= size && take_little_endian(input, 1, tag);) {
     if (!((tag & 3) == 0 ? expand_snappy_literal(tag, input, out) : expand_snappy_copy(tag, input, out))) return false;
   }

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/base/hosted/limit_text.hpp"
@@ -21,13 +23,17 @@ inline constexpr std::size_t kTableFooterSize = 48;
 
 inline bool is_table(Bytes file) { return file.size() >= kTableFooterSize && ends_with(file.text(), kTableMagic); }
 
+/// Where a block lies, and a key that none of its rows comes after.
+struct BlockPlace {
+  std::string last_key;
+  std::uint64_t offset = 0, size = 0;
+};
+
 /// Walks all the rows of a table, in order of key.
 class TableReader {
  public:
-  TableReader(Bytes file, const Limits& limits) : file_(file.text()) {
-    // Shared prefixes and Snappy make real tables a few times larger than their files.
-    const std::uint64_t plausible = std::uint64_t{file.size()} * 64 + (1U << 20);
-    budget_ = plausible < limits.max_model_bytes ? plausible : limits.max_model_bytes;
+  TableReader(Bytes file, const Limits& limits) : file_(file.text()), limits_(limits) {
+    allow(file.size(), limits.max_model_bytes);
     if (!is_table(file)) {
       status_ = make_error(Errc::bad_checkpoint, "not a checkpoint's index, or a truncated one");
       return;
@@ -38,6 +44,11 @@ class TableReader {
     take_varint(footer, unused);
     take_varint(footer, unused);
     open_block(footer, file_.size(), directory_);
+  }
+  /// Walks only one of the `blocks` of the same file.
+  TableReader(Bytes file, const BlockPlace& place) : file_(file.text()), damage_("the checkpoint is damaged: ") {
+    allow(place.size, ~std::uint64_t{0});
+    open_block(place.offset, place.size, place.offset, block_);
   }
   TableReader(const TableReader&) = delete;
   TableReader& operator=(const TableReader&) = delete;
@@ -55,6 +66,32 @@ class TableReader {
     return true;
   }
 
+  /// Lists the blocks, without reading them, instead of walking the rows.
+  Result<std::vector<BlockPlace>> blocks() {
+    std::vector<BlockPlace> places;
+    while (status_ && !directory_.rows.empty() && next_row(directory_)) {
+      BlockPlace place{directory_.key};
+      std::string_view handle = directory_.value;
+      const bool is_inside =
+          take_varint(handle, place.offset) && take_varint(handle, place.size) && lies_inside(place.offset, place.size);
+      const bool is_in_order = places.empty() || (places.back().last_key < place.last_key &&
+                                                  places.back().offset + places.back().size <= place.offset);
+      if (!is_inside || !is_in_order) fail(directory_.offset, "its blocks are out of place");
+      places.push_back(std::move(place));
+    }
+    if (!status_) return status_.error();
+    return places;
+  }
+
+  /// Whether `value` lies in the file itself, and not in a block that was decompressed.
+  bool is_in_place() const { return block_.expanded.empty(); }
+  /// Where `value` starts in the file, or else in the decompressed block.
+  std::size_t value_offset() const {
+    return distance(is_in_place() ? file_.data() : block_.expanded.data(), block_.value.data());
+  }
+  /// The decompressed block. After it is moved from, the reader is of no more use.
+  std::string& expanded() { return block_.expanded; }
+
   /// Both are valid until the next move.
   const std::string& key() const { return key_; }
   std::string_view value() const { return block_.value; }
@@ -71,22 +108,44 @@ class TableReader {
   };
 
   bool fail(std::uint64_t offset, std::string_view how) {
-    status_ = with_cause(Error(Errc::bad_checkpoint, offset), concat("the checkpoint's index is damaged: ", how));
+    status_ = with_cause(Error(Errc::bad_checkpoint, offset), concat(damage_, how));
     return false;
   }
 
+  // Shared prefixes and Snappy make real tables a few times larger than their files.
+  void allow(std::uint64_t stored_size, std::uint64_t most) {
+    const std::uint64_t plausible = stored_size * 64 + (1U << 20);
+    is_capped_ = most < plausible;
+    budget_ = is_capped_ ? most : plausible;
+  }
+
+  bool lies_inside(std::uint64_t offset, std::uint64_t size) const {
+    return offset <= file_.size() && size <= file_.size() && offset + size + kTrailerSize <= file_.size();
+  }
+
   bool spend(std::size_t bytes) {
-    if (bytes > budget_) status_ = make_error(Errc::too_large, "the checkpoint's index expands past the limit");
+    if (bytes > budget_) {
+      const std::string_view what = "the checkpoint's index expands too far";
+      status_ = make_error(
+          Errc::too_large,
+          is_capped_ && limits_.max_model_bytes < Limits().max_model_bytes
+              ? past_size_limit(what, limits_)
+              : concat(what, ", past the limit of 64 times its size or 2 GiB, which none that TensorFlow writes does"));
+    }
     budget_ -= status_ ? bytes : 0;
     return static_cast<bool>(status_);
   }
 
   bool open_block(std::string_view handle, std::uint64_t handle_offset, Block& block) {
-    std::uint64_t size = 0;
-    if (!take_varint(handle, block.offset) || !take_varint(handle, size) || block.offset > file_.size() ||
-        size > file_.size() || block.offset + size + kTrailerSize > file_.size()) {
-      return fail(handle_offset, "a block lies outside the file");
-    }
+    std::uint64_t offset = 0, size = 0;
+    if (!take_varint(handle, offset) || !take_varint(handle, size)) offset = ~std::uint64_t{0};
+    return open_block(offset, size, handle_offset, block);
+  }
+
+  bool open_block(std::uint64_t offset, std::uint64_t size, std::uint64_t handle_offset, Block& block) {
+    if (!lies_inside(offset, size)) return fail(handle_offset, "a block lies outside the file");
+    block.offset = offset;
+    block.expanded.clear();
     std::string_view body(file_.data() + block.offset, static_cast<std::size_t>(size));
     const Bytes trailer(body.data() + body.size(), kTrailerSize);
     if (mask_crc(crc32c({body.data(), body.size() + 1})) != load_little_endian<std::uint32_t>(&trailer[1])) {
@@ -128,6 +187,9 @@ class TableReader {
 
   std::string_view file_;     // Without its footer.
   std::uint64_t budget_ = 0;  // Bytes of blocks and keys that may still be decoded.
+  std::string_view damage_ = "the checkpoint's index is damaged: ";
+  Limits limits_;
+  bool is_capped_ = false;
   Block directory_, block_;
   std::string key_;
   bool has_row_ = false;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -13,6 +14,7 @@
 #include "tfgraph_lite/weights/bundle/bundle_index.hpp"
 #include "tfgraph_lite/weights/bundle/slices.hpp"
 #include "tfgraph_lite/weights/checkpoint_files.hpp"
+#include "tfgraph_lite/weights/v1/v1_values.hpp"
 
 namespace tfgraph_lite::detail {
 
@@ -20,12 +22,15 @@ struct Bundle {
   CheckpointFiles files;            // Empty if the checkpoint is in memory,
   std::vector<SharedBytes> shards;  // and these are empty if it is not.
   BundleIndex index;
+  std::vector<std::unique_ptr<const V1File>> v1_files;  // Only a V1 checkpoint has any.
 };
 
 /// Turns the stored pieces of one variable into `tensor_content`. Shards are mapped only while it lives.
 class VariableReader {
  public:
-  VariableReader(const Bundle& bundle, const Variable& variable) : bundle_(bundle), variable_(variable) {}
+  /// Without `will_write`, a V1 checkpoint's numbers are not read.
+  VariableReader(const Bundle& bundle, const Variable& variable, bool will_write)
+      : bundle_(bundle), variable_(variable), will_write_(will_write) {}
 
   /// Finds the pieces that `wanted` lies in, and checks everything but their checksums.
   Status open(Slice wanted) {
@@ -37,12 +42,14 @@ class VariableReader {
     if (!resolve_slice(wanted, variable_.type.shape.sizes())) {
       return index_error(Errc::bad_argument, "the slice that was asked for lies outside it");
     }
+    size_ = static_cast<std::uint64_t>(product_of_sizes(shape_of_slice(wanted))) * dtype_size(variable_.type.dtype);
     runs_ = RunMerger(std::move(wanted));
     const std::vector<Slice> whole(1);
     for (const Slice& stored : is_sliced() ? variable_.storage.slices : whole) {
       if (Status status = add_slice(stored); !status) return status;
     }
-    const bool is_complete = walk([&](Stretch run) { size_ += run.lengths.size() + run.data.size(); });
+    const bool is_complete =
+        walk([&](Stretch run) { size_ += is_string() ? run.lengths.size() + run.data.size() : 0; });
     return is_complete ? Status() : index_error(Errc::bad_checkpoint, "its slices overlap or leave a gap");
   }
 
@@ -51,13 +58,17 @@ class VariableReader {
   /// Writes nothing unless every checksum matches.
   Status write(Sink& sink) const {
     for (const Piece& piece : pieces_) {
-      if (matches_checksum(piece)) continue;
+      if (piece.storage == nullptr || matches_checksum(piece)) continue;
       return shard_error(*piece.storage, "its checksum does not match, so the file is damaged or not this index's own");
     }
     BufferedSink out(sink);
     if (is_string()) walk([&](Stretch run) { out.write(run.lengths); });
     const unsigned width = bundle_.index.is_big_endian ? number_format(variable_.type.dtype).size() : 0;
-    walk([&](Stretch run) { width > 1 ? write_swapped(run.data, width, out) : out.write(run.data); });
+    if (width > 1) {
+      walk([&](Stretch run) { write_swapped(run.data, width, out); });
+    } else {
+      walk([&](Stretch run) { out.write(run.data); });
+    }
     return out.finish();
   }
 
@@ -69,8 +80,8 @@ class VariableReader {
     std::string_view lengths, data;
   };
   struct Piece : Stretch {
-    const VariableStorage* storage;
-    std::uint64_t taken;  // Elements that a walk has removed from its front.
+    const VariableStorage* storage;  // Null in a V1 checkpoint, whose checksums cover blocks.
+    std::uint64_t taken;             // Elements that a walk has removed from its front.
   };
 
   bool is_string() const { return variable_.type.dtype == DType::string; }
@@ -100,6 +111,7 @@ class VariableReader {
     if (!resolve_slice(slice, variable_.type.shape.sizes()))
       return index_error(Errc::bad_checkpoint, "a slice lies outside it");
     if (!runs_.needs(slice)) return {};
+    if (!bundle_.v1_files.empty()) return add_v1_slice(as_listed, slice);
     const Variable* row =
         is_sliced() ? find_by_key(bundle_.index.slices, slice_key(variable_.key, as_listed)) : &variable_;
     if (row == nullptr) return index_error(Errc::bad_checkpoint, "one of its slices is missing from the index");
@@ -110,6 +122,32 @@ class VariableReader {
     }
     runs_.add(slice);
     return add_piece(*row);
+  }
+
+  Status add_v1_slice(const Slice& as_listed, const Slice& resolved) {
+    const VariableStorage& storage = variable_.storage;
+    if (storage.slice_files.empty()) return index_error(Errc::bad_argument, "it belongs to another checkpoint");
+    const std::size_t number = storage.slice_files[distance(storage.slices.data(), &as_listed)];
+    if (number >= bundle_.v1_files.size()) return index_error(Errc::bad_argument, "it belongs to another checkpoint");
+    runs_.add(resolved);
+    pieces_.push_back({{}, nullptr, 0});
+    if (!will_write_ && !is_string()) return {};
+    const std::string key = slice_key(variable_.key, as_listed);
+    if (++uses_of_row_[key] > 1) return index_error(Errc::bad_checkpoint, "it lists a slice twice");
+    const V1File& file = *bundle_.v1_files[number];
+    const Result<SharedBytes> bytes = mapped_.count(number) != 0 ? mapped_[number] : file.map();
+    const Result<SharedBytes> row = bytes ? file.read(mapped_[number] = *bytes, key) : bytes.error();
+    const auto count = static_cast<std::uint64_t>(product_of_sizes(shape_of_slice(resolved)));
+    const Result<V1Values> values = row ? decode_v1_row(*row, variable_.type.dtype, count) : row.error();
+    if (!values) {
+      const Error& error = values.error();
+      return with_path(with_cause(error, variable_error(error.code(), variable_.key, error.cause()).cause()),
+                       file.path());
+    }
+    decoded_.push_back(*values);
+    pieces_.back().lengths = values->lengths.text();
+    pieces_.back().data = values->data.text();
+    return {};
   }
 
   Status add_piece(const Variable& row) {
@@ -179,7 +217,7 @@ class VariableReader {
     const Stretch before{rest.lengths, rest.data};
     std::uint64_t size = count * dtype_size(variable_.type.dtype);
     for (std::uint64_t i = 0, length = 0; i < count && take_varint(rest.lengths, length); ++i) size += length;
-    rest.data.remove_prefix(static_cast<std::size_t>(size));
+    rest.data = tail(rest.data, static_cast<std::size_t>(size));
     rest.taken += count;
     return {head(before.lengths, before.lengths.size() - rest.lengths.size()),
             head(before.data, static_cast<std::size_t>(size))};
@@ -195,8 +233,10 @@ class VariableReader {
 
   const Bundle& bundle_;
   const Variable& variable_;
+  bool will_write_;
   std::map<std::uint64_t, SharedBytes> mapped_;
-  std::map<std::string_view, std::size_t> uses_of_row_;
+  std::map<std::string, std::size_t> uses_of_row_;
+  std::vector<V1Values> decoded_;
   std::vector<Piece> pieces_;
   RunMerger runs_;
   std::uint64_t size_ = 0;

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "tfgraph_lite/schema/verify.hpp"
+#include "tfgraph_lite/wire/repeated.hpp"
+
+namespace tfgraph_lite::detail {
+
+/// The key under which a checkpoint stores its object graph, as one string.
+inline constexpr std::string_view kObjectGraphKey = "_CHECKPOINTABLE_OBJECT_GRAPH";
+
+/// One of the Python objects that a checkpoint was saved from. It points into the encoded graph.
+struct TrackedObject {
+  struct Child {
+    std::string_view name;
+    std::size_t id;
+  };
+
+  std::vector<Child> children;
+  std::vector<std::size_t> slots;  ///< Of an optimizer.
+  std::string_view key, name;      ///< Of a variable.
+
+  bool has_child(std::string_view child_name) const {
+    for (const Child& child : children) {
+      if (child.name == child_name) return true;
+    }
+    return false;
+  }
+};
+
+/// The objects of a verified `TrackableObjectGraph`. The first is the root. A reference to no object is left out.
+inline std::vector<TrackedObject> read_object_graph(const Cursor& graph) {
+  using Fields = pb::TrackableObjectGraphTrackableObject;
+  using Reference = pb::TrackableObjectGraphTrackableObjectObjectReference;
+  using Slot = pb::TrackableObjectGraphTrackableObjectSlotVariableReference;
+  using Attribute = pb::TrackableObjectGraphTrackableObjectSerializedTensor;
+  const Repeated<Cursor> stored = repeated<Cursor>(graph, pb::TrackableObjectGraph::nodes);
+  const std::size_t count = stored.count();
+  std::vector<TrackedObject> objects;
+  for (const Cursor& message : stored) {
+    TrackedObject& object = objects.emplace_back();
+    for (const Cursor& child : repeated<Cursor>(message, Fields::children)) {
+      const std::uint64_t id = child.varint(Reference::node_id);
+      if (id < count) object.children.push_back({child.text(Reference::local_name), static_cast<std::size_t>(id)});
+    }
+    for (const Cursor& slot : repeated<Cursor>(message, Fields::slot_variables)) {
+      const std::uint64_t id = slot.varint(Slot::slot_variable_node_id);
+      if (id < count) object.slots.push_back(static_cast<std::size_t>(id));
+    }
+    for (const Cursor& attribute : repeated<Cursor>(message, Fields::attributes)) {
+      if (attribute.text(Attribute::name) != "VARIABLE_VALUE") continue;
+      object.key = attribute.text(Attribute::checkpoint_key);
+      object.name = attribute.text(Attribute::full_name);
+    }
+  }
+  return objects;
+}
+
+}  // namespace tfgraph_lite::detail
