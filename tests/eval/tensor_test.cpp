@@ -118,7 +118,7 @@ TEST_CASE("long chains and diamonds of lazy tensors stay cheap") {
   Tensor chain = Tensor::of({4100}, std::vector<float>(4100, 1)), diamonds = chain;
   for (int i = 0; i < 300; ++i) chain = add(chain, one);
   for (int i = 0; i < 60; ++i) diamonds = add(diamonds, diamonds);
-  CHECK(must(chain.values<float>()).back() == 301);
+  CHECK(must(chain.values<float>()).back() == 301.0F);
   CHECK(must(diamonds.values<float>()).back() == 0x1p60F);
 }
 

@@ -113,6 +113,22 @@ TEST_CASE("sound inference does not assume that a variable keeps its shape") {
   }
 }
 
+TEST_CASE("sound inference trusts what a list stores only where its element shape is constant") {
+  const auto stacked = [](const std::string& element_shape) {
+    const std::string dtype = proto::type_attr("element_dtype", kFloat);
+    tfg::InferOptions options;
+    options.is_sound = true;
+    const Inferred types(op("set", "TensorListSetItem", {"list", "two", "x"}, dtype) + element_shape +
+                             integer("two", 2) + integer("five", 5) + placeholder("x", {4, 3}) +
+                             op("list", "TensorListReserve", {"shape", "five"}, dtype) +
+                             op("all", "TensorListStack", {"set", "shape"}, dtype),
+                         options);
+    return types["all"] + " of " + to_string(types.inference.stored_shape(0));
+  };
+  CHECK(stacked(integers("shape", {-1, 3})) == "[5, 4, 3] of [4, 3]");
+  CHECK(stacked(placeholder("shape", {2}, kInt)) == "[5, ?, ?] of [...]");
+}
+
 TEST_CASE("a range of types outlives the inference that gave it") {
   const auto types = tfg::infer(testing::model_from(placeholder("x", {2, 3})))->outputs(0);
   CHECK(to_string(types[0]) == "float32[2, 3]");
