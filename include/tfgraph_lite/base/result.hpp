@@ -7,6 +7,20 @@
 
 namespace tfgraph_lite {
 
+namespace detail {
+
+/// What `->` gives for a value that is about to be destroyed: a `T::Expiring`, if `T` has one to stand in for it.
+template <class T>
+typename T::Expiring arrow_to(T& value, int /*preferred*/) {
+  return typename T::Expiring(value);
+}
+template <class T>
+T* arrow_to(T& value, long /*otherwise*/) {
+  return &value;
+}
+
+}  // namespace detail
+
 /// Success, or an error. Converts to true on success.
 class [[nodiscard]] Status {
  public:
@@ -15,7 +29,8 @@ class [[nodiscard]] Status {
 
   explicit operator bool() const { return error_.code() == Errc::ok; }
   /// The failure. Its code is `Errc::ok` on success.
-  const Error& error() const { return error_; }
+  const Error& error() const& { return error_; }
+  Error error() && { return std::move(error_); }
 
  private:
   Error error_;
@@ -47,14 +62,18 @@ class [[nodiscard]] Result {
 
   explicit operator bool() const { return has_value_; }
   /// The failure. Its code is `Errc::ok` on success.
-  const Error& error() const { return error_; }
+  const Error& error() const& { return error_; }
+  Error error() && { return std::move(error_); }
 
   T& operator*() & { return value_; }
   const T& operator*() const& { return value_; }
   /// By value, so that `for (auto x : *f())` is safe.
   T operator*() && { return std::move(value_); }
-  T* operator->() { return &value_; }
-  const T* operator->() const { return &value_; }
+  T* operator->() & { return &value_; }
+  const T* operator->() const& { return &value_; }
+  /// What `f()->` takes from a `Model`, `Checkpoint` or `OwnedGraph` keeps it alive. A member of any other value dies
+  /// with the statement, so loop over `(*f()).inputs`, and not over `f()->inputs`.
+  auto operator->() && { return detail::arrow_to(value_, 0); }
 
   /// The value, or `fallback` after any error.
   T value_or(T fallback) const { return has_value_ ? value_ : std::move(fallback); }

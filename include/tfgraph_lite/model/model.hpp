@@ -62,30 +62,30 @@ class Model {
   explicit Model(std::shared_ptr<const detail::ModelData> data) : data_(std::move(data)) {}
 
   /// The file that was read, and the SavedModel folder that holds it. Each is empty where there is none.
-  const std::string& path() const { return data_->path; }
-  const std::string& directory() const { return data_->directory; }
+  const std::string& path() const& { return data_->path; }
+  const std::string& directory() const& { return data_->directory; }
   /// What it was loaded with, which later analyses and rewrites honour.
-  const LoadOptions& options() const { return data_->options; }
-  const Limits& limits() const { return data_->options.limits; }
+  const LoadOptions& options() const& { return data_->options; }
+  const Limits& limits() const& { return data_->options.limits; }
 
   Format format() const { return data_->view.format(); }
   /// Whether it was read from text format.
   bool is_text() const { return data_->is_text; }
   /// What could not be read and was left out.
-  const Warnings& warnings() const { return data_->warnings; }
+  const Warnings& warnings() const& { return data_->warnings; }
   /// The whole file in binary form, with all of its meta graphs.
-  const ModelView& view() const { return data_->view; }
+  const ModelView& view() const& { return data_->view; }
   /// The meta graph that was picked. For a GraphDef, one that holds only the graph.
-  const MetaGraphView& meta_graph() const { return data_->meta_graph; }
-  const Versions& versions() const { return data_->versions; }
-  const Graph& graph() const { return data_->graph; }
-  const OpSet& ops() const { return data_->ops; }
+  const MetaGraphView& meta_graph() const& { return data_->meta_graph; }
+  const Versions& versions() const& { return data_->versions; }
+  const Graph& graph() const& { return data_->graph; }
+  const OpSet& ops() const& { return data_->ops; }
 
   /// One for each key, sorted by key.
-  std::vector<SignatureView> signatures() const;
+  std::vector<SignatureView> signatures() const&;
 
   /// The library, in stored order.
-  Span<const FunctionView> functions() const { return data_->functions; }
+  Span<const FunctionView> functions() const& { return data_->functions; }
   /// The first function with this name, which points into `functions()`; or null.
   const FunctionView* find_function(std::string_view name) const;
   /// The index of a function's body, with its ports resolved. The model builds it on first use, from any thread, and
@@ -100,11 +100,49 @@ class Model {
   Result<SignatureView> signature_named(std::string_view key) const;
   Result<CollectionView> collection_named(std::string_view key) const;
 
+  // From a temporary, each is a copy or keeps the model alive.
+  std::string path() const&& { return path(); }
+  std::string directory() const&& { return directory(); }
+  LoadOptions options() const&& { return options(); }
+  Limits limits() const&& { return limits(); }
+  Warnings warnings() const&& { return warnings(); }
+  Versions versions() const&& { return versions(); }
+  OpSet ops() const&& { return ops(); }
+  Owning<ModelView> view() const&& { return {view(), data_}; }
+  Owning<MetaGraphView> meta_graph() const&& { return {meta_graph(), data_}; }
+  Owning<Graph> graph() const&& { return {graph(), data_}; }
+  Owning<Span<const FunctionView>> functions() const&& { return {functions(), data_}; }
+  Owning<std::vector<SignatureView>> signatures() const&& { return {signatures(), data_}; }
+  /// What `Result::operator->` gives in place of a temporary model.
+  class Expiring;
+
  private:
   Error not_found(std::string_view kind, std::string_view name, const std::string& hint) const;
   Error not_among(std::string_view kind, std::string_view key, const std::vector<std::string>& keys) const;
 
   std::shared_ptr<const detail::ModelData> data_;
+};
+
+class Model::Expiring : public Model {
+ public:
+  explicit Expiring(const Model& model) : Model(model) {}
+  const Expiring* operator->() const { return this; }
+
+  auto path() const { return temporary().path(); }
+  auto directory() const { return temporary().directory(); }
+  auto options() const { return temporary().options(); }
+  auto limits() const { return temporary().limits(); }
+  auto warnings() const { return temporary().warnings(); }
+  auto versions() const { return temporary().versions(); }
+  auto ops() const { return temporary().ops(); }
+  auto view() const { return temporary().view(); }
+  auto meta_graph() const { return temporary().meta_graph(); }
+  auto graph() const { return temporary().graph(); }
+  auto functions() const { return temporary().functions(); }
+  auto signatures() const { return temporary().signatures(); }
+
+ private:
+  const Model&& temporary() const { return static_cast<const Model&&>(*this); }
 };
 
 }  // namespace tfgraph_lite

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tfgraph_lite/base/hosted/definition.hpp"
@@ -12,7 +14,7 @@
 
 namespace tfgraph_lite {
 
-TFGRAPH_LITE_DEFINE std::vector<SignatureView> Model::signatures() const {
+TFGRAPH_LITE_DEFINE std::vector<SignatureView> Model::signatures() const& {
   return unique_entries(meta_graph().signatures());
 }
 
@@ -29,7 +31,9 @@ TFGRAPH_LITE_DEFINE Result<OwnedGraph> Model::body(const FunctionView& function)
   Result<OwnedGraph> built = index(function, &ports, limits());
   if (!built) return detail::index_error(built.error(), limits());
   if (!is_own) return built;
-  return data_->library->keep(place, *built);
+  // The index points into the bytes, and may outlive the model.
+  const auto both = std::make_shared<const std::pair<OwnedGraph, SharedBytes>>(*built, data_->bytes);
+  return data_->library->keep(place, OwnedGraph(*built, both));
 }
 
 TFGRAPH_LITE_DEFINE Result<Node> Model::node_named(std::string_view name) const {

@@ -67,9 +67,9 @@ TFGRAPH_LITE_DEFINE Checkpoint::Checkpoint() : Checkpoint(detail::Bundle()) {}
 TFGRAPH_LITE_DEFINE Checkpoint::Checkpoint(detail::Bundle bundle)
     : bundle_(std::make_shared<const detail::Bundle>(std::move(bundle))) {}
 
-TFGRAPH_LITE_DEFINE const std::string& Checkpoint::path() const { return bundle_->files.index; }
+TFGRAPH_LITE_DEFINE const std::string& Checkpoint::path() const& { return bundle_->files.index; }
 
-TFGRAPH_LITE_DEFINE Span<const Variable> Checkpoint::variables() const { return bundle_->index.variables; }
+TFGRAPH_LITE_DEFINE Span<const Variable> Checkpoint::variables() const& { return bundle_->index.variables; }
 TFGRAPH_LITE_DEFINE const Variable* Checkpoint::find(std::string_view key) const {
   return detail::find_by_key(variables(), key);
 }

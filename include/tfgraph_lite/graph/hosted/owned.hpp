@@ -1,21 +1,38 @@
 #pragma once
 
 #include <memory>
+#include <string_view>
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/hosted/owning.hpp"
 #include "tfgraph_lite/graph/index.hpp"
 #include "tfgraph_lite/graph/traverse.hpp"
 
 // The index and the traversals again, for programs that have a heap and would rather not size an arena.
 namespace tfgraph_lite {
 
-/// A `Graph` that keeps its own memory alive. Copies share it. The model's bytes must still outlive it.
+/// A `Graph` that keeps its own memory alive, as do its ranges of nodes and edges. Copies share it. Unless it comes
+/// from a `Model`, the model's bytes must still outlive it.
 class OwnedGraph : public Graph {
  public:
   OwnedGraph() = default;
-  /// Internal.
+  /// `graph` must be valid while `memory` lives.
   OwnedGraph(const Graph& graph, std::shared_ptr<const void> memory) : Graph(graph), memory_(std::move(memory)) {}
+
+  /// What `Result::operator->` gives in place of a temporary one.
+  struct Expiring : Owning<Graph> {
+    explicit Expiring(const OwnedGraph& graph) : Owning(graph, graph.memory_) {}
+  };
+
+  auto nodes() const { return Expiring(*this).nodes(); }
+  auto arguments() const { return Expiring(*this).arguments(); }
+  auto producers(std::string_view name) const { return Expiring(*this).producers(name); }
+  auto consumers(std::string_view name) const { return Expiring(*this).consumers(name); }
+  auto nodes_with_op(std::string_view op) const { return Expiring(*this).nodes_with_op(op); }
+  auto nodes_with_op_containing(std::string_view text) const { return Expiring(*this).nodes_with_op_containing(text); }
+  auto duplicate_nodes() const { return Expiring(*this).duplicate_nodes(); }
+  auto nodes_with_unresolved_inputs() const { return Expiring(*this).nodes_with_unresolved_inputs(); }
 
  private:
   std::shared_ptr<const void> memory_;
