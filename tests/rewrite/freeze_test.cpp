@@ -182,23 +182,25 @@ TEST_CASE("a function is copied for each type of variable that it is given") {
 TEST_CASE("a write that the outputs need is refused by name") {
   CHECK(has(to_string(tfg::freeze(fixture("odd/saved_model/writes_a_variable")).error()),
             "/AssignAddVariableOp': the outputs need this AssignAddVariableOp, which writes to the variable"));
-  const tfg::Error in_branch = tfg::freeze(fixture("freeze/writes_in_a_branch")).error();
-  CHECK(in_branch.code() == tfg::Errc::unsupported);
-  CHECK(in_branch.node() == "cond/AssignAddVariableOp");
-  CHECK(has(to_string(in_branch), "in the function 'cond_true"));
-
   const std::string update =
       variable("w", 1) + node("s", "RefSwitch", {"w", "w"}) + node("put", "Assign", {"s:1", "w"});
   CHECK(freeze_y(update + node("y", "Identity", {"w", "^put"}), {{"w", {1}}}).error().node() == "put");
   CHECK(freeze_y(update + node("y", "Identity", {"w"}), {{"w", {1}}}));
 }
 
-TEST_CASE("a write that feeds only an unused result of a call is not dropped") {
+TEST_CASE("a write is left out, with a warning, only if no output depends on its variable") {
+  const tfg::Frozen counted = frozen("writes_in_a_branch");
+  CHECK(has(counted.warnings.at(0), "is left out, since no output depends on that variable"));
+  check_is_self_contained(drafts::reload(counted.draft));
+
   const std::string body = function_node("put", "AssignVariableOp", {"v", "a"}) +
                            function_node("after", "Neg", {"a", "^put"}) + returns("b", "a") + returns("c", "after:y:0");
   const std::string graph = placeholder("x", {}) + variable("w", 1, "VarHandleOp") + node("call", "f", {"w", "x"}) +
-                            node("y", "Neg", {"call:0"}) + function("f", {"v", "a"}, {"b", "c"}, body);
-  CHECK(freeze_y(graph, {{"w", {1}}}).error().node() == "call/put");
+                            node("read", "ReadVariableOp", {"w"}) + function("f", {"v", "a"}, {"b", "c"}, body);
+  CHECK(wiring::of(must(freeze_y(graph + node("y", "Neg", {"call:0"}), {{"w", {1}}})).draft) ==
+        Strings{"x = Placeholder()", "y = Neg(x)"});
+  CHECK(freeze_y(graph + node("y", "Add", {"call:0", "read"}), {{"w", {1}}}).error().node() == "call/put");
+  CHECK(freeze_y(graph + node("y", "NoOp", {"^call"}), {{"w", {1}}}).error().node() == "call/put");
 }
 
 TEST_CASE("tables keep only their own initializers and assets") {

@@ -18,6 +18,10 @@ enum class OpOrigin : std::uint8_t { builtin, custom, function, op_list, unknown
 
 namespace detail {
 class PortCache;
+
+/// Whether working out one node's ports from this definition could cost far more than reading the node. A file could
+/// use that to take quadratic time, so such an op's ports count as unknown. Arguments of a stated dtype are cheap.
+bool is_too_elaborate(const OpDef& op);
 }  // namespace detail
 
 /// The ops that a model can use: TensorFlow's own, then the user's, then the file's functions, then its op list.

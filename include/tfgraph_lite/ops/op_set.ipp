@@ -18,9 +18,7 @@ namespace detail {
 
 inline constexpr std::size_t kFewArguments = 64;
 
-/// Whether working out one node's ports from this definition could cost far more than reading the node. A file could
-/// use that to take quadratic time, so such an op's ports count as unknown. Arguments of a stated dtype are cheap.
-inline bool is_too_elaborate(const OpDef& op) {
+TFGRAPH_LITE_DEFINE bool is_too_elaborate(const OpDef& op) {
   constexpr std::size_t kLongestText = 1024;
   std::size_t attr_uses = 0;
   for (const std::vector<ArgumentDef>* arguments : {&op.inputs, &op.outputs}) {

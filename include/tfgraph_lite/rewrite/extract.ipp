@@ -11,18 +11,25 @@
 namespace tfgraph_lite {
 
 TFGRAPH_LITE_DEFINE Result<Draft> graph_only(const Draft& draft) {
-  if (draft.outline().format() == Format::graph_def) return draft;
-  return draft.successor(detail::copy_fields(&draft, draft.outline().meta_graph().graph().message()),
-                         Format::graph_def);
+  if (draft.skeleton().format() == Format::graph_def) return draft;
+  const Model& model = draft.skeleton();
+  LoadOptions options = model.options();  // The ops that only the meta graph defines stay known.
+  for (const detail::Cursor& op : detail::op_list_of(model)) {
+    const std::string_view name = op.text(detail::pb::OpDef::name);
+    if (model.ops().origin(name) != OpOrigin::op_list || detail::is_too_elaborate(*model.ops().find(name))) continue;
+    options.custom_ops.push_back(*model.ops().find(name));
+  }
+  return detail::DraftData::of(draft).successor(detail::copy_fields(&draft, model.meta_graph().graph().message()),
+                                                Format::graph_def, std::move(options));
 }
 
 TFGRAPH_LITE_DEFINE Result<Draft> keep_collections(const Draft& draft, const std::vector<std::string>& keys) {
-  const auto change_field = [&](detail::Editor& meta) {
+  const auto change_field = [&](detail::Splicer& meta) {
     if (!meta.is(detail::pb::MetaGraphDef::collection_def)) return;
     if (std::find(keys.begin(), keys.end(), detail::key_of(meta.element())) == keys.end()) meta.drop();
   };
-  return detail::edit_model(
-      draft, [](detail::Editor& /*graph*/) {}, change_field);
+  return detail::splice_model(
+      draft, [](detail::Splicer& /*graph*/) {}, change_field);
 }
 
 }  // namespace tfgraph_lite

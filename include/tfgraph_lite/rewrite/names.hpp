@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tfgraph_lite/rewrite/editor.hpp"
+#include "tfgraph_lite/rewrite/splicer.hpp"
 
 // Where a model names nodes and functions, stated once for all rewrites.
 namespace tfgraph_lite::detail {
@@ -97,7 +97,7 @@ class NameWalker {
  public:
   /// Walks a message. A name that is gone takes with it the nearest element of a list or map that holds it; where there
   /// is none, this returns false.
-  bool walk(Editor& message, MessageId type) {
+  bool walk(Splicer& message, MessageId type) {
     if (type == MessageId::meta_graph_def_collection_def_entry)
       collected_ = collected_message(key_of(message.stored()));
     if (type == MessageId::any) packed_ = packed_message(message.stored().text(pb::Any::type_url));
@@ -113,7 +113,7 @@ class NameWalker {
   }
 
   /// The same for the field at which `message` stands. False if the caller must drop it.
-  bool walk_field(Editor& message, MessageId type) {
+  bool walk_field(Splicer& message, MessageId type) {
     const FieldInfo* field = message_info(type).find(message.field().number());
     return field == nullptr || !message.is(field->number) || walk_field(message, type, *field);
   }
@@ -125,17 +125,17 @@ class NameWalker {
   virtual std::optional<std::string> rename(std::string_view name, NameKind kind, MessageId owner) = 0;
 
  private:
-  bool walk_field(Editor& message, MessageId type, const FieldInfo& field) {
+  bool walk_field(Splicer& message, MessageId type, const FieldInfo& field) {
     if (field.type == FieldType::string) return walk_string(message, type);
     const MessageId inner_type = field.type == FieldType::bytes ? encoded_type(message, type) : field.message;
     if (inner_type == MessageId::none || inner_type == MessageId::tensor_proto) return true;
-    Editor inner(message.draft(), message.field().body);
+    Splicer inner(message.draft(), message.field().body);
     if (!walk(inner, inner_type)) return false;
     if (inner.is_changed()) message.replace(inner.finish());
     return true;
   }
 
-  bool walk_string(Editor& message, MessageId type) {
+  bool walk_string(Splicer& message, MessageId type) {
     const std::string_view name = message.field().text();
     for (const NameField& row : kNameFields) {
       if (row.message != type || row.number != message.field().number() || name.empty()) continue;
@@ -146,7 +146,7 @@ class NameWalker {
     return true;
   }
 
-  MessageId encoded_type(const Editor& message, MessageId type) const {
+  MessageId encoded_type(const Splicer& message, MessageId type) const {
     const MessageId encoded = type == MessageId::collection_def_bytes_list ? collected_
                               : type == MessageId::any                     ? packed_
                                                                            : MessageId::none;
@@ -163,7 +163,7 @@ class NameList final : public NameWalker {
   static std::vector<std::string_view> of(const Draft& draft, Cursor message, MessageId type, NameKind kind) {
     NameList list(kind);
     for (Field field; message.next(field);) {
-      Editor piece(draft, field.whole());
+      Splicer piece(draft, field.whole());
       list.walk(piece, type);
     }
     return std::move(list.names_);
@@ -172,7 +172,7 @@ class NameList final : public NameWalker {
   static std::vector<std::string_view> in_meta_graph(const Draft& draft, std::uint32_t number, NameKind kind,
                                                      std::optional<std::string_view> key = {}) {
     NameList list(kind);
-    for (Editor meta(draft, draft.outline().meta_graph().message().rest()); meta.next(number);) {
+    for (Splicer meta(draft, draft.skeleton().meta_graph().message().rest()); meta.next(number);) {
       if (key && key_of(meta.element()) != *key) continue;
       if (key) list.names_.clear();  // The last entry counts.
       list.walk_field(meta, MessageId::meta_graph_def);
@@ -192,6 +192,12 @@ class NameList final : public NameWalker {
   std::vector<std::string_view> names_;
 };
 
+/// The `OpDef`s that a meta graph lists.
+inline Repeated<Cursor> op_list_of(const Model& model) {
+  return repeated<Cursor>(model.meta_graph().info().message(pb::MetaGraphDefMetaInfoDef::stripped_op_list),
+                          pb::OpList::op);
+}
+
 /// What a loader runs once the variables are restored.
 inline std::vector<std::string_view> init_op_names(const Model& model) {
   std::vector<std::string_view> names;
@@ -206,7 +212,17 @@ inline std::vector<std::string_view> init_op_names(const Model& model) {
 }
 
 inline std::string_view shared_name_of(const NodeView& node) {
-  return node.attr("shared_name").as_string().value_or({});
+  return node.attr("shared_name").as_string().value_or("");
+}
+
+/// Whether TensorFlow takes this as the name of a node or a name scope.
+constexpr bool is_valid_name(std::string_view name) {
+  const auto is_plain = [](char c) {
+    return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '.';
+  };
+  bool is_valid = !name.empty() && is_plain(name.front());
+  for (const char c : name) is_valid = is_valid && (is_plain(c) || contains("_-/>", {&c, 1}));
+  return is_valid;
 }
 
 /// Whether a `shared_name` lets nodes share a resource. TensorFlow reserves one value to mean that it does not.

@@ -10,19 +10,22 @@
 #include <vector>
 
 #include "tfgraph_lite/base/hosted/source.hpp"
+#include "tfgraph_lite/eval/tensor.hpp"
 #include "tfgraph_lite/wire/hosted/encoder.hpp"
 
 namespace tfgraph_lite::detail {
 
-/// Tensors up to this size stay in an outline. It is above all that shape inference reads.
-inline constexpr std::size_t kLargestOutlined = 4096;
+/// Tensors up to this size stay in a skeleton. It is above all that shape inference reads.
+inline constexpr std::size_t kLargestInSkeleton = 4096;
 
-/// A run of a model's bytes that is one thing in an outline and another when written: a large tensor, or the header of
+/// A run of a model's bytes that is one thing in a skeleton and another when written: a large tensor, or the header of
 /// a field around one.
 struct Splice {
   std::size_t start = 0, length = 0;
-  std::string outlined;
+  std::string stand_in;
   std::shared_ptr<const Source> written;
+  Bytes proto{};                           ///< The `TensorProto` that is written, if the run is a whole one.
+  std::shared_ptr<const Tensor> values{};  ///< The tensor, if the run is only its values.
 };
 
 inline std::string sized_header(std::uint32_t number, std::uint64_t body_size) {
@@ -32,7 +35,7 @@ inline std::string sized_header(std::uint32_t number, std::uint64_t body_size) {
   return header;
 }
 
-/// Encoded fields in two forms at once: an outline, which is held and leaves large tensors out, and the splices that
+/// Encoded fields in two forms at once: a skeleton, which is held and leaves large tensors out, and the splices that
 /// make it whole. The first error is kept, and passes to whatever this is added to.
 class Patchwork {
  public:
@@ -42,30 +45,35 @@ class Patchwork {
 
   /// Adds bytes that are already encoded.
   Patchwork& raw(std::string_view bytes) {
-    outline_ += bytes;
+    skeleton_ += bytes;
     return grow(bytes.size());
   }
   Patchwork& raw(const Patchwork& other) {
-    for (const Splice& splice : other.splices_) splices_.emplace_back(splice).start += outline_.size();
-    outline_ += other.outline_;
+    for (const Splice& splice : other.splices_) splices_.emplace_back(splice).start += skeleton_.size();
+    skeleton_ += other.skeleton_;
     if (status_) status_ = other.status_;
     return grow(other.size_);
   }
-  /// Adds bytes for which the outline has a stand-in, which must not be empty.
-  Patchwork& splice(std::string_view outlined, std::shared_ptr<const Source> written) {
-    grow(written->size());
-    splices_.push_back({outline_.size(), outlined.size(), std::string(outlined), std::move(written)});
-    outline_ += outlined;
+  /// Adds bytes for which the skeleton has a stand-in, which must not be empty.
+  Patchwork& splice(Splice run) {
+    grow(run.written->size());
+    run.start = skeleton_.size();
+    run.length = run.stand_in.size();
+    skeleton_ += run.stand_in;
+    splices_.push_back(std::move(run));
     return *this;
   }
 
   Patchwork& sized(std::uint32_t number, std::string_view body) {
-    return raw(sized_header(number, body.size())).raw(body);
+    const std::size_t before = skeleton_.size();
+    append_varint(skeleton_, sized_tag(number));
+    append_varint(skeleton_, body.size());
+    return grow(skeleton_.size() - before).raw(body);
   }
   Patchwork& sized(std::uint32_t number, const Patchwork& body) {
-    const std::string outlined = sized_header(number, body.outline_.size());
-    if (body.splices_.empty()) return raw(outlined).raw(body);
-    return splice(outlined, source_of(SharedBytes(sized_header(number, body.size_)))).raw(body);
+    const std::string stand_in = sized_header(number, body.skeleton_.size());
+    if (body.splices_.empty()) return raw(stand_in).raw(body);
+    return splice({0, 0, stand_in, source_of(SharedBytes(sized_header(number, body.size_)))}).raw(body);
   }
   /// Adds an entry of a map whose keys are strings.
   template <class Value>
@@ -74,10 +82,11 @@ class Patchwork {
   }
 
   const Status& status() const { return status_; }
-  bool is_empty() const { return outline_.empty(); }
+  bool is_empty() const { return skeleton_.empty(); }
   /// As written. It saturates.
   std::uint64_t size() const { return size_; }
-  const std::string& outline() const { return outline_; }
+  const std::string& skeleton() const { return skeleton_; }
+  const std::vector<Splice>& splices() const { return splices_; }
 
  private:
   friend struct DraftData;
@@ -87,7 +96,7 @@ class Patchwork {
     return *this;
   }
 
-  std::string outline_;
+  std::string skeleton_;
   std::vector<Splice> splices_;  // In order.
   std::uint64_t size_ = 0;
   Status status_;

@@ -12,6 +12,14 @@
 
 namespace tfgraph_lite {
 
+/// A tensor that the frozen graph is fed.
+struct FreezeInput {
+  /// A signature's input key, a node or a tensor. The graph is cut at one that is not an input already.
+  std::string name;
+  /// By default, what the model declares or what is inferred.
+  std::optional<Shape> shape{};
+};
+
 struct FreezeOptions {
   /// The signature to freeze. By default it is `serving_default`, or the only one.
   std::string signature;
@@ -19,6 +27,15 @@ struct FreezeOptions {
   std::vector<std::string> outputs;
   /// Where the variables' values are. By default, the checkpoint that was saved with the model.
   std::optional<Checkpoint> checkpoint;
+  std::vector<FreezeInput> inputs{};
+  /// Values to fix, by the name of an input, a tensor or a variable. Each is JSON, such as `false` or `[1, 2]`, and is
+  /// converted to the tensor's dtype if it fits. The branches that a fixed value rules out are removed.
+  std::map<std::string, std::string> values{};
+  /// One of `saved_functions` to freeze instead of a signature, and which of its traces, if it has several.
+  std::string function{};
+  std::optional<std::size_t> trace{};
+  /// Takes a variable's `ExponentialMovingAverage` shadow where the checkpoint has one.
+  bool uses_moving_averages = false;
 };
 
 /// A self-contained GraphDef, and how to run it.
@@ -28,7 +45,7 @@ struct Frozen {
   /// From a signature's key to a tensor, such as `image:0`. A sparse tensor has the keys `key/indices`, `key/values`
   /// and `key/dense_shape`, and another composite one `key/0`, `key/1` and so on.
   std::map<std::string, std::string> inputs{}, outputs{};
-  /// Nodes to run once before any output, which fill tables.
+  /// Nodes to run once before any output, which fill tables and start iterators.
   std::vector<std::string> initializers{};
   /// From a tensor to the path of the file to feed it, in every run.
   std::map<std::string, std::string> assets{};

@@ -2,63 +2,107 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "tfgraph_lite/rewrite/inline/work_graph.hpp"
+#include "tfgraph_lite/model/walk.hpp"
+#include "tfgraph_lite/ops/builtin.hpp"
+#include "tfgraph_lite/rewrite/inline/nodes.hpp"
+#include "tfgraph_lite/rewrite/names.hpp"
 
-// What ops do with variables, tables and other state that outlives a run.
-namespace tfgraph_lite::detail::rewiring {
+// Variables, tables and other state that outlives a run.
+namespace tfgraph_lite::detail {
 
-inline bool is_variable(const WorkNode& node) { return is_variable_op(node.op); }
-inline bool is_restore(const WorkNode& node) { return is_one_of(node.op, {"RestoreV2", "RestoreSlice", "Restore"}); }
-inline bool is_assignment(const WorkNode& node) { return node.op == "Assign" || node.op == "AssignVariableOp"; }
+inline bool is_variable(const NodeRef& node) { return node.traits().resource == ResourceKind::variable; }
 
-/// Whether a node makes the handle of a variable, a table or the like.
-inline bool is_resource(const WorkNode& node) {
-  return node.inputs.empty() && node.is_stateful() && node.takes_attr("shared_name");
+/// What a variable's node declares. Old graphs mean "unknown" by a reference variable's scalar shape.
+inline TensorType variable_type(const NodeRef& node) {
+  const Result<ShapeView> shape = node.attr("shape").as_shape();
+  const bool is_known = shape && (node.op() == "VarHandleOp" || !shape->is_scalar());
+  return {base_dtype(node.attr("dtype").as_dtype().value_or(DType::invalid)), is_known ? Shape(*shape) : Shape()};
 }
 
-/// Nodes that have the same key are one resource to a session.
-inline std::string resource_key(const WorkNode& node) {
-  constexpr std::string_view kAnonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
-  const std::string_view shared = node.text_attr("shared_name");
-  const std::string_view name = shared.empty() || shared == kAnonymous ? node.name : shared;
-  return concat(node.op, '\0', node.text_attr("container"), '\0', name);
+/// Whether a node makes a resource. One of an op that nothing is known of may, if it gives a handle or takes nothing.
+inline bool may_create(const NodeRef& node) {
+  const OpEffect effect = node.traits().effect;
+  if (effect != OpEffect::unknown || !node) return effect == OpEffect::creates;
+  const DType dtype = node.output().dtype();
+  return dtype == DType::resource || is_ref(dtype) ||
+         (dtype == DType::invalid && node.input_count() == 0 && node.output_count() != 0);
 }
 
-/// `Switch` for `RefSwitch`, and so on.
-inline std::string_view without_ref(std::string_view op) { return starts_with(op, "Ref") ? tail(op, 3) : op; }
-
-/// Whether a node gives its first input, or for IdentityN each input, on unchanged.
-inline bool passes_on(const WorkNode& node) {
-  return node.def != nullptr && node.def == builtin_op(node.op) &&
-         is_one_of(without_ref(node.op), {"Identity", "IdentityN", "Snapshot", "StopGradient", "PreventGradient",
-                                          "Switch", "Merge", "Enter", "Exit", "NextIteration"});
+/// Nodes that have the same key are one resource to a session. `name` is the one that the node was stored with.
+inline std::string resource_key(const NodeView& node, std::string_view name) {
+  const std::string_view shared = shared_name_of(node);
+  return concat(node.op(), '\0', node.attr("container").as_string().value_or(""), '\0',
+                is_shared(shared) ? shared : name);
 }
 
 /// Whether a node takes this input as a reference, and not as its value.
-inline bool takes_ref(const WorkNode& node, std::size_t slot) {
-  if (node.def == nullptr || node.def->inputs.empty()) return false;
-  return node.def->inputs[std::min(slot, node.def->inputs.size() - 1)].is_ref;
+inline bool takes_ref(const NodeRef& node, std::size_t slot) {
+  const OpDef* def = builtin_op(node.op());
+  return def != nullptr && !def->inputs.empty() && def->inputs[std::min(slot, def->inputs.size() - 1)].is_ref;
 }
 
-/// Whether a node that is given a resource is known to leave it as it is.
-inline bool only_reads(const WorkNode& node) {
-  for (const std::string_view word : {"Initialized", "LookupTableFind", "LookupTableSize", "LookupTableExport"}) {
-    if (contains(node.op, word)) return true;
+/// What the stored functions of a program may do, with all that they call.
+class FunctionEffects {
+ public:
+  explicit FunctionEffects(const Program& program) : program_(program) {}
+
+  /// Whether a node's functions may change a resource.
+  bool may_write(const NodeRef& node) {
+    return calls_any(node, writers_,
+                     [](const OpTraits& op) { return op.changes_resource() || op.effect == OpEffect::unknown; });
   }
-  return is_one_of(node.op, {"ReadVariableOp", "_ReadVariablesOp", "ResourceGather", "ResourceGatherNd",
-                             "VariableShape", "DisableCopyOnRead"});
-}
-
-/// Whether an op that is given a variable is known to change it.
-inline bool writes(std::string_view op) {
-  for (const std::string_view word : {"Assign", "Apply", "Scatter", "CountUpTo", "Rng", "DestroyResource"}) {
-    if (contains(op, word)) return true;
+  /// Whether they may give other results in another run, though their variables are the same.
+  bool may_vary(const NodeRef& node) {
+    return calls_any(node, varying_, [](const OpTraits& op) { return varies(op); });
   }
-  return starts_with(op, "Stateful") && op != "StatefulPartitionedCall";  // Random ops whose state is a variable.
-}
 
-}  // namespace tfgraph_lite::detail::rewiring
+  static bool varies(const OpTraits& op) {
+    if (op.effect == OpEffect::creates) return op.resource != ResourceKind::variable && !op.is_anonymous;
+    return op.effect == OpEffect::random || op.effect == OpEffect::unknown ||
+           (op.effect == OpEffect::outside && op.is_stateful);
+  }
+
+  /// The nodes by which a node's functions find resources by name.
+  std::vector<NodeView> resources_in(const NodeRef& node) {
+    std::vector<NodeView> found;
+    const auto is_named = [](const OpTraits& op) { return op.effect == OpEffect::creates && !op.is_anonymous; };
+    if (!calls_any(node, creators_, is_named)) return found;
+    Walk called(program_);
+    for (const Call& call : node.calls()) called.add_function(program_.find(call.function));
+    for (const BodyId function : called.functions()) {
+      for (const NodeView& inner : program_.function(function).nodes()) {
+        if (is_named(op_traits(inner.op()))) found.push_back(inner);
+      }
+    }
+    return found;
+  }
+
+ private:
+  bool calls_any(const NodeRef& node, std::optional<Walk>& callers, bool (*is_such)(const OpTraits&)) const {
+    const std::vector<Call> calls = node.calls();
+    if (calls.empty()) return false;
+    if (!callers) {
+      Follow follow;
+      follow.backwards = true;
+      follow.data = follow.control = false;
+      callers.emplace(program_, follow);
+      for (BodyId function = 1; function < program_.body_count(); ++function) {
+        for (const NodeView& inner : program_.function(function).nodes()) {
+          if (is_such(op_traits(inner.op())) && program_.find(inner.op()) == kNoBody) callers->add_function(function);
+        }
+      }
+    }
+    return std::any_of(calls.begin(), calls.end(),
+                       [&](const Call& call) { return callers->has_function(program_.find(call.function)); });
+  }
+
+  Program program_;
+  std::optional<Walk> writers_, varying_, creators_;
+};
+
+}  // namespace tfgraph_lite::detail

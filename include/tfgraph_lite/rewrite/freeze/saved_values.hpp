@@ -12,12 +12,13 @@
 #include <utility>
 #include <vector>
 
-#include "tfgraph_lite/rewrite/freeze/startup.hpp"
-#include "tfgraph_lite/view/tensor_values.hpp"
-#include "tfgraph_lite/weights/checkpoint.hpp"
+#include "tfgraph_lite/rewrite/freeze/captures.hpp"
+#include "tfgraph_lite/rewrite/freeze/options.hpp"
+#include "tfgraph_lite/rewrite/freeze/resources.hpp"
+#include "tfgraph_lite/schema/verify.hpp"
 
-// Which part of a checkpoint a node stands for, and the constant that holds it.
-namespace tfgraph_lite::detail::rewiring {
+// Which part of a checkpoint a node stands for, and its value.
+namespace tfgraph_lite::detail {
 
 struct SavedPart {
   std::string key;
@@ -60,63 +61,74 @@ class VariableSource final : public Source {
 
 class SavedValues {
  public:
-  /// Without a checkpoint, the model's own is opened when it is first needed.
-  SavedValues(const Draft& draft, const WorkGraph& graph, const Startup& startup, std::optional<Checkpoint> checkpoint)
-      : draft_(draft), model_(draft.outline()), graph_(graph), startup_(startup), checkpoint_(std::move(checkpoint)) {}
+  /// Without a checkpoint among the options, the model's own is opened when it is first needed.
+  SavedValues(const Model& model, const MutableGraph& graph, const Captures& captures, const FreezeOptions& options)
+      : model_(model),
+        graph_(graph),
+        captures_(captures),
+        checkpoint_(options.checkpoint),
+        uses_averages_(options.uses_moving_averages) {}
 
   /// What an output of a restore op reads.
-  Result<SavedPart> part_restored_by(const Wire& output) {
-    const WorkNode& restore = graph_[output.node];
-    const auto [place, is_new] = requests_.try_emplace(output.node);
+  Result<SavedPart> part_restored_by(const TensorRef& output) {
+    const NodeRef restore = output.node();
+    const auto [place, is_new] = requests_.try_emplace(restore.id());
     if (is_new) place->second = {strings_given(restore, 1), strings_given(restore, 2)};
     const auto& [keys, slices] = place->second;
-    const auto port = static_cast<std::size_t>(output.port);
-    if (port >= keys.size() || (port >= slices.size() && restore.op != "Restore")) {
+    const auto port = static_cast<std::size_t>(output.port());
+    if (port >= keys.size() || (port >= slices.size() && restore.op() != "Restore")) {
       return node_error(Errc::unsupported, restore, "the names that it restores are not constants");
     }
     std::optional<Slice> slice = parse_slice(port < slices.size() ? slices[port] : "");
     if (!slice) return node_error(Errc::bad_graph, restore, in_quotes(slices[port]), " is not a shape and a slice");
-    return SavedPart{std::string(keys[port]), std::move(*slice)};
+    return SavedPart{keys[port], std::move(*slice)};
   }
 
-  /// What a saver would call a variable: its name, or for a partition its place in the whole.
-  SavedPart part_named_after(const WorkNode& variable) {
+  /// Where a variable that no restore op fills was saved: with its object, as a partition, or under its name.
+  SavedPart part_named_after(const NodeRef& variable, std::string_view name) {
+    const std::optional<std::uint64_t> object = captures_.object_of(variable);
+    if (const std::string_view key = object ? key_of_object(*object) : ""; !key.empty()) return {std::string(key), {}};
     if (!partitions_) partitions_ = read_partitions();
-    const std::string_view name = variable.stored().name();
     const auto found = partitions_->find(name);
     if (found != partitions_->end()) return found->second;
-    SavedPart shared{std::string(variable.text_attr("shared_name")), {}};
+    SavedPart shared{std::string(text_attr(variable, "shared_name")), {}};
     return has(shared) ? shared : SavedPart{std::string(name), {}};
   }
 
   bool has(const SavedPart& part) { return open() && checkpoint_->find(part.key) != nullptr; }
 
-  /// Makes a node the constant that holds a part, and gives its type.
-  Result<TensorType> load(const SavedPart& part, WorkNode& node) {
+  /// A part's value, or its moving average's where that was asked for. Errors blame `node`.
+  Result<Tensor> load(const SavedPart& part, const NodeRef& node) {
     if (Status status = open(); !status) return status.error();
     if (checkpoint_->variables().empty() && checkpoint_->path().empty()) {
       return node_error(Errc::not_found, node,
                         "this variable needs a checkpoint, and none was given or saved with the model; give one, or "
                         "load a SavedModel from its folder");
     }
-    const Result<const Variable*> variable = checkpoint_->variable_named(part.key);
-    if (!variable) return with_node(variable.error(), node.name);
+    const Variable* shadow = checkpoint_->find(part.key + "/ExponentialMovingAverage");
+    if (shadow != nullptr) ++shadow_count_;
+    const Result<const Variable*> variable =
+        shadow != nullptr && uses_averages_ ? shadow : checkpoint_->variable_named(part.key);
+    if (!variable) return with_node(variable.error(), node.name());
     const Result<std::uint64_t> size = checkpoint_->content_size(**variable, part.slice);
     if (!size) return size.error();
     TensorType type = (*variable)->type;
     for (std::size_t axis = 0; axis < part.slice.size(); ++axis) {
       if (part.slice[axis].length >= 0) type.shape[axis] = part.slice[axis].length;
     }
-    const std::shared_ptr<const Source> source =
-        std::make_shared<VariableSource>(*checkpoint_, **variable, part.slice, *size);
-    const AttrValue value = AttrValue::tensor(type, source);
-    if (const Patchwork encoded = value.encode(); !encoded.status()) return encoded.status().error();
-    node.become("Const").set("dtype", type.dtype).set("value", value);
-    return type;
+    return Tensor::from_source(type, std::make_shared<VariableSource>(*checkpoint_, **variable, part.slice, *size));
+  }
+
+  void add_warnings(Warnings& warnings) const {
+    if (uses_averages_ && shadow_count_ == 0)
+      warnings.emplace_back("no variable has a moving average in the checkpoint, so their own values are used");
+    if (uses_averages_ || shadow_count_ == 0) return;
+    warnings.push_back(concat("the checkpoint has moving averages of ", shadow_count_,
+                              " of the variables, which evaluation usually takes; use --moving-averages for those"));
   }
 
  private:
-  using Strings = std::vector<std::string_view>;
+  using Strings = std::vector<std::string>;
   using Partitions = std::map<std::string_view, SavedPart>;
 
   Status open() {
@@ -127,31 +139,39 @@ class SavedValues {
     return {};
   }
 
-  // A Const's tensor, even if it is too large for the outline, as a long list of names is.
-  Result<TensorView> whole_tensor(NodeId constant) {
-    Result<TensorView> tensor = graph_[constant].attr("value").as_tensor();
-    if (!tensor || !tensor->is_left_out()) return tensor;
-    const auto [place, is_new] = whole_constants_.try_emplace(constant);
-    if (is_new) {
-      const Result<Draft> alone = draft_.successor(
-          Patchwork().sized(pb::GraphDef::node, graph_[constant].build(draft_).encode()), Format::graph_def);
-      if (alone) place->second = alone->to_bytes().value_or({});
-    }
-    return GraphView(Cursor(place->second)).nodes().front().attr("value").as_tensor();
+  Strings strings_given(const NodeRef& restore, std::size_t slot) const {
+    constexpr int kMostRelays = 256;
+    TensorRef given = restore.input(slot);
+    for (int step = 0; step < kMostRelays && relayed(given); ++step) given = relayed(given);
+    const std::optional<Tensor> tensor = graph_.constant(given);
+    const auto most = static_cast<std::int64_t>(std::max<std::size_t>(dtypes_attr(restore, "dtypes").size(), 1));
+    const Result<Strings> strings =
+        tensor && tensor->element_count() <= most ? tensor->values<std::string>() : Strings();
+    return strings ? *strings : Strings();
   }
 
-  Strings strings_given(const WorkNode& restore, std::size_t slot) {
-    const NodeId given = slot < restore.inputs.size() ? startup_.origin(restore.inputs[slot]).node : kNoNode;
-    if (given == kNoNode || graph_[given].op != "Const") return {};
-    const Result<TensorView> tensor = whole_tensor(given);
-    if (!tensor) return {};
-    const std::size_t most = std::max<std::size_t>(restore.attr("dtypes").as_dtypes().value_or({}).count(), 1);
-    Strings strings;
-    for (const std::string_view text : values<std::string_view>(*tensor).value_or({})) {
-      if (strings.size() == most) break;
-      strings.push_back(text);
+  // A checkpoint numbers its objects as its SavedModel does.
+  std::string_view key_of_object(std::uint64_t object) {
+    if (!object_keys_) object_keys_ = read_object_keys();
+    return object < object_keys_->size() ? std::string_view((*object_keys_)[static_cast<std::size_t>(object)]) : "";
+  }
+
+  Strings read_object_keys() {
+    using Saved = pb::TrackableObjectGraphTrackableObjectSerializedTensor;
+    const SavedPart part{"_CHECKPOINTABLE_OBJECT_GRAPH", {}};
+    const Result<Tensor> tensor = has(part) ? load(part, {}) : Error(Errc::not_found);
+    const Result<Strings> encoded = tensor ? tensor->values<std::string>() : tensor.error();
+    Strings keys;
+    if (!encoded || encoded->size() != 1 ||
+        !verify_message(Cursor(encoded->front()), MessageId::trackable_object_graph))
+      return keys;
+    for (const Cursor& object : repeated<Cursor>(Cursor(encoded->front()), pb::TrackableObjectGraph::nodes)) {
+      std::string& key = keys.emplace_back();
+      for (const Cursor& saved : repeated<Cursor>(object, pb::TrackableObjectGraphTrackableObject::attributes)) {
+        if (saved.text(Saved::name) == "VARIABLE_VALUE") key = saved.text(Saved::checkpoint_key);
+      }
     }
-    return strings;
+    return keys;
   }
 
   Partitions read_partitions() const {
@@ -168,15 +188,16 @@ class SavedValues {
     return partitions;
   }
 
-  const Draft& draft_;
   const Model& model_;
-  const WorkGraph& graph_;
-  const Startup& startup_;
+  MutableGraph graph_;
+  const Captures& captures_;
   std::optional<Checkpoint> checkpoint_;
+  bool uses_averages_;
+  std::size_t shadow_count_ = 0;
   Status opening_;
   std::map<NodeId, std::pair<Strings, Strings>> requests_;  // Each restore op's keys and slices.
-  std::map<NodeId, std::string> whole_constants_;
   std::optional<Partitions> partitions_;
+  std::optional<Strings> object_keys_;
 };
 
-}  // namespace tfgraph_lite::detail::rewiring
+}  // namespace tfgraph_lite::detail

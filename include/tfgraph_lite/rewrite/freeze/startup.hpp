@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
@@ -9,151 +10,332 @@
 #include <utility>
 #include <vector>
 
-#include "tfgraph_lite/rewrite/freeze/resources.hpp"
+#include "tfgraph_lite/rewrite/freeze/loader_ops.hpp"
+#include "tfgraph_lite/rewrite/freeze/saved_values.hpp"
 #include "tfgraph_lite/rewrite/inline/inliner.hpp"
-#include "tfgraph_lite/rewrite/reach.hpp"
 
-namespace tfgraph_lite::detail::rewiring {
+namespace tfgraph_lite::detail {
 
-/// What TensorFlow's loader runs before a model is used: the restore op, then the init op.
+/// What a variable holds at some time while its model is loaded.
+struct VariableValue {
+  std::optional<SavedPart> part;
+  TensorRef computed;
+  Status known;  ///< Why it cannot be told, if it cannot.
+  bool may_change_shape = false;
+
+  bool is_set() const { return part || computed || !known; }
+};
+
+/// Plays through what TensorFlow's loader runs, in an order in which it could run, and notes what that does to each
+/// resource. A node that reads a variable on the way is given a node of its own for the value at that time.
 class Startup {
  public:
-  /// A node that may change a resource.
-  struct Step {
-    NodeId node = kNoNode;
-    bool is_restoring = false;
+  struct Resource {
+    NodeRef node;                ///< The first that makes it, if that is in the graph.
+    std::vector<NodeRef> steps;  ///< What may change it, in order, if it is no variable.
+    VariableValue value;
+    std::string warning;
+
+    NodeRef version;  ///< Stands for `value`, once that has been read.
+    int fit = -1;     ///< How well the restore that gave the value suits the checkpoint.
   };
 
-  Startup(const Draft& draft, WorkGraph& graph) : draft_(draft), model_(draft.outline()), graph_(graph) {}
+  Startup(const Model& model, const MutableGraph& graph, SavedValues& saved, FunctionEffects& effects)
+      : model_(model), graph_(graph), saved_(saved), effects_(effects) {}
 
-  /// Inlines both ops, and notes what they do to each resource.
-  Status read(Inliner& inliner) {
-    const std::vector<NodeId> restores = restore_roots();
-    const std::vector<NodeId> inits = init_roots();
-    if (Status status = follow(restores, inliner, true); !status) return status;
-    return follow(inits, inliner, false);
+  /// `served` is all that the outputs need.
+  Status play(const LoaderOps& ops, const std::vector<NodeRef>& served, Inliner& inliner) {
+    for (const NodeRef& node : served) facts_of(node).is_taken = facts_of(node).is_served = true;
+    has_restore_op_ = !ops.restores.empty();
+    is_restoring_ = true;
+    if (Status status = play(ops.restores, ops.are_restores_guessed, inliner); !status) return status;
+    is_restoring_ = false;
+    return play(ops.inits, ops.are_inits_guessed, inliner);
   }
 
-  /// In the order in which they run.
-  Span<const Step> steps_on(const std::string& key) const {
-    const auto found = steps_.find(key);
-    return found == steps_.end() ? Span<const Step>() : Span<const Step>(found->second);
+  std::string_view stored_name(const NodeRef& node) const {
+    const Node stored = model_.graph().node(node.id());
+    return stored ? stored.name() : node.name();
   }
 
-  /// Where a tensor comes from, before any node that only passes it on.
-  Wire origin(const Wire& wire) const {
-    const auto found = origins_.find(wire.node);
-    if (found == origins_.end()) return wire;
-    const auto slot = static_cast<std::size_t>(graph_[wire.node].op == "IdentityN" ? wire.port : 0);
-    return slot < found->second.size() ? found->second[slot] : wire;
+  /// The resource that a node makes.
+  Resource& resource_of(const NodeRef& node) {
+    Facts& facts = facts_of(node);
+    if (facts.resource == nullptr) {
+      facts.resource = &resource_called(node.traits().is_anonymous ? concat(node.id())
+                                                                   : resource_key(node.view(), stored_name(node)));
+      if (!facts.resource->node) facts.resource->node = node;
+    }
+    return *facts.resource;
   }
+  Resource& resource_called(const std::string& key) { return resources_[key]; }
+
+  /// The value that a node stands for, if it is one of those for a variable's earlier values.
+  const VariableValue* earlier_value(const NodeRef& node) const {
+    const auto found = versions_.find(node.id());
+    return found == versions_.end() ? nullptr : &found->second;
+  }
+
+  bool is_served(const NodeRef& node) { return facts_of(node).is_served; }
+  /// Whether only the loader runs a node.
+  bool is_own(const NodeRef& node) { return facts_of(node).time != 0 && !facts_of(node).is_served; }
+  /// Counts up in the order in which it runs them.
+  std::size_t time_of(const NodeRef& node) { return facts_of(node).time; }
+  Nesting nesting(const NodeRef& node) { return facts_of(node).nesting; }
+  /// The nodes that use a resource that is no variable, in order.
+  const std::vector<NodeRef>& users() const { return users_; }
+  /// What the init op does that no resource accounts for, and that is kept since nothing is known of it.
+  const std::vector<NodeRef>& unexplained() const { return unexplained_; }
 
  private:
-  Status follow(const std::vector<NodeId>& roots, Inliner& inliner, bool is_restoring) {
-    if (Status status = inliner.inline_among(graph_, graph_.closure(roots).ids); !status) return status;
-    is_noted_.resize(graph_.size());
-    for (const NodeId id : graph_.closure(roots).ids) {
-      if (!is_noted_[id]) note(id, is_restoring);
-      is_noted_[id] = true;
+  // Where a tensor comes from, before any node that only passes it on.
+  struct Origin {
+    TensorRef tensor;
+    bool is_direct = true;  // No Switch or Enter lies between.
+  };
+
+  struct Facts {
+    bool is_served = false, is_taken = false;  // By the outputs; by those or by an earlier op.
+    bool has_state = false, varies = false;    // It depends on a resource; on what another load would not repeat.
+    std::size_t time = 0;
+    Nesting nesting;
+    Resource* resource = nullptr;
+    std::vector<Origin> origins;  // Of what it passes on.
+  };
+
+  Facts& facts_of(const NodeRef& node) {
+    if (!node) return none_ = {};
+    if (node.id() >= facts_.size()) facts_.resize(graph_.id_count());
+    return facts_[node.id()];
+  }
+
+  Status play(std::vector<NodeRef> roots, bool are_guessed, Inliner& inliner) {
+    const auto runs_anyway = [&](const NodeRef& root) { return are_guessed && facts_of(root).is_taken; };
+    roots.erase(std::remove_if(roots.begin(), roots.end(), runs_anyway), roots.end());
+    if (Status status = inliner.inline_among(graph_, graph_.fan_in(roots)); !status) return status;
+    const std::vector<NodeRef> order = separate(graph_.fan_in(roots));
+    const std::vector<Nesting> nestings = nesting_of(graph_, order);
+    for (const NodeRef& node : order) {
+      if (facts_of(node).time != 0) continue;
+      facts_of(node).nesting = nestings[node.id()];
+      facts_of(node).time = ++time_;
+      facts_of(node).is_taken = true;
+      run(node);
     }
     return {};
   }
 
-  void note(NodeId id, bool is_restoring) {
-    const WorkNode& node = graph_[id];
-    std::vector<Wire> origins;
-    for (const Wire& input : node.inputs) origins.push_back(origin(input));
-    if (passes_on(node)) {
-      origins_[id] = std::move(origins);
-      return;
+  // A node that also runs at another time, and depends on state, is copied for this one.
+  std::vector<NodeRef> separate(std::vector<NodeRef> order) {
+    std::map<NodeId, NodeRef> copies;
+    for (NodeRef& node : order) {
+      bool has_state = may_create(node) || facts_of(node).has_state;
+      for (const TensorRef& input : node.inputs()) has_state = has_state || facts_of(input.node()).has_state;
+      for (const NodeRef& control : node.controls())
+        has_state = has_state || (control.is_in_flow() && facts_of(control).has_state);
+      facts_of(node).has_state = has_state;
+      if (!has_state || may_create(node) || !facts_of(node).is_taken) continue;
+      const NodeRef copy = graph_.add_copy(concat(node.name(), "/at_load"), node)
+                               .set_inputs(node.inputs())
+                               .set_controls(node.controls());
+      facts_of(copy).has_state = true;
+      copies[node.id()] = copy;
+      node = copy;
     }
-    for (std::size_t slot = 0; slot < origins.size() && !only_reads(node); ++slot) {
-      if (origins[slot].node == kNoNode || !is_resource(graph_[origins[slot].node])) continue;
-      const WorkNode& resource = graph_[origins[slot].node];
-      const bool is_ref = !resource.def->outputs.empty() && resource.def->outputs.front().is_ref;
-      if ((is_ref && !takes_ref(node, slot)) || (is_variable(resource) && only_calls_readers(node))) continue;
-      std::vector<Step>& steps = steps_[resource_key(resource)];
-      if (steps.empty() || steps.back().node != id) steps.push_back({id, is_restoring});
+    for (const NodeRef& node : copies.empty() ? std::vector<NodeRef>() : order) {
+      if (facts_of(node).is_taken) continue;
+      std::vector<TensorRef> inputs = node.inputs();
+      std::vector<NodeRef> controls = node.controls();
+      const auto own = [&](const NodeRef& producer) {
+        return copies.count(producer.id()) != 0 ? copies[producer.id()] : producer;
+      };
+      for (TensorRef& input : inputs) input = own(input.node()).output(input.port());
+      for (NodeRef& control : controls) control = own(control);
+      node.set_inputs(inputs).set_controls(controls);
+    }
+    return order;
+  }
+
+  Origin origin_of(const TensorRef& tensor) {
+    const std::vector<Origin>& origins = facts_of(tensor.node()).origins;
+    const auto slot = static_cast<std::size_t>(tensor.node().op() == "IdentityN" ? tensor.port() : 0);
+    return slot < origins.size() ? origins[slot] : Origin{tensor};
+  }
+
+  void run(const NodeRef& node) {
+    const OpTraits traits = node.traits();
+    std::vector<Origin> origins;
+    bool varies = FunctionEffects::varies(traits) || effects_.may_vary(node);
+    for (const TensorRef& input : node.inputs()) {
+      origins.push_back(origin_of(input));
+      varies = varies || facts_of(input.node()).varies;
+    }
+    facts_of(node).varies = varies;
+    if (!facts_of(node).is_served) drop_controls(node);
+    if (traits.passes_on) return pass_on(node, std::move(origins));
+    bool has_resource = use_named_resources(node);
+    std::vector<std::size_t> written;
+    for (std::size_t slot = 0; slot < origins.size(); ++slot) {
+      const NodeRef maker = origins[slot].tensor.node();
+      if (!may_create(maker)) continue;
+      has_resource = true;
+      if (!is_variable(maker)) {
+        use(node, resource_of(maker),
+            traits.effect != OpEffect::reads &&
+                (!is_ref(maker.output().dtype()) || takes_ref(node, slot) || traits.effect == OpEffect::unknown));
+      } else if (writes(node, slot, maker)) {
+        written.push_back(slot);
+      } else if (origins[slot].is_direct && !facts_of(node).is_served) {
+        read(node, slot, maker);
+      }
+    }
+    for (const std::size_t slot : written) write(node, slot, origins[slot].tensor.node());
+    if (!written.empty() && is_ref(node.output().dtype())) facts_of(node).origins = {origins[written.front()]};
+    const bool is_opaque =
+        traits.effect == OpEffect::unknown || (traits.effect == OpEffect::outside && traits.is_stateful);
+    if (is_opaque && !has_resource && !is_restoring_ && node.outputs_in_use().empty()) unexplained_.push_back(node);
+  }
+
+  // The order is settled, so only the edges that hold a node in its branch or loop are still needed.
+  static void drop_controls(const NodeRef& node) {
+    std::vector<NodeRef> controls = node.controls();
+    controls.erase(
+        std::remove_if(controls.begin(), controls.end(), [](const NodeRef& each) { return !each.is_in_flow(); }),
+        controls.end());
+    if (node.has_controls()) node.set_controls(controls);
+  }
+
+  void pass_on(const NodeRef& node, std::vector<Origin> origins) {
+    const FlowRole role = node.traits().flow;
+    for (std::size_t slot = 0; role != FlowRole::none && slot < origins.size(); ++slot) {
+      const NodeRef maker = origins[slot].tensor.node();
+      const bool is_handle = is_variable(maker) && (maker.op() == "VarHandleOp" || takes_ref(node, slot));
+      if (is_variable(maker) && origins[slot].is_direct && !facts_of(node).is_served) read(node, slot, maker);
+      const bool is_other = origins[slot].tensor != origins.front().tensor &&
+                            node.input(slot).node().traits().flow != FlowRole::next_iteration;
+      if (role == FlowRole::merge && is_handle && is_other) {
+        forget(node, resource_of(maker), "chooses between it and another, so its value is not known");
+        forget(node, resource_of(origins.front().tensor.node()),
+               "chooses between it and another, so its value is not known");
+      }
+      origins[slot].is_direct = false;
+      if (!is_handle && (is_variable(maker) || !may_create(maker))) origins[slot].tensor = node.output();
+    }
+    facts_of(node).origins = std::move(origins);
+  }
+
+  bool writes(const NodeRef& node, std::size_t slot, const NodeRef& variable) {
+    const OpEffect effect = node.traits().effect;
+    if (effect == OpEffect::reads || (variable.op() != "VarHandleOp" && !takes_ref(node, slot))) return false;
+    if (node.calls().empty() || effects_.may_write(node)) return true;
+    const std::vector<TensorRef> used = node.outputs_in_use();  // A handle that comes out again is lost sight of.
+    return std::any_of(used.begin(), used.end(),
+                       [](const TensorRef& output) { return output.dtype() == DType::resource; });
+  }
+
+  void use(const NodeRef& node, Resource& resource, bool may_change) {
+    if (users_.empty() || users_.back() != node) users_.push_back(node);
+    if (may_change && (resource.steps.empty() || resource.steps.back() != node)) resource.steps.push_back(node);
+  }
+
+  bool use_named_resources(const NodeRef& node) {
+    const std::vector<NodeView> named = effects_.resources_in(node);
+    for (const NodeView& inner : named) {
+      Resource& resource = resource_called(resource_key(inner, inner.name()));
+      if (op_traits(inner.op()).resource != ResourceKind::variable) {
+        use(node, resource, effects_.may_write(node));
+      } else if (effects_.may_write(node)) {
+        forget(node, resource, "may change it, so its value is not known");
+      } else {
+        facts_of(node).varies = true;  // It would be given the last value, and not that of its time.
+      }
+    }
+    return !named.empty();
+  }
+
+  TensorRef version_of(const NodeRef& variable) {
+    Resource& resource = resource_of(variable);
+    if (!resource.version) {
+      resource.version = graph_.add_copy(concat(variable.name(), "/at_load"), variable);
+      VariableValue& value = versions_[resource.version.id()] = resource.value;
+      if (!value.is_set()) value.part = saved_.part_named_after(variable, stored_name(variable));
+    }
+    return resource.version.output();
+  }
+
+  void read(const NodeRef& node, std::size_t slot, const NodeRef& variable) {
+    const bool asks_if_set = node.op() == "VarIsInitializedOp" || node.op() == "IsVariableInitialized";
+    if (asks_if_set && has_restore_op_ && !resource_of(variable).value.is_set() && !node.is_in_flow()) {
+      node.become("Const")
+          .set_attr("dtype", DType::boolean)
+          .set_attr("value", Tensor::of<bool>(Shape::scalar(), {false}));
+    } else {
+      node.set_input(slot, version_of(variable));
     }
   }
 
-  // Whether a node, such as an If, has functions and none of them writes to any variable.
-  bool only_calls_readers(const WorkNode& node) {
-    const std::vector<const FunctionView*> functions = named_functions(model_, node);
-    if (functions.empty()) return false;
-    if (!writers_) writers_ = find_writers();
-    const auto is_writer = [&](const FunctionView* function) { return writers_->has(function->name()); };
-    return std::none_of(functions.begin(), functions.end(), is_writer);
+  void forget(const NodeRef& node, Resource& variable, std::string_view why) {
+    const std::string name = variable.node ? in_quotes(stored_name(variable.node)) : "of its function";
+    variable.version = {};
+    variable.value = {};
+    variable.value.known =
+        node_error(Errc::unsupported, node, "when the model is loaded, this ", node.op(), " is given the variable ",
+                   name, " and ", why, "; fix the variable with --set, or save the model without that step");
   }
 
-  NameReach find_writers() const {
-    NameReach writers;
-    std::vector<std::string_view> writing_ops;
-    for_each_function_link(draft_, [&](std::string_view user, std::string_view used) {
-      writers.link(used, user);
-      if (writes(used) && builtin_op(used) != nullptr) writing_ops.push_back(used);
-    });
-    for (const std::string_view op : writing_ops) writers.reach(op);
-    return writers;
-  }
-
-  void add_named(std::string_view name, std::vector<NodeId>& roots) const {
-    if (const Node node = model_.graph().find(parse_input(name).node)) roots.push_back(node.id());
-  }
-
-  // Adds the calls to functions that hold one of these ops.
-  void add_calls_of(std::initializer_list<std::string_view> ops, std::vector<NodeId>& roots) const {
-    std::map<std::string_view, bool> holds_op;
-    for (const FunctionView& function : model_.functions()) {
-      bool& holds = holds_op[function.name()];
-      for (const NodeView& node : function.nodes()) holds |= is_one_of(node.op(), ops);
-    }
-    for (NodeId id = 0; id < model_.graph().node_count(); ++id) {
-      if (is_call(model_, graph_[id]) && holds_op[callee_name(graph_[id])]) roots.push_back(id);
+  void write(const NodeRef& node, std::size_t slot, const NodeRef& variable) {
+    Resource& resource = resource_of(variable);
+    const bool adds = node.op() == "AssignAdd" || node.op() == "AssignAddVariableOp";
+    const bool updates = adds || node.op() == "AssignSub" || node.op() == "AssignSubVariableOp";
+    if (slot != 0 || node.input_count() != 2 || !(updates || node.traits().effect == OpEffect::assigns)) {
+      forget(node, resource, "may change it, so its value is not known");
+    } else if (!facts_of(node).nesting.always_runs()) {
+      forget(node, resource, "may or may not change it, so its value is not known");
+    } else if (facts_of(node).varies) {
+      forget(node, resource, "sets it to a value that may differ each time");
+    } else if (updates) {
+      const NodeRef sum =
+          graph_.add(concat(node.name(), "/result"), adds ? "AddV2" : "Sub", {version_of(variable), node.input(1)});
+      facts_of(sum.set_attr("T", variable_type(variable).dtype)).time = ++time_;
+      resource.version = {};
+      resource.value = {std::nullopt, sum.output(), {}};
+    } else {
+      assign(node, variable);
     }
   }
 
-  // A GraphDef names no restore op, but usually still has the saver's nodes.
-  std::vector<NodeId> restore_roots() const {
-    std::vector<NodeId> roots;
-    add_named(model_.meta_graph().saver().restore_op, roots);
-    if (!roots.empty()) return roots;
-    const std::vector<bool> is_restored = graph_.downstream_of(is_restore);
-    for (NodeId id = 0; id < model_.graph().node_count(); ++id) {
-      const bool stores = is_assignment(graph_[id]) || starts_with(graph_[id].op, "LookupTableImport");
-      if (stores && is_restored[id]) roots.push_back(id);
+  // Where a graph has several savers, the one that fits the checkpoint counts.
+  void assign(const NodeRef& node, const NodeRef& variable) {
+    VariableValue value{std::nullopt, node.input(1), {}};
+    if (const TensorRef source = origin_of(node.input(1)).tensor; source.node().traits().effect == OpEffect::restores) {
+      const Result<SavedPart> part = saved_.part_restored_by(source);
+      value = {part ? std::optional<SavedPart>(*part) : std::nullopt, {}, part ? Status() : part.error()};
+      value.may_change_shape = node.op() == "Assign" && !node.attr("validate_shape").as_bool().value_or(true);
     }
-    add_calls_of({"RestoreV2"}, roots);
-    return roots;
+    Resource& resource = resource_of(variable);
+    if (is_restoring_) {
+      const int fit = !value.part ? 0 : !saved_.has(*value.part) ? 1 : value.part->key != stored_name(variable) ? 2 : 3;
+      if (fit < resource.fit) return;
+      resource.fit = fit;
+    } else if (resource.value.part && !resource.version) {
+      resource.warning = concat("the init op sets ", in_quotes(stored_name(variable)), " at ", in_quotes(node.name()),
+                                ", so its saved value is not used");
+    }
+    resource.version = {};
+    resource.value = std::move(value);
   }
 
-  std::vector<NodeId> init_roots() const {
-    std::vector<NodeId> roots;
-    for (const std::string_view name : init_op_names(model_)) add_named(name, roots);
-    if (!roots.empty() || model_.format() == Format::saved_model) return roots;
-    add_named("init_all_tables", roots);
-    if (!roots.empty()) return roots;
-    const std::initializer_list<std::string_view> fillers = {"InitializeTable",
-                                                             "InitializeTableV2",
-                                                             "InitializeTableFromTextFile",
-                                                             "InitializeTableFromTextFileV2",
-                                                             "InitializeTableFromDataset",
-                                                             "LookupTableImport",
-                                                             "LookupTableImportV2"};
-    for (const Node& node : model_.graph().nodes()) {
-      if (is_one_of(node.op(), fillers)) roots.push_back(node.id());
-    }
-    add_calls_of(fillers, roots);
-    return roots;
-  }
-
-  const Draft& draft_;
   const Model& model_;
-  WorkGraph& graph_;
-  std::vector<bool> is_noted_;
-  std::optional<NameReach> writers_;
-  std::map<NodeId, std::vector<Wire>> origins_;  // Of the inputs of each node that passes them on.
-  std::map<std::string, std::vector<Step>> steps_;
+  MutableGraph graph_;
+  SavedValues& saved_;
+  FunctionEffects& effects_;
+  bool is_restoring_ = false, has_restore_op_ = false;
+  std::size_t time_ = 0;
+  std::deque<Facts> facts_;  // By id.
+  Facts none_;
+  std::map<std::string, Resource> resources_;
+  std::map<NodeId, VariableValue> versions_;
+  std::vector<NodeRef> users_, unexplained_;
 };
 
-}  // namespace tfgraph_lite::detail::rewiring
+}  // namespace tfgraph_lite::detail

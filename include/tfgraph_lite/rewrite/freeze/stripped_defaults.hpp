@@ -4,13 +4,11 @@
 #include <map>
 #include <string_view>
 
-#include "tfgraph_lite/rewrite/inline/work_graph.hpp"
+#include "tfgraph_lite/ops/builtin.hpp"
+#include "tfgraph_lite/rewrite/mutable_graph.hpp"
+#include "tfgraph_lite/rewrite/names.hpp"
 
-namespace tfgraph_lite::detail::rewiring {
-
-inline Cursor op_list_of(const Model& model) {
-  return model.meta_graph().info().message(pb::MetaGraphDefMetaInfoDef::stripped_op_list);
-}
+namespace tfgraph_lite::detail {
 
 /// Puts back the attrs that an export left out for having their defaults, since converters have no table of those.
 /// The model's own op list comes first, so that a graph gains no attr that is newer than itself.
@@ -18,17 +16,17 @@ class StrippedDefaults {
  public:
   explicit StrippedDefaults(const Model& model)
       : are_stripped_(model.meta_graph().info().varint(pb::MetaGraphDefMetaInfoDef::stripped_default_attrs) != 0) {
-    for (const Cursor& op : repeated<Cursor>(op_list_of(model), pb::OpList::op)) {
+    for (const Cursor& op : op_list_of(model)) {
       if (const OpDef* builtin = builtin_op(op.text(pb::OpDef::name))) learn(*builtin, decode_op_def(op));
     }
   }
 
-  void restore(WorkNode& node) {
-    const OpDef* builtin = builtin_op(node.op);
-    if (!are_stripped_ || builtin == nullptr) return;
+  void restore(const NodeRef& node) {
+    const OpDef* builtin = are_stripped_ ? builtin_op(node.op()) : nullptr;
+    if (builtin == nullptr) return;
     if (defaults_.count(builtin) == 0) learn(*builtin, *builtin);  // Older op lists omit what only functions use.
     for (const auto& [key, value] : defaults_[builtin]) {
-      if (!node.attr(key).exists()) node.set(key, value);
+      if (!node.stated_attr(key).exists()) node.set_attr(key, value);
     }
   }
 
@@ -48,4 +46,4 @@ class StrippedDefaults {
   std::map<const OpDef*, std::map<std::string_view, AttrValue>> defaults_;
 };
 
-}  // namespace tfgraph_lite::detail::rewiring
+}  // namespace tfgraph_lite::detail

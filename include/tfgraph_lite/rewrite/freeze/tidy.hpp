@@ -3,66 +3,90 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
-#include "tfgraph_lite/rewrite/inline/inliner.hpp"
-#include "tfgraph_lite/view/tensor_values.hpp"
+#include "tfgraph_lite/model/reach.hpp"
+#include "tfgraph_lite/rewrite/inline/nodes.hpp"
 
 // Clears away what calls and variables leave behind, so that a converter sees only the computation.
-namespace tfgraph_lite::detail::rewiring {
+namespace tfgraph_lite::detail {
 
 /// Whether waiting for a node can make a difference.
-inline bool is_worth_awaiting(const WorkNode& node) {
-  return node.def == nullptr || node.is_stateful() || node.is_in_flow;
+inline bool is_worth_awaiting(const NodeRef& node) {
+  const OpTraits traits = node.traits();
+  if (node.is_argument() || traits.is_placeholder) return false;
+  return node.is_in_flow() || traits.is_stateful ||
+         (traits.effect != OpEffect::none && traits.effect != OpEffect::calls);
 }
 
-/// An input's producer if it has this op and waits for nothing; else null.
-inline const WorkNode* plain_producer(const WorkGraph& graph, const WorkNode& node, std::size_t slot,
-                                      std::string_view op) {
-  if (slot >= node.inputs.size() || node.inputs[slot].node == kNoNode) return nullptr;
-  const WorkNode& producer = graph[node.inputs[slot].node];
-  return producer.op == op && producer.controls.empty() ? &producer : nullptr;
-}
-
-/// Keras 3 reshapes each bias and squeezes it back, and importers want a constant there. Such a Squeeze becomes a
-/// relay.
-inline void undo_reshape(const WorkGraph& graph, WorkNode& squeeze) {
-  const WorkNode* reshape = plain_producer(graph, squeeze, 0, "Reshape");
-  if (reshape == nullptr || !squeeze.attr("squeeze_dims").as_ints().value_or({}).empty()) return;
-  const WorkNode* bias = plain_producer(graph, *reshape, 0, "Const");
-  const WorkNode* shape = plain_producer(graph, *reshape, 1, "Const");
-  if (bias == nullptr || shape == nullptr) return;
-  const TensorView tensor = bias->attr("value").as_tensor().value_or({});
-  const Result<TensorValues<std::int64_t>> sizes = values<std::int64_t>(shape->attr("value").as_tensor().value_or({}));
-  constexpr std::size_t kLargestRank = 254;
-  if (!sizes || sizes->size() > kLargestRank) return;
-  std::vector<std::int64_t> squeezed;
-  for (const std::int64_t size : *sizes) {
-    if (size != 1) squeezed.push_back(size);
-  }
-  if (Shape(squeezed) != Shape(tensor.shape())) return;
-  squeeze.inputs = {reshape->inputs.front()};
-  become_relay(squeeze, {tensor.dtype()});
-}
-
-/// Drops the control edges that wait for nothing but arithmetic, and leads edges past relays that wait for nothing.
-/// `order` has each node after its producers.
-inline void tidy(WorkGraph& graph, const std::vector<NodeId>& order) {
-  const std::vector<bool> matters = graph.downstream_of(is_worth_awaiting);
-  for (const NodeId id : order) {
-    std::vector<Wire>& controls = graph[id].controls;
-    const auto is_idle = [&](const Wire& control) { return control.node != kNoNode && !matters[control.node]; };
-    controls.erase(std::remove_if(controls.begin(), controls.end(), is_idle), controls.end());
-    for (Wire& input : graph[id].inputs) {
-      if (input.node == kNoNode) continue;
-      const WorkNode& producer = graph[input.node];
-      const auto port = static_cast<std::size_t>(input.port);
-      if (producer.is_relay && producer.controls.empty() && port < producer.inputs.size())
-        input = producer.inputs[port];
+/// Drops the control edges, and a function's control outputs, that wait for nothing but arithmetic.
+inline void drop_idle_controls(const MutableGraph& body) {
+  std::vector<bool> matters(body.id_count());
+  const auto is_idle = [&](const NodeRef& node) { return node && !matters[node.id()] && !node.is_in_flow(); };
+  for (const NodeRef& node : body.sorted_nodes()) {
+    if (node.has_controls()) {
+      std::vector<NodeRef> controls = node.controls();
+      const std::size_t count = controls.size();
+      controls.erase(std::remove_if(controls.begin(), controls.end(), is_idle), controls.end());
+      if (controls.size() != count) node.set_controls(controls);
     }
-    if (graph[id].op == "Squeeze") undo_reshape(graph, graph[id]);
+    bool is_awaited = node.has_controls() || is_worth_awaiting(node);
+    for (std::size_t slot = 0; slot < node.input_count() && !is_awaited; ++slot)
+      is_awaited = !is_idle(node.input(slot).node());
+    matters[node.id()] = is_awaited;
+  }
+  for (const NodeRef& node : body.control_results()) {
+    if (is_idle(node)) body.release(node);
   }
 }
 
-}  // namespace tfgraph_lite::detail::rewiring
+/// Keras 3 reshapes each bias and squeezes it back, and importers want a constant there. Such a Squeeze becomes an
+/// Identity.
+inline void undo_reshape(const MutableGraph& graph, const NodeRef& squeeze) {
+  const NodeRef reshape = squeeze.input(0).node();
+  const Result<Repeated<std::int64_t>> axes = squeeze.attr("squeeze_dims").as_ints();
+  if (reshape.op() != "Reshape" || reshape.has_controls() || reshape.input(1).node().has_controls() || !axes ||
+      !axes->empty())
+    return;
+  const std::optional<Tensor> bias = graph.constant(reshape.input(0)), shape = graph.constant(reshape.input(1));
+  constexpr std::int64_t kLargestRank = 254;
+  if (!bias || !shape || shape->element_count() > kLargestRank) return;
+  Result<std::vector<std::int64_t>> sizes = shape->values<std::int64_t>();
+  if (!sizes) return;
+  sizes->erase(std::remove(sizes->begin(), sizes->end(), 1), sizes->end());
+  if (Shape(*sizes) == bias->shape()) become_relay(squeeze, {reshape.input(0)}, {bias->dtype()});
+}
+
+/// Leads edges past the Identities that freezing brought to the top level, where they wait for nothing.
+inline void skip_relays(const MutableGraph& graph, const Graph& stored) {
+  const auto is_relay = [&](const NodeRef& node) {
+    const std::string_view was = stored.node(node.id()).op();
+    return was != node.op() && !node.has_controls() && !node.is_fed() &&
+           op_traits(was).resource != ResourceKind::variable;
+  };
+  for (const NodeRef& node : graph.sorted_nodes()) {
+    for (std::size_t slot = 0; slot < node.input_count(); ++slot) {
+      const TensorRef source = relayed(node.input(slot));
+      if (source && is_relay(node.input(slot).node())) node.set_input(slot, source);
+    }
+    if (node.op() == "Squeeze") undo_reshape(graph, node);
+  }
+}
+
+/// Takes out every shape that a body records. A branch or a loop needs none.
+inline void forget_shapes(const MutableGraph& body) {
+  for (const NodeRef& node : body.nodes()) {
+    node.remove_attr("_output_shapes");
+    if (node.stated_attr("output_shapes").exists() && !bound_calls(node).empty())
+      node.set_attr("output_shapes", AttrValue::list({}));
+  }
+  const std::vector<NodeRef> arguments = body.arguments();
+  for (std::size_t place = 0; place < arguments.size(); ++place) {
+    const DType dtype = arguments[place].output().dtype();
+    if (dtype != DType::resource) body.set_argument_type(place, {dtype, {}});
+  }
+}
+
+}  // namespace tfgraph_lite::detail

@@ -3,119 +3,128 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <vector>
 
-#include "tfgraph_lite/rewrite/freeze/state_folder.hpp"
+#include "tfgraph_lite/rewrite/freeze/loaded_state.hpp"
 
 // Turns one node that is given variables into one that is given their values.
-namespace tfgraph_lite::detail::rewiring {
+namespace tfgraph_lite::detail {
 
 /// For each of some tensors, the variable that it was a handle of, or null.
-using Carried = std::vector<const Folded*>;
+using Carried = std::vector<const FrozenVariable*>;
 
-inline const Folded* first_of(const Carried& carried) {
-  const auto found = std::find_if(carried.begin(), carried.end(), [](const Folded* each) { return each != nullptr; });
+inline const FrozenVariable* first_of(const Carried& carried) {
+  const auto found =
+      std::find_if(carried.begin(), carried.end(), [](const FrozenVariable* each) { return each != nullptr; });
   return found == carried.end() ? nullptr : *found;
 }
 
-/// In a list of dtypes, replaces those of the tensors that now carry values.
-inline void set_dtypes(WorkNode& node, std::string_view key, Span<const Folded* const> carried) {
-  std::vector<DType> dtypes;
-  for (const DType dtype : node.attr(key).as_dtypes().value_or({})) {
-    const Folded* variable = dtypes.size() < carried.size() ? carried[dtypes.size()] : nullptr;
-    dtypes.push_back(variable != nullptr ? variable->type.dtype : dtype);
+/// In a list of dtypes, replaces those of the tensors that now carry values. They are `carried` from `first` on.
+inline void set_dtypes(const NodeRef& node, std::string_view key, const Carried& carried, std::size_t first = 0) {
+  std::vector<DType> dtypes = dtypes_attr(node, key);
+  for (std::size_t place = 0; place < dtypes.size() && first + place < carried.size(); ++place) {
+    if (carried[first + place] != nullptr) dtypes[place] = carried[first + place]->type.dtype;
   }
-  node.set(key, AttrValue::list(dtypes));
-}
-
-/// The same for a list of shapes.
-inline AttrValue with_shapes(const AttrView& list, const Carried& carried) {
-  std::vector<Shape> shapes;
-  for (const ShapeView& shape : list.as_shapes().value_or({})) {
-    const Folded* variable = shapes.size() < carried.size() ? carried[shapes.size()] : nullptr;
-    shapes.push_back(variable != nullptr ? variable->type.shape : Shape(shape));
-  }
-  return AttrValue::list(shapes);
+  if (!dtypes.empty()) node.set_attr(key, AttrValue::list(dtypes));
 }
 
 /// Corrects what a node states of its outputs.
-inline void restate_outputs(WorkNode& node, const Carried& outputs) {
+inline void restate_outputs(const NodeRef& node, const Carried& outputs) {
   for (const std::string_view key : {"output_shapes", "_output_shapes"}) {
-    if (node.attr(key).exists()) node.set(key, with_shapes(node.attr(key), outputs));
+    std::vector<Shape> shapes = shapes_attr(node, key);
+    for (std::size_t port = 0; port < std::min(shapes.size(), outputs.size()); ++port) {
+      if (outputs[port] != nullptr) shapes[port] = outputs[port]->type.shape;
+    }
+    if (!shapes.empty()) node.set_attr(key, AttrValue::list(shapes));
   }
-  for (const std::string_view key : {"_read_only_resource_inputs", "_handle_dtypes", "_handle_shapes"}) node.unset(key);
+  node.remove_attr("_read_only_resource_inputs").remove_attr("_handle_dtypes").remove_attr("_handle_shapes");
 }
 
-inline Error cannot_take_value(const WorkNode& node, const Folded& variable) {
-  if (writes(node.op)) {
-    return node_error(Errc::unsupported, node, "the outputs need this ", node.op, ", which writes to the variable ",
-                      in_quotes(variable.name), "; a frozen graph cannot, so choose outputs that only read it");
+/// For a node that passes on its inputs. Gives what its outputs carry.
+inline Carried pass_values_on(const NodeRef& node, const Carried& inputs) {
+  const FrozenVariable* variable = first_of(inputs);
+  if (takes_ref(node, 0)) {  // Each such op has a namesake without the `Ref`.
+    const std::vector<AttrView> attrs = node.attrs();
+    node.become(tail(node.op(), std::string_view("Ref").size()), node.inputs());
+    for (const AttrView& attr : attrs) node.set_attr(attr.key(), attr);
   }
-  return node_error(Errc::unsupported, node, "this ", node.op, " needs the variable ", in_quotes(variable.name),
-                    " itself, and cannot be given its value");
-}
-
-/// For a node that `passes_on` its inputs. Gives what its outputs carry.
-inline Carried pass_values_on(WorkNode& node, const Carried& inputs) {
-  const Folded* variable = first_of(inputs);
-  node.op = without_ref(node.op);
-  node.def = builtin_op(node.op);
-  Carried outputs = node.op == "IdentityN" ? inputs : Carried(node.op == "Switch" ? 2 : 1, variable);
-  node.op == "IdentityN" ? set_dtypes(node, "T", inputs) : void(node.set("T", variable->type.dtype));
+  const bool is_list = node.op() == "IdentityN";
+  Carried outputs = is_list ? inputs
+                            : Carried(node.traits().flow == FlowRole::branch
+                                          ? static_cast<std::size_t>(std::max(node.output_count(), 2))
+                                          : 1,
+                                      variable);
+  if (is_list) set_dtypes(node, "T", inputs);
+  if (!is_list) node.set_attr("T", variable->type.dtype);
   restate_outputs(node, outputs);
   return outputs;
 }
 
-/// Adds a node that runs just when a tensor is there.
-inline Wire control_after(WorkGraph& graph, const WorkNode& user, const Wire& tensor, DType dtype) {
-  const NodeId id = graph.add(user.name + "/variable", "Identity", {tensor});
-  graph[id].set("T", dtype);
-  return control_on(id);
-}
-
-inline void become_gather(WorkGraph& graph, WorkNode& node, DType dtype) {
+inline void become_gather(const MutableGraph& graph, const NodeRef& node, DType dtype) {
   const DType index_dtype = node.attr("Tindices").as_dtype().value_or(DType::invalid);
   const std::int64_t batch_dims = node.attr("batch_dims").as_int().value_or(0);
-  const bool is_nd = node.op == "ResourceGatherNd";
-  node.become(is_nd ? "GatherNd" : "GatherV2").set("Tparams", dtype).set("Tindices", index_dtype);
-  if (is_nd) return;
-  node.set("Taxis", DType::int32);
-  if (batch_dims != 0) node.set("batch_dims", batch_dims);  // Older consumers do not know the attr.
-  const NodeId axis = graph.add(node.name + "/axis", "Const");
-  const std::vector<std::int32_t> value = {static_cast<std::int32_t>(batch_dims)};
-  graph[axis].set("dtype", DType::int32).set("value", AttrValue::tensor({DType::int32, Shape::scalar()}, value));
-  if (node.is_in_flow) graph[axis].controls = {control_after(graph, node, node.inputs.front(), dtype)};
-  node.inputs.push_back({axis, 0});
+  const bool is_nd = node.op() == "ResourceGatherNd";
+  std::vector<TensorRef> inputs = node.inputs();
+  if (!is_nd) {
+    const Tensor axis = Tensor::of<std::int32_t>(Shape::scalar(), {static_cast<std::int32_t>(batch_dims)});
+    inputs.push_back(graph.add_constant(axis, concat(node.name(), "/axis")));
+    if (node.is_in_flow()) inputs.back().node().add_control(graph.control_for(inputs.front()));
+  }
+  node.become(is_nd ? "GatherNd" : "GatherV2", inputs).set_attr("Tparams", dtype).set_attr("Tindices", index_dtype);
+  if (!is_nd) node.set_attr("Taxis", DType::int32);
+  if (!is_nd && batch_dims != 0) node.set_attr("batch_dims", batch_dims);  // Older consumers do not know the attr.
 }
 
-/// For a node that neither passes its inputs on nor gives them to a function. It is refused unless it only reads.
-inline Status read_values(WorkGraph& graph, WorkNode& node, const Carried& inputs) {
-  const Folded& variable = *first_of(inputs);
-  const DType dtype = variable.type.dtype;
-  if (node.op == "ReadVariableOp" || node.op == "_ReadVariablesOp") {
+/// For a node that neither passes its inputs on nor gives them to a function. False unless it only reads.
+inline bool read_values(const MutableGraph& graph, const NodeRef& node, const Carried& inputs) {
+  const std::string_view op = node.op();
+  if (node.traits().effect != OpEffect::reads || inputs.front() == nullptr) return false;
+  const DType dtype = inputs.front()->type.dtype;
+  if (op == "ReadVariableOp" || op == "_ReadVariablesOp") {
     std::vector<DType> dtypes;
-    for (const Folded* input : inputs) {
-      if (input == nullptr) return cannot_take_value(node, variable);
+    for (const FrozenVariable* input : inputs) {
+      if (input == nullptr) return false;
       dtypes.push_back(input->type.dtype);
     }
-    become_relay(node, dtypes);
-  } else if (node.op == "ResourceGather" || node.op == "ResourceGatherNd") {
+    become_relay(node, node.inputs(), dtypes);
+  } else if (op == "ResourceGather" || op == "ResourceGatherNd") {
     become_gather(graph, node, dtype);
-  } else if (node.op == "VariableShape") {
+  } else if (op == "VariableShape") {
     const DType size_dtype = node.attr("out_type").as_dtype().value_or(DType::int32);
-    node.become("Shape").set("T", dtype).set("out_type", size_dtype);
-  } else if (is_one_of(node.op, {"VarIsInitializedOp", "IsVariableInitialized", "DisableCopyOnRead"})) {
-    if (node.is_in_flow) node.controls.push_back(control_after(graph, node, node.inputs.front(), dtype));
-    node.inputs.clear();
-    const AttrValue yes = AttrValue::tensor({DType::boolean, Shape::scalar()}, std::vector<std::uint8_t>{1});
-    node.op == "DisableCopyOnRead" ? node.become("NoOp")
-                                   : node.become("Const").set("dtype", DType::boolean).set("value", yes);
+    node.become("Shape", node.inputs()).set_attr("T", dtype).set_attr("out_type", size_dtype);
+  } else if (op == "VarIsInitializedOp" || op == "IsVariableInitialized" || op == "DisableCopyOnRead") {
+    if (node.is_in_flow()) node.add_control(graph.control_for(node.input(0)));
+    node.become(op == "DisableCopyOnRead" ? "NoOp" : "Const");
+    if (node.op() == "Const")
+      node.set_attr("dtype", DType::boolean).set_attr("value", Tensor::of<bool>(Shape::scalar(), {true}));
   } else {
-    return cannot_take_value(node, variable);
+    return false;
   }
-  return {};
+  return true;
 }
 
-}  // namespace tfgraph_lite::detail::rewiring
+/// A node that needs a variable itself. It may yet turn out to be in a dead branch, so it is only marked, with its
+/// place in a list of these, by an attr that its copies inherit.
+struct Obstacle {
+  static constexpr std::string_view kAttr = "_needs_variable";
+
+  const FrozenVariable* variable = nullptr;
+  std::string_view function;
+  bool is_only_write = false;  ///< All that it does is to change this one variable.
+
+  Error error(const NodeRef& node) const {
+    if (!node.traits().changes_resource()) {
+      return in_function(
+          node_error(Errc::unsupported, node, "this ", node.op(), " needs the variable ", in_quotes(variable->name),
+                     " itself, and cannot be given its value; cut the graph after it with --input"),
+          function);
+    }
+    return in_function(
+        node_error(Errc::unsupported, node, "the outputs need this ", node.op(), ", which writes to the variable ",
+                   in_quotes(variable->name), "; a frozen graph cannot, so choose outputs that only read it"),
+        function);
+  }
+};
+
+}  // namespace tfgraph_lite::detail

@@ -6,54 +6,45 @@
 #include <vector>
 
 #include "tfgraph_lite/infer/infer.hpp"
-#include "tfgraph_lite/rewrite/extract.hpp"
+#include "tfgraph_lite/ops/builtin.hpp"
+#include "tfgraph_lite/rewrite/endpoints.hpp"
 #include "tfgraph_lite/rewrite/prune/initializers.hpp"
 #include "tfgraph_lite/rewrite/prune/options.hpp"
-#include "tfgraph_lite/rewrite/reach.hpp"
 
 namespace tfgraph_lite::detail {
 
-/// Whether a node has this port, or may have as far as its op is unknown.
-inline bool has_port(const Model& model, const Edge& tensor) {
-  return model.ops().find(tensor.node.op()) == nullptr || tensor.port < model.ops().output_count(tensor.node);
-}
+/// A tensor that becomes a Placeholder.
+struct Cut {
+  TensorType type;
+  std::string name;  ///< Of the Placeholder.
+};
 
-/// The tensor that a person named. Unless it must be a tensor, a node with no outputs will do.
-inline Result<Edge> find_tensor_or_node(const Model& model, std::string_view name, bool must_be_tensor) {
-  const InputName parts = model.graph().find(name) ? InputName{name, 0, {}} : parse_input(name);
-  const Node node = model.graph().find(parts.node);
-  const Result<Edge> named = node ? Edge{node, parts.port, 0, {}} : model.tensor_named(name);
-  if (!named) return named.error();
-  const Edge& tensor = *named;
-  if (!must_be_tensor && tensor.port <= 0) return tensor;
-  if (!tensor.is_control() && has_port(model, tensor)) return tensor;
-  const std::int32_t count = model.ops().output_count(tensor.node);
-  return with_path(make_error(Errc::not_found, "there is no tensor ", in_quotes(name), "; that node has ", count,
-                              count == 1 ? " output" : " outputs"),
-                   model.path());
-}
+using Cuts = std::map<std::pair<NodeId, std::int32_t>, Cut>;  ///< By node and port.
 
 /// Decides what a prune keeps.
 class PrunePlan {
  public:
   PrunePlan(const Draft& draft, const PruneOptions& options)
-      : draft_(draft), model_(draft.outline()), options_(options), nodes_(model_.graph(), cuts_) {}
+      : draft_(draft),
+        model_(draft.skeleton()),
+        options_(options),
+        program_(model_),
+        frames_(model_.graph()),
+        nodes_(program_, edges_for(options)) {}
   PrunePlan(const PrunePlan&) = delete;
   PrunePlan& operator=(const PrunePlan&) = delete;
 
   Status make() {
     if (Status status = find_cuts(); !status) return status;
+    Initializers initializers(program_, model_, nodes_);
+    if (options_.keep_saver) link_variables();
     if (Status status = add_roots(); !status) return status;
     if (Status status = options_.keep_saver ? add_saver() : Status(); !status) return status;
-    Initializers initializers(model_, nodes_);
-    for_each_function_link(draft_, [&](std::string_view user, std::string_view used) { functions_.link(user, used); });
-    complete();
-    for (const FunctionView& function : model_.functions()) {
-      if (functions_.has(function.name())) initializers.keep_for(function);
-    }
-    complete();
-    initializers.keep_groups();
-    if (keeps_object_graph()) add_object_graph_functions();
+    initializers.keep_needed();
+    groups_ = initializers.groups();
+    for (const BodyId function : keeps_object_graph() ? program_.object_functions() : std::vector<BodyId>())
+      nodes_.add_function(function);
+    if (Status status = check_ports(); !status) return status;
     return name_cuts();
   }
 
@@ -65,9 +56,8 @@ class PrunePlan {
     return found == cuts_.end() ? nullptr : &found->second;
   }
 
-  bool keeps(NodeId id) const { return nodes_.has(id); }
-  /// Whether a function, or the name under which a gradient is registered, is in use.
-  bool keeps_function(std::string_view name) const { return functions_.has(name); }
+  bool keeps(NodeId id) const { return id < groups_.size() && (nodes_.has(id) || groups_[id]); }
+  bool keeps_function(std::string_view name) const { return nodes_.has_function(program_.find(name)); }
   bool keeps_signature(std::string_view key) const {
     const std::vector<std::string>& keys = options_.signatures;
     return keys.empty() || std::find(keys.begin(), keys.end(), key) != keys.end();
@@ -81,9 +71,16 @@ class PrunePlan {
  private:
   using Meta = pb::MetaGraphDef;
 
-  template <class... Parts>
-  Error fault(Errc code, const Parts&... parts) const {
-    return with_path(make_error(code, parts...), model_.path());
+  // A cut is meant to leave behind what comes before it, and colocation does not change any result.
+  static Follow edges_for(const PruneOptions& options) {
+    Follow follow;
+    follow.companions = true;
+    follow.colocation = options.inputs.empty();
+    return follow;
+  }
+
+  void need(const std::vector<std::string_view>& names) {
+    for (const std::string_view name : names) nodes_.add(model_.graph().find_tensor(name));
   }
 
   Status find_cuts() {
@@ -93,12 +90,11 @@ class PrunePlan {
     for (const std::string& name : options_.inputs) {
       const Result<Edge> tensor = find_tensor_or_node(model_, name, true);
       if (!tensor) return tensor.error();
-      TensorType type = inferred->type_of(*tensor);
-      type.dtype = base_dtype(type.dtype);
-      if (type.dtype == DType::invalid) {
-        return fault(Errc::unsupported, "cannot cut at ", in_quotes(name), ", whose dtype is unknown");
-      }
-      cuts_[{tensor->node.id(), tensor->port}].type = type;
+      if (Status status = check_outside_loops(frames_, tensor->node, "an input"); !status) return status;
+      const Result<TensorType> type = type_at_cut(model_, *inferred, *tensor, name);
+      if (!type) return type.error();
+      cuts_[{tensor->node.id(), tensor->port}].type = *type;
+      nodes_.cut(tensor->node.id(), tensor->port);
     }
     return {};
   }
@@ -110,7 +106,8 @@ class PrunePlan {
     for (const std::string& name : options_.outputs) {
       const Result<Edge> output = find_tensor_or_node(model_, name, false);
       if (!output) return output.error();
-      nodes_.need(*output);
+      if (Status status = check_outside_loops(frames_, output->node, "an output"); !status) return status;
+      nodes_.add(*output);
     }
     for (const std::string& key : options_.signatures) {
       if (Status status = add_signature(key); !status) return status;
@@ -122,7 +119,7 @@ class PrunePlan {
       if (Status status = add_named_by("collection", key, names); !status) return status;
     }
     if (options_.signatures.empty() || !options_.keep_variable_handles) return {};
-    for (const Node& handle : model_.graph().nodes_with_op("VarHandleOp")) nodes_.need({handle, 0, 0, {}});
+    for (const Node& handle : model_.graph().nodes_with_op("VarHandleOp")) nodes_.add(Edge{handle, 0, 0, {}});
     return {};
   }
 
@@ -133,7 +130,7 @@ class PrunePlan {
     for (const Cursor& entry : repeated<Cursor>(model_.meta_graph().message(), Meta::signature_def)) {
       if (key_of(entry) == key) signature = entry.message(MapEntry::value);
     }
-    if (cuts_.empty()) nodes_.need(NameList::of(draft_, signature, MessageId::signature_def, NameKind::node));
+    if (cuts_.empty()) need(NameList::of(draft_, signature, MessageId::signature_def, NameKind::node));
     std::vector<std::string_view> outputs;
     for (const Cursor& output : repeated<Cursor>(signature, pb::SignatureDef::outputs)) {
       const auto names = NameList::of(draft_, output, MessageId::signature_def_outputs_entry, NameKind::node);
@@ -143,30 +140,33 @@ class PrunePlan {
   }
 
   Status add_named_by(std::string_view kind, std::string_view key, const std::vector<std::string_view>& names) {
-    if (names.empty()) return fault(Errc::not_found, "the ", kind, ' ', in_quotes(key), " names no node to keep");
+    if (names.empty()) return make_error(Errc::not_found, "the ", kind, ' ', in_quotes(key), " names no node to keep");
     return add_all(concat(kind, ' ', in_quotes(key)), names);
   }
 
   Status add_all(std::string_view owner, const std::vector<std::string_view>& names) {
     for (const std::string_view name : names) {
       if (model_.graph().find_tensor(name).node) continue;
-      return fault(Errc::bad_graph, "the ", owner, " names ", in_quotes(name), ", which is not in the graph");
+      return make_error(Errc::bad_graph, "the ", owner, " names ", in_quotes(name), ", which is not in the graph");
     }
-    nodes_.need(names);
+    need(names);
     return {};
   }
 
   Status add_saver() {
     const std::vector<std::string_view> names = NameList::in_meta_graph(draft_, Meta::saver_def, NameKind::node);
     if (Status status = add_all("saver", names); !status) return status;
+    if (!keeps_object_graph()) return {};
+    need(NameList::in_meta_graph(draft_, Meta::object_graph_def, NameKind::node));
+    need(NameList::in_meta_graph(draft_, Meta::asset_file_def, NameKind::node));  // It refers to them by place.
+    return {};
+  }
+
+  void link_variables() {
     for (const CollectionView& collection : unique_entries(model_.meta_graph().collections())) {
       if (collected_message(collection.key()) != MessageId::variable_def) continue;
       for (const std::string_view variable : collection.strings()) add_variable(Cursor(variable));
     }
-    if (!keeps_object_graph()) return {};
-    nodes_.need(NameList::in_meta_graph(draft_, Meta::object_graph_def, NameKind::node));
-    nodes_.need(NameList::in_meta_graph(draft_, Meta::asset_file_def, NameKind::node));  // It refers to them by place.
-    return {};
   }
 
   // A loader knows a variable only if all that its `VariableDef` names is there.
@@ -179,18 +179,20 @@ class PrunePlan {
     for (const std::string_view name : parts) nodes_.imply(variable.id(), graph.find_tensor(name).node.id());
   }
 
-  void complete() {
-    const std::vector<NodeId> added = nodes_.complete();
-    if (model_.functions().empty()) return;
-    for (const NodeId id : added) {
-      for (const std::string_view name : callees_of(draft_, model_.graph().node(id).view())) functions_.reach(name);
+  Status check_ports() const {
+    for (const Node& node : model_.graph().nodes()) {
+      std::int32_t count = -1;
+      for (const Edge& use : nodes_.has(node.id()) ? node.consumers() : Node().consumers()) {
+        if (use.is_control() || !keeps(use.node.id()) || (use.port == 0 && builtin_op(node.op()) == nullptr)) continue;
+        if (count < 0) count = model_.ops().find(node.op()) == nullptr ? INT32_MAX : model_.ops().output_count(node);
+        if (use.port < count || static_cast<std::uint32_t>(count) >= model_.limits().max_ports) continue;
+        return with_node(
+            make_error(Errc::bad_graph, "its input ", in_quotes(concat(node.name(), ':', use.port)),
+                       " is not there: that ", node.op(), " has fewer outputs; mend the edge, or keep other outputs"),
+            use.node.name());
+      }
     }
-  }
-
-  void add_object_graph_functions() {
-    for (const std::string_view name : NameList::in_meta_graph(draft_, Meta::object_graph_def, NameKind::function)) {
-      functions_.reach(name);
-    }
+    return {};
   }
 
   Status name_cuts() {
@@ -215,10 +217,10 @@ class PrunePlan {
     if (!is_ref(model_.ops().output_dtypes(node)[static_cast<std::size_t>(port)])) return {};
     for (const Edge& use : node.consumers(port)) {
       if (!keeps(use.node.id())) continue;
-      const std::vector<DType> wanted = model_.ops().input_dtypes(use.node.view()).value_or({});
-      if (use.slot >= wanted.size() || !is_ref(wanted[use.slot])) continue;
-      return with_node(fault(Errc::unsupported, "cannot cut at the variable ", in_quotes(node.name()),
-                             ", which this node writes to; cut at a node that reads it"),
+      const Result<std::vector<DType>> wanted = model_.ops().input_dtypes(use.node.view());
+      if (!wanted || use.slot >= wanted->size() || !is_ref((*wanted)[use.slot])) continue;
+      return with_node(make_error(Errc::unsupported, "cannot cut at the variable ", in_quotes(node.name()),
+                                  ", which this node writes to; cut at a node that reads it"),
                        use.node.name());
     }
     return {};
@@ -228,8 +230,10 @@ class PrunePlan {
   const Model& model_;
   const PruneOptions& options_;
   Cuts cuts_;
-  Closure nodes_;
-  NameReach functions_;
+  Program program_;
+  Frames frames_;
+  Walk nodes_;
+  std::vector<bool> groups_;  // By id: the NoOps that are kept for some of their members.
 };
 
 }  // namespace tfgraph_lite::detail

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 
-#include "tfgraph_lite/rewrite/node_builder.hpp"
+#include "tfgraph_lite/rewrite/attr_value.hpp"
 #include "tfgraph_lite/rewrite/prune/plan.hpp"
 
 namespace tfgraph_lite::detail {
@@ -16,10 +15,10 @@ namespace tfgraph_lite::detail {
 class PruneWriter final : NameWalker {
  public:
   PruneWriter(const Draft& draft, const PrunePlan& plan)
-      : draft_(draft), graph_(draft.outline().graph()), plan_(plan), keeps_object_graph_(plan.keeps_object_graph()) {}
+      : draft_(draft), graph_(draft.skeleton().graph()), plan_(plan), keeps_object_graph_(plan.keeps_object_graph()) {}
 
   Result<Draft> run() {
-    const Cursor& meta_graph = draft_.outline().meta_graph().message();
+    const Cursor& meta_graph = draft_.skeleton().meta_graph().message();
     for (const std::uint32_t number : {Meta::signature_def, Meta::collection_def}) {
       for (const Cursor& entry : repeated<Cursor>(meta_graph, number)) {
         last_entries_[{number, key_of(entry)}] = entry.rest().begin();
@@ -29,8 +28,8 @@ class PruneWriter final : NameWalker {
       keeps_saver_ &= rename(name, NameKind::node, MessageId::saver_def).has_value();
     }
     signature_map_ = find_signature_map(meta_graph.message(Meta::object_graph_def));
-    return edit_model(
-        draft_, [&](Editor& graph) { change_graph(graph); }, [&](Editor& meta) { change_field(meta); });
+    return splice_model(
+        draft_, [&](Splicer& graph) { change_graph(graph); }, [&](Splicer& meta) { change_field(meta); });
   }
 
  private:
@@ -52,29 +51,53 @@ class PruneWriter final : NameWalker {
     return plan_.keeps(tensor.node.id()) ? std::optional<std::string>(name) : std::nullopt;
   }
 
-  void change_graph(Editor& graph) {
+  void change_graph(Splicer& graph) {
     while (graph.next()) {
       if (graph.is(pb::GraphDef::node)) change_node(graph, graph_.node(next_node_++));
-      if (graph.is(pb::GraphDef::library)) graph.edit([&](Editor& library) { change_library(library); });
+      if (graph.is(pb::GraphDef::library)) graph.edit([&](Splicer& library) { change_library(library); });
     }
   }
 
-  void change_node(Editor& graph, const Node& node) const {
+  void change_node(Splicer& graph, const Node& node) const {
     if (node.op() == "Placeholder" && plan_.cut_in_place_of(node.id()) != nullptr && node.inputs().empty()) return;
     const Cuts& cuts = plan_.cuts();
     for (auto cut = cuts.lower_bound({node.id(), 0}); cut != cuts.end() && cut->first.first == node.id(); ++cut) {
-      graph.insert().sized(pb::GraphDef::node, placeholder(cut->second.name, cut->second.type).encode());
+      graph.insert().sized(pb::GraphDef::node, placeholder_for(cut->second));
     }
     if (!plan_.keeps(node.id())) {
       graph.drop();
     } else if (!cuts.empty() || node.op() == "NoOp") {
-      graph.edit([&](Editor& fields) { change_inputs(fields, node); });
+      graph.edit([&](Splicer& fields) { change_inputs(fields, node); });
     }
   }
 
-  void change_inputs(Editor& fields, const Node& node) const {
-    for (std::size_t slot = 0; fields.next(pb::NodeDef::input); ++slot) {
-      const Edge input = node.input(slot);
+  static Patchwork placeholder_for(const Cut& cut) {
+    Patchwork node;
+    node.sized(pb::NodeDef::name, cut.name).sized(pb::NodeDef::op, "Placeholder");
+    return node.entry(pb::NodeDef::attr, "dtype", encode(cut.type.dtype))
+        .entry(pb::NodeDef::attr, "shape", encode(cut.type.shape));
+  }
+
+  // At a node's attr. A colocation with a node that is gone would stop the import.
+  void change_colocation(Splicer& fields) const {
+    const AttrView attr(fields.element());
+    const Result<Repeated<std::string_view>> groups = attr.as_strings();
+    if (attr.key() != "_class" || !groups) return;
+    std::vector<std::string_view> left;
+    for (const std::string_view group : *groups) {
+      const NodeId leader = graph_.find(tail(group, kColocationPrefix.size())).id();
+      if (leader == kNoNode || plan_.keeps(leader) || plan_.cut_in_place_of(leader) != nullptr) left.push_back(group);
+    }
+    if (left.size() == groups->count()) return;
+    if (!left.empty()) fields.insert().entry(pb::NodeDef::attr, attr.key(), encode(AttrValue::list(left)));
+    fields.drop();
+  }
+
+  void change_inputs(Splicer& fields, const Node& node) const {
+    for (std::size_t slot = 0; fields.next();) {
+      if (fields.is(pb::NodeDef::attr)) change_colocation(fields);
+      if (!fields.is(pb::NodeDef::input)) continue;
+      const Edge input = node.input(slot++);
       const NodeId producer = input.node.id();
       if (const Cut* cut = plan_.cut_at({producer, input.port})) {
         if (cut->name != input.node.name()) fields.replace(cut->name);
@@ -84,23 +107,23 @@ class PruneWriter final : NameWalker {
     }
   }
 
-  void change_library(Editor& library) const {
+  void change_library(Splicer& library) const {
     using Fields = pb::FunctionDefLibrary;
     while (library.next()) {
       const Cursor item = library.element();
       std::optional<std::string_view> name;
       if (library.is(Fields::function)) name = FunctionView(item).name();
       if (library.is(Fields::gradient)) name = item.text(pb::GradientDef::function_name);
-      if (library.is(Fields::registered_gradients)) name = item.text(pb::RegisteredGradient::registered_op_type);
+      if (library.is(Fields::registered_gradients)) name = item.text(pb::RegisteredGradient::gradient_func);
       if (name && !plan_.keeps_function(*name)) library.drop();
     }
   }
 
-  void change_field(Editor& meta) {
+  void change_field(Splicer& meta) {
     if (meta.is(Meta::signature_def) || meta.is(Meta::collection_def)) {
       change_entry(meta);
     } else if (meta.is(Meta::object_graph_def) && keeps_object_graph_) {
-      meta.edit([&](Editor& objects) { change_object_graph(objects); });
+      meta.edit([&](Splicer& objects) { change_object_graph(objects); });
     } else if (meta.is(Meta::object_graph_def) || (meta.is(Meta::saver_def) && !keeps_saver_) ||
                !walk_field(meta, MessageId::meta_graph_def)) {
       meta.drop();
@@ -109,17 +132,18 @@ class PruneWriter final : NameWalker {
 
   // A signature or a collection goes if it loses all of its outputs or members. One that a later entry replaces goes
   // too, or it might come to count.
-  void change_entry(Editor& meta) {
-    Editor entry(draft_, meta.field().body);
+  void change_entry(Splicer& meta) {
+    Splicer entry(draft_, meta.field().body);
     const bool is_signature = meta.is(Meta::signature_def);
     const bool counts = last_entries_[{meta.field().number(), key_of(entry.stored())}] == meta.field().body.begin();
     if (!counts || !(is_signature ? change_signature(entry) : walk(entry, kCollection))) {
       meta.drop();
     } else if (entry.is_changed()) {
       const Patchwork changed = entry.finish();
-      const Cursor left(changed.outline());
+      const Cursor left(changed.skeleton());
       const bool is_emptied = is_signature ? SignatureView(left).outputs().empty() : is_empty(CollectionView(left));
-      is_emptied ? meta.drop() : meta.replace(changed);
+      if (!is_emptied) meta.insert().sized(meta.field().number(), changed);
+      meta.drop();
     }
   }
 
@@ -127,12 +151,12 @@ class PruneWriter final : NameWalker {
     return collection.nodes().empty() && collection.strings().empty() && collection.anys().empty();
   }
 
-  bool change_signature(Editor& entry) {
+  bool change_signature(Splicer& entry) {
     const SignatureView signature(entry.stored());
     if (!signature.is_internal() && !plan_.keeps_signature(signature.key())) return false;
     if (signature.key() == kInitOpSignature && hinders_loading(signature)) return false;
     const Patchwork new_inputs = signature.is_internal() ? Patchwork() : cuts_missing_from(signature);
-    entry.edit_each(MapEntry::value, [&](Editor& fields) {
+    entry.edit_each(MapEntry::value, [&](Splicer& fields) {
       walk(fields, MessageId::signature_def);
       if (!new_inputs.is_empty()) fields.append().raw(new_inputs);
     });
@@ -142,10 +166,11 @@ class PruneWriter final : NameWalker {
   // Without an object graph, `tf.saved_model.load` takes the init op's signature for one to call, and fails because
   // it does not feed the assets. TensorFlow 2 lists the same op in a collection, which every loader reads too.
   bool hinders_loading(const SignatureView& init) const {
-    const MetaGraphView& meta = draft_.outline().meta_graph();
+    const MetaGraphView& meta = draft_.skeleton().meta_graph();
     if (keeps_object_graph_ || meta.assets().empty()) return false;
     const auto main_ops = meta.collection("saved_model_main_op").nodes();
-    const std::set<std::string_view> listed(main_ops.begin(), main_ops.end());
+    std::map<std::string_view, std::size_t> listed;
+    for (const std::string_view name : main_ops) ++listed[name];
     const auto is_listed = [&](const SignatureTensorView& output) { return listed.count(output.name()) != 0; };
     const Repeated<SignatureTensorView> outputs = init.outputs();
     return std::any_of(outputs.begin(), outputs.end(), is_listed);
@@ -180,10 +205,10 @@ class PruneWriter final : NameWalker {
     return std::nullopt;
   }
 
-  void change_object_graph(Editor& objects) {
+  void change_object_graph(Splicer& objects) {
     while (objects.next(pb::SavedObjectGraph::nodes)) {
       if (next_object_++ != signature_map_) continue;
-      objects.edit([&](Editor& map) {
+      objects.edit([&](Splicer& map) {
         while (map.next(pb::SavedObject::children)) {
           if (!plan_.keeps_signature(map.element().text(Reference::local_name))) map.drop();
         }

@@ -1,18 +1,22 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <utility>
 
-#include "tfgraph_lite/rewrite/draft.hpp"
+#include "tfgraph_lite/rewrite/draft_data.hpp"
 
 namespace tfgraph_lite::detail {
 
+/// The writer in which every rewrite ends. It knows fields, not graphs.
+///
 /// Walks the fields of one stored message of a draft, and keeps each byte for byte unless it is told otherwise.
 /// Nothing is copied until something changes. A message that is stored in pieces is edited a piece at a time.
-class Editor {
+class Splicer {
  public:
-  Editor(const Draft& draft, Bytes message)
+  Splicer(const Draft& draft, Bytes message)
       : draft_(&draft), message_(message), cursor_(message), kept_from_(message.begin()) {}
 
   /// Moves to the next field, or the next sized one with this number.
@@ -40,10 +44,10 @@ class Editor {
     drop();
     out_.sized(field_.number(), body);
   }
-  /// Calls `change(Editor&)` on the field's body, and replaces the field if anything changed.
+  /// Calls `change(Splicer&)` on the field's body, and replaces the field if anything changed.
   template <class Change>
   void edit(const Change& change) {
-    Editor inner(*draft_, field_.body);
+    Splicer inner(*draft_, field_.body);
     change(inner);
     if (inner.is_changed_) replace(inner.finish());
   }
@@ -68,7 +72,7 @@ class Editor {
 
  private:
   Patchwork& keep_until(const std::byte* end) {
-    draft_->copy({kept_from_, distance(kept_from_, end)}, out_);
+    DraftData::of(*draft_).copy({kept_from_, distance(kept_from_, end)}, out_);
     kept_from_ = end;
     is_changed_ = true;
     return out_;
@@ -83,47 +87,66 @@ class Editor {
   bool is_changed_ = false;
 };
 
-/// Rewrites the meta graph that was picked; a SavedModel's others are kept. `change_graph(Editor&)` is called on each
-/// stored piece of its GraphDef, and `change_field(Editor&)` at each of its other fields.
+/// Rewrites the meta graph that was picked; a SavedModel's others are kept. `change_graph(Splicer&)` is called on each
+/// stored piece of its GraphDef, and `change_field(Splicer&)` at each of its other fields.
 template <class ChangeGraph, class ChangeField>
-Result<Draft> edit_model(const Draft& draft, const ChangeGraph& change_graph, const ChangeField& change_field) {
-  const Model& model = draft.outline();
-  const auto change_meta_graph = [&](Editor& meta) {
+Result<Draft> splice_model(const Draft& draft, const ChangeGraph& change_graph, const ChangeField& change_field) {
+  const Model& model = draft.skeleton();
+  const auto change_meta_graph = [&](Splicer& meta) {
     bool has_graph = false;
     while (meta.next()) {
       has_graph |= meta.is(pb::MetaGraphDef::graph_def);
-      meta.is(pb::MetaGraphDef::graph_def) ? meta.edit(change_graph) : change_field(meta);
+      if (meta.is(pb::MetaGraphDef::graph_def)) {
+        meta.edit(change_graph);
+      } else {
+        change_field(meta);
+      }
     }
-    Editor absent(draft, {});
+    Splicer absent(draft, {});
     if (!has_graph) change_graph(absent);
     if (absent.is_changed()) meta.append().sized(pb::MetaGraphDef::graph_def, absent.finish());
   };
-  Editor root(draft, model.view().bytes());
+  Splicer root(draft, model.view().bytes());
   if (model.format() == Format::graph_def) change_graph(root);
   if (model.format() == Format::meta_graph) change_meta_graph(root);
   while (model.format() == Format::saved_model && root.next(pb::SavedModel::meta_graphs)) {
     if (root.field().body.begin() == model.meta_graph().message().rest().begin()) root.edit(change_meta_graph);
   }
-  return root.is_changed() ? draft.successor(root.finish(), model.format()) : draft;
+  return root.is_changed() ? successor(draft, root.finish(), model.format()) : draft;
 }
 
 template <class ChangeGraph>
-Result<Draft> edit_graph(const Draft& draft, const ChangeGraph& change_graph) {
-  return edit_model(draft, change_graph, [](Editor& /*meta*/) {});
+Result<Draft> splice_graph(const Draft& draft, const ChangeGraph& change_graph) {
+  return splice_model(draft, change_graph, [](Splicer& /*meta*/) {});
 }
 
-/// All fields of a message, which may be stored in pieces.
-inline Patchwork copy_fields(const Draft* draft, Cursor message) {
-  Patchwork out;
-  for (Field field; message.next(field);) {
-    if (draft != nullptr) {
-      draft->copy(field.whole(), out);
-    } else {
-      out.raw(field.whole().text());
-    }
-  }
-  if (draft != nullptr || !contains(out.outline(), kLeftOutMark)) return out;
-  return Patchwork(make_error(Errc::payload_left_out, "a tensor was copied without its values; name its draft too"));
+/// How often `splice_model` calls `change_graph`. Additions go in the last piece.
+inline std::size_t graph_piece_count(const Draft& draft) {
+  const Cursor meta_graph = draft.skeleton().meta_graph().message();
+  return std::max<std::size_t>(1, repeated<Cursor>(meta_graph, pb::MetaGraphDef::graph_def).count());
+}
+
+/// An `OpDef.ArgDef`.
+inline std::string encode_argument(std::string_view name, DType dtype) {
+  return Encoder()
+      .sized(pb::OpDefArgDef::name, name)
+      .integer(pb::OpDefArgDef::type, static_cast<std::int64_t>(dtype))
+      .take();
+}
+
+/// A GraphDef's `versions` field, or nothing if they are all 0.
+inline std::string encode_versions(const Versions& versions) {
+  Encoder numbers;
+  if (versions.producer != 0) numbers.integer(pb::VersionDef::producer, versions.producer);
+  if (versions.min_consumer != 0) numbers.integer(pb::VersionDef::min_consumer, versions.min_consumer);
+  return numbers.bytes().empty() ? "" : Encoder().message(pb::GraphDef::versions, numbers).take();
+}
+
+/// A GraphDef of no bytes.
+inline Draft empty_draft(const Limits& limits) {
+  LoadOptions options;
+  options.limits = limits;
+  return *make_model(SharedBytes(), Format::graph_def, {}, options);
 }
 
 }  // namespace tfgraph_lite::detail

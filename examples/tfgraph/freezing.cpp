@@ -1,0 +1,134 @@
+#include "freezing.hpp"
+
+#include <map>
+#include <string>
+
+#include "input_shapes.hpp"
+#include "output.hpp"
+#include "save_result.hpp"
+#include "tfgraph_lite/model/objects.hpp"
+
+namespace tfgraph {
+namespace {
+
+using NamesByKey = std::map<std::string, std::string>;
+
+void print_frozen_tensors(const char* heading, const tfg::Inference& types, const NamesByKey& tensors) {
+  print(concat('\n', heading, '\n', tensors.empty() ? "  none\n" : ""));
+  Table table("  ");
+  for (const auto& [key, name] : tensors) {
+    const tfg::Edge tensor = types.graph().find_tensor(name);
+    table.add({key, name, types.outputs(tensor.node.id()).empty() ? "" : to_string(types.type_of(tensor))});
+  }
+  table.print();
+}
+
+tfg::Status read_inputs_and_values(const Arguments& arguments, tfg::FreezeOptions& options) {
+  Arguments shaped;
+  for (const std::string& given : arguments.values("input")) {
+    if (contains(given, "=")) shaped.flags.emplace_back("input", given);
+    if (!contains(given, "=")) options.inputs.push_back({given});
+  }
+  const tfg::Result<tfg::InferOptions> shapes = parse_input_shapes(shaped);
+  if (!shapes) return shapes.error();
+  for (const auto& [name, shape] : shapes->input_shapes) options.inputs.push_back({name, shape});
+  for (const std::string& given : arguments.values("set")) {
+    const std::size_t equals = given.find('=');
+    if (equals == std::string::npos || equals == 0) {
+      return usage_error("--set takes a name and a value, as in is_training=false, not ", in_quotes(given));
+    }
+    if (!options.values.emplace(given.substr(0, equals), given.substr(equals + 1)).second) {
+      return usage_error("--set gives ", in_quotes(given.substr(0, equals)), " twice");
+    }
+  }
+  return {};
+}
+
+tfg::Status check_has_something_to_freeze(const tfg::Model& model, const tfg::FreezeOptions& options) {
+  if (!options.outputs.empty() || !options.function.empty()) return {};
+  for (const tfg::SignatureView& signature : model.signatures()) {
+    if (!signature.is_internal()) return {};
+  }
+  const std::vector<tfg::SavedFunction> functions = tfg::saved_functions(model);
+  const tfg::Error error =
+      functions.empty()
+          ? usage_error(
+                "the model has no signature; name what to freeze with --output NAME, for which tfgraph inspect lists "
+                "candidates")
+          : usage_error(
+                "the model has no signature; name one of the functions that tfgraph inspect lists, as in --function ",
+                functions.front().name);
+  return tfg::with_path(error, model.path());
+}
+
+}  // namespace
+
+std::vector<Flag> freezing_flags(const std::vector<Flag>& more) {
+  std::vector<Flag> flags = {
+      {"signature", "KEY", "The signature to freeze; by default serving_default, or the only one"},
+      {"output", "NAME", "A node or tensor to freeze instead of a signature; may be repeated"},
+      {"function", "NAME", "A saved function, such as __call__, to freeze instead of a signature"},
+      {"trace", "N", "Which of that function's traces, as tfgraph inspect numbers them"},
+      {"checkpoint", "PREFIX", "The variables' values, if not those saved with the model"},
+      {"moving-averages", nullptr, "Take each variable's ExponentialMovingAverage shadow, where it has one"},
+      {"input", "NAME[=SHAPE]", "Fix an input's shape, as in x=1x224x224x3, or cut the graph there; may be repeated"},
+      {"set", "NAME=VALUE", "Fix a value, as in is_training=false, and drop the dead branches; may be repeated"},
+  };
+  flags.insert(flags.end(), more.begin(), more.end());
+  flags.push_back({"o", "OUT", "The file to write, as text if it ends in .pbtxt or .txt"});
+  flags.push_back(kJsonFlag);
+  return flags;
+}
+
+tfg::Result<FreezeRequest> read_freeze_request(const Arguments& arguments) {
+  if (const tfg::Status status = require_output(arguments); !status) return status.error();
+  if (arguments.value("o") == "-" && arguments.has("json"))
+    return usage_error("--json and -o - would both write to standard output");
+  tfg::FreezeOptions options{arguments.value("signature"), arguments.values("output"), {}};
+  options.function = arguments.value("function");
+  options.uses_moving_averages = arguments.has("moving-averages");
+  const tfg::Result<std::int64_t> trace = arguments.number("trace", 0, 0, INT32_MAX);
+  if (!trace) return trace.error();
+  if (arguments.has("trace")) options.trace = static_cast<std::size_t>(*trace);
+  if (const tfg::Status status = read_inputs_and_values(arguments, options); !status) return status.error();
+
+  const tfg::Result<tfg::Model> model = load_model(arguments, Weights::needed);
+  if (!model) return model.error();
+  if (const tfg::Status status = protect_container(*model, arguments); !status) return status.error();
+  if (const tfg::Status status = check_has_something_to_freeze(*model, options); !status) return status.error();
+  if (arguments.has("checkpoint")) {
+    const tfg::Result<tfg::Checkpoint> checkpoint = tfg::open_checkpoint(arguments.value("checkpoint"));
+    if (!checkpoint) return checkpoint.error();
+    options.checkpoint = *checkpoint;
+  }
+  return FreezeRequest{*model, options};
+}
+
+void add_how_to_run(Json& json, const tfg::Frozen& frozen) {
+  const auto add_object = [&](std::string_view key, const NamesByKey& members) {
+    json.key(key).begin_object();
+    for (const auto& [name, value] : members) json.member(name, value);
+    json.end_object();
+  };
+  add_object("inputs", frozen.inputs);
+  add_object("outputs", frozen.outputs);
+  json.key("initializers").array(frozen.initializers);
+  add_object("assets", frozen.assets);
+}
+
+void print_how_to_run(const tfg::Frozen& frozen) {
+  const tfg::Model& graph = frozen.draft.skeleton();
+  if (const tfg::Result<tfg::Inference> types = tfg::infer(graph)) {
+    print_frozen_tensors("Inputs", *types, frozen.inputs);
+    print_frozen_tensors("Outputs", *types, frozen.outputs);
+  }
+  Table initializers("  "), assets("  ");
+  for (const std::string& name : frozen.initializers) initializers.add({name});
+  for (const auto& [tensor, path] : frozen.assets) assets.add({tensor, path});
+  if (!frozen.initializers.empty()) print("\nInitializers, to run once\n");
+  initializers.print();
+  if (!frozen.assets.empty()) print("\nAssets, to feed in every run\n");
+  assets.print();
+}
+
+}  // namespace tfgraph

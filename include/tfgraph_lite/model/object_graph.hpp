@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string_view>
+#include <vector>
+
+#include "tfgraph_lite/model/model.hpp"
+
+namespace tfgraph_lite::detail {
+
+/// TensorFlow 2's record of the Python objects that were saved.
+class ObjectGraph {
+ public:
+  explicit ObjectGraph(const Model& model) {
+    const Cursor graph = model.meta_graph().message().message(pb::MetaGraphDef::object_graph_def);
+    for (const Cursor& object : repeated<Cursor>(graph, pb::SavedObjectGraph::nodes))
+      objects_.push_back(object.rest().text());
+    for (const Cursor& entry : repeated<Cursor>(graph, pb::SavedObjectGraph::concrete_functions)) {
+      traces_[entry.text(MapEntry::key)] = entry.rest().text();
+    }
+  }
+
+  std::size_t size() const { return objects_.size(); }
+  /// A `SavedObject`, which has no fields if there is no such object.
+  Cursor object(std::uint64_t id) const {
+    return id < size() ? Cursor(objects_[static_cast<std::size_t>(id)]) : Cursor();
+  }
+
+  /// The `SavedConcreteFunction` for a function of the library, likewise.
+  Cursor trace(std::string_view function) const {
+    const auto found = traces_.find(function);
+    return found == traces_.end() ? Cursor() : Cursor(found->second).message(MapEntry::value);
+  }
+
+  /// The objects that a function takes as its last arguments.
+  std::vector<std::uint64_t> captures(std::string_view function) const {
+    const Repeated<std::uint64_t> ids =
+        repeated<std::uint64_t>(trace(function), pb::SavedConcreteFunction::bound_inputs);
+    return {ids.begin(), ids.end()};
+  }
+
+ private:
+  std::vector<std::string_view> objects_;
+  std::map<std::string_view, std::string_view> traces_;
+};
+
+}  // namespace tfgraph_lite::detail

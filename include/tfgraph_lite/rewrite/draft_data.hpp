@@ -1,0 +1,131 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "tfgraph_lite/base/hosted/error_text.hpp"
+#include "tfgraph_lite/model/make_model.hpp"
+#include "tfgraph_lite/rewrite/draft.hpp"
+#include "tfgraph_lite/rewrite/patchwork.hpp"
+#include "tfgraph_lite/view/tensor.hpp"
+
+namespace tfgraph_lite::detail {
+
+/// Holds a source to the size that it promised.
+class MeasuredSink final : public Sink {
+ public:
+  static Status copy(const Source& source, Sink& sink) {
+    MeasuredSink measured(sink);
+    if (Status status = source.write(measured); !status || measured.size_ == source.size()) return status;
+    return make_error(Errc::bad_tensor, "a source of ", source.size(), " bytes wrote ", measured.size_);
+  }
+
+  Status write(Bytes piece) override {
+    size_ += piece.size();
+    return sink_->write(piece);
+  }
+
+ private:
+  explicit MeasuredSink(Sink& sink) : sink_(&sink) {}
+
+  Sink* sink_;
+  std::uint64_t size_ = 0;
+};
+
+struct DraftData {
+  Model model;
+  std::vector<Splice> splices;  ///< In order, in the model's bytes.
+  std::uint64_t size = 0;
+  bool is_whole = false;
+  bool lacks_values = false;  ///< It comes from a model whose large tensors were dropped.
+
+  static const DraftData& of(const Draft& draft) { return *draft.data_; }
+
+  /// The draft that `fields` make. It inherits this one's path.
+  Result<Draft> successor(Patchwork fields, Format format, LoadOptions options) const {
+    if (!fields.status_) return with_path(fields.status_.error(), model.path());
+    if (format == Format::graph_def) options.tags.clear();
+    const bool has_all = fields.splices_.empty();
+    options.needs_weights &= has_all;
+    const Result<Model> next =
+        make_model(SharedBytes(std::move(fields.skeleton_)), format, model.path(), options, origin_from(model));
+    if (!next) return next.error();
+    return Draft(
+        std::make_shared<DraftData>(DraftData{*next, std::move(fields.splices_), fields.size_, has_all, lacks_values}));
+  }
+
+  /// Where bytes start in the model's, if they are some of those.
+  std::optional<std::size_t> place_of(Bytes bytes) const {
+    const Bytes held = model.view().bytes();
+    const std::less<> before;
+    if (bytes.empty() || before(bytes.begin(), held.begin()) || before(held.end(), bytes.end())) return std::nullopt;
+    return distance(held.begin(), bytes.begin());
+  }
+
+  /// Adds whole fields to `out`. Where they are this draft's, large tensors are referred to and not copied.
+  void copy(Bytes fields, Patchwork& out) const {
+    const std::optional<std::size_t> start = place_of(fields);
+    if (!start) {
+      out.raw(fields.text());
+      return;
+    }
+    const std::string_view held = model.view().bytes().text();
+    std::size_t done = *start;
+    const std::size_t end = done + fields.size();
+    auto splice =
+        std::partition_point(splices.begin(), splices.end(), [&](const Splice& each) { return each.start < done; });
+    for (; splice != splices.end() && splice->start + splice->length <= end; ++splice) {
+      out.raw(held.substr(done, splice->start - done)).splice(*splice);
+      done = splice->start + splice->length;
+    }
+    out.raw(held.substr(done, end - done));
+  }
+};
+
+inline Result<Draft> successor(const Draft& draft, Patchwork fields, Format format) {
+  return DraftData::of(draft).successor(std::move(fields), format, draft.skeleton().options());
+}
+
+/// All fields of a message, which may be stored in pieces. Without its draft, it must have all of its values.
+inline Patchwork copy_fields(const Draft* draft, Cursor message) {
+  Patchwork out;
+  for (Field field; message.next(field);) {
+    if (draft != nullptr) {
+      DraftData::of(*draft).copy(field.whole(), out);
+    } else {
+      out.raw(field.whole().text());
+    }
+  }
+  if (draft != nullptr || !contains(out.skeleton(), kLeftOutMark)) return out;
+  return Patchwork(make_error(Errc::payload_left_out, "a tensor was copied without its values; name its draft too"));
+}
+
+/// The values of a tensor that lies in `skeleton`. `splices` say what its runs stand for, and `owner` keeps it alive.
+inline Result<Tensor> tensor_in(Bytes skeleton, const std::vector<Splice>& splices, const TensorView& tensor,
+                                const std::shared_ptr<const void>& owner, const Limits& limits) {
+  if (!tensor.is_left_out()) return Tensor::from_view(tensor, owner, limits);
+  const Splice* found = nullptr;
+  std::size_t payloads = 0;
+  Cursor fields = tensor.message();
+  for (Field field; fields.next(field);) {
+    if (!is_payload(field.tag) || ++payloads > 1) continue;
+    const std::size_t at = distance(skeleton.begin(), field.body.begin());
+    const auto splice = std::partition_point(splices.begin(), splices.end(),
+                                             [&](const Splice& each) { return each.start + each.length <= at; });
+    if (splice != splices.end() && splice->start <= at) found = &*splice;
+  }
+  if (found == nullptr || payloads > 1) return Error(Errc::payload_left_out);
+  if (found->values != nullptr) return *found->values;
+  const TensorView whole{Cursor(found->proto)};
+  if (whole.dtype() != tensor.dtype() || Shape(whole.shape()) != Shape(tensor.shape()))
+    return Error(Errc::payload_left_out);
+  return Tensor::from_view(whole, found->written, limits);
+}
+
+}  // namespace tfgraph_lite::detail

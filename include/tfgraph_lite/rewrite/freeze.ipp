@@ -1,0 +1,86 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tfgraph_lite/base/hosted/definition.hpp"
+#include "tfgraph_lite/rewrite/freeze.hpp"
+#include "tfgraph_lite/rewrite/freeze/freezer.hpp"
+
+namespace tfgraph_lite {
+namespace detail {
+
+/// Where it fails for a write, `flags` gets the boolean inputs that are in use.
+inline Result<Frozen> freeze_graph(const Draft& draft, const Draft& bare, const FreezeOptions& options,
+                                   std::vector<std::string>& flags) {
+  constexpr int kMostAttempts = 8;
+  std::map<std::string, std::size_t> written;
+  for (int attempt = 1;; ++attempt) {
+    Freezer freezer(draft, bare, options, written);
+    Result<Frozen> frozen = freezer.run();
+    flags = freezer.flags();
+    if (frozen || !freezer.must_retry() || attempt == kMostAttempts) return frozen;
+  }
+}
+
+/// Tries the few ways to fix boolean inputs, and adds the first that would freeze to the error.
+inline Error suggest_setting(const Error& error, const Draft& draft, const Draft& bare, const FreezeOptions& options,
+                             const std::vector<std::string>& flags) {
+  constexpr std::size_t kMostFlags = 3;
+  const std::size_t singles = flags.size() > 1 ? std::min(flags.size(), kMostFlags) : 0;
+  for (const char* value : {"false", "true"}) {
+    for (std::size_t choice = 0; choice <= singles && !flags.empty(); ++choice) {  // Each alone, and then all.
+      FreezeOptions tried = options;
+      std::string advice;
+      for (std::size_t flag = 0; flag < flags.size(); ++flag) {
+        if (choice != singles && flag != choice) continue;
+        tried.values[flags[flag]] = value;
+        advice += concat(" --set ", flags[flag], '=', value);
+      }
+      if (std::vector<std::string> unused; freeze_graph(draft, bare, tried, unused))
+        return with_cause(error, concat(error.cause(), ", or rule the write out with", advice));
+    }
+  }
+  return error;
+}
+
+/// TensorFlow would not import a graph whose shapes no longer fit.
+inline Status check_shapes(const Model& frozen) {
+  const Result<Inference> inferred = infer(frozen);
+  if (!inferred) return inferred.error();
+  if (inferred->mismatches().empty()) return {};
+  const ShapeMismatch& first = inferred->mismatches()[0];
+  return with_node(
+      make_error(Errc::bad_argument, first.message, "; the model cannot take the shapes or values that were given"),
+      frozen.graph().node(first.node).name());
+}
+
+inline Result<Frozen> freeze_model(const Draft& draft, const FreezeOptions& options) {
+  const Result<Draft> bare = graph_only(draft);
+  if (!bare) return bare.error();
+  std::vector<std::string> flags;
+  Result<Frozen> frozen = freeze_graph(draft, *bare, options, flags);
+  if (!frozen) return suggest_setting(frozen.error(), draft, *bare, options, flags);
+  Result<Draft> annotated = splice_graph(frozen->draft, [](Splicer& graph) {
+    while (graph.next(pb::GraphDef::debug_info)) graph.drop();  // It is of the old nodes.
+  });
+  if (annotated) annotated = annotate(*annotated);
+  if (!annotated) return annotated.error();
+  frozen->draft = *annotated;
+  if (options.inputs.empty() && options.values.empty()) return frozen;
+  if (Status status = check_shapes(annotated->skeleton()); !status) return status.error();
+  return frozen;
+}
+
+}  // namespace detail
+
+TFGRAPH_LITE_DEFINE Result<Frozen> freeze(const Draft& draft, const FreezeOptions& options) {
+  Result<Frozen> frozen = detail::freeze_model(draft, options);
+  return frozen ? std::move(frozen) : with_path(frozen.error(), draft.skeleton().path());
+}
+
+}  // namespace tfgraph_lite

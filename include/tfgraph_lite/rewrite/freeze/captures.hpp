@@ -1,0 +1,117 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tfgraph_lite/base/hosted/suggest.hpp"
+#include "tfgraph_lite/model/object_graph.hpp"
+#include "tfgraph_lite/model/objects.hpp"
+#include "tfgraph_lite/rewrite/inline/nodes.hpp"
+#include "tfgraph_lite/rewrite/names.hpp"
+#include "tfgraph_lite/view/hosted/assets.hpp"
+
+namespace tfgraph_lite::detail {
+
+/// Which tensors of the graph stand for which of TensorFlow 2's saved objects. A call of a traced function tells: its
+/// last inputs are the objects that the function captured.
+class Captures {
+ public:
+  /// Before any call is inlined.
+  Captures(const Model& model, const MutableGraph& graph) : model_(model), graph_(graph), objects_(model) {
+    for (const NodeRef& node : objects_.size() != 0 ? graph.nodes() : std::vector<NodeRef>()) {
+      for (const Call& call : node.calls()) {
+        const std::vector<std::uint64_t> ids =
+            call.kind == CallKind::call ? objects_.captures(call.function) : std::vector<std::uint64_t>();
+        for (std::size_t place = 0; place < ids.size() && ids.size() <= node.input_count(); ++place) {
+          bind(ids[place], node.input(node.input_count() - ids.size() + place));
+        }
+      }
+    }
+  }
+
+  /// The object that a variable's node stands for, if that is known.
+  std::optional<std::uint64_t> object_of(const NodeRef& variable) const {
+    const auto found = object_by_node_.find(variable.id());
+    return found == object_by_node_.end() ? std::nullopt : std::optional<std::uint64_t>(found->second);
+  }
+
+  Result<Trace> pick_trace(std::string_view name, std::optional<std::size_t> number) const {
+    const std::vector<SavedFunction> functions = saved_functions(model_);
+    Suggestions nearest(name);
+    for (const SavedFunction& function : functions) {
+      nearest.offer(function.name);
+      if (function.name != name) continue;
+      if (number ? *number < function.traces.size() : function.traces.size() == 1)
+        return function.traces[number.value_or(0)];
+      std::vector<std::string> choices;
+      for (const Trace& trace : function.traces)
+        choices.push_back(concat(choices.size(), " for (", trace.arguments, ')'));
+      return make_error(Errc::bad_argument, in_quotes(name), " has ", choices.size(),
+                        choices.size() == 1 ? " trace" : " traces", "; pick with --trace: ", join(choices, ", "));
+    }
+    return make_error(Errc::not_found, "there is no saved function ", in_quotes(name),
+                      functions.empty() ? "; the model has none" : nearest.hint());
+  }
+
+  /// Adds a call of a trace on these tensors and on what it captured.
+  Result<NodeRef> add_call(const Trace& trace, std::vector<TensorRef> inputs) {
+    for (const std::uint64_t id : objects_.captures(trace.function)) {
+      const TensorRef tensor = tensor_of(id);
+      if (!tensor) {
+        return make_error(Errc::unsupported, "the function captures object ", id,
+                          ", which no node of the graph stands for; save the model with a signature that calls it");
+      }
+      inputs.push_back(tensor);
+    }
+    const FunctionView& function = *model_.find_function(trace.function);
+    std::vector<DType> taken, given;
+    for (const ArgumentView& argument : function.inputs()) taken.push_back(argument.dtype());
+    for (const ArgumentView& result : function.outputs()) given.push_back(result.dtype());
+    NodeRef call = graph_.add({}, "StatefulPartitionedCall", inputs);
+    call.set_attr("Tin", AttrValue::list(taken))
+        .set_attr("Tout", AttrValue::list(given))
+        .set_attr("f", AttrValue::func(trace.function));
+    if (function.attr("_XlaMustCompile").as_bool().value_or(false)) call.set_attr("_XlaMustCompile", true);
+    return call;
+  }
+
+ private:
+  void bind(std::uint64_t id, const TensorRef& tensor) {
+    tensor_by_object_.emplace(id, tensor);
+    object_by_node_.emplace(tensor.node().id(), id);
+  }
+
+  TensorRef tensor_of(std::uint64_t id) {
+    if (const auto known = tensor_by_object_.find(id); known != tensor_by_object_.end()) return known->second;
+    const Cursor object = objects_.object(id);
+    const auto is_a = [&](std::uint32_t kind) { return object.last(sized_tag(kind)).tag != 0; };
+    if (is_a(pb::SavedObject::constant))
+      return graph_.find_tensor(object.message(pb::SavedObject::constant).text(pb::SavedConstant::operation));
+    if (is_a(pb::SavedObject::asset)) {
+      const std::vector<AssetView> assets = assets_of(model_.meta_graph());
+      const std::uint64_t place = object.message(pb::SavedObject::asset).varint(pb::SavedAsset::asset_file_def_index);
+      return place < assets.size() ? graph_.find_tensor(assets[static_cast<std::size_t>(place)].tensor()) : TensorRef();
+    }
+    if (!is_a(pb::SavedObject::variable)) return {};
+    const Cursor saved = object.message(pb::SavedObject::variable);
+    const std::string_view name = saved.text(pb::SavedVariable::name);
+    const NodeRef variable = graph_.add(is_valid_name(name) ? name : "Variable", "VarHandleOp");
+    variable.set_attr("dtype", static_cast<DType>(saved.varint(pb::SavedVariable::dtype)));
+    variable.set_attr("shape", ShapeView(saved.message(pb::SavedVariable::shape)));
+    bind(id, variable.output());
+    return variable.output();
+  }
+
+  const Model& model_;
+  MutableGraph graph_;
+  ObjectGraph objects_;
+  std::map<std::uint64_t, TensorRef> tensor_by_object_;
+  std::map<NodeId, std::uint64_t> object_by_node_;
+};
+
+}  // namespace tfgraph_lite::detail

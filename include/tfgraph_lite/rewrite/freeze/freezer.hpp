@@ -1,0 +1,207 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "tfgraph_lite/rewrite/freeze/stripped_defaults.hpp"
+#include "tfgraph_lite/rewrite/freeze/tidy.hpp"
+#include "tfgraph_lite/rewrite/freeze/value_flow.hpp"
+#include "tfgraph_lite/rewrite/pass.hpp"
+#include "tfgraph_lite/rewrite/passes/pass_constants_in.hpp"
+#include "tfgraph_lite/rewrite/passes/remove_unused_arguments.hpp"
+#include "tfgraph_lite/rewrite/passes/resolve_branch.hpp"
+#include "tfgraph_lite/rewrite/passes/resolve_switch.hpp"
+
+namespace tfgraph_lite::detail {
+
+/// One attempt to freeze a model. It takes every variable to keep its loaded value, but for those that it is told are
+/// written; if it then meets a write to another, the attempt must be made again.
+class Freezer {
+ public:
+  /// `bare` is the draft's GraphDef alone. `written` has the names of variables.
+  Freezer(const Draft& draft, const Draft& bare, const FreezeOptions& options,
+          std::map<std::string, std::size_t>& written)
+      : model_(draft.skeleton()),
+        options_(options),
+        written_(written),
+        graph_(bare, {}),
+        program_(bare.skeleton()),
+        inliner_(graph_, UnclearPorts::make_do),
+        effects_(program_),
+        captures_(model_, graph_),
+        boundary_(model_, graph_, captures_),
+        saved_(model_, graph_, captures_, options),
+        startup_(model_, graph_, saved_, effects_),
+        state_(graph_, startup_, saved_, effects_, inliner_),
+        values_(graph_, inliner_, state_, effects_) {}
+
+  Result<Frozen> run() {
+    graph_.promise_same_shapes();
+    Status status = load_state();
+    if (status) status = values_.run();
+    for (const auto& [id, variable] : state_.variables()) {
+      if (status && written_.count(variable->name) != 0 && variable->node) graph_.mark_fed(variable->node);
+    }
+    if (status) status = drop_dead_branches();
+    if (status) status = drop_idle_writes();
+    return status ? finish() : status.error();
+  }
+
+  /// Whether a failed attempt learned of more written variables, and has to be made again.
+  bool must_retry() const { return must_retry_; }
+  /// Whether it failed for a write, and if so the boolean inputs that might rule that out.
+  const std::vector<std::string>& flags() const { return flags_; }
+
+ private:
+  Status load_state() {
+    const LoaderOps loader(model_, program_, graph_);
+    if (Status status = boundary_.draw(options_); !status) return status;
+    if (Status status = inliner_.inline_among(graph_, graph_.fan_in(boundary_.roots())); !status) return status;
+    if (Status status = startup_.play(loader, graph_.fan_in(boundary_.roots()), inliner_); !status) return status;
+    for (const Boundary::FixedVariable& fixed : boundary_.fixed_variables()) state_.fix(fixed);
+    if (Status status = state_.supply(boundary_.roots()); !status) return status;
+    graph_.remove_unused();
+    return {};
+  }
+
+  Result<bool> run_to_rest(Span<Pass* const> passes) const {
+    bool has_changed = false;
+    for (std::uint32_t round = 0; round <= model_.limits().max_call_depth; ++round) {
+      const Result<std::vector<PassReport>> reports = run_passes(graph_, passes);
+      if (!reports) return reports.error();
+      if (std::all_of(reports->begin(), reports->end(), [](const PassReport& report) { return report.changes == 0; }))
+        break;
+      has_changed = true;
+    }
+    return has_changed;
+  }
+
+  Status drop_dead_branches() {
+    const std::vector<NodeRef> nodes = graph_.nodes();
+    const auto may_branch = [](const NodeRef& node) {
+      return node.traits().flow == FlowRole::branch || node.traits().effect == OpEffect::calls;
+    };
+    if (std::none_of(nodes.begin(), nodes.end(), may_branch)) return {};
+    ResolveSwitch switches;
+    ResolveBranch branches;
+    PassConstantsIn constants(true);
+    Pass* const passes[] = {&switches, &branches, &constants};
+    const Result<bool> has_changed = run_to_rest(passes);
+    if (!has_changed) return has_changed.error();
+    has_dropped_branches_ = *has_changed;
+    warnings_ = branches.warnings();
+    return branches.status();
+  }
+
+  // A write can go if, without it, nothing needs its variable.
+  Status drop_idle_writes() {
+    if (values_.obstacles().empty()) return {};
+    std::vector<bool> is_asked_for(graph_.id_count());
+    for (const NodeRef& node : graph_.fan_in(boundary_.targets())) is_asked_for[node.id()] = true;
+    const bool has_targets = !boundary_.targets().empty();
+    std::vector<std::pair<const FrozenVariable*, Error>> dropped;
+    for (const MutableGraph& body : graph_.bodies()) {
+      for (const NodeRef& node : body.sorted_nodes()) {
+        const auto place = static_cast<std::size_t>(node.stated_attr(Obstacle::kAttr).as_int().value_or(-1));
+        if (place >= values_.obstacles().size()) continue;
+        const Obstacle& obstacle = values_.obstacles()[place];
+        const bool is_wanted = body.name().empty() ? is_asked_for[node.id()] : has_targets;
+        if (!obstacle.is_only_write || !obstacle.variable->node || is_wanted || !node.outputs_in_use().empty())
+          return refuse(obstacle.error(node));
+        dropped.emplace_back(obstacle.variable, obstacle.error(node));
+        for (const TensorRef& input : node.inputs()) node.add_control(body.control_for(input));
+        node.become("NoOp");
+      }
+    }
+    if (dropped.empty()) return {};
+    if (Status status = remove_unread(); !status) return status;
+    for (const auto& [variable, error] : dropped) {
+      if (variable->node) return refuse(error);
+    }
+    std::map<std::string_view, std::size_t> names;
+    for (const auto& [variable, error] : dropped) {
+      must_retry_ = (written_[variable->name]++ == 0 && has_dropped_branches_) || must_retry_;
+      if (names[variable->name]++ == 0)
+        warnings_.push_back(concat("the write to ", in_quotes(variable->name),
+                                   " is left out, since no output depends on that variable"));
+    }
+    return must_retry_ ? dropped.front().second : Status();
+  }
+
+  Status remove_unread() const {
+    for (std::uint32_t round = 0; round <= model_.limits().max_call_depth; ++round) {
+      for (const MutableGraph& body : graph_.bodies()) drop_idle_controls(body);
+      RemoveUnusedArguments arguments;
+      Pass* const passes[] = {&arguments};
+      const Result<bool> has_changed = run_to_rest(passes);
+      if (!has_changed || !*has_changed) return has_changed ? Status() : has_changed.error();
+    }
+    return {};
+  }
+
+  Status refuse(const Error& error) {
+    for (const NodeRef& node : graph_.nodes()) {
+      const Result<ShapeView> shape = node.attr("shape").as_shape();
+      const bool is_flag =
+          node.traits().is_placeholder && node.output().dtype() == DType::boolean && (!shape || shape->rank() <= 0);
+      if (is_flag && graph_.use_count(node) > (node.is_root() ? 1U : 0U)) flags_.emplace_back(node.name());
+    }
+    return error;
+  }
+
+  Result<Frozen> finish() {
+    drop_idle_controls(graph_);
+    skip_relays(graph_, model_.graph());
+    graph_.remove_unused();
+    StrippedDefaults defaults(model_);
+    for (const MutableGraph& body : graph_.bodies()) {
+      if (boundary_.widens_shapes()) forget_shapes(body);
+      for (const NodeRef& node : body.nodes()) {
+        defaults.restore(node.set_device({}).remove_attr("_class"));
+        const bool stays =
+            node.traits().effect == OpEffect::calls && node.attr("_XlaMustCompile").as_bool().value_or(false);
+        if (stays && body.name().empty())
+          warnings_.push_back(concat(in_quotes(node.name()), " stays a call, since the model has XLA compile it"));
+      }
+    }
+    graph_.remove_unused_functions();
+    graph_.sort();
+
+    Frozen frozen{graph_.base()};
+    if (Status status = boundary_.report(frozen); !status) return status.error();
+    for (const NodeRef& node : state_.initializers()) frozen.initializers.emplace_back(node.name());
+    frozen.variable_count = state_.variable_count();
+    saved_.add_warnings(frozen.warnings);
+    for (const Warnings* more : {&state_.warnings(), &inliner_.warnings(), &std::as_const(warnings_)})
+      frozen.warnings.insert(frozen.warnings.end(), more->begin(), more->end());
+    const Result<Draft> draft = graph_.commit();
+    if (!draft) return draft.error();
+    frozen.draft = *draft;
+    return frozen;
+  }
+
+  const Model& model_;
+  const FreezeOptions& options_;
+  std::map<std::string, std::size_t>& written_;
+  MutableGraph graph_;
+  Program program_;
+  Inliner inliner_;
+  FunctionEffects effects_;
+  Captures captures_;
+  Boundary boundary_;
+  SavedValues saved_;
+  Startup startup_;
+  LoadedState state_;
+  ValueFlow values_;
+  bool has_dropped_branches_ = false, must_retry_ = false;
+  std::vector<std::string> flags_;
+  Warnings warnings_;
+};
+
+}  // namespace tfgraph_lite::detail

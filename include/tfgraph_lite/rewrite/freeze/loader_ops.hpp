@@ -1,0 +1,74 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "tfgraph_lite/rewrite/freeze/resources.hpp"
+
+namespace tfgraph_lite::detail {
+
+/// What TensorFlow's loader runs before a model is used: the restore op, then the init op.
+struct LoaderOps {
+  std::vector<NodeRef> restores, inits;
+  /// Whether the model names no such op, so that these are the nodes that look the part.
+  bool are_restores_guessed = false, are_inits_guessed = false;
+
+  /// Stored nodes have the same ids in `model` and `graph`.
+  LoaderOps(const Model& model, const Program& program, const MutableGraph& graph) {
+    const auto add_named = [&](std::string_view name, std::vector<NodeRef>& roots) {
+      if (const NodeRef node = graph.node(model.graph().find(parse_input(name).node).id())) roots.push_back(node);
+    };
+    add_named(model.meta_graph().saver().restore_op, restores);
+    are_restores_guessed = restores.empty();
+    if (are_restores_guessed) guess_restores(model, program, graph);
+
+    for (const std::string_view name : init_op_names(model)) add_named(name, inits);
+    if (!inits.empty() || model.format() == Format::saved_model) return;
+    add_named("init_all_tables", inits);
+    are_inits_guessed = inits.empty();
+    if (!are_inits_guessed) return;
+    const auto fills_table = [](std::string_view op) {
+      return op_traits(op).effect == OpEffect::fills && op != "MakeIterator" && op != "MultiDeviceIteratorInit";
+    };
+    for (const NodeRef& node : graph.nodes()) {
+      if (node.traits().effect == OpEffect::fills && fills_table(node.op())) inits.push_back(node);
+    }
+    add_calls_of(program, graph, fills_table, inits);
+  }
+
+ private:
+  // A GraphDef names no restore op, but usually still has the saver's nodes.
+  void guess_restores(const Model& model, const Program& program, const MutableGraph& graph) {
+    Follow readers;
+    readers.backwards = true;
+    readers.calls = false;
+    Walk restored(program, readers);
+    for (NodeId id = 0; id < model.graph().node_count(); ++id) {
+      if (graph.node(id).traits().effect == OpEffect::restores) restored.add(id);
+    }
+    for (NodeId id = 0; id < model.graph().node_count(); ++id) {
+      const OpEffect effect = restored.has(id) ? graph.node(id).traits().effect : OpEffect::none;
+      if (effect == OpEffect::assigns || effect == OpEffect::fills) restores.push_back(graph.node(id));
+    }
+    add_calls_of(
+        program, graph, [](std::string_view op) { return op_traits(op).effect == OpEffect::restores; }, restores);
+  }
+
+  // Adds the calls of functions that hold such an op themselves.
+  static void add_calls_of(const Program& program, const MutableGraph& graph, bool (*is_such)(std::string_view op),
+                           std::vector<NodeRef>& roots) {
+    std::vector<bool> holds(program.body_count());
+    for (BodyId function = 1; function < holds.size(); ++function) {
+      for (const NodeView& node : program.function(function).nodes())
+        holds[function] = holds[function] || is_such(node.op());
+    }
+    for (const NodeRef& node : holds.size() > 1 ? graph.nodes() : std::vector<NodeRef>()) {
+      for (const Call& call : node.calls()) {
+        const BodyId function = program.find(call.function);
+        if (call.kind == CallKind::call && function != kNoBody && holds[function]) roots.push_back(node);
+      }
+    }
+  }
+};
+
+}  // namespace tfgraph_lite::detail

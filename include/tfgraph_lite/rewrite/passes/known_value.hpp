@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "tfgraph_lite/eval/evaluate.hpp"
+#include "tfgraph_lite/rewrite/inline/nodes.hpp"
+
+namespace tfgraph_lite::detail {
+
+/// Works out a small tensor from the constants that it comes from, and changes nothing. Its work is bounded.
+class KnownValue {
+ public:
+  static constexpr std::int64_t kMostElements = 256;
+
+  /// The value that a tensor has whenever it is there at all.
+  static std::optional<Tensor> of(const MutableGraph& graph, const TensorRef& tensor) {
+    return KnownValue(graph).find(tensor, 0);
+  }
+
+ private:
+  static constexpr int kMostSteps = 1024, kDeepest = 32;
+
+  explicit KnownValue(const MutableGraph& graph) : graph_(graph) {}
+
+  std::optional<Tensor> find(TensorRef tensor, int depth) {
+    for (; tensor && !tensor.node().is_fed() && --steps_left_ > 0; tensor = passed_on(tensor)) {
+      const OpTraits traits = tensor.node().traits();
+      if (traits.passes_on) continue;
+      std::optional<Tensor> value = graph_.constant(tensor);
+      if (!value && traits.is_pure() && !traits.is_never_folded && depth < kDeepest) value = compute(tensor, depth);
+      return value && value->element_count() <= kMostElements ? value : std::nullopt;
+    }
+    return std::nullopt;
+  }
+
+  static TensorRef passed_on(const TensorRef& tensor) {
+    const NodeRef node = tensor.node();
+    if (node.op() == "IdentityN") return relayed(tensor);
+    const FlowRole role = node.traits().flow;
+    return role == FlowRole::none || role == FlowRole::branch || role == FlowRole::enter ? node.input(0) : TensorRef();
+  }
+
+  std::optional<Tensor> compute(const TensorRef& tensor, int depth) {
+    const NodeRef node = tensor.node();
+    if (!can_evaluate(node.op()) || node.input_count() > kMostSteps) return std::nullopt;
+    std::vector<Tensor> inputs;
+    for (const TensorRef& input : node.inputs()) {
+      std::optional<Tensor> value = find(input, depth + 1);
+      if (!value) return std::nullopt;
+      inputs.push_back(*std::move(value));
+    }
+    Limits limits;
+    limits.max_tensor_bytes = std::uint64_t{1} << 16;
+    const Result<std::vector<Tensor>> outputs = evaluate(node.view(), inputs, limits);
+    const auto port = static_cast<std::size_t>(tensor.port());
+    return outputs && port < outputs->size() ? std::optional<Tensor>((*outputs)[port]) : std::nullopt;
+  }
+
+  const MutableGraph& graph_;
+  int steps_left_ = kMostSteps;
+};
+
+/// The same for a scalar of booleans or integers.
+inline std::optional<std::int64_t> known_scalar(const MutableGraph& graph, const TensorRef& tensor) {
+  const std::optional<Tensor> value = KnownValue::of(graph, tensor);
+  if (!value || !value->shape().is_scalar()) return std::nullopt;
+  const Result<std::vector<std::int64_t>> numbers = value->values<std::int64_t>();
+  return numbers ? std::optional<std::int64_t>(numbers->front()) : std::nullopt;
+}
+
+}  // namespace tfgraph_lite::detail
