@@ -66,7 +66,7 @@ Workload read_workload(const std::filesystem::path& path) {
   }
   const auto model = tfgraph_lite::ModelView::open(workload.bytes);
   if (!model) throw std::runtime_error(path.string() + " is not a binary model");
-  workload.bytes = std::string(model->default_meta_graph().graph().message().rest().text());
+  workload.bytes = std::string(tfgraph_lite::detail::message_of(model->default_meta_graph().graph()).rest().text());
   return workload;
 }
 

@@ -8,6 +8,7 @@
 
 #include "support/bundle.hpp"
 #include "support/fuzz.hpp"
+#include "tfgraph_lite/io/load.hpp"
 #include "tfgraph_lite/view/model.hpp"
 #include "tfgraph_lite/weights/safetensors.hpp"
 
@@ -70,16 +71,18 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const fuzz::Input input(data, size);
   tfg::Limits limits = fuzz::small_limits();
   limits.max_tensor_bytes = 1 << 12;
-  std::vector<tfg::Weight> weights;
   const tfg::Result<tfg::ModelView> model = tfg::ModelView::open(input.bytes(), tfg::Format::graph_def, limits);
   if (!model) return 0;
   for (const tfg::NodeView& node : model->default_meta_graph().graph().nodes()) {
     const tfg::TensorView tensor = node.attr("value").as_tensor().value_or({});
     tensor_values_fuzzer::check_tensor(tensor, limits);
-    weights.emplace_back(std::string(node.name()), tensor);
   }
+  const tfg::Result<tfg::Model> loaded =
+      tfg::load(tfg::SharedBytes(input.bytes()), {{}, tfg::Format::graph_def, {}, true, limits});
+  const tfg::Result<std::vector<tfg::Weight>> weights = loaded ? tfg::list_weights(*loaded) : loaded.error();
+  if (!weights) return 0;
   tfg::StringSink sink;
-  const tfg::SafetensorsReport report = tfg::write_safetensors(weights, sink, limits).value_or({});
+  const tfg::SafetensorsReport report = tfg::write_safetensors(*weights, sink, limits).value_or({});
   fuzz::require(report.file_size == sink.take().size(), "an export is whole, or nothing");
   return 0;
 }

@@ -33,13 +33,13 @@ class Arena {
     return Span<T>(reinterpret_cast<T*>(room.data()), count);
   }
 
-  /// Internal: all that is free, aligned to a power of two, for work of unknown size. Keep some of it with `use_up_to`.
+  /// All that is free, aligned to a power of two, for work of unknown size. Keep some of it with `use_up_to`.
   Span<std::byte> rest(std::size_t alignment) const {
     const auto address = reinterpret_cast<std::uintptr_t>(buffer_.data() + used_);
     return buffer_.subspan(used_ + (-address & (alignment - 1)));
   }
 
-  /// Internal: counts the buffer as handed out up to `end`, which lies in `rest()`.
+  /// Counts the buffer as handed out up to `end`, which lies in `rest()`.
   void use_up_to(const std::byte* end) { used_ = detail::distance<std::byte>(buffer_.data(), end); }
 
  private:

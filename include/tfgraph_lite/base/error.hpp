@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "tfgraph_lite/base/access.hpp"
+
 namespace tfgraph_lite {
 
 /// The kind of a failure.
@@ -83,8 +85,6 @@ class Error {
   Error() = default;
   explicit Error(Errc code, std::uint64_t offset = kNoOffset, std::uint64_t needed = 0)
       : place_{offset, needed, {}, 0, 0, code} {}
-  /// Internal: `error` with other text, which it takes over.
-  Error(const Error& error, const detail::ErrorText* text) : place_(error.place_), text_(text) {}
   Error(const Error& other) : Error(other, other.text_ != nullptr ? other.text_->copy(*other.text_) : nullptr) {}
   Error(Error&& other) noexcept : Error(other, other.text_) { other.text_ = nullptr; }
   Error& operator=(Error other) noexcept {
@@ -113,13 +113,13 @@ class Error {
   /// The cause in words, as exact as is known. It may quote the model, so print it through `to_string`.
   std::string_view cause() const { return text_ != nullptr && !text_->cause.empty() ? text_->cause : describe(code()); }
 
-  /// Internal: this error, blaming a node whose name outlives it.
+  /// This error, blaming a node whose name outlives it.
   Error in_node(std::string_view name) const {
     Error result = *this;
     result.place_.node = name;
     return result;
   }
-  /// Internal: this error, at a place in a text file.
+  /// This error, at a place in a text file.
   Error at_line(std::uint32_t line_number, std::uint32_t column_number) const {
     Error result = *this;
     result.place_.line = line_number;
@@ -128,6 +128,11 @@ class Error {
   }
 
  private:
+  friend struct detail::Access;
+
+  // `error` with other text, which it takes over.
+  Error(const Error& error, const detail::ErrorText* text) : place_(error.place_), text_(text) {}
+
   struct Place {
     std::uint64_t offset = kNoOffset, needed = 0;
     std::string_view node;

@@ -6,7 +6,7 @@
 namespace tfgraph_lite {
 
 /// A lazy sequence for `for` loops and standard algorithms. It is cheap to copy and can be walked many times.
-/// `Source` is internal: it has a `Value` type and `bool next(Value&)`.
+/// A `Source` has a `Value` type and `bool next(Value&)`, which is false at the end.
 template <class Source>
 class Range {
  public:
@@ -21,8 +21,6 @@ class Range {
     using reference = value_type;
 
     iterator() = default;
-    /// Internal.
-    explicit iterator(const Source& source) : source_(source), position_(0) { ++*this; }
 
     value_type operator*() const { return value_; }
     pointer operator->() const { return &value_; }
@@ -39,13 +37,16 @@ class Range {
     bool operator!=(const iterator& other) const { return position_ != other.position_; }
 
    private:
+    friend class Range;
+
+    explicit iterator(const Source& source) : source_(source), position_(0) { ++*this; }
+
     Source source_{};
     value_type value_{};
     std::size_t position_ = 0;  // Counted from 1; 0 is the end.
   };
 
   Range() = default;
-  /// Internal.
   explicit Range(const Source& source) : source_(source) {}
 
   iterator begin() const { return iterator(source_); }

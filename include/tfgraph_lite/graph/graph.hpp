@@ -21,7 +21,7 @@ struct NodeRun {
   std::size_t size() const { return end - id; }
   bool next(Node& node) {
     if (id == end) return false;
-    node = Node(arrays, id++);
+    node = Access::make<Node>(arrays, id++);
     return true;
   }
 };
@@ -63,8 +63,6 @@ class Graph {
   Graph(Owned&&) = delete;
   template <class Owned, class = std::enable_if_t<std::is_same_v<Owned, OwnedGraph>>>
   Graph& operator=(Owned&&) = delete;
-  /// Internal.
-  explicit Graph(const detail::GraphArrays* arrays) : arrays_(arrays) {}
 
   std::size_t node_count() const { return arrays_->node_count; }
   /// The size for an array with an element for each `NodeId`: the nodes, then a function's arguments.
@@ -80,7 +78,7 @@ class Graph {
   }
 
   /// Each is false if there is no such node. Where a name is used twice, the first node has it.
-  Node node(NodeId id) const { return id < arrays_->id_count ? Node(arrays_, id) : Node(); }
+  Node node(NodeId id) const { return id < arrays_->id_count ? detail::Access::make<Node>(arrays_, id) : Node(); }
   Node find(std::string_view name) const { return node(arrays_->find(name)); }
 
   /// The producer and port that an input such as `x:1` or `^x` would name. In a function, ports need a resolver.
@@ -103,7 +101,7 @@ class Graph {
   auto producers(std::string_view name) const { return find(name).inputs(); }
   auto consumers(std::string_view name) const { return find(name).consumers(); }
 
-  /// Internal: the nodes for which `test(node)` holds. `Test` must be default-constructible.
+  /// The nodes for which `test(node)` holds. `Test` must be default-constructible.
   template <class Test>
   Range<detail::Filtered<detail::NodeRun, Test>> nodes_where(const Test& test) const {
     return Range<detail::Filtered<detail::NodeRun, Test>>({{arrays_, 0, arrays_->node_count}, test});
@@ -117,6 +115,10 @@ class Graph {
   auto nodes_with_unresolved_inputs() const { return nodes_where(detail::HasUnresolvedInput()); }
 
  private:
+  friend struct detail::Access;
+
+  explicit Graph(const detail::GraphArrays* arrays) : arrays_(arrays) {}
+
   const detail::GraphArrays* arrays_ = &detail::kNoArrays;
 };
 

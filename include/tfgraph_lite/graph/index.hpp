@@ -129,7 +129,7 @@ Result<Graph> index(Bytes bytes, Format format, Arena& arena, const Limits& limi
 
 /// Indexes a verified graph.
 inline Result<Graph> index(const GraphView& graph, Arena& arena, const Limits& limits = {}) {
-  detail::InPlaceIndexer indexer(graph.message(), arena, limits);
+  detail::InPlaceIndexer indexer(detail::message_of(graph), arena, limits);
   for (const NodeView& view : graph.nodes()) indexer.node(view);
   return indexer.finish();
 }
@@ -137,7 +137,7 @@ inline Result<Graph> index(const GraphView& graph, Arena& arena, const Limits& l
 /// Indexes a function's body. Without a resolver, an edge from a node has `kUnknownPort`.
 inline Result<Graph> index(const FunctionView& function, Arena& arena, const PortResolver* resolver = nullptr,
                            const Limits& limits = {}) {
-  return detail::InPlaceIndexer(function.message(), arena, limits).index(function, resolver);
+  return detail::InPlaceIndexer(detail::message_of(function), arena, limits).index(function, resolver);
 }
 
 }  // namespace tfgraph_lite

@@ -89,7 +89,7 @@ class IndexBuilder {
     resolve(*arrays, may_have_duplicates_);
     list_uses(*arrays);
     arena_->use_up_to(arrays_.memory + size_);
-    return Graph(arrays);
+    return Access::make<Graph>(arrays);
   }
 
   /// `needed` counts from the start of the index.

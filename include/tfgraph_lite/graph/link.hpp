@@ -87,7 +87,7 @@ inline void resolve_inputs(const GraphArrays& arrays, bool may_have_duplicates) 
 inline void resolve_function_inputs(const GraphArrays& arrays, const PortResolver* resolver) {
   for (NodeId id = 0; id < arrays.node_count; ++id) {
     for (InputRecord& input : arrays.inputs(id)) {
-      const Edge edge = Graph(&arrays).find_tensor(arrays.text(input.text()), resolver);
+      const Edge edge = Access::make<Graph>(&arrays).find_tensor(arrays.text(input.text()), resolver);
       if (!edge.node) continue;
       input = {edge.node.id(), edge.port};
       ++arrays.uses_ends[input.node];

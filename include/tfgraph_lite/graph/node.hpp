@@ -28,8 +28,6 @@ class Node {
  public:
   /// No node: it converts to false, and has no name and no edges.
   Node() = default;
-  /// Internal.
-  Node(const detail::GraphArrays* arrays, NodeId node_id) : arrays_(arrays), id_(node_id) {}
 
   explicit operator bool() const { return id_ != kNoNode; }
   bool operator==(const Node& other) const { return id_ == other.id_ && (!*this || arrays_ == other.arrays_); }
@@ -45,7 +43,7 @@ class Node {
   /// It is empty for an argument, and in an index from a stream.
   NodeView view() const {
     const detail::Extent encoded = record().encoded;
-    return NodeView(detail::Cursor(arrays_->text(encoded), arrays_->source_offset + encoded.start));
+    return detail::make_view<NodeView>(detail::Cursor(arrays_->text(encoded), arrays_->source_offset + encoded.start));
   }
 
   /// An edge for each input, in order. `Edge::node` is the producer.
@@ -58,6 +56,10 @@ class Node {
   Range<detail::Filtered<detail::ConsumerEdges, detail::OnPort>> consumers(std::int32_t port) const;
 
  private:
+  friend struct detail::Access;
+
+  Node(const detail::GraphArrays* arrays, NodeId node_id) : arrays_(arrays), id_(node_id) {}
+
   detail::NodeRecord record() const { return *this ? arrays_->nodes[id_] : detail::NodeRecord(); }
 
   const detail::GraphArrays* arrays_ = &detail::kNoArrays;
@@ -113,7 +115,7 @@ struct ConsumerEdges {
   bool next(Edge& edge) {
     if (index == uses.size()) return false;
     const UseRecord use = uses[index++];
-    edge = {Node(arrays, use.node), arrays->inputs(use.node)[use.slot].port, use.slot, {}};
+    edge = {Access::make<Node>(arrays, use.node), arrays->inputs(use.node)[use.slot].port, use.slot, {}};
     return true;
   }
 };

@@ -77,9 +77,9 @@ struct Body {
 inline Contents declared_contents(const ArgumentView& argument) {
   using Fields = pb::ResourceHandleProtoDtypeAndShape;
   Contents contents;
-  for (const Cursor& held : repeated<Cursor>(argument.message(), pb::OpDefArgDef::handle_data)) {
+  for (const Cursor& held : repeated<Cursor>(message_of(argument), pb::OpDefArgDef::handle_data)) {
     const auto dtype = static_cast<DType>(held.varint(Fields::dtype));
-    contents.types.push_back({dtype, to_shape(ShapeView(held.message(Fields::shape)))});
+    contents.types.push_back({dtype, to_shape(make_view<ShapeView>(held.message(Fields::shape)))});
   }
   return is_modest(contents) ? contents : Contents();
 }
@@ -97,7 +97,7 @@ inline std::vector<Fact> declared_arguments(const FunctionView& function, bool t
     // For a resource, some writers record the variable's shape here.
     if (argument.type.dtype != DType::resource) argument.type.shape = refined(argument.type.shape, shape);
   };
-  for (const Cursor& entry : repeated<Cursor>(function.message(), pb::FunctionDef::arg_attr)) {
+  for (const Cursor& entry : repeated<Cursor>(message_of(function), pb::FunctionDef::arg_attr)) {
     const AttrView shapes = find_attr(entry.message(MapEntry::value), pb::FunctionDefArgAttrs::attr, "_output_shapes");
     const std::vector<Shape> recorded = recorded_shapes(shapes);
     if (!recorded.empty()) record(entry.varint(MapEntry::key), recorded[0]);

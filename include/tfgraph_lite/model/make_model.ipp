@@ -68,7 +68,7 @@ TFGRAPH_LITE_DEFINE Result<Model> make_model(const SharedBytes& bytes, Format fo
   data->options = options;
   if (format != Format::saved_model) data->directory.clear();
   if (Status status = open_model(*data, format); !status) return with_path(status.error(), path);
-  return Model(data);
+  return Access::make<Model>(data);
 }
 
 TFGRAPH_LITE_DEFINE ModelData origin_from(const Model& parent) {

@@ -58,9 +58,6 @@ struct ModelData {
 /// never changes, and all views and nodes taken from it are valid while a copy lives.
 class Model {
  public:
-  /// Internal.
-  explicit Model(std::shared_ptr<const detail::ModelData> data) : data_(std::move(data)) {}
-
   /// The file that was read, and the SavedModel folder that holds it. Each is empty where there is none.
   const std::string& path() const& { return data_->path; }
   const std::string& directory() const& { return data_->directory; }
@@ -117,6 +114,10 @@ class Model {
   class Expiring;
 
  private:
+  friend struct detail::Access;
+
+  explicit Model(std::shared_ptr<const detail::ModelData> data) : data_(std::move(data)) {}
+
   Error not_found(std::string_view kind, std::string_view name, const std::string& hint) const;
   Error not_among(std::string_view kind, std::string_view key, const std::vector<std::string>& keys) const;
 

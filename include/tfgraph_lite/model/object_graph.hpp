@@ -14,7 +14,7 @@ namespace tfgraph_lite::detail {
 class ObjectGraph {
  public:
   explicit ObjectGraph(const Model& model) {
-    const Cursor graph = model.meta_graph().message().message(pb::MetaGraphDef::object_graph_def);
+    const Cursor graph = message_of(model.meta_graph()).message(pb::MetaGraphDef::object_graph_def);
     for (const Cursor& object : repeated<Cursor>(graph, pb::SavedObjectGraph::nodes))
       objects_.push_back(object.rest().text());
     for (const Cursor& entry : repeated<Cursor>(graph, pb::SavedObjectGraph::concrete_functions)) {

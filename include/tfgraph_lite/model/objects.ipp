@@ -108,9 +108,10 @@ class Structure {
 
   std::string add_leaf(const Cursor& spec, const std::string& path) {
     using Spec = pb::TensorSpecProto;
-    leaves.push_back({path,
-                      spec.text(Spec::name),
-                      {static_cast<DType>(spec.varint(Spec::dtype)), Shape(ShapeView(spec.message(Spec::shape)))}});
+    leaves.push_back(
+        {path,
+         spec.text(Spec::name),
+         {static_cast<DType>(spec.varint(Spec::dtype)), Shape(make_view<ShapeView>(spec.message(Spec::shape)))}});
     return to_string(leaves.back().type);
   }
 };

@@ -76,7 +76,7 @@ struct Program::Data {
       if (api) by_interface.emplace(*api, body);
     }
     graphs.resize(functions.size());
-    const detail::Cursor library = meta.graph().message().message(pb::GraphDef::library);
+    const detail::Cursor library = detail::message_of(meta.graph()).message(pb::GraphDef::library);
     for (const detail::Cursor& entry : detail::repeated<detail::Cursor>(library, pb::FunctionDefLibrary::gradient)) {
       gradients.emplace(entry.text(pb::GradientDef::function_name), find(entry.text(pb::GradientDef::gradient_func)));
     }
@@ -195,7 +195,7 @@ TFGRAPH_LITE_DEFINE std::vector<BodyId> Program::object_functions() const {
   const auto add = [&](std::string_view name) {
     if (const BodyId body = find(name); body != kNoBody) bodies.push_back(body);
   };
-  const Cursor objects = data_->meta_graph.message().message(pb::MetaGraphDef::object_graph_def);
+  const Cursor objects = detail::message_of(data_->meta_graph).message(pb::MetaGraphDef::object_graph_def);
   for (const Cursor& entry : repeated<Cursor>(objects, pb::SavedObjectGraph::concrete_functions)) {
     add(entry.text(detail::MapEntry::key));
   }

@@ -32,7 +32,7 @@ struct AttrDef {
 
   /// A missing attr if there is no default. It points into this definition.
   AttrView default_value() const {
-    return encoded_default ? AttrView(name, detail::Cursor(*encoded_default)) : AttrView();
+    return encoded_default ? detail::make_view<AttrView>(name, detail::Cursor(*encoded_default)) : AttrView();
   }
 };
 

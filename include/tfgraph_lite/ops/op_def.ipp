@@ -27,7 +27,7 @@ inline AttrDef decode_attr_def(const Cursor& message) {
   for (const std::string_view piece : repeated<std::string_view>(message, Fields::default_value)) {
     (attr.encoded_default ? *attr.encoded_default : attr.encoded_default.emplace()) += piece;
   }
-  const AttrView allowed({}, message.message(Fields::allowed_values));
+  const auto allowed = make_view<AttrView>(std::string_view(), message.message(Fields::allowed_values));
   if (const Result<Repeated<DType>> dtypes = allowed.as_dtypes()) {
     for (const DType dtype : *dtypes) attr.allowed_dtypes.push_back(dtype);
   }

@@ -120,9 +120,10 @@ TFGRAPH_LITE_DEFINE OpSet::OpSet(const MetaGraphView& meta_graph, Span<const OpD
   const auto others = std::make_shared<Others>();
   for (const OpDef& op : custom_ops) others->add(op, OpOrigin::custom);
   for (const FunctionView& function : meta_graph.graph().functions()) {
-    others->add(detail::decode_op_def(function.signature()), OpOrigin::function);
+    others->add(detail::decode_op_def(detail::op_def_of(function)), OpOrigin::function);
   }
-  const detail::Cursor op_list = meta_graph.info().message(detail::pb::MetaGraphDefMetaInfoDef::stripped_op_list);
+  const detail::Cursor op_list =
+      detail::meta_info_of(meta_graph).message(detail::pb::MetaGraphDefMetaInfoDef::stripped_op_list);
   for (const detail::Cursor& op : detail::repeated<detail::Cursor>(op_list, detail::pb::OpList::op)) {
     const bool is_builtin = detail::is_builtin_op(op.text(detail::pb::OpDef::name));
     if (!is_builtin) others->add(detail::decode_op_def(op), OpOrigin::op_list);

@@ -41,7 +41,7 @@ TFGRAPH_LITE_DEFINE Result<Draft> annotate(const Draft& draft, const InferOption
   const auto annotate_function = [&](Splicer& function) {
     const Inference& body = (*inferred)[++last_function];
     const FunctionView& stored = model.functions()[last_function - 1];
-    const bool is_generic = stored.signature().last(detail::sized_tag(pb::OpDef::attr)).tag != 0;
+    const bool is_generic = detail::op_def_of(stored).last(detail::sized_tag(pb::OpDef::attr)).tag != 0;
     for (NodeId id = 0; !is_generic && function.next(pb::FunctionDef::node_def); ++id)
       annotate_node(function, body, id);
   };

@@ -52,11 +52,11 @@ TFGRAPH_LITE_DEFINE AttrValue::AttrValue(const Shape& shape)
 TFGRAPH_LITE_DEFINE AttrValue::AttrValue(const Tensor& tensor)
     : AttrValue(AttrKind::tensor, detail::encode_tensor(tensor, false)) {}
 TFGRAPH_LITE_DEFINE AttrValue::AttrValue(const TensorView& tensor)
-    : AttrValue(AttrKind::tensor, detail::copy_fields(nullptr, tensor.message())) {}
+    : AttrValue(AttrKind::tensor, detail::copy_fields(nullptr, detail::message_of(tensor))) {}
 TFGRAPH_LITE_DEFINE AttrValue::AttrValue(const AttrView& attr)
-    : AttrValue(AttrKind::empty, detail::copy_fields(nullptr, attr.message())) {}
+    : AttrValue(AttrKind::empty, detail::copy_fields(nullptr, detail::message_of(attr))) {}
 TFGRAPH_LITE_DEFINE AttrValue::AttrValue(const Draft& draft, const AttrView& attr)
-    : AttrValue(AttrKind::empty, detail::copy_fields(&draft, attr.message())) {}
+    : AttrValue(AttrKind::empty, detail::copy_fields(&draft, detail::message_of(attr))) {}
 
 TFGRAPH_LITE_DEFINE AttrValue::AttrValue(const AttrValue& other) = default;
 TFGRAPH_LITE_DEFINE AttrValue::AttrValue(AttrValue&& other) noexcept = default;

@@ -87,7 +87,7 @@ TFGRAPH_LITE_DEFINE bool Draft::is_whole() const { return data_->is_whole; }
 TFGRAPH_LITE_DEFINE std::uint64_t Draft::size() const { return data_->size; }
 
 TFGRAPH_LITE_DEFINE Result<Tensor> Draft::tensor(const TensorView& tensor) const {
-  detail::Cursor fields = tensor.message();
+  detail::Cursor fields = detail::message_of(tensor);
   if (detail::Field first; fields.next(first) && !data_->place_of(first.whole())) {
     return detail::make_error(Errc::bad_argument, "the tensor is not one of this draft's");
   }

@@ -112,7 +112,7 @@ inline Result<Tensor> tensor_in(Bytes skeleton, const std::vector<Splice>& splic
   if (!tensor.is_left_out()) return Tensor::from_view(tensor, owner, limits);
   const Splice* found = nullptr;
   std::size_t payloads = 0;
-  Cursor fields = tensor.message();
+  Cursor fields = message_of(tensor);
   for (Field field; fields.next(field);) {
     if (!is_payload(field.tag) || ++payloads > 1) continue;
     const std::size_t at = distance(skeleton.begin(), field.body.begin());
@@ -122,7 +122,7 @@ inline Result<Tensor> tensor_in(Bytes skeleton, const std::vector<Splice>& splic
   }
   if (found == nullptr || payloads > 1) return Error(Errc::payload_left_out);
   if (found->values != nullptr) return *found->values;
-  const TensorView whole{Cursor(found->proto)};
+  const auto whole = make_view<TensorView>(Cursor(found->proto));
   if (whole.dtype() != tensor.dtype() || Shape(whole.shape()) != Shape(tensor.shape()))
     return Error(Errc::payload_left_out);
   return Tensor::from_view(whole, found->written, limits);

@@ -19,8 +19,9 @@ TFGRAPH_LITE_DEFINE Result<Draft> graph_only(const Draft& draft) {
     if (model.ops().origin(name) != OpOrigin::op_list || detail::is_too_elaborate(*model.ops().find(name))) continue;
     options.custom_ops.push_back(*model.ops().find(name));
   }
-  return detail::DraftData::of(draft).successor(detail::copy_fields(&draft, model.meta_graph().graph().message()),
-                                                Format::graph_def, std::move(options));
+  return detail::DraftData::of(draft).successor(
+      detail::copy_fields(&draft, detail::message_of(model.meta_graph().graph())), Format::graph_def,
+      std::move(options));
 }
 
 TFGRAPH_LITE_DEFINE Result<Draft> keep_collections(const Draft& draft, const std::vector<std::string>& keys) {

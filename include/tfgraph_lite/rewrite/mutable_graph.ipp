@@ -179,7 +179,8 @@ TFGRAPH_LITE_DEFINE std::optional<Tensor> MutableGraph::constant(const TensorRef
     value = body.nodes[producer.id()].origin->tensor(*view);
   } else {
     const auto own = std::make_shared<const detail::Patchwork>(*edit->value);  // So that it can outlive the graph.
-    const TensorView copy = *AttrView({}, detail::Cursor(own->skeleton())).as_tensor();
+    const TensorView copy =
+        *detail::make_view<AttrView>(std::string_view(), detail::Cursor(own->skeleton())).as_tensor();
     value = detail::tensor_in(own->skeleton(), own->splices(), copy, own, body.space->model().limits());
   }
   return value ? std::optional<Tensor>(*value) : std::nullopt;

@@ -172,7 +172,7 @@ class NameList final : public NameWalker {
   static std::vector<std::string_view> in_meta_graph(const Draft& draft, std::uint32_t number, NameKind kind,
                                                      std::optional<std::string_view> key = {}) {
     NameList list(kind);
-    for (Splicer meta(draft, draft.skeleton().meta_graph().message().rest()); meta.next(number);) {
+    for (Splicer meta(draft, message_of(draft.skeleton().meta_graph()).rest()); meta.next(number);) {
       if (key && key_of(meta.element()) != *key) continue;
       if (key) list.names_.clear();  // The last entry counts.
       list.walk_field(meta, MessageId::meta_graph_def);
@@ -194,7 +194,7 @@ class NameList final : public NameWalker {
 
 /// The `OpDef`s that a meta graph lists.
 inline Repeated<Cursor> op_list_of(const Model& model) {
-  return repeated<Cursor>(model.meta_graph().info().message(pb::MetaGraphDefMetaInfoDef::stripped_op_list),
+  return repeated<Cursor>(meta_info_of(model.meta_graph()).message(pb::MetaGraphDefMetaInfoDef::stripped_op_list),
                           pb::OpList::op);
 }
 

@@ -66,7 +66,7 @@ TFGRAPH_LITE_DEFINE NodeView NodeRef::view() const {
   detail::Patchwork fields;
   fields.sized(detail::pb::NodeDef::name, name()).sized(detail::pb::NodeDef::op, op());
   detail::NodeWriter::add_attrs(body, id_, fields, [](std::string_view /*key*/) { return false; });
-  return NodeView(detail::Cursor(body.space->keep(fields.skeleton())));
+  return detail::make_view<NodeView>(detail::Cursor(body.space->keep(fields.skeleton())));
 }
 
 TFGRAPH_LITE_DEFINE std::vector<Call> NodeRef::calls() const {

@@ -110,7 +110,7 @@ Result<Draft> splice_model(const Draft& draft, const ChangeGraph& change_graph, 
   if (model.format() == Format::graph_def) change_graph(root);
   if (model.format() == Format::meta_graph) change_meta_graph(root);
   while (model.format() == Format::saved_model && root.next(pb::SavedModel::meta_graphs)) {
-    if (root.field().body.begin() == model.meta_graph().message().rest().begin()) root.edit(change_meta_graph);
+    if (root.field().body.begin() == message_of(model.meta_graph()).rest().begin()) root.edit(change_meta_graph);
   }
   return root.is_changed() ? successor(draft, root.finish(), model.format()) : draft;
 }
@@ -122,7 +122,7 @@ Result<Draft> splice_graph(const Draft& draft, const ChangeGraph& change_graph) 
 
 /// How often `splice_model` calls `change_graph`. Additions go in the last piece.
 inline std::size_t graph_piece_count(const Draft& draft) {
-  const Cursor meta_graph = draft.skeleton().meta_graph().message();
+  const Cursor meta_graph = message_of(draft.skeleton().meta_graph());
   return std::max<std::size_t>(1, repeated<Cursor>(meta_graph, pb::MetaGraphDef::graph_def).count());
 }
 

@@ -118,7 +118,7 @@ class Dispatcher {
   /// Reports the payloads of a node that came whole.
   Result<Flow> payloads_of(const NodeView& view) {
     PayloadPiece piece;
-    return for_each_payload(view.message(), Part::node, piece, [&](const PayloadPiece& run) { return payload(run); });
+    return for_each_payload(message_of(view), Part::node, piece, [&](const PayloadPiece& run) { return payload(run); });
   }
 
   /// Any other part that is delivered whole.
@@ -158,17 +158,17 @@ class Dispatcher {
   Flow verified_item(Part part, const Cursor& message) {
     switch (part) {
       case Part::signature:
-        return flow_of([&] { return visitor_->signature(SignatureView(message)); });
+        return flow_of([&] { return visitor_->signature(make_view<SignatureView>(message)); });
       case Part::collection:
-        return flow_of([&] { return visitor_->collection(CollectionView(message)); });
+        return flow_of([&] { return visitor_->collection(make_view<CollectionView>(message)); });
       case Part::function_input:
-        return flow_of([&] { return visitor_->function_input(ArgumentView(message)); });
+        return flow_of([&] { return visitor_->function_input(make_view<ArgumentView>(message)); });
       case Part::function_output:
-        return flow_of([&] { return visitor_->function_output(ArgumentView(message)); });
+        return flow_of([&] { return visitor_->function_output(make_view<ArgumentView>(message)); });
       case Part::function_return:
-        return flow_of([&] { return visitor_->function_return(ReturnView(message)); });
+        return flow_of([&] { return visitor_->function_return(make_view<ReturnView>(message)); });
       default:
-        return flow_of([&] { return visitor_->function_control_return(ReturnView(message)); });
+        return flow_of([&] { return visitor_->function_control_return(make_view<ReturnView>(message)); });
     }
   }
 

@@ -74,7 +74,7 @@ class LargeNode {
   [[gnu::noinline]] void keep_head(Window& window, const NodeView& part) {
     is_in_parts_ = true;
     name_ = {};
-    Cursor fields = part.message();
+    Cursor fields = message_of(part);
     window.clear();
     for (Field field; fields.next(field);) {
       const bool is_name = field.tag == sized_tag(pb::NodeDef::name) && field.text().data() == part.name().data();

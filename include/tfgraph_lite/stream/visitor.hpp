@@ -29,6 +29,7 @@ struct PayloadPiece {
 };
 
 namespace detail {
+/// What a callback that was not declared returns.
 struct Unwanted {};
 }  // namespace detail
 
@@ -36,35 +37,32 @@ struct Unwanted {};
 /// found at compile time, and what has no callback is skipped unread. Callbacks come in stored order.
 /// From a `Stream`, views are valid only during the call.
 struct Visitor {
-  /// Internal: what a callback that was not declared returns.
-  using Unwanted = detail::Unwanted;
-
-  static Unwanted begin_meta_graph() { return {}; }
-  static Unwanted tag(std::string_view /*tag*/) { return {}; }
-  static Unwanted signature(const SignatureView& /*signature*/) { return {}; }
-  static Unwanted collection(const CollectionView& /*collection*/) { return {}; }
-  static Unwanted end_meta_graph() { return {}; }
+  static detail::Unwanted begin_meta_graph() { return {}; }
+  static detail::Unwanted tag(std::string_view /*tag*/) { return {}; }
+  static detail::Unwanted signature(const SignatureView& /*signature*/) { return {}; }
+  static detail::Unwanted collection(const CollectionView& /*collection*/) { return {}; }
+  static detail::Unwanted end_meta_graph() { return {}; }
 
   /// A node of the graph itself.
-  static Unwanted node(const NodeView& /*node*/) { return {}; }
+  static detail::Unwanted node(const NodeView& /*node*/) { return {}; }
   /// Comes in place of `node` when a node is too large for a stream's window even without its payloads.
   /// Each part has the next few inputs and attrs, and the name and op as far as they have been seen.
-  static Unwanted node_part(const NodeView& /*part*/, bool /*is_last*/) { return {}; }
+  static detail::Unwanted node_part(const NodeView& /*part*/, bool /*is_last*/) { return {}; }
   /// Once for each graph, after all else in it. Not for one that was skipped.
-  static Unwanted versions(const Versions& /*versions*/) { return {}; }
+  static detail::Unwanted versions(const Versions& /*versions*/) { return {}; }
 
-  static Unwanted begin_function() { return {}; }
-  static Unwanted function_name(std::string_view /*name*/) { return {}; }
-  static Unwanted function_input(const ArgumentView& /*argument*/) { return {}; }
-  static Unwanted function_output(const ArgumentView& /*argument*/) { return {}; }
-  static Unwanted function_node(const NodeView& /*node*/) { return {}; }
-  static Unwanted function_node_part(const NodeView& /*part*/, bool /*is_last*/) { return {}; }
-  static Unwanted function_return(const ReturnView& /*returned*/) { return {}; }
-  static Unwanted function_control_return(const ReturnView& /*returned*/) { return {}; }
-  static Unwanted end_function() { return {}; }
+  static detail::Unwanted begin_function() { return {}; }
+  static detail::Unwanted function_name(std::string_view /*name*/) { return {}; }
+  static detail::Unwanted function_input(const ArgumentView& /*argument*/) { return {}; }
+  static detail::Unwanted function_output(const ArgumentView& /*argument*/) { return {}; }
+  static detail::Unwanted function_node(const NodeView& /*node*/) { return {}; }
+  static detail::Unwanted function_node_part(const NodeView& /*part*/, bool /*is_last*/) { return {}; }
+  static detail::Unwanted function_return(const ReturnView& /*returned*/) { return {}; }
+  static detail::Unwanted function_control_return(const ReturnView& /*returned*/) { return {}; }
+  static detail::Unwanted end_function() { return {}; }
 
   /// The values of each tensor attr of each node, in graphs and functions, just before the node itself.
-  static Unwanted payload(const PayloadPiece& /*piece*/) { return {}; }
+  static detail::Unwanted payload(const PayloadPiece& /*piece*/) { return {}; }
 };
 
 }  // namespace tfgraph_lite

@@ -107,7 +107,8 @@ class Walker {
     for (const std::byte* at = taken; flow == Flow::next && take_short_field(at, end, sized_tag(kNumber), body);) {
       for (std::size_t line = 0; line < 4; ++line) prefetch(at, 2048 + 64 * line);
       NodeView node;
-      if (body.size() > whole_size || !node.read_usual(body, first_offset + distance(rest.begin(), body.begin())))
+      if (body.size() > whole_size ||
+          !Access::read_usual(node, body, first_offset + distance(rest.begin(), body.begin())))
         break;
       taken = at;
       flow = handler.node(kPart, node);
@@ -194,7 +195,11 @@ class Walker {
   }
 
   void begin_payload(const Header& header, Bytes encoded) {
-    large_.keeps_values() ? window_.append(encoded) : large_.drop_values();
+    if (large_.keeps_values()) {
+      window_.append(encoded);
+    } else {
+      large_.drop_values();
+    }
     mode_ = Mode::payload;
     payload_field_ = static_cast<PayloadField>(header.number());
     const Bytes in_header = header.type() == WireType::varint ? after_tag(encoded) : Bytes();
@@ -212,7 +217,11 @@ class Walker {
       if (large_.keeps_values()) window_.append(piece);
       deliver_payload(piece);
     } else if (mode_ == Mode::pass) {
-      in_large_node() ? window_.append(piece) : handler_.other(piece, offset_ - piece.size());
+      if (in_large_node()) {
+        window_.append(piece);
+      } else {
+        handler_.other(piece, offset_ - piece.size());
+      }
     }
     return piece.size();
   }
@@ -244,7 +253,7 @@ class Walker {
     Cursor message(body, offset_ - body.size());
     if (!is_node(item_)) return obey(handler_.item(item_, message));
     NodeView node;
-    if (!node.read(message)) return fail(message, node.name());
+    if (!Access::read(node, message)) return fail(message, node.name());
     if constexpr (Handler::kWantsPayloads) {
       const Result<Flow> flow = handler_.payloads_of(node);
       if (!flow || *flow != Flow::next) return obey(flow);
@@ -260,7 +269,7 @@ class Walker {
     }
     Cursor message(window_.bytes(), large_.offset());
     NodeView node;
-    node.read(message);  // Its fields were checked on their way in.
+    Access::read(node, message);  // Its fields were checked on their way in.
     const bool is_whole = is_last && !large_.is_in_parts();
     const Flow flow = is_whole ? handler_.node(part, node) : handler_.node_part(part, node, is_last);
     if (may_split && !is_last) large_.keep_head(window_, node);

@@ -16,7 +16,7 @@ TFGRAPH_LITE_DEFINE Result<Warnings> print_text(const ModelView& model, Sink& si
 
 TFGRAPH_LITE_DEFINE Result<std::string> to_text(const NodeView& node, const TextOptions& options) {
   StringSink text;
-  Status status = detail::verify_message(node.message(), detail::MessageId::node_def);
+  Status status = detail::verify_message(detail::message_of(node), detail::MessageId::node_def);
   if (status) status = detail::TextPrinter(node.bytes(), text, options.with_weights).run(detail::MessageId::node_def);
   if (!status) return detail::with_node(status.error(), node.name());
   return text.take();

@@ -234,7 +234,8 @@ class TextPrinter {
     TextPrinter trial(message, text, true);
     trial.expands_any_ = false;
     if (!trial.run(type)) return false;
-    return TextParser(text.take(), limits, nullptr).run(type).value_or({}) == message.text();
+    const Result<std::string> again = TextParser(text.take(), limits, nullptr).run(type);
+    return again && *again == message.text();
   }
 
   static constexpr std::size_t kLargestExpandedAny = std::size_t{1} << 20;

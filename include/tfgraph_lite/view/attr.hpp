@@ -35,17 +35,6 @@ class AttrView {
  public:
   /// A missing attr.
   AttrView() = default;
-  /// Internal: an entry of a map from strings to `AttrValue`s.
-  explicit AttrView(detail::Cursor entry) {
-    detail::Oneof value;
-    for (detail::Field field; entry.next(field);) {
-      if (field.tag == detail::sized_tag(detail::MapEntry::key)) key_ = field.text();
-      if (field.tag == detail::sized_tag(detail::MapEntry::value)) value.take_message(entry, field);
-    }
-    read_value(entry.failed() ? entry : value.message);
-  }
-  /// Internal: a bare `AttrValue`.
-  AttrView(std::string_view attr_key, const detail::Cursor& value) : key_(attr_key) { read_value(value); }
 
   std::string_view key() const { return key_; }
   AttrKind kind() const { return kind_; }
@@ -64,8 +53,12 @@ class AttrView {
   }
   Result<bool> as_bool() const { return scalar(AttrKind::boolean, number_ != 0); }
   Result<DType> as_dtype() const { return scalar(AttrKind::dtype, static_cast<DType>(number_)); }
-  Result<ShapeView> as_shape() const { return kind_ == AttrKind::shape ? ShapeView::parse(inner_) : mismatch(); }
-  Result<TensorView> as_tensor() const { return kind_ == AttrKind::tensor ? TensorView::parse(inner_) : mismatch(); }
+  Result<ShapeView> as_shape() const {
+    return kind_ == AttrKind::shape ? detail::Access::parse<ShapeView>(inner_) : mismatch();
+  }
+  Result<TensorView> as_tensor() const {
+    return kind_ == AttrKind::tensor ? detail::Access::parse<TensorView>(inner_) : mismatch();
+  }
   Result<FuncRefView> as_func() const;
   Result<std::string_view> as_placeholder() const { return scalar(AttrKind::placeholder, body_.text()); }
 
@@ -79,11 +72,24 @@ class AttrView {
   Result<Repeated<TensorView>> as_tensors() const { return list<TensorView>(List::tensor); }
   Result<Repeated<FuncRefView>> as_funcs() const;
 
-  /// Internal: the `AttrValue`.
-  const detail::Cursor& message() const { return value_; }
-
  private:
+  friend struct detail::Access;
+
   using List = detail::pb::AttrValueListValue;
+
+  // An entry of a map from strings to `AttrValue`s.
+  explicit AttrView(detail::Cursor entry) {
+    detail::Oneof value;
+    for (detail::Field field; entry.next(field);) {
+      if (field.tag == detail::sized_tag(detail::MapEntry::key)) key_ = field.text();
+      if (field.tag == detail::sized_tag(detail::MapEntry::value)) value.take_message(entry, field);
+    }
+    read_value(entry.failed() ? entry : value.message);
+  }
+  // A bare `AttrValue`.
+  AttrView(std::string_view attr_key, const detail::Cursor& value) : key_(attr_key) { read_value(value); }
+  // The `AttrValue`.
+  const detail::Cursor& message() const { return value_; }
 
   static constexpr detail::WireType wire_type_of(AttrKind member) {
     if (member == AttrKind::floating) return detail::WireType::fixed32;
@@ -97,7 +103,11 @@ class AttrView {
     for (detail::Field field; value.next(field);) {
       if (field.number() > detail::pb::AttrValue::func) continue;
       if (field.type() != wire_type_of(static_cast<AttrKind>(field.number()))) continue;
-      field.type() == detail::WireType::sized ? member.take_message(value, field) : member.take(field);
+      if (field.type() == detail::WireType::sized) {
+        member.take_message(value, field);
+      } else {
+        member.take(field);
+      }
     }
     kind_ = value.failed() ? AttrKind::malformed : static_cast<AttrKind>(member.field.number());
     inner_ = value.failed() ? value : member.message;
@@ -121,7 +131,7 @@ class AttrView {
     if constexpr (std::is_class_v<T> && !std::is_same_v<T, std::string_view>) {
       detail::Items<detail::Cursor> items(inner_, number);
       for (detail::Cursor item; items.next(item); ++count) {
-        if (const Result<T> checked = T::parse(item); !checked) return checked.error();
+        if (const Result<T> checked = detail::Access::parse<T>(item); !checked) return checked.error();
       }
       if (Status walked = items.status(); !walked) return walked.error();
     } else {
@@ -153,10 +163,10 @@ inline AttrView find_attr(Cursor owner, std::uint32_t map_number, std::string_vi
     for (Field field; fields.next(field);) {
       if (field.tag == sized_tag(MapEntry::key)) entry_key = field.text();
     }
-    if (fields.failed()) return {key, fields};
+    if (fields.failed()) return make_view<AttrView>(key, fields);
     if (entry_key == key) found = entry;
   }
-  return found.tag == 0 ? AttrView() : AttrView(owner.element(found));
+  return found.tag == 0 ? AttrView() : make_view<AttrView>(owner.element(found));
 }
 
 }  // namespace detail
@@ -165,9 +175,18 @@ inline AttrView find_attr(Cursor owner, std::uint32_t map_number, std::string_vi
 class FuncRefView {
  public:
   FuncRefView() = default;
-  /// Internal: a `NameAttrList` that has been checked.
+
+  std::string_view name() const { return func_.text(detail::pb::NameAttrList::name); }
+  AttrView attr(std::string_view key) const { return detail::find_attr(func_, detail::pb::NameAttrList::attr, key); }
+  /// As stored, so a key may come twice.
+  Repeated<AttrView> attrs() const { return detail::repeated<AttrView>(func_, detail::pb::NameAttrList::attr); }
+
+ private:
+  friend struct detail::Access;
+
+  // A `NameAttrList` that has been checked.
   explicit FuncRefView(const detail::Cursor& func) : func_(func) {}
-  /// Internal: checks a `NameAttrList`.
+  // Checks a `NameAttrList`.
   static Result<FuncRefView> parse(const detail::Cursor& func) {
     detail::Cursor walk = func;
     for (detail::Field field; walk.next(field);) {
@@ -176,17 +195,11 @@ class FuncRefView {
     return FuncRefView(func);
   }
 
-  std::string_view name() const { return func_.text(detail::pb::NameAttrList::name); }
-  AttrView attr(std::string_view key) const { return detail::find_attr(func_, detail::pb::NameAttrList::attr, key); }
-  /// As stored, so a key may come twice.
-  Repeated<AttrView> attrs() const { return detail::repeated<AttrView>(func_, detail::pb::NameAttrList::attr); }
-
- private:
   detail::Cursor func_;
 };
 
 inline Result<FuncRefView> AttrView::as_func() const {
-  return kind_ == AttrKind::func ? FuncRefView::parse(inner_) : mismatch();
+  return kind_ == AttrKind::func ? detail::Access::parse<FuncRefView>(inner_) : mismatch();
 }
 
 inline Result<Repeated<FuncRefView>> AttrView::as_funcs() const { return list<FuncRefView>(List::func); }

@@ -23,13 +23,16 @@ enum class CollectionKind : std::uint8_t {
 class AnyView {
  public:
   AnyView() = default;
-  /// Internal: a `google.protobuf.Any`.
-  explicit AnyView(const detail::Cursor& any) : any_(any) {}
 
   std::string_view type_url() const { return any_.text(detail::pb::Any::type_url); }
   Bytes value() const { return any_.text(detail::pb::Any::value); }
 
  private:
+  friend struct detail::Access;
+
+  // A `google.protobuf.Any`.
+  explicit AnyView(const detail::Cursor& any) : any_(any) {}
+
   detail::Cursor any_;
 };
 
@@ -37,14 +40,6 @@ class AnyView {
 class CollectionView {
  public:
   CollectionView() = default;
-  /// Internal: an entry of `collection_def`.
-  explicit CollectionView(const detail::Cursor& entry) : key_(entry.text(detail::MapEntry::key)) {
-    detail::Cursor walk = entry.message(detail::MapEntry::value);
-    for (detail::Field field; walk.next(field);) {
-      const bool is_list = field.number() <= detail::pb::CollectionDef::any_list;
-      if (is_list && field.type() == detail::WireType::sized) list_.take_message(walk, field);
-    }
-  }
 
   std::string_view key() const { return key_; }
   CollectionKind kind() const { return static_cast<CollectionKind>(list_.field.number()); }
@@ -57,6 +52,17 @@ class CollectionView {
   Repeated<AnyView> anys() const { return values<AnyView>(CollectionKind::anys); }
 
  private:
+  friend struct detail::Access;
+
+  // An entry of `collection_def`.
+  explicit CollectionView(const detail::Cursor& entry) : key_(entry.text(detail::MapEntry::key)) {
+    detail::Cursor walk = entry.message(detail::MapEntry::value);
+    for (detail::Field field; walk.next(field);) {
+      const bool is_list = field.number() <= detail::pb::CollectionDef::any_list;
+      if (is_list && field.type() == detail::WireType::sized) list_.take_message(walk, field);
+    }
+  }
+
   template <class T>
   Repeated<T> values(CollectionKind wanted) const {
     constexpr std::uint32_t kValue = detail::pb::CollectionDefNodeList::value;  // The same in every kind of list.

@@ -13,8 +13,6 @@ namespace tfgraph_lite {
 class ArgumentView {
  public:
   ArgumentView() = default;
-  /// Internal: an `OpDef.ArgDef`.
-  explicit ArgumentView(const detail::Cursor& argument) : argument_(argument) {}
 
   std::string_view name() const { return argument_.text(Fields::name); }
   /// `DType::invalid` where an attr gives the dtype.
@@ -25,11 +23,15 @@ class ArgumentView {
   std::string_view type_list_attr() const { return argument_.text(Fields::type_list_attr); }
   bool is_ref() const { return argument_.varint(Fields::is_ref) != 0; }
 
-  /// Internal: the `OpDef.ArgDef`.
-  const detail::Cursor& message() const { return argument_; }
-
  private:
+  friend struct detail::Access;
+
   using Fields = detail::pb::OpDefArgDef;
+
+  // An `OpDef.ArgDef`.
+  explicit ArgumentView(const detail::Cursor& argument) : argument_(argument) {}
+  // The `OpDef.ArgDef`.
+  const detail::Cursor& message() const { return argument_; }
 
   detail::Cursor argument_;
 };
@@ -38,8 +40,6 @@ class ArgumentView {
 class ReturnView {
  public:
   ReturnView() = default;
-  /// Internal: an entry of `ret` or `control_ret`.
-  explicit ReturnView(const detail::Cursor& entry) : entry_(entry) {}
 
   /// The name of the output argument or control output.
   std::string_view key() const { return entry_.text(detail::MapEntry::key); }
@@ -47,6 +47,11 @@ class ReturnView {
   std::string_view source() const { return entry_.text(detail::MapEntry::value); }
 
  private:
+  friend struct detail::Access;
+
+  // An entry of `ret` or `control_ret`.
+  explicit ReturnView(const detail::Cursor& entry) : entry_(entry) {}
+
   detail::Cursor entry_;
 };
 
@@ -54,8 +59,6 @@ class ReturnView {
 class FunctionView {
  public:
   FunctionView() = default;
-  /// Internal: a `FunctionDef`.
-  explicit FunctionView(const detail::Cursor& function) : function_(function) {}
 
   std::string_view name() const { return signature().text(detail::pb::OpDef::name); }
   Repeated<ArgumentView> inputs() const {
@@ -75,12 +78,16 @@ class FunctionView {
   /// The encoded `FunctionDef`.
   Bytes bytes() const { return function_.rest(); }
 
-  /// Internal: the `FunctionDef`, and its `OpDef`.
+ private:
+  friend struct detail::Access;
+
+  using Fields = detail::pb::FunctionDef;
+
+  // A `FunctionDef`.
+  explicit FunctionView(const detail::Cursor& function) : function_(function) {}
+  // The `FunctionDef`, and its `OpDef`.
   const detail::Cursor& message() const { return function_; }
   detail::Cursor signature() const { return function_.message(Fields::signature); }
-
- private:
-  using Fields = detail::pb::FunctionDef;
 
   detail::Cursor function_;
 };

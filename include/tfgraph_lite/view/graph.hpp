@@ -11,8 +11,6 @@ namespace tfgraph_lite {
 class GraphView {
  public:
   GraphView() = default;
-  /// Internal: a `GraphDef`.
-  explicit GraphView(const detail::Cursor& graph) : graph_(graph) {}
 
   Repeated<NodeView> nodes() const { return detail::repeated<NodeView>(graph_, Fields::node); }
   Repeated<FunctionView> functions() const {
@@ -23,11 +21,15 @@ class GraphView {
     return detail::merge_versions(graph_.message(Fields::versions), found) ? found : Versions();
   }
 
-  /// Internal: the `GraphDef`.
-  const detail::Cursor& message() const { return graph_; }
-
  private:
+  friend struct detail::Access;
+
   using Fields = detail::pb::GraphDef;
+
+  // A `GraphDef`.
+  explicit GraphView(const detail::Cursor& graph) : graph_(graph) {}
+  // The `GraphDef`.
+  const detail::Cursor& message() const { return graph_; }
 
   detail::Cursor graph_;
 };

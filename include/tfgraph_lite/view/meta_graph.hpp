@@ -18,16 +18,19 @@ struct SaverNames {
 class AssetView {
  public:
   AssetView() = default;
-  /// Internal: an `AssetFileDef`.
-  explicit AssetView(const detail::Cursor& asset) : asset_(asset) {}
 
   /// As the model states it, so it may lead anywhere.
   std::string_view filename() const { return asset_.text(detail::pb::AssetFileDef::filename); }
   std::string_view tensor() const {
-    return TensorInfoView(asset_.message(detail::pb::AssetFileDef::tensor_info)).name();
+    return detail::make_view<TensorInfoView>(asset_.message(detail::pb::AssetFileDef::tensor_info)).name();
   }
 
  private:
+  friend struct detail::Access;
+
+  // An `AssetFileDef`.
+  explicit AssetView(const detail::Cursor& asset) : asset_(asset) {}
+
   detail::Cursor asset_;
 };
 
@@ -35,10 +38,6 @@ class AssetView {
 class MetaGraphView {
  public:
   MetaGraphView() = default;
-  /// Internal: a `MetaGraphDef`.
-  explicit MetaGraphView(const detail::Cursor& meta) : meta_(meta), graph_(meta.message(Fields::graph_def)) {}
-  /// Internal: a bare `GraphDef`.
-  explicit MetaGraphView(const GraphView& bare) : graph_(bare) {}
 
   GraphView graph() const { return graph_; }
   Repeated<std::string_view> tags() const { return detail::repeated<std::string_view>(info(), Info::tags); }
@@ -67,13 +66,20 @@ class MetaGraphView {
     return {def.text(Saver::filename_tensor_name), def.text(Saver::save_tensor_name), def.text(Saver::restore_op_name)};
   }
 
-  /// Internal: the `MetaGraphDef`, and its `MetaInfoDef`.
-  const detail::Cursor& message() const { return meta_; }
-  detail::Cursor info() const { return meta_.message(Fields::meta_info_def); }
-
  private:
+  friend struct detail::Access;
+
   using Fields = detail::pb::MetaGraphDef;
   using Info = detail::pb::MetaGraphDefMetaInfoDef;
+
+  // A `MetaGraphDef`.
+  explicit MetaGraphView(const detail::Cursor& meta)
+      : meta_(meta), graph_(detail::make_view<GraphView>(meta.message(Fields::graph_def))) {}
+  // A bare `GraphDef`.
+  explicit MetaGraphView(const GraphView& bare) : graph_(bare) {}
+  // The `MetaGraphDef`, and its `MetaInfoDef`.
+  const detail::Cursor& message() const { return meta_; }
+  detail::Cursor info() const { return meta_.message(Fields::meta_info_def); }
 
   detail::Cursor meta_;
   GraphView graph_;

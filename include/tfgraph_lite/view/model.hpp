@@ -40,7 +40,8 @@ class ModelView {
 
   /// The meta graph tagged exactly `serve`, else the first. For a GraphDef, one that holds only the graph.
   MetaGraphView default_meta_graph() const {
-    if (format_ == Format::graph_def) return MetaGraphView(GraphView(detail::Cursor(bytes_)));
+    if (format_ == Format::graph_def)
+      return detail::make_view<MetaGraphView>(detail::make_view<GraphView>(detail::Cursor(bytes_)));
     for (const MetaGraphView& meta : meta_graphs()) {
       std::size_t others = 0;  // TensorFlow compares tags as sets, so `serve` may come twice.
       for (const std::string_view tag : meta.tags()) others += tag == "serve" ? 0U : 1U;

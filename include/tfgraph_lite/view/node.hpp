@@ -46,10 +46,6 @@ struct InputTexts {
 class NodeView {
  public:
   NodeView() = default;
-  /// Internal: a `NodeDef` that has been checked.
-  explicit NodeView(const detail::Cursor& node) {
-    if (!read_usual(node.rest(), node.offset_of(node.rest().begin()))) *this = read_unusual(node);
-  }
 
   std::string_view name() const { return name_.text(); }
   std::string_view op() const { return op_.text(); }
@@ -70,7 +66,8 @@ class NodeView {
       if (!detail::read_usual_key(entry, entry_key)) return detail::find_attr(message(), Fields::attr, key);
       if (entry_key.text() == key) found = entry;
     }
-    return found.empty() ? AttrView() : AttrView(detail::Cursor(found, message().offset_of(found.begin())));
+    return found.empty() ? AttrView()
+                         : detail::make_view<AttrView>(detail::Cursor(found, message().offset_of(found.begin())));
   }
   /// The attrs as stored, so a key may come twice: the last counts.
   Repeated<AttrView> attrs() const { return detail::repeated<AttrView>(message(), Fields::attr); }
@@ -79,10 +76,18 @@ class NodeView {
   Bytes bytes() const { return bytes_; }
   std::uint64_t offset() const { return offset_; }
 
-  /// Internal: the `NodeDef`.
-  detail::Cursor message() const { return detail::Cursor(bytes_, offset_); }
+ private:
+  friend struct detail::Access;
 
-  /// Internal: reads a `NodeDef`'s own fields, in any order, into an empty view. If false, the cursor has the error.
+  using Fields = detail::pb::NodeDef;
+
+  // A `NodeDef` that has been checked.
+  explicit NodeView(const detail::Cursor& node) {
+    if (!read_usual(node.rest(), node.offset_of(node.rest().begin()))) *this = read_unusual(node);
+  }
+  // The `NodeDef`.
+  detail::Cursor message() const { return detail::Cursor(bytes_, offset_); }
+  // Reads a `NodeDef`'s own fields, in any order, into an empty view. If false, the cursor has the error.
   [[gnu::noinline]] bool read(detail::Cursor& node) {
     bytes_ = node.rest();
     offset_ = node.offset_of(bytes_.begin());
@@ -93,8 +98,7 @@ class NodeView {
     }
     return !node.failed();
   }
-
-  /// Internal: the fast path of `read`, for short fields in the order in which protobuf writes them.
+  // The fast path of `read`, for short fields in the order in which protobuf writes them.
   [[gnu::always_inline]] bool read_usual(Bytes node, std::uint64_t node_offset) {
     detail::ShortFields fields(node);
     if (!detail::kFastPaths || !fields.take(Fields::name, name_) || !fields.take(Fields::op, op_)) return false;
@@ -117,9 +121,6 @@ class NodeView {
     usual_attrs_ = node.end() + first_attr;
     return true;
   }
-
- private:
-  using Fields = detail::pb::NodeDef;
 
   [[gnu::noinline]] static NodeView read_unusual(detail::Cursor node) {
     NodeView view;

@@ -60,16 +60,6 @@ class ShapeView : public Range<detail::Sizes> {
  public:
   /// A shape of unknown rank.
   ShapeView() = default;
-  /// Internal: a `TensorShapeProto` that has been checked.
-  explicit ShapeView(const detail::Cursor& shape) : ShapeView(parse(shape).value_or({})) {}
-  /// Internal: checks a `TensorShapeProto`.
-  static Result<ShapeView> parse(const detail::Cursor& shape) {
-    detail::Sizes sizes(shape);
-    std::ptrdiff_t rank = 0;
-    for (std::int64_t size = 0; sizes.next(size);) ++rank;
-    if (Status status = sizes.status(); !status) return status.error();
-    return sizes.unknown_rank() ? ShapeView() : ShapeView(shape, rank);
-  }
 
   bool has_rank() const { return rank_ >= 0; }
   /// The number of dimensions, or -1 if that is unknown.
@@ -80,6 +70,19 @@ class ShapeView : public Range<detail::Sizes> {
   std::int64_t element_count() const { return has_rank() ? detail::product_of_sizes(*this) : -1; }
 
  private:
+  friend struct detail::Access;
+
+  // A `TensorShapeProto` that has been checked.
+  explicit ShapeView(const detail::Cursor& shape) : ShapeView(parse(shape).value_or({})) {}
+  // Checks a `TensorShapeProto`.
+  static Result<ShapeView> parse(const detail::Cursor& shape) {
+    detail::Sizes sizes(shape);
+    std::ptrdiff_t rank = 0;
+    for (std::int64_t size = 0; sizes.next(size);) ++rank;
+    if (Status status = sizes.status(); !status) return status.error();
+    return sizes.unknown_rank() ? ShapeView() : ShapeView(shape, rank);
+  }
+
   ShapeView(const detail::Cursor& shape, std::ptrdiff_t dimensions) : Range(detail::Sizes(shape)), rank_(dimensions) {}
 
   std::ptrdiff_t rank_ = -1;

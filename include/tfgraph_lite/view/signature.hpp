@@ -22,15 +22,6 @@ struct SparseNames {
 class TensorInfoView {
  public:
   TensorInfoView() = default;
-  /// Internal: a `TensorInfo`.
-  explicit TensorInfoView(const detail::Cursor& info) : info_(info) {
-    detail::Cursor walk = info;
-    for (detail::Field field; walk.next(field);) {
-      const bool is_encoding = field.number() == Fields::name || field.number() == Fields::coo_sparse ||
-                               field.number() == Fields::composite_tensor;
-      if (is_encoding && field.type() == detail::WireType::sized) encoding_.take_message(walk, field);
-    }
-  }
 
   TensorInfoKind kind() const {
     if (encoding_.field.number() == Fields::coo_sparse) return TensorInfoKind::sparse;
@@ -42,7 +33,7 @@ class TensorInfoView {
   /// Of unknown rank if none is stated.
   ShapeView shape() const {
     if (info_.last(detail::sized_tag(Fields::tensor_shape)).tag == 0) return {};
-    return ShapeView(info_.message(Fields::tensor_shape));
+    return detail::make_view<ShapeView>(info_.message(Fields::tensor_shape));
   }
 
   /// Empty unless it is sparse.
@@ -59,7 +50,20 @@ class TensorInfoView {
   }
 
  private:
+  friend struct detail::Access;
+  friend class SignatureTensorView;
+
   using Fields = detail::pb::TensorInfo;
+
+  // A `TensorInfo`.
+  explicit TensorInfoView(const detail::Cursor& info) : info_(info) {
+    detail::Cursor walk = info;
+    for (detail::Field field; walk.next(field);) {
+      const bool is_encoding = field.number() == Fields::name || field.number() == Fields::coo_sparse ||
+                               field.number() == Fields::composite_tensor;
+      if (is_encoding && field.type() == detail::WireType::sized) encoding_.take_message(walk, field);
+    }
+  }
 
   detail::Cursor member(TensorInfoKind wanted) const { return kind() == wanted ? encoding_.message : detail::Cursor(); }
 
@@ -71,13 +75,16 @@ class TensorInfoView {
 class SignatureTensorView : public TensorInfoView {
  public:
   SignatureTensorView() = default;
-  /// Internal: an entry of a map from strings to `TensorInfo`s.
-  explicit SignatureTensorView(const detail::Cursor& entry)
-      : TensorInfoView(entry.message(detail::MapEntry::value)), key_(entry.text(detail::MapEntry::key)) {}
 
   std::string_view key() const { return key_; }
 
  private:
+  friend struct detail::Access;
+
+  // An entry of a map from strings to `TensorInfo`s.
+  explicit SignatureTensorView(const detail::Cursor& entry)
+      : TensorInfoView(entry.message(detail::MapEntry::value)), key_(entry.text(detail::MapEntry::key)) {}
+
   std::string_view key_;
 };
 
@@ -85,9 +92,6 @@ class SignatureTensorView : public TensorInfoView {
 class SignatureView {
  public:
   SignatureView() = default;
-  /// Internal: an entry of `signature_def`.
-  explicit SignatureView(const detail::Cursor& entry)
-      : signature_(entry.message(detail::MapEntry::value)), key_(entry.text(detail::MapEntry::key)) {}
 
   std::string_view key() const { return key_; }
   std::string_view method_name() const { return signature_.text(Fields::method_name); }
@@ -102,7 +106,13 @@ class SignatureView {
   bool is_internal() const { return key_ == detail::kInitOpSignature || key_ == detail::kTrainOpSignature; }
 
  private:
+  friend struct detail::Access;
+
   using Fields = detail::pb::SignatureDef;
+
+  // An entry of `signature_def`.
+  explicit SignatureView(const detail::Cursor& entry)
+      : signature_(entry.message(detail::MapEntry::value)), key_(entry.text(detail::MapEntry::key)) {}
 
   detail::Cursor signature_;
   std::string_view key_;

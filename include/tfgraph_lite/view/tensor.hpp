@@ -81,27 +81,6 @@ struct Payloads {
 class TensorView {
  public:
   TensorView() = default;
-  /// Internal: a `TensorProto` that has been checked.
-  explicit TensorView(const detail::Cursor& tensor) : TensorView(parse(tensor).value_or({})) {}
-  /// Internal: checks a `TensorProto`'s fields and shape.
-  static Result<TensorView> parse(const detail::Cursor& tensor) {
-    using T = detail::pb::TensorProto;
-    TensorView view;
-    view.tensor_ = tensor;
-    detail::Oneof shape;
-    detail::Cursor walk = tensor;
-    for (detail::Field field; walk.next(field);) {
-      if (field.tag == detail::varint_tag(T::dtype)) view.dtype_ = static_cast<DType>(field.value);
-      if (field.tag == detail::sized_tag(T::tensor_shape)) shape.take_message(walk, field);
-      if (field.tag != detail::sized_tag(T::tensor_content)) continue;
-      if (!field.body.empty() || !view.is_left_out()) view.content_ = field.body;
-    }
-    if (walk.failed()) return walk.error();
-    const Result<ShapeView> checked = ShapeView::parse(shape.message);
-    if (!checked) return checked.error();
-    view.shape_ = *checked;
-    return view;
-  }
 
   DType dtype() const { return dtype_; }
   ShapeView shape() const { return shape_; }
@@ -115,10 +94,33 @@ class TensorView {
     return Range<detail::Payloads>({is_left_out() ? detail::Cursor() : tensor_});
   }
 
-  /// Internal: the `TensorProto`.
+ private:
+  friend struct detail::Access;
+
+  // A `TensorProto` that has been checked.
+  explicit TensorView(const detail::Cursor& tensor) : TensorView(parse(tensor).value_or({})) {}
+  // Checks a `TensorProto`'s fields and shape.
+  static Result<TensorView> parse(const detail::Cursor& tensor) {
+    using T = detail::pb::TensorProto;
+    TensorView view;
+    view.tensor_ = tensor;
+    detail::Oneof shape;
+    detail::Cursor walk = tensor;
+    for (detail::Field field; walk.next(field);) {
+      if (field.tag == detail::varint_tag(T::dtype)) view.dtype_ = static_cast<DType>(field.value);
+      if (field.tag == detail::sized_tag(T::tensor_shape)) shape.take_message(walk, field);
+      if (field.tag != detail::sized_tag(T::tensor_content)) continue;
+      if (!field.body.empty() || !view.is_left_out()) view.content_ = field.body;
+    }
+    if (walk.failed()) return walk.error();
+    const Result<ShapeView> checked = detail::Access::parse<ShapeView>(shape.message);
+    if (!checked) return checked.error();
+    view.shape_ = *checked;
+    return view;
+  }
+  // The `TensorProto`.
   const detail::Cursor& message() const { return tensor_; }
 
- private:
   detail::Cursor tensor_;
   ShapeView shape_;
   Bytes content_;

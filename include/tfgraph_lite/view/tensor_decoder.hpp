@@ -16,11 +16,11 @@ inline constexpr std::int64_t kMaxTensorElements = (std::int64_t{1} << 59) - 1;
 
 /// A tensor's sizes. As in TensorFlow, `unknown_rank` means nothing here.
 inline Range<Sizes> tensor_sizes(const TensorView& tensor) {
-  return Range<Sizes>(Sizes(tensor.message().message(pb::TensorProto::tensor_shape)));
+  return Range<Sizes>(Sizes(message_of(tensor).message(pb::TensorProto::tensor_shape)));
 }
 
 inline Error tensor_error(Errc code, const TensorView& tensor) {
-  return Error(code, tensor.message().offset_of(tensor.message().rest().begin()));
+  return Error(code, message_of(tensor).offset_of(message_of(tensor).rest().begin()));
 }
 
 /// The number of elements that a tensor's values must fill.
@@ -77,11 +77,11 @@ class NumberDecoder {
       return content.size() == size_ * format_.size() ? Errc::ok : Errc::bad_tensor;
     }
     if (format_.field == PayloadField::float8_val) {  // Not a repeated field: the last one counts.
-      enter(tensor.message().last(sized_tag(pb::TensorProto::float8_val)).body);
+      enter(message_of(tensor).last(sized_tag(pb::TensorProto::float8_val)).body);
       return Errc::ok;
     }
     is_varint_ = !format_.is_float() || format_.field == PayloadField::half_val;
-    runs_.tensor = tensor.message();
+    runs_.tensor = message_of(tensor);
     for (NumberDecoder probe = *this; probe.next_run();) {
       if (const Errc code = probe.check_run(); code != Errc::ok) return code;
     }
@@ -155,7 +155,7 @@ class StringDecoder {
     StringDecoder decoder;
     decoder.size_ = *count;
     if (tensor.content().empty()) {
-      decoder.typed_ = {tensor.message(), pb::TensorProto::string_val};
+      decoder.typed_ = {message_of(tensor), pb::TensorProto::string_val};
     } else if (*count != 0 && !decoder.start(tensor.content())) {
       return tensor_error(Errc::bad_tensor, tensor);
     }

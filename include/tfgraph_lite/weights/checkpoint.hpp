@@ -25,8 +25,6 @@ class Checkpoint {
  public:
   /// A checkpoint with no variables.
   Checkpoint();
-  /// Internal.
-  explicit Checkpoint(detail::Bundle bundle);
 
   /// The `.index` file, or the first file of a V1 checkpoint. Empty for a checkpoint in memory.
   const std::string& path() const&;
@@ -57,6 +55,10 @@ class Checkpoint {
   class Expiring;
 
  private:
+  friend struct detail::Access;
+
+  explicit Checkpoint(detail::Bundle bundle);
+
   std::shared_ptr<const detail::Bundle> bundle_;
 };
 

@@ -21,7 +21,7 @@ inline Result<Checkpoint> make_checkpoint(Bundle bundle, Bytes index_file, const
   Result<BundleIndex> index = read_bundle_index(index_file, limits);
   if (!index) return with_path(index.error(), bundle.files.index);
   bundle.index = std::move(*index);
-  return Checkpoint(std::move(bundle));
+  return Access::make<Checkpoint>(std::move(bundle));
 }
 
 inline Checkpoint make_v1_checkpoint(const std::string& path, V1IndexBuilder& builder) {
@@ -29,7 +29,7 @@ inline Checkpoint make_v1_checkpoint(const std::string& path, V1IndexBuilder& bu
   bundle.files.index = path;
   bundle.index.variables = builder.take_variables();
   bundle.v1_files = builder.take_files();
-  return Checkpoint(std::move(bundle));
+  return Access::make<Checkpoint>(std::move(bundle));
 }
 
 /// `path` is the only file, or any one of the shards.

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tfgraph_lite/ops/tensor_type.hpp"
@@ -35,8 +36,15 @@ struct Variable {
   std::string key;
   /// No size is unknown, and their product fits.
   TensorType type;
-  /// Internal.
-  detail::VariableStorage storage;
+
+  Variable() = default;
+  Variable(std::string variable_key, TensorType variable_type = {})
+      : key(std::move(variable_key)), type(std::move(variable_type)) {}
+
+ private:
+  friend struct detail::Access;
+
+  detail::VariableStorage storage_;
 };
 
 }  // namespace tfgraph_lite

@@ -75,7 +75,7 @@ class Items {
   bool next(T& value) {
     if constexpr (!kIsText) {
       if (number_ == kSelf) {
-        value = T(cursor_);
+        value = make_view<T>(cursor_);
         *this = Items();
         return true;
       }
@@ -85,7 +85,7 @@ class Items {
       if constexpr (kIsText) {
         value = field.text();
       } else {
-        value = T(cursor_.element(field));
+        value = make_view<T>(cursor_.element(field));
       }
       return true;
     }

@@ -114,7 +114,7 @@ class Program {
   std::uint8_t entries_of(const Site& site) const {
     return site.body == 0 ? node_entries_[site.node.id()] : bodies[site.body].entries;
   }
-  Cursor object_graph() const { return meta_graph.message().message(pb::MetaGraphDef::object_graph_def); }
+  Cursor object_graph() const { return message_of(meta_graph).message(pb::MetaGraphDef::object_graph_def); }
 
  private:
   template <class Take>
@@ -217,7 +217,7 @@ class Program {
 
   // Gradients, stand-ins that an optimiser may swap in, and functions that share a name.
   void mark_unseen_calls() {
-    const Cursor library = meta_graph.graph().message().message(pb::GraphDef::library);
+    const Cursor library = message_of(meta_graph.graph()).message(pb::GraphDef::library);
     for (const Cursor& gradient : repeated<Cursor>(library, pb::FunctionDefLibrary::gradient)) {
       bodies[body_named(gradient.text(pb::GradientDef::gradient_func))].has_unseen_calls = true;
     }

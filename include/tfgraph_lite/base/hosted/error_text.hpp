@@ -65,24 +65,27 @@ class OwnedErrorText : public ErrorText {
   std::string path_, node_, cause_;
 };
 
+inline Error with_text(const Error& error, const ErrorText& text) {
+  return Access::make<Error>(error, OwnedErrorText::make(text));
+}
+
 }  // namespace detail
 
 /// `error`, with its cause in other words: lower case, no full stop, and any remedy after a semicolon.
 inline Error with_cause(const Error& error, std::string_view cause) {
-  return {error, detail::OwnedErrorText::make({error.path(), error.node(), cause})};
+  return detail::with_text(error, {error.path(), error.node(), cause});
 }
 
 /// `error`, blaming a file unless it already blames one.
 inline Error with_path(const Error& error, std::string_view path) {
-  return {error,
-          detail::OwnedErrorText::make({error.path().empty() ? path : error.path(), error.node(), error.cause()})};
+  return detail::with_text(error, {error.path().empty() ? path : error.path(), error.node(), error.cause()});
 }
 
 namespace detail {
 
 /// `error`, blaming a node.
 inline Error with_node(const Error& error, std::string_view node) {
-  return {error, OwnedErrorText::make({error.path(), node, error.cause()})};
+  return with_text(error, {error.path(), node, error.cause()});
 }
 
 /// An error whose cause is `concat(parts...)`.

@@ -102,7 +102,7 @@ class Captures {
     const std::string_view name = saved.text(pb::SavedVariable::name);
     const NodeRef variable = graph_.add(is_valid_name(name) ? name : "Variable", "VarHandleOp");
     variable.set_attr("dtype", static_cast<DType>(saved.varint(pb::SavedVariable::dtype)));
-    variable.set_attr("shape", ShapeView(saved.message(pb::SavedVariable::shape)));
+    variable.set_attr("shape", make_view<ShapeView>(saved.message(pb::SavedVariable::shape)));
     bind(id, variable.output());
     return variable.output();
   }

@@ -15,7 +15,8 @@ namespace tfgraph_lite::detail {
 class StrippedDefaults {
  public:
   explicit StrippedDefaults(const Model& model)
-      : are_stripped_(model.meta_graph().info().varint(pb::MetaGraphDefMetaInfoDef::stripped_default_attrs) != 0) {
+      : are_stripped_(meta_info_of(model.meta_graph()).varint(pb::MetaGraphDefMetaInfoDef::stripped_default_attrs) !=
+                      0) {
     for (const Cursor& op : op_list_of(model)) {
       if (const OpDef* builtin = builtin_op(op.text(pb::OpDef::name))) learn(*builtin, decode_op_def(op));
     }

@@ -166,7 +166,7 @@ class Instantiation {
         for (const std::string& input : expand(fields.field().text())) fields.insert().sized(Fields::input, input);
         fields.drop();
       } else if (fields.is(Fields::attr)) {
-        const AttrView attr(fields.element());
+        const auto attr = make_view<AttrView>(fields.element());
         if (attr.kind() != AttrKind::placeholder && attr.element_kind() != AttrKind::func) continue;
         fields.insert().entry(Fields::attr, attr.key(), encode(filled(attr)));
         fields.drop();
@@ -199,7 +199,7 @@ class Instances {
     Workspace& space = *Handles::body(graph).space;
     const std::vector<AttrView> given = call.key.empty() ? caller.attrs() : unique_entries(call.ref.attrs());
     const FunctionView function = space.program.function(space.program.find(call.function));
-    const OpDef signature = decode_op_def(function.signature());
+    const OpDef signature = decode_op_def(op_def_of(function));
     Encoder key;
     key.sized(1, call.function);
     for (const AttrView& attr : given) {

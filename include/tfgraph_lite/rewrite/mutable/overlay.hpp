@@ -106,7 +106,7 @@ class Overlay {
 
   // Attrs.
 
-  NodeView stored(NodeId id) const { return NodeView(Cursor(nodes[id].stored)); }
+  NodeView stored(NodeId id) const { return make_view<NodeView>(Cursor(nodes[id].stored)); }
 
   const AttrEdit* edit_of(NodeId id, std::string_view key) const {
     for (const AttrEdit& edit : nodes[id].edits) {
@@ -116,7 +116,7 @@ class Overlay {
   }
 
   static AttrView view_of(const AttrEdit& edit) {
-    return edit.value != nullptr ? AttrView(edit.key, Cursor(edit.value->skeleton())) : AttrView();
+    return edit.value != nullptr ? make_view<AttrView>(edit.key, Cursor(edit.value->skeleton())) : AttrView();
   }
 
   AttrView stated_attr(NodeId id, std::string_view key) const {

@@ -31,7 +31,7 @@ inline Error in_function(const Error& error, std::string_view function) {
 
 /// Whether a function has attrs or lists, so that its edges are known only once a call gives those.
 inline bool is_template(const FunctionView& function) {
-  if (function.signature().last(sized_tag(pb::OpDef::attr)).tag != 0) return true;
+  if (op_def_of(function).last(sized_tag(pb::OpDef::attr)).tag != 0) return true;
   for (const NodeView& node : function.nodes()) {
     for (const std::string_view input : node.inputs()) {
       const bool is_whole_list = contains(input, ":") && input.find(':') == input.rfind(':');

@@ -36,7 +36,7 @@ inline void keep_what_the_meta_graph_names(const MutableGraph& graph, const Draf
     if (const TensorRef tensor = graph.find_tensor(name)) graph.mark_fed(tensor.node());
   };
   const MetaGraphView& meta = draft.skeleton().meta_graph();
-  for (const Cursor& entry : repeated<Cursor>(meta.message(), Meta::signature_def)) {
+  for (const Cursor& entry : repeated<Cursor>(message_of(meta), Meta::signature_def)) {
     for (const Cursor& input : repeated<Cursor>(entry.message(MapEntry::value), pb::SignatureDef::inputs)) {
       for (const std::string_view name :
            NameList::of(draft, input, MessageId::signature_def_inputs_entry, NameKind::node))

@@ -139,7 +139,7 @@ class FunctionWriter {
     out.sized(Fields::name, body_.name);
     add_parameters(Fields::input_arg, body_.arguments, out);
     add_parameters(Fields::output_arg, body_.results, out);
-    Cursor stored = body_.function.signature();
+    Cursor stored = op_def_of(body_.function);
     for (Field field; stored.next(field);) {
       if (field.number() > Fields::output_arg && field.number() != Fields::control_output)
         out.raw(field.whole().text());
@@ -149,7 +149,7 @@ class FunctionWriter {
   }
 
   void add_parameters(std::uint32_t number, const std::vector<Parameter>& parameters, Encoder& out) const {
-    const Repeated<std::string_view> encoded = repeated<std::string_view>(body_.function.signature(), number);
+    const Repeated<std::string_view> encoded = repeated<std::string_view>(op_def_of(body_.function), number);
     const std::vector<std::string_view> stored(encoded.begin(), encoded.end());
     for (const Parameter& parameter : parameters) {
       const std::string_view old = stored[parameter.stored_index];
@@ -173,7 +173,7 @@ class FunctionWriter {
 
   void restate_shapes(Splicer& function) const {
     std::vector<Shape> stored, shapes;
-    if (const Result<Repeated<ShapeView>> views = AttrView(function.element()).as_shapes()) {
+    if (const Result<Repeated<ShapeView>> views = make_view<AttrView>(function.element()).as_shapes()) {
       for (const ShapeView& view : *views) stored.emplace_back(view);
     }
     stored.resize(stored_inputs_);

@@ -64,7 +64,7 @@ class PrunePlan {
   }
   bool keeps_object_graph() const {
     const bool is_only_signatures = options_.outputs.empty() && options_.collections.empty() && options_.inputs.empty();
-    const bool has_one = model_.meta_graph().message().last(sized_tag(pb::MetaGraphDef::object_graph_def)).tag != 0;
+    const bool has_one = message_of(model_.meta_graph()).last(sized_tag(pb::MetaGraphDef::object_graph_def)).tag != 0;
     return options_.keep_object_graph && options_.keep_saver && is_only_signatures && has_one;
   }
 
@@ -127,7 +127,7 @@ class PrunePlan {
   Status add_signature(std::string_view key) {
     if (const Result<SignatureView> known = model_.signature_named(key); !known) return known.error();
     Cursor signature;
-    for (const Cursor& entry : repeated<Cursor>(model_.meta_graph().message(), Meta::signature_def)) {
+    for (const Cursor& entry : repeated<Cursor>(message_of(model_.meta_graph()), Meta::signature_def)) {
       if (key_of(entry) == key) signature = entry.message(MapEntry::value);
     }
     if (cuts_.empty()) need(NameList::of(draft_, signature, MessageId::signature_def, NameKind::node));

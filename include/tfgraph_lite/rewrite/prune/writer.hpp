@@ -18,7 +18,7 @@ class PruneWriter final : NameWalker {
       : draft_(draft), graph_(draft.skeleton().graph()), plan_(plan), keeps_object_graph_(plan.keeps_object_graph()) {}
 
   Result<Draft> run() {
-    const Cursor& meta_graph = draft_.skeleton().meta_graph().message();
+    const Cursor& meta_graph = message_of(draft_.skeleton().meta_graph());
     for (const std::uint32_t number : {Meta::signature_def, Meta::collection_def}) {
       for (const Cursor& entry : repeated<Cursor>(meta_graph, number)) {
         last_entries_[{number, key_of(entry)}] = entry.rest().begin();
@@ -80,7 +80,7 @@ class PruneWriter final : NameWalker {
 
   // At a node's attr. A colocation with a node that is gone would stop the import.
   void change_colocation(Splicer& fields) const {
-    const AttrView attr(fields.element());
+    const auto attr = make_view<AttrView>(fields.element());
     const Result<Repeated<std::string_view>> groups = attr.as_strings();
     if (attr.key() != "_class" || !groups) return;
     std::vector<std::string_view> left;
@@ -112,7 +112,7 @@ class PruneWriter final : NameWalker {
     while (library.next()) {
       const Cursor item = library.element();
       std::optional<std::string_view> name;
-      if (library.is(Fields::function)) name = FunctionView(item).name();
+      if (library.is(Fields::function)) name = make_view<FunctionView>(item).name();
       if (library.is(Fields::gradient)) name = item.text(pb::GradientDef::function_name);
       if (library.is(Fields::registered_gradients)) name = item.text(pb::RegisteredGradient::gradient_func);
       if (name && !plan_.keeps_function(*name)) library.drop();
@@ -141,7 +141,8 @@ class PruneWriter final : NameWalker {
     } else if (entry.is_changed()) {
       const Patchwork changed = entry.finish();
       const Cursor left(changed.skeleton());
-      const bool is_emptied = is_signature ? SignatureView(left).outputs().empty() : is_empty(CollectionView(left));
+      const bool is_emptied =
+          is_signature ? make_view<SignatureView>(left).outputs().empty() : is_empty(make_view<CollectionView>(left));
       if (!is_emptied) meta.insert().sized(meta.field().number(), changed);
       meta.drop();
     }
@@ -152,7 +153,7 @@ class PruneWriter final : NameWalker {
   }
 
   bool change_signature(Splicer& entry) {
-    const SignatureView signature(entry.stored());
+    const auto signature = make_view<SignatureView>(entry.stored());
     if (!signature.is_internal() && !plan_.keeps_signature(signature.key())) return false;
     if (signature.key() == kInitOpSignature && hinders_loading(signature)) return false;
     const Patchwork new_inputs = signature.is_internal() ? Patchwork() : cuts_missing_from(signature);

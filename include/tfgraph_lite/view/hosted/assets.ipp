@@ -15,7 +15,7 @@ TFGRAPH_LITE_DEFINE std::vector<AssetView> assets_of(const MetaGraphView& meta_g
   std::vector<AssetView> all(listed.begin(), listed.end());
   for (const AnyView& any : meta_graph.collection("saved_model_assets").anys()) {
     const Cursor asset(any.value());
-    if (verify_message(asset, MessageId::asset_file_def)) all.emplace_back(asset);
+    if (verify_message(asset, MessageId::asset_file_def)) all.push_back(make_view<AssetView>(asset));
   }
   return all;
 }

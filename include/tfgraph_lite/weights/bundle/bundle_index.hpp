@@ -75,7 +75,7 @@ inline Error too_many_rows(const Limits& limits) {
 
 inline bool read_bundle_entry(std::string_view value, Variable& variable) {
   using E = pb::BundleEntryProto;
-  VariableStorage& storage = variable.storage;
+  VariableStorage& storage = Access::storage(variable);
   Cursor entry{Bytes(value)};
   if (!read_variable_shape(entry.message(E::shape), variable.type.shape)) return false;
   for (Field field; entry.next(field);) {
@@ -98,14 +98,15 @@ inline Status check_disjoint(const BundleIndex& index) {
   std::vector<const Variable*> stored;
   for (const std::vector<Variable>* rows : {&index.variables, &index.slices}) {
     for (const Variable& row : *rows) {
-      if (row.storage.size != 0 && row.storage.slices.empty()) stored.push_back(&row);
+      if (Access::storage(row).size != 0 && Access::storage(row).slices.empty()) stored.push_back(&row);
     }
   }
   std::sort(stored.begin(), stored.end(), [](const Variable* a, const Variable* b) {
-    return std::pair(a->storage.shard, a->storage.offset) < std::pair(b->storage.shard, b->storage.offset);
+    return std::pair(Access::storage(*a).shard, Access::storage(*a).offset) <
+           std::pair(Access::storage(*b).shard, Access::storage(*b).offset);
   });
   for (std::size_t i = 1; i < stored.size(); ++i) {
-    const VariableStorage &before = stored[i - 1]->storage, &after = stored[i]->storage;
+    const VariableStorage &before = Access::storage(*stored[i - 1]), &after = Access::storage(*stored[i]);
     if (before.shard != after.shard || before.offset + before.size <= after.offset) continue;
     return variable_error(Errc::bad_checkpoint, stored[i]->key, "it overlaps ", in_quotes(stored[i - 1]->key));
   }
@@ -123,7 +124,7 @@ inline Result<BundleIndex> read_bundle_index(Bytes file, const Limits& limits) {
     if (index.variables.size() + index.slices.size() >= limits.max_nodes) return too_many_rows(limits);
     Variable& row = (table.key().front() == '\0' ? index.slices : index.variables).emplace_back();
     row.key = table.key();
-    if (!read_bundle_entry(table.value(), row) || row.storage.shard >= index.shard_count) {
+    if (!read_bundle_entry(table.value(), row) || Access::storage(row).shard >= index.shard_count) {
       return variable_error(Errc::bad_checkpoint, row.key, "its entry in the index is damaged");
     }
   }

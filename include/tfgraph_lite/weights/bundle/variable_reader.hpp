@@ -45,7 +45,7 @@ class VariableReader {
     size_ = static_cast<std::uint64_t>(product_of_sizes(shape_of_slice(wanted))) * dtype_size(variable_.type.dtype);
     runs_ = RunMerger(std::move(wanted));
     const std::vector<Slice> whole(1);
-    for (const Slice& stored : is_sliced() ? variable_.storage.slices : whole) {
+    for (const Slice& stored : is_sliced() ? Access::storage(variable_).slices : whole) {
       if (Status status = add_slice(stored); !status) return status;
     }
     const bool is_complete =
@@ -85,7 +85,7 @@ class VariableReader {
   };
 
   bool is_string() const { return variable_.type.dtype == DType::string; }
-  bool is_sliced() const { return !variable_.storage.slices.empty(); }
+  bool is_sliced() const { return !Access::storage(variable_).slices.empty(); }
 
   Error index_error(Errc code, std::string_view cause) const {
     return with_path(variable_error(code, variable_.key, cause), bundle_.files.index);
@@ -117,7 +117,7 @@ class VariableReader {
     if (row == nullptr) return index_error(Errc::bad_checkpoint, "one of its slices is missing from the index");
     if (++uses_of_row_[row->key] > 1) return index_error(Errc::bad_checkpoint, "it lists a slice twice");
     if (row->type.dtype != variable_.type.dtype || row->type.shape.sizes() != shape_of_slice(slice) ||
-        !(row == &variable_ || row->storage.slices.empty())) {
+        !(row == &variable_ || Access::storage(*row).slices.empty())) {
       return index_error(Errc::bad_checkpoint, "one of its slices has the wrong dtype or shape");
     }
     runs_.add(slice);
@@ -125,7 +125,7 @@ class VariableReader {
   }
 
   Status add_v1_slice(const Slice& as_listed, const Slice& resolved) {
-    const VariableStorage& storage = variable_.storage;
+    const VariableStorage& storage = Access::storage(variable_);
     if (storage.slice_files.empty()) return index_error(Errc::bad_argument, "it belongs to another checkpoint");
     const std::size_t number = storage.slice_files[distance(storage.slices.data(), &as_listed)];
     if (number >= bundle_.v1_files.size()) return index_error(Errc::bad_argument, "it belongs to another checkpoint");
@@ -151,7 +151,7 @@ class VariableReader {
   }
 
   Status add_piece(const Variable& row) {
-    const VariableStorage& storage = row.storage;
+    const VariableStorage& storage = Access::storage(row);
     const auto count = static_cast<std::uint64_t>(product_of_sizes(row.type.shape.sizes()));
     if (!is_string() && storage.size != count * dtype_size(row.type.dtype)) {
       return index_error(Errc::bad_checkpoint, concat(storage.size, " bytes do not fit its dtype and shape"));

@@ -81,7 +81,7 @@ class V1IndexBuilder {
     if (!is_new && variable.type != type) return damaged("it is listed twice, with different dtypes or shapes");
     variable.key = key;
     variable.type = type;
-    VariableStorage& storage = variable.storage;
+    VariableStorage& storage = Access::storage(variable);
     for (Field field; entry.next(field);) {
       if (field.tag != sized_tag(E::slice)) continue;
       if (++slice_count_ > limits_.max_nodes) return too_many_rows(limits_);
