@@ -44,21 +44,25 @@ struct Reading {
 
 class Auditor {
  public:
-  Auditor(const Program& program, const Reading& reading, Audit& report)
+  /// `graphs` are the program's, by body.
+  Auditor(const Program& program, Span<const OwnedGraph> graphs, const Reading& reading, Audit& report)
       : program_(program),
+        graphs_(graphs),
         reading_(reading),
-        origins_(program, reading.format == Format::saved_model),
+        entries_(program, graphs[kTopLevel]),
+        origins_(program, graphs, entries_, reading.format == Format::saved_model),
         report_(report) {
-    for (const std::string_view tag : program.meta_graph.tags()) {
+    for (const std::string_view tag : program.meta_graph().tags()) {
       if (tags_.size() < kMostTags) tags_.push_back(excerpt(tag));
     }
   }
 
   void run() {
-    for (std::size_t body = 0; body < program_.bodies.size(); ++body) {
-      for (const Node& node : program_.bodies[body].graph.nodes()) audit_node({body, node});
+    for (BodyId body = 0; body < graphs_.size(); ++body) {
+      function_ = program_.function(body).name();
+      for (const Node& node : graphs_[body].nodes()) audit_node({body, node});
     }
-    for (const AssetView& asset : assets_of(program_.meta_graph)) {
+    for (const AssetView& asset : assets_of(program_.meta_graph())) {
       if (!leaves_folder(asset.filename())) continue;
       report_.findings.push_back(
           {Capability::read_files, "AssetFileDef", excerpt(asset.tensor()), {}, tags_, excerpt(asset.filename())});
@@ -69,13 +73,13 @@ class Auditor {
   static constexpr std::size_t kMostTags = 8;
 
   void add(std::vector<Finding>& list, const Site& site, const Risk& risk, std::string_view argument) const {
-    list.push_back({risk.capability, std::string(risk.op), excerpt(site.node.name()),
-                    excerpt(program_.bodies[site.body].name), tags_, excerpt(argument)});
+    list.push_back({risk.capability, std::string(risk.op), excerpt(site.node.name()), excerpt(function_), tags_,
+                    excerpt(argument)});
   }
 
   // An ordinary file that is read as another container has nodes too, but their ops are not names.
   void note_if_unknown(std::string_view op) {
-    const OpOrigin origin = program_.ops.origin(op);
+    const OpOrigin origin = program_.ops().origin(op);
     if (origin == OpOrigin::builtin || origin == OpOrigin::function) return;
     const bool is_name = !op.empty() && op.front() >= 'A' && op.front() <= 'z';
     if (is_name || reading_.is_loaded_format) report_.unknown_ops.push_back(excerpt(op));
@@ -84,18 +88,17 @@ class Auditor {
   void audit_node(const Site& site) {
     note_if_unknown(site.node.op());
     for (const Risk& risk : risks_of(site.node.op())) audit_risk(site, risk);
-    for_each_named_function(site.node.view().attrs(), [&](std::string_view name, auto) {  // It may name an op.
-      note_if_unknown(name);
-      for (const Risk& risk : risks_of(name)) add(report_.findings, site, risk, {});
-    });
+    for (const Call& call : program_.calls(site.node.view())) {  // An attr may name an op.
+      note_if_unknown(call.function);
+      for (const Risk& risk : risks_of(call.function)) add(report_.findings, site, risk, {});
+    }
   }
 
   void audit_risk(const Site& site, const Risk& risk) {
     const Origin argument = argument_of(site, risk);
     if (!is_used(risk.use, argument)) return;
     if (risk.use == Use::table && reads_no_foreign_file(site, argument)) return;
-    if (risk.use == Use::checkpoint && program_.entries_of(site) == 0)
-      return add(report_.dormant, site, risk, argument.text);
+    if (risk.use == Use::checkpoint && entries_.of(site) == 0) return add(report_.dormant, site, risk, argument.text);
     if (risk.use == Use::checkpoint && is_part_of_saver(site, risk, argument)) return;
     add(report_.findings, site, risk, argument.text);
   }
@@ -103,15 +106,15 @@ class Auditor {
   // The loader feeds an asset's path only while it sets the model up. Exports also keep copies of a table's set-up
   // function that nothing calls, and so nothing gives a path.
   bool reads_no_foreign_file(const Site& table, const Origin& path) const {
-    const unsigned entries = program_.entries_of(table);
+    const unsigned entries = entries_.of(table);
     return path.kind == Origin::asset ? (entries & kWithoutAssets) == 0
-                                      : entries == 0 && table.body != 0 && path.text.empty();
+                                      : entries == 0 && table.body != kTopLevel && path.text.empty();
   }
 
   // Only the saver's caller gives the filename tensor a value, and loading a model runs its restore op.
   bool is_part_of_saver(const Site& site, const Risk& risk, const Origin& path) {
     const unsigned allowed = risk.capability == Capability::write_files ? kSaving : kSaving | kRestoring;
-    if (path.kind != Origin::saver_path || (program_.entries_of(site) & ~allowed) != 0) return false;
+    if (path.kind != Origin::saver_path || (entries_.of(site) & ~allowed) != 0) return false;
     return risk.op != "MergeV2Checkpoints" || origins_.of_input(site, 0).kind == Origin::saver_path;
   }
 
@@ -120,7 +123,7 @@ class Auditor {
     for (std::size_t slot = 0; slot < inputs.size(); ++slot) {
       if (inputs[slot].name == risk.argument) return origins_.of_input(site, slot);
     }
-    const AttrView attr = risk.argument.empty() ? AttrView() : program_.ops.attr(site.node.view(), risk.argument);
+    const AttrView attr = risk.argument.empty() ? AttrView() : program_.ops().attr(site.node.view(), risk.argument);
     if (const Result<std::string_view> text = attr.as_string()) return {Origin::constant, *text, true};
     const Result<Repeated<std::string_view>> list = attr.as_strings();
     if (!list) return {Origin::unknown, {}};
@@ -131,18 +134,26 @@ class Auditor {
   }
 
   const Program& program_;
+  Span<const OwnedGraph> graphs_;
   const Reading& reading_;
+  Entries entries_;
   Origins origins_;
   Audit& report_;
   std::vector<std::string> tags_;
+  std::string_view function_;  // The one being audited.
 };
 
-inline Status audit_meta_graph(const Reading& reading, const Limits& limits, Audit& report,
+inline Status audit_meta_graph(const Model& model, const Reading& reading, Audit& report,
                                std::vector<std::string>& lambdas) {
-  Program program;
-  if (Status status = program.read(reading.meta_graph, limits); !status) return status;
-  Auditor(program, reading, report).run();
-  for (const Cursor& object : repeated<Cursor>(program.object_graph(), pb::SavedObjectGraph::nodes)) {
+  const Program program(model, reading.meta_graph);
+  std::vector<OwnedGraph> graphs;
+  for (BodyId body = 0; body < program.body_count(); ++body) {
+    const Result<OwnedGraph> graph = program.graph(body);
+    if (!graph) return graph.error();
+    graphs.push_back(*graph);
+  }
+  Auditor(program, graphs, reading, report).run();
+  for (const Cursor& object : repeated<Cursor>(object_graph_of(program), pb::SavedObjectGraph::nodes)) {
     find_lambda_layers(object.message(pb::SavedObject::user_object).text(pb::SavedUserObject::metadata), lambdas);
   }
   return {};
@@ -185,7 +196,7 @@ TFGRAPH_LITE_DEFINE Result<Audit> audit(const Model& model) {
   Audit report;
   std::vector<std::string> lambdas;
   for (const detail::audit::Reading& reading : detail::audit::all_readings(model)) {
-    const Status status = detail::audit::audit_meta_graph(reading, model.limits(), report, lambdas);
+    const Status status = detail::audit::audit_meta_graph(model, reading, report, lambdas);
     if (!status) return with_path(status.error(), model.path());
   }
   if (const Status status = detail::audit::read_keras_files(model, lambdas); !status) return status.error();

@@ -53,11 +53,11 @@ inline void count_nodes(const Model& model, Summary& summary) {
   const auto count = [&](const NodeView& node) {
     ++counts[node.op()];
     if (node.op() == "Const") {
-      const TensorView value = node.attr("value").as_tensor().value_or({});
-      add_tensor(summary.constants, value.dtype(), value.shape());
+      const Result<TensorView> value = node.attr("value").as_tensor();
+      add_tensor(summary.constants, value ? value->dtype() : DType::invalid, value ? value->shape() : ShapeView());
     } else if (is_variable_op(node.op())) {
-      add_tensor(summary.variables, node.attr("dtype").as_dtype().value_or({}),
-                 node.attr("shape").as_shape().value_or({}));
+      add_tensor(summary.variables, node.attr("dtype").as_dtype().value_or(DType::invalid),
+                 node.attr("shape").as_shape().value_or(ShapeView()));
     }
   };
   for (const NodeView& node : model.meta_graph().graph().nodes()) count(node);

@@ -64,11 +64,15 @@ class Program {
   /// The same for a node that is not stored, given its op and all of its attrs.
   std::vector<Call> calls(std::string_view op, Span<const AttrView> attrs) const;
 
-  /// The functions that TensorFlow may run on a node's behalf though the node does not call them: its custom gradient.
+  /// The functions that TensorFlow may run on a node's behalf though the node does not call them: its custom gradient,
+  /// and a function that has its op's name, which Python's loader prefers.
   std::vector<BodyId> companions(const NodeView& node) const;
   /// The same for a function: those that its own attrs name, its gradient, the other implementations of its interface,
   /// and others of its name.
   std::vector<BodyId> companions(BodyId function) const;
+  /// The functions that TensorFlow may pick by itself: gradients, implementations of an interface, and those whose
+  /// name another function or an op has too.
+  std::vector<BodyId> stand_ins() const;
   /// The functions that the object graph offers to Python, though no node need name them.
   std::vector<BodyId> object_functions() const;
 

@@ -161,6 +161,8 @@ TFGRAPH_LITE_DEFINE std::vector<Call> Program::calls(std::string_view op, Span<c
 
 TFGRAPH_LITE_DEFINE std::vector<BodyId> Program::companions(const NodeView& node) const {
   std::vector<BodyId> bodies;
+  const BodyId namesake = find(node.op());
+  if (namesake != kNoBody && data_->ops.origin(node.op()) != OpOrigin::function) bodies.push_back(namesake);
   if (data_->registered_gradients.empty()) return bodies;
   Data::add_all(data_->registered_gradients, node.op(), bodies);
   if (const Result<std::string_view> name = node.attr("_gradient_op_type").as_string()) {
@@ -182,6 +184,20 @@ TFGRAPH_LITE_DEFINE std::vector<BodyId> Program::companions(BodyId function) con
   Data::add_group(data_->by_name, view.name(), function, bodies);
   if (const Result<std::string_view> api = view.attr("api_implements").as_string()) {
     Data::add_group(data_->by_interface, *api, function, bodies);
+  }
+  return bodies;
+}
+
+TFGRAPH_LITE_DEFINE std::vector<BodyId> Program::stand_ins() const {
+  std::vector<BodyId> bodies;
+  for (const Data::Names* names : {&data_->gradients, &data_->registered_gradients, &data_->by_interface}) {
+    for (const auto& [name, body] : *names) {
+      if (body != kNoBody) bodies.push_back(body);
+    }
+  }
+  for (const auto& [name, body] : data_->by_name) {
+    if (find(name) != body) bodies.insert(bodies.end(), {find(name), body});
+    if (data_->ops.origin(name) != OpOrigin::function) bodies.push_back(body);
   }
   return bodies;
 }

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tfgraph_lite/analyze/audit/program.hpp"
+#include "tfgraph_lite/analyze/audit/entries.hpp"
 #include "tfgraph_lite/view/hosted/assets.hpp"
 #include "tfgraph_lite/view/tensor_values.hpp"
 
@@ -36,16 +36,22 @@ struct Origin {
 
 class Origins {
  public:
-  /// Only a SavedModel has a folder of assets, and a loader that feeds their paths.
-  Origins(const Program& program, bool is_saved_model) : program_(program), captures_(program.bodies.size()) {
+  /// `graphs` are the program's, by body. Only a SavedModel has a folder of assets, and a loader that feeds their
+  /// paths.
+  Origins(const Program& program, Span<const OwnedGraph> graphs, const Entries& entries, bool is_saved_model)
+      : program_(program), graphs_(graphs), entries_(entries), callers_(graphs.size()) {
     if (is_saved_model) read_assets();
-    for (const SignatureView& signature : program.meta_graph.signatures()) {
+    for (const SignatureView& signature : program.meta_graph().signatures()) {
       for (const SignatureTensorView& input : signature.inputs()) feed(input);
     }
-    feed(program.meta_graph.saver().filename_tensor, {Origin::saver_path, {}});
-    for (const Body& body : program.bodies) {
-      for (const Node& node : body.graph.nodes()) note_handle(node);
+    feed(program.meta_graph().saver().filename_tensor, {Origin::saver_path, {}});
+    for (BodyId body = 0; body < graphs.size(); ++body) {
+      for (const Node& node : graphs[body].nodes()) {
+        note_handle(node);
+        if (graphs.size() > 1) note_calls({body, node});
+      }
     }
+    note_unseen_calls();
     read_captures(is_saved_model);
   }
 
@@ -68,8 +74,8 @@ class Origins {
 
   // Whatever the file says that a fed tensor is, it is not.
   void feed(std::string_view tensor, const Origin& origin) {
-    const Edge fed = program_.graph().find_tensor(tensor);
-    if (fed.node && fed.port == 0) remember({0, fed.node}) = origin;
+    const Edge fed = graphs_[kTopLevel].find_tensor(tensor);
+    if (fed.node && fed.port == 0) remember({kTopLevel, fed.node}) = origin;
   }
 
   void feed(const TensorInfoView& input) {
@@ -79,15 +85,31 @@ class Origins {
 
   // The loader ignores the collection unless `asset_file_def` is empty.
   void read_assets() {
-    const Repeated<AssetView> listed = program_.meta_graph.assets();
+    const Repeated<AssetView> listed = program_.meta_graph().assets();
     for (const AssetView& asset :
-         listed.empty() ? assets_of(program_.meta_graph) : std::vector<AssetView>(listed.begin(), listed.end())) {
+         listed.empty() ? assets_of(program_.meta_graph()) : std::vector<AssetView>(listed.begin(), listed.end())) {
       if (!leaves_folder(asset.filename())) feed(asset.tensor(), {Origin::asset, asset.filename()});
     }
   }
 
+  // Empty also where it is no string, since TensorFlow then refuses the node.
   static std::string_view shared_name(const Node& handle) {
-    return handle.view().attr("shared_name").as_string().value_or({});
+    return handle.view().attr("shared_name").as_string().value_or("");
+  }
+
+  void note_calls(const Site& site) {
+    for (const Call& call : program_.calls(site.node.view())) {
+      const BodyId callee = program_.find(call.function);
+      if (callee != kNoBody) callers_[callee].calls.push_back({site, call.kind, call.first_input});
+    }
+  }
+
+  void note_unseen_calls() {
+    for (const BodyId body : program_.stand_ins()) callers_[body].has_unseen = true;
+    for (BodyId body = 1; body < callers_.size(); ++body) {
+      if (entries_.of(body) == 0) continue;
+      for (const BodyId companion : program_.companions(body)) callers_[companion].has_unseen = true;
+    }
   }
 
   // In a function, an attr can stand for one of the caller's.
@@ -117,7 +139,7 @@ class Origins {
     const std::string_view op = site.node.op();
     if (site.node.is_argument()) return trace_argument(site, depth);
     // To Python's loader, a function hides the op of its name.
-    if (program_.body_named(op) != 0 || has_passed_attr(site.node)) return {Origin::unknown, {}};
+    if (program_.find(op) != kNoBody || has_passed_attr(site.node)) return {Origin::unknown, {}};
     if (op == "Const") return of_constant(site.node.view());
     if (op == "Identity" || op == "ReadVariableOp") return of_input(site, 0, depth);
     if (op == "VarHandleOp") return trace_variable(site, depth);
@@ -130,8 +152,9 @@ class Origins {
     if (op == "StringJoin") {  // One suffix: several could spell two dots between them.
       const bool has_third = site.node.input(2).node && !site.node.input(2).is_control();
       const Origin suffix = of_input(site, 1, depth);
-      is_harmless = !has_third && suffix.kind == Origin::constant &&
-                    site.node.view().attr("separator").as_string().value_or({}).empty();
+      const AttrView separator = site.node.view().attr("separator");
+      const Result<std::string_view> text = separator.as_string();
+      is_harmless = !has_third && suffix.kind == Origin::constant && (text ? text->empty() : !separator.exists());
     }
     return {is_harmless && start.kind == Origin::saver_path ? start.kind : Origin::unknown, start.text};
   }
@@ -146,8 +169,9 @@ class Origins {
 
   // A suffix that ends in a dot could make two with the next.
   static Origin of_constant(const NodeView& node) {
-    const TensorView tensor = node.attr("value").as_tensor().value_or({});
-    const auto strings = values<std::string_view>(tensor);
+    const Result<TensorView> tensor = node.attr("value").as_tensor();
+    if (!tensor) return {Origin::unknown, {}};
+    const auto strings = values<std::string_view>(*tensor);
     if (!strings || strings->size() > node.bytes().size()) return {Origin::unknown, {}};
     Origin all;
     for (const std::string_view text : *strings) {
@@ -161,53 +185,54 @@ class Origins {
   Origin trace_variable(const Site& handle, unsigned depth) {
     const std::string_view name = shared_name(handle.node);
     const bool is_shared = handle_counts_[name] > 1 || (name.empty() && handle_counts_[handle.node.name()] > 1);
-    bool is_private = handle.body == 0 && !is_shared && !has_unnamed_handles_;
+    bool is_private = handle.body == kTopLevel && !is_shared && !has_unnamed_handles_;
     Origin all;
     for (const Edge& use : handle.node.consumers()) {
       const Site user{handle.body, use.node};
-      const std::string_view op = program_.body_named(use.node.op()) == 0 ? use.node.op() : "";
+      const std::string_view op = program_.find(use.node.op()) == kNoBody ? use.node.op() : "";
       if (use.is_control() || op == "ReadVariableOp" || op == "VarIsInitializedOp") continue;
       if (op == "AssignVariableOp") all.join(of_input(user, 1, depth));
-      is_private &= op == "AssignVariableOp" && (program_.entries_of(user) & kWithoutAssets) == 0;
+      is_private &= op == "AssignVariableOp" && (entries_.of(user) & kWithoutAssets) == 0;
     }
     return {is_private && all.kind == Origin::asset ? Origin::asset : Origin::unknown, all.text};
   }
 
   Origin trace_argument(const Site& argument, unsigned depth) {
-    const Body& body = program_.bodies[argument.body];
-    if (captures_[argument.body].has_list) return {Origin::unknown, {}};
-    const std::size_t index = argument.node.id() - body.graph.node_count();
+    const Callers& callers = callers_[argument.body];
+    if (callers.has_list) return {Origin::unknown, {}};
+    const std::size_t index = argument.node.id() - graphs_[argument.body].node_count();
     Origin all = of_capture(argument.body, index);
-    if (body.has_unseen_calls) all.join({Origin::unknown, {}});
-    for (const Call& call : body.calls) {
-      const std::size_t slot = call.first_input.value_or(0) + index;
+    if (callers.has_unseen) all.join({Origin::unknown, {}});
+    for (const CallSite& call : callers.calls) {
+      const std::size_t slot = call.first_input + index;
       if (!call.site.node.input(slot).node) return {Origin::unknown, all.text};
       const Origin passed = of_input(call.site, slot, depth);
-      const bool is_loop = ends_with(call.site.node.op(), "While");  // Its input is the argument's first value.
-      all.join(call.first_input ? passed : Origin{Origin::unknown, is_loop ? passed.text : ""});
+      const bool is_passed = call.kind == CallKind::call || call.kind == CallKind::branch;
+      // A loop's input is only the argument's first value.
+      const bool is_loop = call.kind == CallKind::loop_condition || call.kind == CallKind::loop_body;
+      all.join(is_passed ? passed : Origin{Origin::unknown, is_loop ? passed.text : ""});
     }
     return all;
   }
 
   // The loader itself passes an object-graph function its last arguments; whoever calls it passes the rest.
-  Origin of_capture(std::size_t body, std::size_t index) const {
-    const Captures& captures = captures_[body];
-    if (!captures.is_in_object_graph) return {};
-    const std::size_t from_end = program_.bodies[body].graph.arguments().size() - index;
-    const bool is_asset =
-        from_end <= captures.is_asset.size() && captures.is_asset[captures.is_asset.size() - from_end];
+  Origin of_capture(BodyId body, std::size_t index) const {
+    const Callers& callers = callers_[body];
+    if (!callers.is_in_object_graph) return {};
+    const std::size_t from_end = graphs_[body].arguments().size() - index;
+    const bool is_asset = from_end <= callers.is_asset.size() && callers.is_asset[callers.is_asset.size() - from_end];
     return {is_asset ? Origin::asset : Origin::unknown, {}};
   }
 
   void read_captures(bool is_saved_model) {
-    for (std::size_t body = 1; body < captures_.size(); ++body) {
-      for (const ArgumentView& input : program_.bodies[body].function.inputs()) {
-        captures_[body].has_list |= !input.number_attr().empty() || !input.type_list_attr().empty();
+    for (BodyId body = 1; body < callers_.size(); ++body) {
+      for (const ArgumentView& input : program_.function(body).inputs()) {
+        callers_[body].has_list |= !input.number_attr().empty() || !input.type_list_attr().empty();
       }
     }
-    for (const std::size_t body : program_.object_functions) captures_[body].is_in_object_graph = true;
+    for (const BodyId body : program_.object_functions()) callers_[body].is_in_object_graph = true;
     std::vector<bool> is_asset;
-    for (const Cursor& object : repeated<Cursor>(program_.object_graph(), pb::SavedObjectGraph::nodes)) {
+    for (const Cursor& object : repeated<Cursor>(object_graph_of(program_), pb::SavedObjectGraph::nodes)) {
       std::uint32_t kind = 0;
       Cursor walk = object;
       for (Field field; walk.next(field);) {
@@ -216,27 +241,40 @@ class Origins {
       }
       is_asset.push_back(is_saved_model && kind == pb::SavedObject::asset);
     }
-    for (const Cursor& entry : repeated<Cursor>(program_.object_graph(), pb::SavedObjectGraph::concrete_functions)) {
-      Captures& captures = captures_[program_.body_named(entry.text(MapEntry::key))];
-      captures.is_asset.clear();
+    for (const Cursor& entry : repeated<Cursor>(object_graph_of(program_), pb::SavedObjectGraph::concrete_functions)) {
+      const BodyId body = program_.find(entry.text(MapEntry::key));
+      if (body == kNoBody) continue;
+      Callers& callers = callers_[body];
+      callers.is_asset.clear();
       for (const std::int32_t id :
            repeated<std::int32_t>(entry.message(MapEntry::value), pb::SavedConcreteFunction::bound_inputs)) {
-        captures.is_asset.push_back(static_cast<std::size_t>(id) < is_asset.size() &&
-                                    is_asset[static_cast<std::size_t>(id)]);
+        callers.is_asset.push_back(static_cast<std::size_t>(id) < is_asset.size() &&
+                                   is_asset[static_cast<std::size_t>(id)]);
       }
     }
   }
 
-  struct Captures {
+  struct CallSite {
+    Site site;
+    CallKind kind = CallKind::other;
+    std::size_t first_input = 0;
+  };
+
+  // All that may give a function its arguments.
+  struct Callers {
+    std::vector<CallSite> calls;
+    bool has_unseen = false;  // Whether TensorFlow itself may call it, with arguments that the file does not show.
     bool is_in_object_graph = false;
-    bool has_list = false;  // Then an argument's place does not tell which of a call's inputs it is.
-    std::vector<bool> is_asset;
+    bool has_list = false;       // Then an argument's place does not tell which of a call's inputs it is.
+    std::vector<bool> is_asset;  // For each object that it captures.
   };
 
   const Program& program_;
+  Span<const OwnedGraph> graphs_;
+  const Entries& entries_;
   std::map<std::uint64_t, Origin> known_;
   std::map<std::string_view, std::size_t> handle_counts_;  // By shared name.
-  std::vector<Captures> captures_;                         // By body.
+  std::vector<Callers> callers_;                           // By body.
   bool has_unnamed_handles_ = false;                       // Whether some node could make a handle to any variable.
 };
 

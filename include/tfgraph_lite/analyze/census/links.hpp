@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tfgraph_lite/model/model.hpp"
+#include "tfgraph_lite/model/walk.hpp"
 
 // A graph as the census sees it: ops, labelled edges and bundles.
 namespace tfgraph_lite::detail::census {
@@ -39,23 +40,22 @@ struct LinkedNode {
 /// The nodes that the `train_op` collection needs, or all if that is empty.
 inline std::vector<bool> needed_for_training(const Model& model) {
   const Graph& graph = model.graph();
-  std::vector<NodeId> pending;
-  for (const std::string_view name : model.meta_graph().collection("train_op").nodes()) {
-    if (const Node root = graph.find_tensor(name).node) pending.push_back(root.id());
-  }
-  std::vector<bool> is_kept(graph.id_count(), pending.empty());
-  const auto channel = [](const Node& node) { return node.view().attr("tensor_name").as_string().value_or({}); };
+  Follow follow;
+  follow.calls = false;
+  Walk walk(Program(model), follow);
+  const auto channel = [](const Node& node) { return node.view().attr("tensor_name").as_string().value_or(""); };
   std::map<std::string_view, std::size_t> senders;
   for (const Node& node : graph.nodes_with_op("_Send")) senders[channel(node)] = node.id();
-  while (!pending.empty()) {
-    const Node node = graph.node(pending.back());
-    pending.pop_back();
-    if (!node || is_kept[node.id()]) continue;
-    is_kept[node.id()] = true;
-    for (const Edge& input : node.inputs()) pending.push_back(input.node.id());
-    const auto sender = node.op() == "_Recv" ? senders.find(channel(node)) : senders.end();
-    if (sender != senders.end()) pending.push_back(static_cast<NodeId>(sender->second));
+  for (const Node& node : graph.nodes_with_op("_Recv")) {
+    const auto sender = senders.find(channel(node));
+    if (sender != senders.end()) walk.imply(node.id(), static_cast<NodeId>(sender->second));
   }
+  for (const std::string_view name : model.meta_graph().collection("train_op").nodes()) {
+    walk.add(graph.find_tensor(name).node.id());
+  }
+  const std::vector<NodeId> needed = walk.nodes();
+  std::vector<bool> is_kept(graph.id_count(), needed.empty());
+  for (const NodeId id : needed) is_kept[id] = true;
   return is_kept;
 }
 
@@ -99,7 +99,8 @@ struct Links {
   void add_edges(const Node& node, const OpDef* op, std::map<std::uint64_t, std::uint32_t>& label_ids) {
     const bool has_list = op != nullptr && std::any_of(op->inputs.begin(), op->inputs.end(),
                                                        [](const ArgumentDef& input) { return input.is_list(); });
-    const bool adds_numbers = node.op() == "Add" && node.view().attr("T").as_dtype().value_or({}) != DType::string;
+    const bool adds_numbers =
+        node.op() == "Add" && node.view().attr("T").as_dtype().value_or(DType::invalid) != DType::string;
     const bool commutes =
         op != nullptr && (op->is_commutative || adds_numbers) && (!has_list || op->inputs.size() == 1);
     for (const Edge& input : node.inputs()) {
