@@ -25,13 +25,13 @@ void print_problems(const std::vector<tfg::Problem>& problems) {
   constexpr std::size_t kMostOfAKind = 20;
   std::map<tfg::ProblemKind, std::size_t> counts;
   for (const tfg::Problem& problem : problems) {
-    if (++counts[problem.kind] > kMostOfAKind && problem.kind < tfg::ProblemKind::missing_output) continue;
+    if (++counts[problem.kind] > kMostOfAKind && !is_about_settings(problem.kind)) continue;
     const std::string function = problem.function.empty() ? "" : concat("function ", in_quotes(problem.function), ": ");
     const std::string node = problem.node.empty() ? "" : concat("node ", in_quotes(problem.node), ": ");
     print(tfg::printable(function + node + problem.message) + '\n');
   }
   for (const auto& [kind, count] : counts) {
-    if (count <= kMostOfAKind || kind >= tfg::ProblemKind::missing_output) continue;
+    if (count <= kMostOfAKind || is_about_settings(kind)) continue;
     print(concat("and ", with_commas(count - kMostOfAKind), " more of the kind ", problem_kind_name(kind),
                  "; --json lists all\n"));
   }
@@ -46,7 +46,11 @@ tfg::Result<int> run_check(const Arguments& arguments) {
   const tfg::Result<std::vector<tfg::Problem>> problems =
       tfg::check(*model, {*pins, arguments.values("output"), arguments.value("layout")});
   if (!problems) return problems.error();
-  arguments.has("json") ? print_problems_as_json(*problems) : print_problems(*problems);
+  if (arguments.has("json")) {
+    print_problems_as_json(*problems);
+  } else {
+    print_problems(*problems);
+  }
   return problems->empty() ? kDone : kFoundSomething;
 }
 

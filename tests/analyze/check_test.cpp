@@ -69,6 +69,43 @@ TEST_CASE("functions are checked too, where colocation may dangle") {
         Strings{"missing_input f:", "missing_port f:bad"});
 }
 
+TEST_CASE("each graph that TensorFlow refuses has the one problem that its first line gives") {
+  std::size_t count = 0;
+  for (const auto& file : std::filesystem::directory_iterator(data_path("analyze/refused"))) {
+    const std::string text = read_file(file.path().string());
+    CHECK_MESSAGE(found(text) == Strings{text.substr(2, text.find('\n') - 2)}, file.path().string());
+    ++count;
+  }
+  CHECK(count == 21);
+}
+
+TEST_CASE("recorded shapes may be vague or too many, but neither wrong nor in the way of a later node") {
+  const auto recorded = [](const std::vector<Ints>& shapes) {
+    std::string list;
+    for (const Ints& shape : shapes) list += sized(7, proto::shape(shape));
+    return kInput + node("y", "Neg", {"x"}, kFloat + proto::attr("_output_shapes", sized(1, list)));
+  };
+  CHECK(found(recorded({{8, -1}, {7}})).empty());
+  CHECK(found(recorded({{8, 4}, {7}})) == Strings{"stale_shape :y"});
+  CHECK(found(recorded({{8, 4}}), {{{{"x", {8, 3}}}, {}}, {}, {}}) == Strings{"stale_shape :y"});
+  CHECK(found(recorded({{8, 3}}) + placeholder("w", {5, 3}) + node("z", "AddV2", {"y", "w"}, kFloat)) ==
+        Strings{"shape_mismatch :z"});
+}
+
+TEST_CASE("a loop's tensors do not mix with those outside it") {
+  const std::string enter = node("in", "Enter", {"x"}, kFloat + proto::string_attr("frame_name", "loop"));
+  CHECK(found(kInput + enter + node("out", "Exit", {"in"}, kFloat) + node("y", "Mul", {"out", "x"}, kFloat)).empty());
+  CHECK(found(kInput + enter + node("y", "Mul", {"in", "x"}, kFloat)) == Strings{"mixed_frames :y"});
+}
+
+TEST_CASE("lists that are longer than the limit on ports are still counted") {
+  const std::string split = placeholder("x", {65537}) + proto::constant("axis", 3, {}, "") + proto::versions(27) +
+                            node("parts", "Split", {"axis", "x"}, kFloat + proto::int_attr("num_split", 65537));
+  CHECK(found(split + node("y", "Neg", {"parts:65536"}, kFloat)).empty());
+  CHECK(found(split + node("y", "Neg", {"parts:65537"}, kFloat)) == Strings{"missing_port :y"});
+  CHECK(found(kInput + node("y", "AddN", {"x"}, kFloat + proto::int_attr("N", 70000))) == Strings{"input_count :y"});
+}
+
 TEST_CASE("import settings") {
   const std::string graph = kInput + placeholder("other", {}) + node("y", "Neg", {"x"}, kFloat);
   const tfg::Shape scalar = tfg::Shape::scalar();

@@ -9,7 +9,8 @@
 
 namespace tfgraph_lite {
 
-/// Every problem with the settings, the graph, its shapes and its functions, in that order. It fails only past a limit.
+/// Every problem with the settings, the library, the graph, its shapes and its functions, in that order. It fails only
+/// past a limit.
 Result<std::vector<Problem>> check(const Model& model, const CheckOptions& options = {});
 
 }  // namespace tfgraph_lite

@@ -55,6 +55,21 @@ class Engine final : private Calls {
     return entry.is_called && !entry.has_odd_call ? entry.arguments : entry.body.declared;
   }
 
+  /// A function's arguments in one call. There must be as many as it takes.
+  static std::vector<Fact> bind(const Body& called, Span<const Fact> given) {
+    std::vector<Fact> arguments(given.begin(), given.end());
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      const Fact& declared = called.declared[i];
+      if (declared.type.dtype != DType::invalid) arguments[i].type.dtype = declared.type.dtype;
+      Shape shape = refined(arguments[i].type.shape, declared.type.shape);
+      const bool is_narrowed = arguments[i].doubt != Doubt::none && shape != arguments[i].type.shape;
+      if (is_narrowed || contradict(shape, declared.type.shape)) arguments[i].doubt = Doubt::stale;
+      if (!is_narrowed) arguments[i].type.shape = std::move(shape);
+      if (arguments[i].contents.types.empty()) arguments[i].contents.types = declared.contents.types;
+    }
+    return arguments;
+  }
+
  private:
   static constexpr std::int64_t kBaseRoom = 1 << 20;
   static constexpr std::int64_t kBaseWork = 1 << 17;
@@ -121,20 +136,6 @@ class Engine final : private Calls {
     std::int64_t weight = 1;
     for (const Fact& fact : facts) weight += 1 + extra_weight(fact);
     return weight;
-  }
-
-  static std::vector<Fact> bind(const Body& called, Span<const Fact> given) {
-    std::vector<Fact> arguments(given.begin(), given.end());
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-      const Fact& declared = called.declared[i];
-      if (declared.type.dtype != DType::invalid) arguments[i].type.dtype = declared.type.dtype;
-      Shape shape = refined(arguments[i].type.shape, declared.type.shape);
-      const bool is_narrowed = arguments[i].doubt != Doubt::none && shape != arguments[i].type.shape;
-      if (is_narrowed || contradict(shape, declared.type.shape)) arguments[i].doubt = Doubt::stale;
-      if (!is_narrowed) arguments[i].type.shape = std::move(shape);
-      if (arguments[i].contents.types.empty()) arguments[i].contents.types = declared.contents.types;
-    }
-    return arguments;
   }
 
   std::vector<Fact> run(const Body& called, Span<const Fact> arguments) {

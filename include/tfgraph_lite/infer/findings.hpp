@@ -29,6 +29,7 @@ struct Findings {
 
   /// Defined in inference.ipp.
   static Inference publish(std::shared_ptr<const Findings> findings);
+  static const Findings& of(const Inference& inference);
 
   void take(std::vector<Fact>& facts) {
     types.resize(facts.size());
@@ -45,6 +46,12 @@ struct Findings {
   Span<const TensorType> outputs(NodeId node) const {
     if (first_tensor.empty() || node >= first_tensor.size() - 1) return {};
     return {types.data() + first_tensor[node], first_tensor[node + 1] - first_tensor[node]};
+  }
+
+  Fact fact_of(NodeId node, std::size_t port) const {
+    Fact fact = rest_of(node, port);
+    if (port < outputs(node).size()) fact.type = outputs(node)[port];
+    return fact;
   }
 
   const Fact& rest_of(NodeId node, std::size_t port) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <string_view>
 #include <utility>
@@ -39,6 +40,7 @@ inline Result<std::vector<Pin>> find_pins(const Model& model, const InferOptions
     if (tensor < 0) return with_path(make_error(Errc::not_found, "there is no tensor ", in_quotes(name)), model.path());
     pins.push_back({tensor, ShapeBuilder().add(shape).take()});
   }
+  std::stable_sort(pins.begin(), pins.end(), [](const Pin& a, const Pin& b) { return a.tensor < b.tensor; });
   return pins;
 }
 
@@ -127,4 +129,60 @@ TFGRAPH_LITE_DEFINE Result<std::vector<Inference>> infer_all(const Model& model,
 
 TFGRAPH_LITE_DEFINE bool has_shape_rule(std::string_view op) { return detail::inference::builtin_rule(op) != nullptr; }
 
+namespace detail {
+
+TFGRAPH_LITE_DEFINE Result<RecordFaults> find_record_faults(const Model& model) {
+  const InferOptions options;
+  inference::Engine engine(model, options);
+  engine.environment().is_as_imported = true;
+  inference::Plan plan;
+  plan.graph = OwnedGraph(model.graph(), nullptr);
+  if (!engine.prepare(plan)) return inference::too_many_tensors(model);
+  inference::Pass pass(engine.environment(), plan, engine.work());
+  if (!pass.run()) return inference::too_many_tensors(model);
+  return RecordFaults{std::move(pass.stale_records), std::move(pass.mismatches)};
+}
+
+struct CallInference::State {
+  State(Model inferred, InferOptions given)
+      : model(std::move(inferred)), options(std::move(given)), engine(model, options) {}
+
+  Model model;
+  InferOptions options;
+  inference::Engine engine;
+};
+
+TFGRAPH_LITE_DEFINE CallInference::CallInference(const Model& model, const InferOptions& options)
+    : state_(std::make_unique<State>(model, options)) {}
+TFGRAPH_LITE_DEFINE CallInference::~CallInference() = default;
+
+TFGRAPH_LITE_DEFINE Result<Inference> CallInference::of_graph() {
+  return inference::infer_graph(state_->model, state_->options, state_->engine);
+}
+
+TFGRAPH_LITE_DEFINE Result<Inference> CallInference::of_call(const Inference& caller, const Node& node,
+                                                             const Call& call) {
+  const FunctionView* function = state_->model.find_function(call.function);
+  if (function == nullptr) return Error(Errc::not_found);
+  const inference::Body* body = state_->engine.body(*function);
+  if (body == nullptr) return inference::too_many_tensors(state_->model);
+  const inference::Findings& known = inference::Findings::of(caller);
+  std::vector<inference::Fact> given(call.first_argument, {{DType::int32, Shape::scalar()}, {}, {}});  // A counter.
+  if (call.kind == CallKind::loop_body || call.kind == CallKind::loop_condition) {
+    for (std::size_t port = 0; port < known.outputs(node.id()).size(); ++port) {
+      given.push_back(known.fact_of(node.id(), port));
+    }
+  } else {
+    for (const Edge& input : node.inputs()) {
+      if (input.is_control() || input.slot < call.first_input) continue;
+      given.push_back(known.fact_of(input.node.id(), static_cast<std::size_t>(input.port)));
+    }
+  }
+  if (given.size() != body->declared.size()) return Error(Errc::not_found);
+  inference::Pass pass(state_->engine.environment(), body->plan, state_->engine.work());
+  if (!pass.run(inference::Engine::bind(*body, given))) return inference::too_many_tensors(state_->model);
+  return inference::conclude(state_->model, body->plan, pass.facts, {});
+}
+
+}  // namespace detail
 }  // namespace tfgraph_lite

@@ -22,6 +22,10 @@ TFGRAPH_LITE_DEFINE Inference detail::inference::Findings::publish(std::shared_p
   return inference;
 }
 
+TFGRAPH_LITE_DEFINE const detail::inference::Findings& detail::inference::Findings::of(const Inference& inference) {
+  return inference.findings();
+}
+
 TFGRAPH_LITE_DEFINE const detail::inference::Findings& Inference::findings() const {
   static const detail::inference::Findings none;
   return findings_ ? *findings_ : none;

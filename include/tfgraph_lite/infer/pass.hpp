@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -21,7 +22,7 @@ struct Pin {
 /// revisit the nodes whose inputs changed, until none does.
 class Pass {
  public:
-  /// `work` is added to as the pass goes.
+  /// `work` is added to as the pass goes. `pins` are sorted by tensor.
   Pass(Environment& environment, const Plan& plan, std::int64_t& work, Span<const Pin> pins = {})
       : environment_(environment), plan_(plan), work_(work), pins_(pins), state_(plan.steps.size(), State::unseen) {}
 
@@ -44,6 +45,8 @@ class Pass {
   std::vector<Fact> facts;  ///< By tensor.
   /// Those met in any sweep.
   std::vector<ShapeMismatch> mismatches;
+  /// In a pass that is as imported, the nodes whose `_output_shapes` the import would refuse.
+  std::vector<ShapeMismatch> stale_records;
 
  private:
   static constexpr int kMaxSweeps = 16;
@@ -138,6 +141,7 @@ class Pass {
     }
     if (environment_.trusts_records && !node.is_argument()) {
       const Plan::Step& step = plan_.steps[node.id()];
+      if (environment_.is_as_imported) check_record(context, outputs);
       Records(context, step.custom_rule == nullptr ? step.rule : nullptr, outputs).apply();
     }
     apply_pins(static_cast<Index>(first), outputs);
@@ -150,6 +154,20 @@ class Pass {
       step.custom_rule(facade);
     } else if (step.rule != nullptr) {
       step.rule->apply(context);
+    }
+  }
+
+  void check_record(Context& context, Span<const Fact> outputs) {
+    const std::vector<Shape> recorded = recorded_shapes(context.stated_attr("_output_shapes"));
+    const std::vector<Shape> declared =
+        recorded_shapes(context.has_called() ? context.stated_attr("output_shapes") : AttrView());
+    for (std::size_t port = 0; port < outputs.size() && outputs.size() <= recorded.size(); ++port) {
+      const Shape shape =
+          refined(outputs[port].type.shape, declared.size() == outputs.size() ? declared[port] : Shape());
+      if (!contradict(recorded[port], shape)) continue;
+      return stale_records.push_back({context.node().id(), "output " + std::to_string(port) + " is " +
+                                                               to_string(shape) + ", but is recorded as " +
+                                                               to_string(recorded[port])});
     }
   }
 
@@ -173,8 +191,10 @@ class Pass {
   }
 
   void apply_pins(Index first, Span<Fact> outputs) const {
-    for (const Pin& pin : pins_) {
-      if (pin.tensor < first || pin.tensor >= first + count(outputs)) continue;
+    const Pin* next =
+        std::partition_point(pins_.begin(), pins_.end(), [&](const Pin& pin) { return pin.tensor < first; });
+    for (; next != pins_.end() && next->tensor < first + count(outputs); ++next) {
+      const Pin& pin = *next;
       Fact& output = outputs[to_size(pin.tensor - first)];
       output.type.shape = refined(pin.shape, output.type.shape);
       output.values.clear();

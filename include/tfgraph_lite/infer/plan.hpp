@@ -47,6 +47,20 @@ inline Plan::Step step_for(const Model& model, const InferOptions& options, cons
   return step;
 }
 
+/// Whether an attr gives a node more outputs than `Limits::max_ports`, so that a rule would be told too few.
+inline bool has_too_many_ports(const Model& model, const Node& node) {
+  const OpDef* op = builtin_op(node.op());
+  if (op == nullptr) return false;
+  std::int64_t room = model.limits().max_ports;
+  for (const ArgumentDef& output : op->outputs) {
+    const std::int64_t ports =
+        output.number_attr.empty() ? 1 : node.view().attr(output.number_attr).as_int().value_or(0);
+    if (ports > room) return true;
+    room -= ports > 0 ? ports : 0;
+  }
+  return false;
+}
+
 /// Fills in the plan for its graph. False if that has more than `room` tensors.
 inline bool make_plan(const Model& model, const InferOptions& options, std::int64_t room, Plan& plan) {
   plan.order = topological_order(plan.graph);
@@ -57,6 +71,9 @@ inline bool make_plan(const Model& model, const InferOptions& options, std::int6
     plan.steps.push_back(step_for(model, options, node));
     for (const DType dtype : node.is_argument() ? std::vector<DType>(1) : model.ops().output_dtypes(node)) {
       plan.dtypes.push_back(dtype);
+    }
+    if (!plan.dtypes.empty() && plan.dtypes.back() == DType::invalid && has_too_many_ports(model, node)) {
+      plan.steps.back().rule = nullptr;
     }
     if (count(plan.dtypes) > room) return false;
     plan.first_tensor.push_back(static_cast<std::uint32_t>(plan.dtypes.size()));

@@ -42,7 +42,8 @@ class Records {
   }
 
   void fill(std::string_view key) {
-    const std::vector<Shape> recorded = recorded_shapes(c_.stated_attr(key));
+    std::vector<Shape> recorded = recorded_shapes(c_.stated_attr(key));
+    if (c_.is_as_imported() && recorded.size() > outputs_.size()) recorded.resize(outputs_.size());
     if (recorded.size() != outputs_.size()) return;
     bool says_more = false;
     for (std::size_t port = 0; port < recorded.size(); ++port) {

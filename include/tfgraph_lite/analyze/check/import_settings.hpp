@@ -28,7 +28,8 @@ inline std::string shape_fault(const Shape& given, const Shape& declared) {
 }
 
 inline Shape declared_shape(const Model& model, const Node& node) {
-  return Shape(placeholder_shape(node.view(), model.versions()).value_or({}));
+  return Shape(
+      placeholder_shape(node.view(), model.versions()).value_or(ShapeView()));  // The attr's own check reports a fault.
 }
 
 inline void check_outputs(const Model& model, const std::vector<std::string>& outputs, const ProblemList& list) {

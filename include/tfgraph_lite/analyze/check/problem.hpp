@@ -29,7 +29,20 @@ enum class ProblemKind : std::uint8_t {
   missing_shape,   ///< A Placeholder was given no shape.
   wrong_shape,     ///< The shape given contradicts the one declared.
   bad_layout,      ///< The layout is not a permutation of NHWC.
+  // More of the graph:
+  bad_version,         ///< The graph's versions rule TensorFlow 2.19 out.
+  duplicate_function,  ///< An op, or an earlier function with another definition, has this function's name.
+  bad_gradient,        ///< The library's gradients name a missing function, give one function two, or form a cycle.
+  bad_device,          ///< A device's name cannot be parsed.
+  stale_shape,         ///< `_output_shapes` is too short, or contradicts the shape that follows from the graph.
+  call_mismatch,       ///< A node's inputs or outputs are not its function's arguments or results.
+  mixed_frames,        ///< A node joins tensors from inside and outside a TensorFlow 1 loop.
 };
+
+/// Whether the fault lies in the import settings, and not in the model.
+constexpr bool is_about_settings(ProblemKind kind) {
+  return kind >= ProblemKind::missing_output && kind <= ProblemKind::bad_layout;
+}
 
 /// The enumerator's own name.
 constexpr std::string_view problem_kind_name(ProblemKind kind) {
@@ -37,7 +50,9 @@ constexpr std::string_view problem_kind_name(ProblemKind kind) {
                                          "control_before_data", "unknown_op",          "missing_attr",   "bad_attr",
                                          "input_count",         "dtype_mismatch",      "shape_mismatch", "cycle",
                                          "missing_function",    "dangling_colocation", "missing_output", "not_an_input",
-                                         "missing_shape",       "wrong_shape",         "bad_layout"};
+                                         "missing_shape",       "wrong_shape",         "bad_layout",     "bad_version",
+                                         "duplicate_function",  "bad_gradient",        "bad_device",     "stale_shape",
+                                         "call_mismatch",       "mixed_frames"};
   return kNames[static_cast<std::size_t>(kind)];
 }
 

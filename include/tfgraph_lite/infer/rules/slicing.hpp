@@ -120,6 +120,7 @@ inline void gather(Context& c) {
     const MaybeInt index = c.value(1, i);
     values.push_back(index >= 0 && index < count(c.fact(0).values) ? c.fact(0).values[to_size(*index)] : Value());
   }
+  if (c.inputs() > 2) c.ranked(2, 0);
   c.out(0, gathered_shape(c, c.in(0), c.inputs() > 2 ? c.value(2) : 0), values);
 }
 
