@@ -1,5 +1,5 @@
-// Summarizes, checks, draws, audits and counts the subgraphs of a file, and then of a small graph of random wiring.
-// seeds: tests/data/odd/graphdef/* tests/data/odd/saved_model/*/saved_model.pb examples/models/*.pb
+// Runs every analysis on a file, and then on a small graph of random wiring.
+// seeds: tests/data/odd/graphdef/* tests/data/odd/saved_model/*/saved_model.pb examples/models/*.pb tests/data/analyze/*.pb
 #include <algorithm>
 #include <optional>
 #include <string>
@@ -7,11 +7,16 @@
 
 #include "support/fuzz.hpp"
 #include "support/proto.hpp"
+#include "tfgraph_lite/analyze/attr_json.hpp"
 #include "tfgraph_lite/analyze/audit.hpp"
 #include "tfgraph_lite/analyze/census.hpp"
 #include "tfgraph_lite/analyze/check.hpp"
+#include "tfgraph_lite/analyze/cost.hpp"
+#include "tfgraph_lite/analyze/diff.hpp"
 #include "tfgraph_lite/analyze/draw.hpp"
+#include "tfgraph_lite/analyze/serving.hpp"
 #include "tfgraph_lite/analyze/summary.hpp"
+#include "tfgraph_lite/analyze/support.hpp"
 #include "tfgraph_lite/io/load.hpp"
 
 namespace analyze_fuzzer {
@@ -35,6 +40,52 @@ void examine_summary(const tfg::Model& model) {
   std::size_t counted = 0;
   for (const tfg::OpCount& op : summary->op_counts) counted += op.count;
   fuzz::require(counted >= model.graph().node_count(), "every node's op is counted");
+  const tfg::ServingHints hints = tfg::suggest_serving(model, summary->inference);
+  fuzz::require(hints.cuts.size() <= hints.fed_inputs.size(), "a cut is at a fed input");
+  for (const tfg::Node& node : model.graph().nodes()) {
+    for (const tfg::AttrView& attr : node.view().attrs()) {
+      const tfg::Result<std::string> json = to_json(attr);
+      fuzz::require(!is_done(json) || json->find('\n') == std::string::npos, "an attr's JSON is one line");
+    }
+  }
+}
+
+void examine_cost(const tfg::Model& model) {
+  const tfg::Result<tfg::Cost> cost = tfg::cost(model);
+  if (!cost) return;  // A file's own signature may name what it lacks.
+  tfg::CostTotals by_op;
+  for (const tfg::CostGroup& group : cost->by_op) by_op += group.totals;
+  fuzz::require(by_op.flops == cost->totals.flops && by_op.macs <= by_op.flops, "the ops' costs add up");
+  fuzz::require(cost->peak_bytes <= cost->totals.activation_bytes, "the peak is a part of all activations");
+}
+
+void examine_support(const tfg::Model& model, fuzz::Input& input) {
+  std::vector<tfg::SupportedOp> supported;
+  const std::size_t lacking = input.below(4);
+  for (const tfg::Node& node : model.graph().nodes()) {
+    if (node.op().size() % 4 != lacking) supported.push_back({std::string(node.op())});
+  }
+  const tfg::Result<tfg::Support> support = tfg::find_unsupported(model, supported);
+  if (!support) return;
+  fuzz::require(support->largest_part.node_count <= support->node_count, "a part is no larger than the whole");
+  for (const tfg::UnsupportedOp& one : support->unsupported) supported.push_back({one.op});
+  const tfg::Result<tfg::Support> again = tfg::find_unsupported(model, supported);
+  fuzz::require(again && again->unsupported.empty(), "the ops that are listed are all that is lacking");
+}
+
+/// Nothing past a limit.
+std::optional<bool> are_equal(const tfg::Model& first, const tfg::Model& second) {
+  const tfg::Result<std::vector<tfg::Difference>> differences = tfg::diff(first, second);
+  return is_done(differences) ? std::optional<bool>(differences->empty()) : std::nullopt;
+}
+
+/// Against itself, and against the same bytes with one of them changed.
+void examine_diff(const tfg::Model& model, fuzz::Input& input) {
+  fuzz::require(are_equal(model, model).value_or(true), "a model equals itself");
+  std::string bytes(model.view().bytes().text());
+  if (bytes.empty()) return;
+  bytes[input.below(bytes.size())] ^= static_cast<char>(1 + input.below(7));
+  if (const tfg::Result<tfg::Model> other = load_small(bytes)) are_equal(model, *other);
 }
 
 void examine_problems(const tfg::Model& model) {
@@ -100,12 +151,16 @@ void examine_model(const tfg::Model& model, fuzz::Input& input) {
   if (!model.functions().empty() && input.flip()) {
     picture.function = census.function = model.functions()[input.below(model.functions().size())].name();
   }
+  picture.shows_cost = input.flip() && tfg::cost(model);
   census.size = 1 + input.below(5);
   census.prune = input.flip();
   examine_summary(model);
   examine_problems(model);
   examine_picture(model, picture);
   examine_audit(model);
+  examine_cost(model);
+  examine_support(model, input);
+  examine_diff(model, input);
   examine_census(model, census);
 }
 
@@ -122,8 +177,9 @@ void count_in_two_orders(fuzz::Input& input) {
   }
   tfg::CensusOptions options;
   options.size = 1 + input.below(nodes.size());
+  std::vector<std::string> graphs;
   const auto count = [&] {
-    std::string graph;
+    std::string& graph = graphs.emplace_back();
     for (const std::string& node : nodes) graph += node;
     const tfg::Result<tfg::Model> model = load_small(graph);
     fuzz::require(static_cast<bool>(model), "a graph that was made here loads");
@@ -133,6 +189,7 @@ void count_in_two_orders(fuzz::Input& input) {
   for (std::size_t id = 1; id < nodes.size(); ++id) std::swap(nodes[id], nodes[input.below(id + 1)]);
   const auto second = count();
   fuzz::require(!first || !second || first == second, "a census does not depend on the order of the nodes");
+  fuzz::require(are_equal(*load_small(graphs[0]), *load_small(graphs[1])).value_or(true), "nor does a diff");
 }
 
 }  // namespace

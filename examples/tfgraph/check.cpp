@@ -1,24 +1,29 @@
 #include "tfgraph_lite/analyze/check.hpp"
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "command.hpp"
 #include "input_shapes.hpp"
 #include "json.hpp"
 #include "output.hpp"
+#include "supported_ops.hpp"
 
 namespace tfgraph {
 namespace {
 
-void print_problems_as_json(const std::vector<tfg::Problem>& problems) {
+void print_problems_as_json(const std::vector<tfg::Problem>& problems, const std::optional<OpsReport>& ops,
+                            bool is_ok) {
   Json json;
-  json.begin_object().member("ok", problems.empty()).key("problems").begin_array();
+  json.begin_object().member("ok", is_ok).key("problems").begin_array();
   for (const tfg::Problem& problem : problems) {
     json.begin_object().member("kind", problem_kind_name(problem.kind)).key("node").text_or_null(problem.node);
     json.key("function").text_or_null(problem.function).member("message", problem.message).end_object();
   }
-  json.end_array().end_object().print_line();
+  json.end_array();
+  if (ops) write_ops_report(json, *ops);
+  json.end_object().print_line();
 }
 
 void print_problems(const std::vector<tfg::Problem>& problems) {
@@ -41,28 +46,42 @@ void print_problems(const std::vector<tfg::Problem>& problems) {
 tfg::Result<int> run_check(const Arguments& arguments) {
   const tfg::Result<tfg::InferOptions> pins = parse_input_shapes(arguments);
   if (!pins) return pins.error();
-  const tfg::Result<tfg::Model> model = load_model(arguments, Weights::unused);
+  const bool has_ops = arguments.has("ops");
+  if (arguments.has("signature") && !has_ops) return usage_error("--signature only says what --ops is to look at");
+  const tfg::Result<tfg::Model> model = load_model(arguments, has_ops ? Weights::needed : Weights::unused);
   if (!model) return model.error();
-  const tfg::Result<std::vector<tfg::Problem>> problems =
-      tfg::check(*model, {*pins, arguments.values("output"), arguments.value("layout")});
+  // With a list of ops, names say where to cut, and only a layout makes them an importer's settings.
+  tfg::CheckOptions settings;
+  if (!has_ops || arguments.has("layout")) settings = {*pins, arguments.values("output"), arguments.value("layout")};
+  const tfg::Result<std::vector<tfg::Problem>> problems = tfg::check(*model, settings);
   if (!problems) return problems.error();
-  if (arguments.has("json")) {
-    print_problems_as_json(*problems);
-  } else {
-    print_problems(*problems);
+  std::optional<OpsReport> ops;
+  if (has_ops) {
+    const tfg::Result<OpsReport> report = check_supported_ops(*model, arguments, *pins);
+    if (!report) return report.error();
+    ops = *report;
   }
-  return problems->empty() ? kDone : kFoundSomething;
+  const bool is_ok = problems->empty() && (!ops || ops->support.unsupported.empty());
+  if (arguments.has("json")) {
+    print_problems_as_json(*problems, ops, is_ok);
+  } else {
+    if (!ops || !problems->empty() || is_ok) print_problems(*problems);
+    if (ops) print_ops_report(*ops);
+  }
+  return is_ok ? kDone : kFoundSomething;
 }
 
 const Registration kCheck({
     "check",
-    "Tell whether a graph is well formed, and whether import settings fit it",
+    "Tell whether a graph is well formed, and whether import settings and supported ops fit it",
     "MODEL [flags]",
     "tfgraph check model.pb --input image=1x224x224x3 --output scores",
     {
         kInputShapeFlag,
         {"output", "NAME", "A node or tensor that must exist; may be repeated"},
         {"layout", "NHWC", "The importer's layout, which must be a permutation of NHWC"},
+        {"ops", "FILE", "The ops that a runtime supports, one a line, each perhaps with dtypes: list the others"},
+        {"signature", "KEY", "With --ops, the signature to look at instead of outputs"},
         kJsonFlag,
     },
     run_check,

@@ -118,7 +118,11 @@ tfg::Result<Arguments> parse_arguments(const Command& command, int argc, char** 
   if (arguments.models.empty() || arguments.models.front().empty()) {
     return usage_error(command.name, " needs a model, as in: ", command.example);
   }
-  if (arguments.models.size() > 1 && !command.reads_whole_models) return second_model(command, arguments);
+  if (command.compares_models && (arguments.models.size() != 2 || arguments.models.back().empty())) {
+    return usage_error(command.name, " takes two models, as in: ", command.example);
+  }
+  if (arguments.models.size() > 1 && !command.reads_whole_models && !command.compares_models)
+    return second_model(command, arguments);
   if (arguments.has("o") && arguments.value("o").empty()) return usage_error("-o needs a value");
   return arguments;
 }

@@ -51,6 +51,8 @@ struct Command {
   tfg::Result<int> (*run)(const Arguments&);
   /// Whether it takes any number of models, and reads every meta graph of each.
   bool reads_whole_models = false;
+  /// Whether it takes exactly two models.
+  bool compares_models = false;
 };
 
 /// Each subcommand's file defines one of these at namespace scope.

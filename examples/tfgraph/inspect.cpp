@@ -6,6 +6,7 @@
 #include "input_shapes.hpp"
 #include "json.hpp"
 #include "output.hpp"
+#include "tfgraph_lite/analyze/serving.hpp"
 #include "tfgraph_lite/analyze/summary.hpp"
 #include "tfgraph_lite/base/hosted/error_line.hpp"
 #include "tfgraph_lite/weights/roles.hpp"
@@ -50,7 +51,33 @@ tfg::TensorTotals own_parameters(const tfg::Model& model) {
   return {};
 }
 
-void print_summary_as_json(const tfg::Model& model, const tfg::Summary& summary) {
+/// The command line that follows the hints, or nothing if there is no output to give it.
+std::string optimize_command(const Arguments& arguments, const tfg::ServingHints& hints) {
+  if (hints.outputs.empty()) return {};
+  std::string line = "tfgraph optimize " + shell_word(arguments.models.front());
+  if (arguments.has("tags")) line += " --tags " + shell_word(arguments.value("tags"));
+  const auto without_port = [](const std::string& name) { return name.substr(0, name.rfind(":0")); };
+  for (const tfg::NamedTensor& output : hints.outputs) {
+    if (output.type.dtype == hints.outputs[0].type.dtype) line += " --output " + shell_word(without_port(output.name));
+  }
+  for (const std::string& cut : hints.cuts) line += " --input " + shell_word(cut);
+  for (const tfg::ModeInput& input : hints.mode_inputs) line += " --set " + shell_word(input.name + '=' + input.value);
+  return line + " -o optimized.pb";
+}
+
+void write_hints(Json& json, const tfg::ServingHints& hints, const std::string& command) {
+  write_tensor_list(json, "fed_inputs", hints.fed_inputs);
+  write_tensor_list(json, "inference_outputs", hints.outputs);
+  json.key("mode_inputs").begin_array();
+  for (const tfg::ModeInput& input : hints.mode_inputs) {
+    json.begin_object().member("name", input.name).member("kind", mode_input_kind_name(input.kind));
+    json.key("value").raw(input.value).end_object();
+  }
+  json.end_array().key("optimize_command").text_or_null(command);
+}
+
+void print_summary_as_json(const tfg::Model& model, const tfg::Summary& summary, const tfg::ServingHints& hints,
+                           const std::string& command) {
   Json json;
   json.begin_object().member("format", format_name(model.format()));
   json.key("versions").begin_object().member("producer", model.versions().producer);
@@ -68,6 +95,7 @@ void print_summary_as_json(const tfg::Model& model, const tfg::Summary& summary)
   json.end_object();
   write_tensor_list(json, "inputs", summary.inputs);
   write_tensor_list(json, "outputs", summary.outputs);
+  write_hints(json, hints, command);
   json.key("op_counts").begin_object();
   for (const tfg::OpCount& op : summary.op_counts) json.member(op.op, op.count);
   json.end_object().key("parameters").begin_object();
@@ -138,6 +166,20 @@ void print_overview_of(const tfg::Model& model, const tfg::Summary& summary) {
   table.print();
 }
 
+void print_hints(const tfg::ServingHints& hints, const std::string& command) {
+  constexpr std::size_t kMostShown = 20;
+  constexpr const char* kKinds[] = {"a training flag", "a keep probability", "a dropout rate"};
+  if (!hints.fed_inputs.empty()) print_tensors("Inputs from queues and iterators", hints.fed_inputs, kMostShown);
+  if (!hints.outputs.empty()) print_tensors("Likely outputs for inference", hints.outputs, kMostShown);
+  if (!hints.mode_inputs.empty()) print("\nInputs to fix for inference\n");
+  Table table("  ");
+  for (const tfg::ModeInput& input : hints.mode_inputs) {
+    table.add({input.name, kKinds[static_cast<int>(input.kind)], input.value});
+  }
+  table.print();
+  if (!command.empty()) print(concat("\nTry\n  ", tfg::printable(command), '\n'));
+}
+
 void print_summary(const tfg::Model& model, const tfg::Summary& summary, bool lists_all) {
   print_overview_of(model, summary);
   bool has_signatures = false;
@@ -179,7 +221,13 @@ tfg::Result<int> run_inspect(const Arguments& arguments) {
   if (!summary) return summary.error();
   warn_of_broken_edges(model->graph());
   warn_of_mismatches(model->graph(), summary->mismatches);
-  arguments.has("json") ? print_summary_as_json(*model, *summary) : print_summary(*model, *summary, io.layerwise);
+  const tfg::ServingHints hints = tfg::suggest_serving(*model, summary->inference);
+  if (arguments.has("json")) {
+    print_summary_as_json(*model, *summary, hints, optimize_command(arguments, hints));
+  } else {
+    print_summary(*model, *summary, io.layerwise);
+    print_hints(hints, optimize_command(arguments, hints));
+  }
   return kDone;
 }
 

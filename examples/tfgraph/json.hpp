@@ -39,6 +39,8 @@ class Json {
   }
   Json& value(tfgraph_lite::DType dtype) { return text_or_null(dtype_name(dtype)); }
   Json& value(const tfgraph_lite::Shape& shape) { return shape.has_rank() ? array(shape) : null(); }
+  /// Text that is JSON already.
+  Json& raw(std::string_view json) { return literal(json); }
   Json& text_or_null(std::string_view text) { return text.empty() ? null() : value(text); }
 
   template <class Value>

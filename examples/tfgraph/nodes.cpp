@@ -6,13 +6,16 @@
 #include "input_shapes.hpp"
 #include "json.hpp"
 #include "output.hpp"
+#include "tfgraph_lite/analyze/attr_json.hpp"
 #include "tfgraph_lite/infer/infer.hpp"
 #include "tfgraph_lite/text/print.hpp"
+#include "tfgraph_lite/view/hosted/unique.hpp"
 
 namespace tfgraph {
 namespace {
 
-void print_node_as_json(const tfg::Node& node, tfg::Span<const tfg::TensorType> outputs, std::string_view text) {
+tfg::Status print_node_as_json(const tfg::Node& node, tfg::Span<const tfg::TensorType> outputs, std::string_view text,
+                               const tfg::AttrJsonOptions& options) {
   Json json;
   json.begin_object().member("name", node.name()).member("op", node.op()).key("inputs").array(node.view().inputs());
   json.key("consumers").begin_array();
@@ -21,9 +24,18 @@ void print_node_as_json(const tfg::Node& node, tfg::Span<const tfg::TensorType> 
   for (std::size_t port = 0; port < outputs.size(); ++port) {
     json.begin_object().tensor_members(concat(node.name(), ':', port), outputs[port]).end_object();
   }
-  json.end_array();
+  json.end_array().key("attrs").begin_object();
+  for (const tfg::AttrView& attr : tfg::unique_entries(node.view().attrs())) {
+    // Values that cannot be decoded are left out here, and are still in `text`.
+    tfg::Result<std::string> value = to_json(attr, options);
+    if (!value) value = to_json(attr);
+    if (!value) return value.error();
+    json.key(attr.key()).raw(*value);
+  }
+  json.end_object();
   if (!text.empty()) json.member("text", text);
   json.end_object().print_line();
+  return {};
 }
 
 void print_node_line(std::string_view label, std::vector<std::string> items) {
@@ -89,13 +101,19 @@ tfg::Status list_nodes(const tfg::Model& model, const tfg::Inference& inference,
   const std::string name = arguments.value("name");
   const tfg::TextOptions text_options{arguments.has("weights")};
   const bool with_text = arguments.has("attrs") || text_options.with_weights;
-  const auto print_one = arguments.has("json") ? print_node_as_json : print_node;
+  const bool is_json = arguments.has("json");
+  const tfg::AttrJsonOptions json_options{text_options.with_weights, model.limits()};
   bool has_match = false;
   for (const tfg::Node& node : inference.graph().nodes()) {
     if (!is_selected(node.name(), node.op(), ops, name)) continue;
     const tfg::Result<std::string> text = with_text ? tfg::to_text(node.view(), text_options) : std::string();
     if (!text) return text.error();
-    print_one(node, inference.outputs(node.id()), *text);
+    if (!is_json) {
+      print_node(node, inference.outputs(node.id()), *text);
+    } else if (tfg::Status status = print_node_as_json(node, inference.outputs(node.id()), *text, json_options);
+               !status) {
+      return status;
+    }
     has_match = true;
   }
   if (!has_match) explain_no_match(model, inference.graph(), arguments);

@@ -72,7 +72,11 @@ tfg::Result<int> run_subgraphs(const Arguments& arguments) {
   }
   if (!census->unknown_ops.empty()) warn("unknown ops, taken as plain ones: " + joined(census->unknown_ops, ", "));
   const auto shown = tfg::Span<const tfg::SubgraphClass>(census->classes).subspan(0, static_cast<std::size_t>(*top));
-  arguments.has("json") ? print_census_as_json(*census, shown) : print_census(*census, shown);
+  if (arguments.has("json")) {
+    print_census_as_json(*census, shown);
+  } else {
+    print_census(*census, shown);
+  }
   if (options.function.empty()) point_to_functions(*model, "calls count as single nodes");
   return kDone;
 }

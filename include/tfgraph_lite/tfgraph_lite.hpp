@@ -6,11 +6,16 @@
 #undef TFGRAPH_LITE_COMPILED
 #endif
 
+#include "tfgraph_lite/analyze/attr_json.hpp"
 #include "tfgraph_lite/analyze/audit.hpp"
 #include "tfgraph_lite/analyze/census.hpp"
 #include "tfgraph_lite/analyze/check.hpp"
+#include "tfgraph_lite/analyze/cost.hpp"
+#include "tfgraph_lite/analyze/diff.hpp"
 #include "tfgraph_lite/analyze/draw.hpp"
+#include "tfgraph_lite/analyze/serving.hpp"
 #include "tfgraph_lite/analyze/summary.hpp"
+#include "tfgraph_lite/analyze/support.hpp"
 #include "tfgraph_lite/base/hosted/error_line.hpp"
 #include "tfgraph_lite/base/hosted/json_string.hpp"
 #include "tfgraph_lite/base/hosted/suggest.hpp"

@@ -36,6 +36,31 @@ TEST_CASE("nodes prints attrs as text, with values only for --weights") {
   CHECK(has(shell("tfgraph nodes --weights " + path).out, "tensor_content: \"bytes\""));
 }
 
+TEST_CASE("check --ops lists what a runtime lacks, and the cut that it offers leaves none of it") {
+  const TempFolder folder;
+  const std::string ops =
+      " --ops " + folder.write("ops", "Placeholder\nConst\nIdentity\nConv2D\nBiasAdd\nRelu\nMaxPool\n");
+  const Outcome lacking = shell("tfgraph check --json" + ops + kDigits);
+  CHECK(lacking.exit_code == 1);
+  CHECK(has(lacking.out, R"({"op": "Softmax", "count": 1, "example": )"));
+  const std::string part = folder / "part.pb";
+  const std::string cut = "$(tfgraph check" + ops + kDigits + " | sed -n 's/.*prune [A-Z]* \\(.*\\) -o.*/\\1/p')";
+  CHECK(shell("tfgraph prune -o " + part + kDigits + " " + cut + " && tfgraph check " + part + ops).exit_code == 0);
+}
+
+TEST_CASE("cost, diff, and the hints of inspect") {
+  CHECK(has(shell("tfgraph cost --json --output calls $DATA/analyze/loops.pb").out, R"({"macs": 40, "flops": 80, )"));
+  CHECK(has(shell("tfgraph draw --cost" + kDigits).out, "% of FLOPs"));
+  CHECK(has(shell("tfgraph nodes --json --op Conv2D" + kDigits).out, R"("strides": [1, 1, 1, 1])"));
+  CHECK(has(shell("tfgraph inspect $DATA/analyze/classifier.pb").out,
+            " --output logits --input batch:0 --set keep=1.0 --set training=false -o "));
+  CHECK(shell("tfgraph diff --json" + kDigits + kDigits).out == "{\"equal\": true, \"differences\": []}\n");
+  const Outcome scoped = shell("tfgraph scope --prefix net -o -" + kDigits + " | tfgraph diff" + kDigits + " -");
+  CHECK(scoped.exit_code == 1);
+  CHECK(scoped.out.find('\n') + 1 == scoped.out.size());
+  CHECK(has(scoped.out, "* -> net/*"));
+}
+
 TEST_CASE("draw writes a file") {
   const TempFolder folder;
   CHECK(shell("tfgraph draw --depth 1 -o " + folder / "m.dot" + kDigits).exit_code == 0);

@@ -17,10 +17,12 @@ struct DrawOptions {
   /// A function to draw instead of the graph.
   std::string function;
   InferOptions inference;
+  /// Shades each box by its share of the FLOPs that `cost` counts by default, and says that share.
+  bool shows_cost = false;
 };
 
 /// A Graphviz picture: name scopes folded into boxes, shapes on the edges, control edges dashed, inputs and outputs
-/// marked. It fails where inference does.
+/// marked. It fails where inference does, or `cost` if that is shown.
 Result<std::string> draw(const Model& model, const DrawOptions& options = {});
 
 }  // namespace tfgraph_lite

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -9,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/analyze/cost.hpp"
 #include "tfgraph_lite/analyze/draw.hpp"
 #include "tfgraph_lite/analyze/draw/boxes.hpp"
 #include "tfgraph_lite/base/hosted/definition.hpp"
@@ -33,6 +35,14 @@ class Picture {
   Picture(const Model& model, const Inference& inference, const FunctionView* function)
       : inference_(inference), graph_(inference.graph()), is_input_(graph_.id_count()), is_output_(graph_.id_count()) {
     function != nullptr ? mark_function(*function) : mark_graph(model);
+  }
+
+  void shade(const Cost& cost, BodyId body) {
+    shares_.resize(graph_.id_count());
+    for (const NodeCost& one : cost.by_node) {
+      if (one.body != body || one.totals.flops == 0) continue;
+      shares_[one.node] = static_cast<double>(one.totals.flops) / static_cast<double>(cost.totals.flops);
+    }
   }
 
   std::string draw(std::optional<std::size_t> depth) {
@@ -96,9 +106,17 @@ class Picture {
   void draw_boxes() {
     std::vector<std::vector<NodeId>> members(folding_.names.size());
     for (NodeId id = 0; id < graph_.id_count(); ++id) members[folding_.box_of[id]].push_back(id);
+    std::vector<double> shares(members.size());
+    for (NodeId id = 0; id < shares_.size(); ++id) shares[folding_.box_of[id]] += shares_[id];
+    const double largest = shares.empty() ? 0 : *std::max_element(shares.begin(), shares.end());
     for (std::size_t box = members.size(); box-- > 0;) {
       std::string label = concat(dot_text(folding_.names[box]), "\\n", dot_text(ops_of(members[box])));
-      std::string_view style = members[box].size() > 1 ? ", fillcolor=gray93" : "";
+      std::string style = members[box].size() > 1 && shares_.empty() ? ", fillcolor=gray93" : "";
+      if (shares[box] > 0) {
+        const long permille = std::lround(1000 * shares[box]);
+        label += concat("\\n", permille == 0 ? "under 0.1" : concat(permille / 10, '.', permille % 10), "% of FLOPs");
+        style = concat(", fillcolor=\"/oranges9/", 1 + std::lround(5 * shares[box] / largest), '"');
+      }
       for (const NodeId id : members[box]) {
         if (!is_input_[id] && !is_output_[id]) continue;
         label += concat("\\n", is_input_[id] ? "input " : "output ",
@@ -146,6 +164,7 @@ class Picture {
   const Inference& inference_;
   Graph graph_;
   std::vector<bool> is_input_, is_output_;
+  std::vector<double> shares_;  // By node, if cost is shown.
   Folding folding_;
   std::string dot_;
 };
@@ -157,8 +176,13 @@ TFGRAPH_LITE_DEFINE Result<std::string> draw(const Model& model, const DrawOptio
   const Result<Inference> inference =
       is_function ? infer_function(model, options.function, options.inference) : infer(model, options.inference);
   if (!inference) return inference.error();
-  return detail::Picture(model, *inference, is_function ? model.find_function(options.function) : nullptr)
-      .draw(options.depth);
+  detail::Picture picture(model, *inference, is_function ? model.find_function(options.function) : nullptr);
+  if (options.shows_cost) {
+    const Result<Cost> counted = cost(model, {{{}, {}, options.inference}});
+    if (!counted) return counted.error();
+    picture.shade(*counted, is_function ? Program(model).find(options.function) : kTopLevel);
+  }
+  return picture.draw(options.depth);
 }
 
 }  // namespace tfgraph_lite

@@ -45,6 +45,7 @@ struct Summary {
   std::vector<OpCount> op_counts;            ///< Functions included, the most frequent first.
   TensorTotals constants, variables;         ///< Functions included.
   std::vector<ShapeMismatch> mismatches;     ///< What inference met, as when a pinned shape does not fit.
+  Inference inference = {};                  ///< Of the graph, for `suggest_serving` and the like.
 };
 
 struct SummaryOptions {

@@ -116,6 +116,7 @@ TFGRAPH_LITE_DEFINE Result<Summary> summarize(const Model& model, const SummaryO
   }
   summary.mismatches.assign(inference->mismatches().begin(), inference->mismatches().end());
   detail::count_nodes(model, summary);
+  summary.inference = *inference;
   return summary;
 }
 

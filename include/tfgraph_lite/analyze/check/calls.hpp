@@ -80,8 +80,8 @@ class CallCheck {
                      ' ', place.verb, ' ', theirs, ", not ", ours);
     };
     // A list has any length. A signature with many arguments and a list is not followed anywhere.
-    constexpr std::size_t kFewArguments = 64;
-    for (const ArgumentDef& argument : declared.subspan(0, kFewArguments)) {
+    constexpr std::size_t kMostWithList = 64;
+    for (const ArgumentDef& argument : declared.subspan(0, kMostWithList)) {
       if (argument.is_list()) return;
     }
     if (declared.size() != stated.size()) {

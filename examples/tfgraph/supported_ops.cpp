@@ -1,0 +1,118 @@
+#include "supported_ops.hpp"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "output.hpp"
+#include "tfgraph_lite/io/file.hpp"
+
+namespace tfgraph {
+namespace {
+
+/// How many nodes of this op `optimize` would leave. Unknown if it refuses the model.
+std::optional<std::size_t> count_after_optimize(const OpsReport& report, const std::string& op) {
+  if (!report.optimized) return std::nullopt;
+  for (const tfg::UnsupportedOp& left : report.optimized->unsupported) {
+    if (left.op == op) return left.count;
+  }
+  return 0;
+}
+
+/// Cuts are better made after `optimize`, where that removes an unsupported op.
+bool is_cut_after_optimize(const OpsReport& report) {
+  const auto goes = [&](const tfg::UnsupportedOp& one) { return count_after_optimize(report, one.op) == 0U; };
+  return std::any_of(report.support.unsupported.begin(), report.support.unsupported.end(), goes);
+}
+
+const tfg::Support& support_to_cut(const OpsReport& report) {
+  return report.optimized && is_cut_after_optimize(report) ? *report.optimized : report.support;
+}
+
+std::string with_dtypes(const tfg::UnsupportedOp& one) {
+  std::vector<std::string> names;
+  for (const tfg::DType dtype : one.dtypes) names.push_back(to_string(dtype));
+  return concat(one.op.empty() ? "(no op)" : one.op, names.empty() ? "" : " on ", joined(names, ", "));
+}
+
+/// Those that only the optimized graph has, such as the BiasAdd of a folded norm.
+std::vector<std::string> added_by_optimize(const OpsReport& report) {
+  std::vector<std::string> ops;
+  if (!report.optimized) return ops;
+  for (const tfg::UnsupportedOp& left : report.optimized->unsupported) {
+    const auto is_same = [&](const tfg::UnsupportedOp& one) { return one.op == left.op; };
+    const std::vector<tfg::UnsupportedOp>& before = report.support.unsupported;
+    if (std::none_of(before.begin(), before.end(), is_same)) ops.push_back(left.op);
+  }
+  return ops;
+}
+
+void print_cuts(const OpsReport& report) {
+  const tfg::Support& support = support_to_cut(report);
+  const tfg::SupportedPart& part = support.largest_part;
+  if (support.unsupported.empty()) return print("\nAfter tfgraph optimize, every op is supported.\n");
+  if (part.node_count == 0) return;
+  std::string flags;
+  for (const std::string& input : part.inputs) flags += " --input " + shell_word(input);
+  for (const std::string& output : part.outputs) flags += " --output " + shell_word(output);
+  print(concat("\nThe largest supported part", is_cut_after_optimize(report) ? " of the optimized graph" : "", " has ",
+               with_commas(part.node_count), " of ", counted(support.node_count, "node"), ". To cut it out:\n  ",
+               "tfgraph prune ", is_cut_after_optimize(report) ? "OPTIMIZED" : "MODEL", tfg::printable(flags),
+               " -o part.pb\n"));
+}
+
+}  // namespace
+
+tfg::Result<OpsReport> check_supported_ops(const tfg::Model& model, const Arguments& arguments,
+                                           const tfg::InferOptions& pins) {
+  const std::string path = arguments.value("ops");
+  const tfg::Result<tfg::SharedBytes> text = tfg::map_file(path);
+  if (!text) return text.error();
+  const tfg::Result<std::vector<tfg::SupportedOp>> supported = tfg::parse_supported_ops(text->text());
+  if (!supported) return tfg::with_path(supported.error(), path);
+  const tfg::Selection selection{arguments.value("signature"), arguments.values("output"), pins};
+  const tfg::Result<tfg::Support> support = tfg::find_unsupported(model, *supported, selection);
+  if (!support) return support.error();
+  OpsReport report{*support, {}, {}};
+  return report;
+}
+
+void write_ops_report(Json& json, const OpsReport& report) {
+  json.key("unsupported").begin_array();
+  for (const tfg::UnsupportedOp& one : report.support.unsupported) {
+    json.begin_object().member("op", one.op).member("count", one.count).member("example", one.example);
+    json.key("function").text_or_null(one.function).key("dtypes").array(one.dtypes).key("count_after_optimize");
+    const std::optional<std::size_t> left = count_after_optimize(report, one.op);
+    json.raw(left ? std::to_string(*left) : "null").end_object();
+  }
+  json.end_array().key("added_by_optimize").array(added_by_optimize(report)).key("largest_part");
+  const tfg::SupportedPart& part = support_to_cut(report).largest_part;
+  if (part.node_count == 0) {
+    json.null();
+    return;
+  }
+  json.begin_object().key("inputs").array(part.inputs).key("outputs").array(part.outputs);
+  json.member("node_count", part.node_count).member("after_optimize", is_cut_after_optimize(report)).end_object();
+}
+
+void print_ops_report(const OpsReport& report) {
+  if (report.support.unsupported.empty()) return print("Every op is supported.\n");
+  print(counted(report.support.unsupported.size(), "unsupported op") + ":\n");
+  Table table("  ");
+  for (const tfg::UnsupportedOp& one : report.support.unsupported) {
+    const std::size_t left = count_after_optimize(report, one.op).value_or(one.count);
+    table.add({with_dtypes(one), with_commas(one.count),
+               concat(one.example, one.function.empty() ? "" : " in ", one.function),
+               left == 0          ? "goes under optimize"
+               : left < one.count ? concat("optimize leaves ", left)
+                                  : ""});
+  }
+  table.print();
+  if (const std::vector<std::string> added = added_by_optimize(report); !added.empty()) {
+    print(tfg::printable("optimize would bring in " + joined(added, ", ")) + '\n');
+  }
+  if (!report.refusal.empty()) note("cannot tell which would go under optimize: " + report.refusal);
+  print_cuts(report);
+}
+
+}  // namespace tfgraph
