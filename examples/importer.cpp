@@ -27,8 +27,9 @@ struct Source {
 
   std::string ints(std::string_view key) const {
     std::string text;
-    for (const std::int64_t value : attr(key).as_ints().value_or({}))
-      text += (text.empty() ? "" : "x") + std::to_string(value);
+    const auto values = attr(key).as_ints();
+    if (!values) return " " + std::string(key) + "=?";
+    for (const std::int64_t value : *values) text += (text.empty() ? "" : "x") + std::to_string(value);
     return " " + std::string(key) + "=" + text;
   }
 

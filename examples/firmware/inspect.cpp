@@ -71,7 +71,11 @@ void print_type(const InputType& type, bool has_rank) {
   board::print(dtype.empty() ? "?" : dtype, has_rank ? "[" : "[...");
   for (std::ptrdiff_t axis = 0; axis < type.rank; ++axis) {
     if (axis != 0) board::print(", ");
-    type.sizes[axis] < 0 ? board::print("?") : board::print(type.sizes[axis]);
+    if (type.sizes[axis] < 0) {
+      board::print("?");
+    } else {
+      board::print(type.sizes[axis]);
+    }
   }
   board::print("]");
 }

@@ -5,6 +5,7 @@
 #include "support/proto.hpp"
 #include "support/testing.hpp"
 #include "tfgraph_lite/infer/infer.hpp"
+#include "tfgraph_lite/rewrite/extract.hpp"
 #include "tfgraph_lite/weights/checkpoint.hpp"
 
 namespace model_lifetime_test {
@@ -49,7 +50,8 @@ TEST_CASE("a loop over part of a temporary is safe") {
   for (const auto& node : tfg::infer(*load())->graph().nodes()) see(node.name());
   CHECK(std::exchange(seen, {}) == Strings{"x", "y", "y", "x", "f", "s", "serve", "Placeholder", "f", "x", "y"});
   for (const auto& each : tfg::open_checkpoint(testing::data_path("checkpoints/sliced"))->variables()) see(each.key);
-  CHECK(seen == Strings{"boxes", "long", "words"});
+  for (const auto& node : tfg::graph_only(*load())->outline().graph().nodes()) see(node.name());
+  CHECK(seen == Strings{"boxes", "long", "words", "x", "y"});
 }
 
 TEST_CASE("what is kept from a temporary stays valid") {
