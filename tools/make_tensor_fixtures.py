@@ -194,12 +194,14 @@ def write_sliced(prefix: Path) -> None:
             specs.append(" ".join([*map(str, array.shape), extents]))
             tensors.append(array[tuple(slice(*span or [None]) for span in box)])
     tf.raw_ops.SaveV2(prefix=str(prefix), tensor_names=names, shape_and_slices=specs, tensors=tensors)
+    pattern = str(prefix.with_name("v1_sliced.ckpt-?????-of-00002"))
     for shard in range(2):
-        file = f"{prefix.with_name('v1_sliced.ckpt')}-{shard:05}-of-00002"
+        file = pattern.replace("?????", f"{shard:05}")
         part = slice(shard, None, 2)
-        tf.raw_ops.SaveSlices(filename=file, tensor_names=names[part], shapes_and_slices=specs[part], data=tensors[part])
+        tf.raw_ops.SaveSlices(
+            filename=file, tensor_names=names[part], shapes_and_slices=specs[part], data=tensors[part]
+        )
     for name, (array, _) in cuts.items():
-        pattern = f"{prefix.with_name('v1_sliced.ckpt')}-?????-of-00002"
         np.testing.assert_array_equal(tf.raw_ops.Restore(file_pattern=pattern, tensor_name=name, dt=array.dtype), array)
 
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "input_shapes.hpp"
+#include "limits.hpp"
 #include "output.hpp"
 #include "save_result.hpp"
 #include "tfgraph_lite/model/objects.hpp"
@@ -97,7 +98,7 @@ tfg::Result<FreezeRequest> read_freeze_request(const Arguments& arguments) {
   if (const tfg::Status status = protect_container(*model, arguments); !status) return status.error();
   if (const tfg::Status status = check_has_something_to_freeze(*model, options); !status) return status.error();
   if (arguments.has("checkpoint")) {
-    const tfg::Result<tfg::Checkpoint> checkpoint = tfg::open_checkpoint(arguments.value("checkpoint"));
+    const tfg::Result<tfg::Checkpoint> checkpoint = tfg::open_checkpoint(arguments.value("checkpoint"), limits());
     if (!checkpoint) return checkpoint.error();
     options.checkpoint = *checkpoint;
   }

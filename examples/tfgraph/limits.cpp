@@ -52,11 +52,13 @@ const tfg::Limits& limits() { return chosen_limits(); }
 
 tfg::Error with_limit_flag(const tfg::Error& error) {
   std::string flag;
-  for_each_limit([&](std::string_view name, const auto& /*field*/) {
-    if (contains(error.cause(), concat("Limits::", name))) flag = concat(" (--limit ", name, "=N)");
+  for_each_limit([&](std::string_view name, auto value) {
+    const tfg::Limits most;  // Of the two limits that are protobuf's own.
+    const bool is_at_most = (name == "max_depth" && value >= most.max_depth) ||
+                            (name == "max_model_bytes" && value >= most.max_model_bytes);
+    if (!is_at_most && contains(error.cause(), concat("Limits::", name))) flag = concat(" (--limit ", name, "=N)");
   });
-  const bool can_be_raised = !flag.empty() && !contains(error.cause(), "protobuf's own limit");
-  return can_be_raised ? tfg::with_cause(error, concat(error.cause(), flag)) : error;
+  return flag.empty() ? error : tfg::with_cause(error, concat(error.cause(), flag));
 }
 
 }  // namespace tfgraph

@@ -31,8 +31,8 @@ tfg::Status require_output(const Arguments& arguments) {
     return usage_error("say where to write the result, with -o OUT",
                        arguments.has("output") ? "; --output names a node, not a file" : "");
   }
-  const tfg::Status is_model = refuse_extensions(arguments, {".onnx", ".tflite", ".h5", ".keras", ".json"},
-                                                 "the result is a TensorFlow model, binary (.pb) or text (.pbtxt)");
+  tfg::Status is_model = refuse_extensions(arguments, {".onnx", ".tflite", ".h5", ".keras", ".json"},
+                                           "the result is a TensorFlow model, binary (.pb) or text (.pbtxt)");
   if (!is_model || !arguments.has("checkpoint")) return is_model;
   const tfg::Result<tfg::Checkpoint> checkpoint = tfg::open_checkpoint(arguments.value("checkpoint"), limits());
   return checkpoint ? tfg::check_output_path(output_path(arguments), *checkpoint) : checkpoint.error();

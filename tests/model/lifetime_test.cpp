@@ -24,9 +24,12 @@ tfg::Result<tfg::Model> load() {
     signature_def { key: "s" value {} } })")));
 }
 
-static_assert(kIsValue<decltype(load().error())> && kIsValue<decltype(tfg::Status().error())>);
-static_assert(kIsValue<decltype(load()->graph())> && kIsValue<decltype((*load()).graph())>);
-static_assert(kIsValue<decltype(load()->warnings())> && kIsValue<decltype(load()->meta_graph())>);
+static_assert(kIsValue<decltype(load().error())>);
+static_assert(kIsValue<decltype(tfg::Status().error())>);
+static_assert(kIsValue<decltype(load()->graph())>);
+static_assert(kIsValue<decltype((*load()).graph())>);
+static_assert(kIsValue<decltype(load()->warnings())>);
+static_assert(kIsValue<decltype(load()->meta_graph())>);
 static_assert(std::is_same_v<decltype(std::declval<tfg::Result<tfg::Model>&>()->graph()), const tfg::Graph&>);
 static_assert(!std::is_convertible_v<decltype(*load()->body({})), tfg::Graph>);
 
@@ -73,8 +76,8 @@ TEST_CASE("a body is indexed once, whichever thread or copy asks") {
   const tfg::Model model = must(load());
   const tfg::FunctionView copy = model.meta_graph().graph().functions().front();
   tfg::Node theirs;
-  std::thread other([&] { theirs = model.body(copy)->node(0); });
-  const tfg::Node mine = model.body(model.functions()[0])->node(0);
+  std::thread other([&] { theirs = (*model.body(copy)).node(0); });
+  const tfg::Node mine = must(model.body(model.functions()[0])).node(0);
   other.join();
   CHECK(mine.name() == "r");
   CHECK(mine == theirs);

@@ -8,6 +8,7 @@
 
 #include "tfgraph_lite/base/hosted/definition.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
+#include "tfgraph_lite/base/hosted/limit_text.hpp"
 #include "tfgraph_lite/infer/call_order.hpp"
 #include "tfgraph_lite/infer/engine.hpp"
 #include "tfgraph_lite/infer/findings.hpp"
@@ -17,7 +18,9 @@ namespace tfgraph_lite {
 namespace detail::inference {
 
 inline Error too_many_tensors(const Model& model) {
-  return with_path(make_error(Errc::too_large, "the graph's nodes declare too many outputs to infer"), model.path());
+  return with_path(make_error(Errc::too_large, past_limit("the graph's nodes declare too many outputs to infer",
+                                                          "max_tensors", model.limits().max_tensors)),
+                   model.path());
 }
 
 inline Inference conclude(const Model& model, const Plan& plan, std::vector<Fact>& facts,

@@ -15,7 +15,6 @@ namespace tfgraph_lite::detail {
 
 /// Why an index could not be built, in words that a user can act on.
 inline Error index_error(const Error& error, const Limits& limits) {
-  if (error.code() == Errc::out_of_memory) return with_cause(error, "out of memory for the graph's index");
   if (error.code() != Errc::too_large) return error;
   if (error.needed() >= InputRecord::kUnresolved)
     return with_cause(error, "the graph's index would pass 2 GiB, the most that one can take");

@@ -9,6 +9,7 @@
 
 #include "tfgraph_lite/base/hosted/definition.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
+#include "tfgraph_lite/base/hosted/limit_text.hpp"
 #include "tfgraph_lite/rewrite/pass.hpp"
 
 namespace tfgraph_lite {
@@ -106,7 +107,8 @@ TFGRAPH_LITE_DEFINE Result<std::vector<PassReport>> run_passes(const MutableGrap
     }
     if (done.size() == before) return reports;
     if (round > 2 * graph.base().skeleton().limits().max_call_depth) {
-      return detail::make_error(Errc::too_deep, "functions are nested more deeply than Limits::max_call_depth allows");
+      return detail::make_error(Errc::too_deep, detail::past_limit("functions are nested too deeply", "max_call_depth",
+                                                                   graph.base().skeleton().limits().max_call_depth));
     }
   }
 }

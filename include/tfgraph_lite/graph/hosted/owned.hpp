@@ -22,7 +22,7 @@ class OwnedGraph : public Graph {
 
   /// What `Result::operator->` gives in place of a temporary one.
   struct Expiring : Owning<Graph> {
-    explicit Expiring(const OwnedGraph& graph) : Owning(graph, graph.memory_) {}
+    explicit Expiring(const OwnedGraph& graph) : Owning(static_cast<const Graph&>(graph), graph.memory_) {}
   };
 
   auto nodes() const { return Expiring(*this).nodes(); }

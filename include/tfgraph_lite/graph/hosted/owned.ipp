@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tfgraph_lite/base/hosted/definition.hpp"
+#include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/graph/hosted/owned.hpp"
 
 namespace tfgraph_lite {
@@ -19,7 +20,7 @@ Result<OwnedGraph> index_on_heap(const Build& build) {
   if (sizing.code() != Errc::out_of_memory) return sizing;
   const auto bytes = static_cast<std::size_t>(sizing.needed());
   const std::shared_ptr<std::byte[]> memory(new (std::nothrow) std::byte[bytes]);
-  if (memory == nullptr) return sizing;
+  if (memory == nullptr) return with_cause(sizing, "out of memory for a graph's index");
   arena = Arena({memory.get(), bytes});
   const Result<Graph> graph = build(arena);
   if (!graph) return graph.error();
