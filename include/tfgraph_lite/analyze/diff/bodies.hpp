@@ -99,7 +99,11 @@ class BodyDiff {
 
   // A tensor as the second model would name it. In a function, `text` tells ports apart that could not be resolved.
   std::string source_key(const Edge& edge, std::string_view text, bool is_first) const {
-    if (!edge.node) return concat('?', text);
+    if (!edge.node) {  // A name that leads nowhere still moves with the scope.
+      const InputName name = parse_input(text);
+      const std::string_view scope = is_first ? scope_.from : scope_.to;
+      return concat('?', name.port, ':', tail(name.node, starts_with(name.node, scope) ? scope.size() : 0));
+    }
     const Node node = is_first ? matching_.in_second(edge.node) : edge.node;
     if (!node) return "gone";
     return concat(node.id(), ':', edge.port, edge.port == kUnknownPort ? tail(text, edge.node.name().size()) : "");
@@ -173,9 +177,9 @@ class BodyDiff {
     const Graph& graph = is_first ? first_.graphs[body_] : second_.graphs[other_body_];
     std::vector<std::string> keys;
     for (const std::string_view group : groups) {
-      const Node node =
-          starts_with(group, kColocationPrefix) ? graph.find(tail(group, kColocationPrefix.size())) : Node();
-      keys.push_back(source_key({node, 0, 0, {}}, group, is_first));
+      const bool is_colocation = starts_with(group, kColocationPrefix);
+      const std::string_view name = tail(group, is_colocation ? kColocationPrefix.size() : 0);
+      keys.push_back(source_key({is_colocation ? graph.find(name) : Node(), 0, 0, {}}, name, is_first));
     }
     std::sort(keys.begin(), keys.end());
     return keys;
@@ -234,7 +238,10 @@ class BodyDiff {
     const auto report = [&](DifferenceKind kind, const std::string& message) {
       found_.push_back({kind, excerpt(name), excerpt(name == other_name ? "" : other_name), {}, message, {}});
     };
-    if (first_.stems[body_] != second_.stems[other_body_]) {
+    // Scoping gives a suffix to each function whose resources it renames.
+    const bool is_scoped =
+        scope_.from != scope_.to && (starts_with(other_name, concat(name, '_')) || starts_with(name, concat(other_name, '_')));
+    if (first_.stems[body_] != second_.stems[other_body_] && !is_scoped) {
       report(DifferenceKind::function_renamed, "now " + excerpt(other_name));
     }
     const FunctionView a = first_.program.function(body_), b = second_.program.function(other_body_);
