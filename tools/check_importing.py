@@ -21,6 +21,7 @@ import tensorflow as tf
 v1 = tf.compat.v1
 Graph = Any  # A GraphDef.
 Node = Any  # A NodeDef.
+Fields = dict[str, Any]
 Damage = Callable[[Graph, Node, random.Random], object]
 DAMAGES: list[Damage] = []
 
@@ -140,7 +141,8 @@ def remove_attr(graph: Graph, node: Node, rng: random.Random) -> None:
 
 @damage
 def change_attr_kind(graph: Graph, node: Node, rng: random.Random) -> None:
-    others = [{}, {"i": 1}, {"s": b"a"}, {"b": True}, {"placeholder": "T"}, {"list": {}}, {"list": {"f": [1]}}]
+    others: list[Fields] = [{}, {"i": 1}, {"s": b"a"}, {"b": True}, {"placeholder": "T"}]
+    others += [{"list": {}}, {"list": {"f": [1]}}]
     attr_of(node, rng).CopyFrom(v1.AttrValue(**rng.choice(others)))
 
 
@@ -201,13 +203,15 @@ def change_device(graph: Graph, node: Node, rng: random.Random) -> None:
 @damage
 def colocate(graph: Graph, node: Node, rng: random.Random) -> None:
     group = rng.choice([b"loc:@x", b"loc:@gone", b"other"])
-    node.attr["_class"].CopyFrom(v1.AttrValue(**rng.choice([{"s": group}, {"list": {"s": [group]}}])))
+    forms: list[Fields] = [{"s": group}, {"list": {"s": [group]}}]
+    node.attr["_class"].CopyFrom(v1.AttrValue(**rng.choice(forms)))
 
 
 @damage
 def change_versions(graph: Graph, node: Node, rng: random.Random) -> None:
-    versions = [{"producer": -1}, {"producer": 3000}, {"min_consumer": 2129}, {"min_consumer": 2130}]
-    graph.versions.MergeFrom(type(graph.versions)(**rng.choice([*versions, {"bad_consumers": [5, 2129]}])))
+    versions: list[Fields] = [{"producer": -1}, {"producer": 3000}, {"min_consumer": 2129}, {"min_consumer": 2130}]
+    versions.append({"bad_consumers": [5, 2129]})
+    graph.versions.MergeFrom(type(graph.versions)(**rng.choice(versions)))
 
 
 @damage
@@ -309,7 +313,7 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=400, help="the number of damaged graphs")
     parser.add_argument("--seed", type=int, default=0, help="the first graph's seed")
     parser.add_argument("--keep", type=Path, help="a folder for the graphs on which the two disagree")
-    parser.add_argument("--isolate", action="store_true", help="fork for each graph, since one in 1,000 aborts TensorFlow")
+    parser.add_argument("--isolate", action="store_true", help="fork for each graph: a few abort TensorFlow")
     arguments = parser.parse_args()
     ask = ask_in_fork if arguments.isolate else ask_tensorflow
     tf.get_logger().setLevel("ERROR")

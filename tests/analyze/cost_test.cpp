@@ -36,7 +36,7 @@ TEST_CASE("loops count each round, branches the costlier one, and a function eac
   const tfg::Model model = must(tfg::load(data_path("analyze/loops.pb")));
   const struct {
     const char* output;
-    std::uint64_t macs, parameters;  // One row times the kernel is 16.
+    unsigned macs, parameters;  // One row times the kernel is 16.
     Strings uncounted;
   } cases[] = {{"nested1", 5 * 3 * 16, 16, {}},
                {"nested2", 5 * 3 * 16, 16, {}},

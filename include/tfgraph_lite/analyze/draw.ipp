@@ -162,7 +162,7 @@ class Picture {
   static constexpr std::string_view kDashed = "style=dashed, color=gray60";
 
   const Inference& inference_;
-  Graph graph_;
+  const Graph& graph_;
   std::vector<bool> is_input_, is_output_;
   std::vector<double> shares_;  // By node, if cost is shown.
   Folding folding_;

@@ -177,7 +177,8 @@ TFGRAPH_LITE_DEFINE Result<Inference> CallInference::of_call(const Inference& ca
     }
   } else {
     for (const Edge& input : node.inputs()) {
-      if (input.is_control() || input.slot < call.first_input) continue;
+      if (input.is_control() || given.size() > body->declared.size()) break;
+      if (input.slot < call.first_input) continue;
       given.push_back(known.fact_of(input.node.id(), static_cast<std::size_t>(input.port)));
     }
   }

@@ -363,9 +363,8 @@ class Schedule {
       const bool is_kept = call.kind == CallKind::branch ? keep_if_costlier(first_step, costliest)
                                                          : call.kind != CallKind::loop_condition;
       if (is_kept) results = *given;
-      for (const Edge& input : node.inputs()) {
-        if (call.kind == CallKind::loop_body) hold(visit, input);
-      }
+      if (call.kind != CallKind::loop_body) continue;
+      for (const Edge& input : node.inputs()) hold(visit, input);  // Every round may read them.
     }
     for (std::size_t port = 0; port < results.size(); ++port) visit.give(node, port, results[port]);
     return {};

@@ -239,8 +239,8 @@ class BodyDiff {
       found_.push_back({kind, excerpt(name), excerpt(name == other_name ? "" : other_name), {}, message, {}});
     };
     // Scoping gives a suffix to each function whose resources it renames.
-    const bool is_scoped =
-        scope_.from != scope_.to && (starts_with(other_name, concat(name, '_')) || starts_with(name, concat(other_name, '_')));
+    const bool is_scoped = scope_.from != scope_.to &&
+                           (starts_with(other_name, concat(name, '_')) || starts_with(name, concat(other_name, '_')));
     if (first_.stems[body_] != second_.stems[other_body_] && !is_scoped) {
       report(DifferenceKind::function_renamed, "now " + excerpt(other_name));
     }

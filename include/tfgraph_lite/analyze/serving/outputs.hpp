@@ -213,7 +213,7 @@ class OutputFinder {
 
   const Program& program_;
   const Inference& inference_;
-  Graph graph_;
+  const Graph& graph_;
   const ModeInputs& modes_;
   Walk backward_, weighted_, fed_, network_, labelled_;
 };
