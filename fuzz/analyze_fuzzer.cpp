@@ -151,16 +151,23 @@ void examine_model(const tfg::Model& model, fuzz::Input& input) {
   if (!model.functions().empty() && input.flip()) {
     picture.function = census.function = model.functions()[input.below(model.functions().size())].name();
   }
-  picture.shows_cost = input.flip() && tfg::cost(model);
+  switch (input.below(4)) {  // All of them on every input would leave time for few inputs.
+    case 0:
+      examine_summary(model);
+      return examine_problems(model);
+    case 1:
+      examine_cost(model);
+      picture.shows_cost = input.flip() && tfg::cost(model);
+      return examine_picture(model, picture);
+    case 2:
+      examine_support(model, input);
+      return examine_diff(model, input);
+    default:
+      break;
+  }
   census.size = 1 + input.below(5);
   census.prune = input.flip();
-  examine_summary(model);
-  examine_problems(model);
-  examine_picture(model, picture);
   examine_audit(model);
-  examine_cost(model);
-  examine_support(model, input);
-  examine_diff(model, input);
   examine_census(model, census);
 }
 

@@ -1,7 +1,10 @@
 #include "supported_ops.hpp"
 
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
 #include <string>
+#include <system_error>
 #include <vector>
 
 #include "output.hpp"
@@ -9,6 +12,18 @@
 
 namespace tfgraph {
 namespace {
+
+/// A list may come from a pipe, as in `--ops <(grep ...)`, which cannot be mapped.
+tfg::Result<tfg::SharedBytes> read_list(const std::string& path) {
+  constexpr std::size_t kLongest = 1 << 20;
+  std::error_code ignored;
+  if (!std::filesystem::is_fifo(path, ignored)) return tfg::map_file(path);
+  std::string text(kLongest + 1, '\0');
+  std::ifstream pipe(path, std::ios::binary);
+  text.resize(static_cast<std::size_t>(pipe.read(text.data(), kLongest + 1).gcount()));
+  if (pipe.eof()) return tfg::SharedBytes(std::move(text));
+  return tfg::with_path(usage_error("cannot read a list of ops of up to 1 MiB from it"), path);
+}
 
 /// How many nodes of this op `optimize` would leave. Unknown if it refuses the model.
 std::optional<std::size_t> count_after_optimize(const OpsReport& report, const std::string& op) {
@@ -66,7 +81,7 @@ void print_cuts(const OpsReport& report) {
 tfg::Result<OpsReport> check_supported_ops(const tfg::Model& model, const Arguments& arguments,
                                            const tfg::InferOptions& pins) {
   const std::string path = arguments.value("ops");
-  const tfg::Result<tfg::SharedBytes> text = tfg::map_file(path);
+  const tfg::Result<tfg::SharedBytes> text = read_list(path);
   if (!text) return text.error();
   const tfg::Result<std::vector<tfg::SupportedOp>> supported = tfg::parse_supported_ops(text->text());
   if (!supported) return tfg::with_path(supported.error(), path);

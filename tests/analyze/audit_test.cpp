@@ -262,4 +262,11 @@ TEST_CASE("no op of the registry takes a path or an address without being report
   }
 }
 
+TEST_CASE("every family of collectives uses the network") {
+  for (const char* op : {"NcclAllReduce", "_NcclReduceSend", "CollectivePermute", "DTensorAllGather", "XlaAllReduce"}) {
+    const tfg::Audit report = must(tfg::audit(model_from(proto::node("n", op))));
+    CHECK((report.findings.size() == 1 && report.findings[0].capability == tfg::Capability::network));
+  }
+}
+
 }  // namespace audit_test

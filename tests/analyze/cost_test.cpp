@@ -82,6 +82,17 @@ TEST_CASE("what cannot be counted is listed") {
         Strings{"unknown_size Placeholder", "unknown_size Relu", "unknown_op MatrixInverse", "unfollowed_call f"});
 }
 
+TEST_CASE("calls that double at each level are refused before they are opened") {
+  std::string graph = placeholder("x", {1}) + node("y", "f0", {"x"});
+  for (int level = 0; level < 40; ++level) {
+    const std::string next = "f" + std::to_string(level + 1);
+    graph += proto::function("f" + std::to_string(level), {"p"}, {"q"},
+                             proto::function_node("a", next, {"p"}) + proto::function_node("b", next, {"a:q:0"}) +
+                                 proto::returns("q", "b:q:0"));
+  }
+  CHECK(tfg::cost(model_from(graph)).error().code() == tfg::Errc::too_large);
+}
+
 TEST_CASE("a SavedModel costs what its frozen graph does") {
   const tfg::Cost saved = must(tfg::cost(must(tfg::load(data_path("../../examples/models/digits")))));
   const tfg::Cost frozen = must(tfg::cost(must(tfg::load(data_path("../../examples/models/digits.pb")))));

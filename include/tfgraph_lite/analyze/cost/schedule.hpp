@@ -10,35 +10,12 @@
 
 #include "tfgraph_lite/analyze/cost.hpp"
 #include "tfgraph_lite/analyze/cost/rounds.hpp"
+#include "tfgraph_lite/analyze/cost/steps.hpp"
 #include "tfgraph_lite/analyze/needed.hpp"
 #include "tfgraph_lite/view/hosted/tensor_content.hpp"
 
 // Lays one run of a model out as a row of steps, with each call opened, and notes the memory that each step holds.
 namespace tfgraph_lite::detail::costing {
-
-inline constexpr std::size_t kNone = ~std::size_t{0};
-
-struct Step {
-  BodyId body = kTopLevel;
-  Node node;
-  std::size_t caller = kNone;  ///< The step that calls its function.
-  CostTotals totals;
-  unsigned faults = 0;  ///< A bit for each `UncountedReason`.
-
-  void miss(UncountedReason reason) { faults |= 1U << static_cast<unsigned>(reason); }
-};
-
-/// An activation or a weight, which any number of tensors may stand for.
-struct Buffer {
-  std::size_t step = 0;  ///< Which makes it.
-  std::int32_t port = 0;
-  TensorType type;
-  std::uint64_t bytes = 0;
-  std::size_t first = 0, last = 0;  ///< The steps through which it lives.
-  bool is_weight = false;
-  std::size_t reader = kNone;               ///< The first step that computes with it.
-  std::uint64_t most_items = kMostCounted;  ///< Of a list.
-};
 
 class Schedule {
  public:
@@ -51,6 +28,8 @@ class Schedule {
     std::vector<bool> is_needed(inference.graph().id_count());
     for (const NodeId id : walk_needed(program_, boundary, follow).nodes()) is_needed[id] = true;
     prepare(kTopLevel, inference.graph(), is_needed);
+    if (repeated_nodes(program_, inference.graph(), bodies_[kTopLevel].order) > model_.limits().max_inlined_nodes)
+      return too_many_calls();
     Visit visit(kTopLevel, inference, boundary.outputs, 1, 0);
     for (const Edge& input : boundary.inputs) {
       std::size_t* buffer = visit.buffer_of(input);
@@ -74,50 +53,17 @@ class Schedule {
     std::vector<Edge> results;
   };
 
-  // One run of a body.
-  struct Visit {
-    Visit(BodyId id, Inference known, const std::vector<Edge>& results, std::uint64_t repeats, std::uint32_t calls_deep)
-        : body(id), inference(std::move(known)), times(repeats), depth(calls_deep), first_tensor(1) {
-      for (NodeId node = 0; node < inference.graph().id_count(); ++node) {
-        first_tensor.push_back(first_tensor.back() + inference.outputs(node).size());
-      }
-      held.assign(first_tensor.back(), kNone);
-      is_result.resize(held.size());
-      for (const Edge& result : results) {
-        if (const std::size_t* buffer = buffer_of(result))
-          is_result[static_cast<std::size_t>(buffer - held.data())] = true;
-      }
-    }
-
-    std::size_t outputs_of(const Node& node) const { return first_tensor[node.id() + 1] - first_tensor[node.id()]; }
-    std::size_t* buffer_of(const Edge& edge) {
-      const bool exists = edge.node && static_cast<std::size_t>(edge.port) < outputs_of(edge.node);
-      return exists ? &held[first_tensor[edge.node.id()] + static_cast<std::size_t>(edge.port)] : nullptr;
-    }
-    std::size_t read(const Edge& edge) {
-      const std::size_t* buffer = buffer_of(edge);
-      return buffer != nullptr ? *buffer : kNone;
-    }
-    void give(const Node& node, std::size_t port, std::size_t buffer) {
-      std::size_t* slot = buffer_of({node, static_cast<std::int32_t>(port), 0, {}});
-      if (slot != nullptr && *slot == kNone) *slot = buffer;
-    }
-
-    BodyId body;
-    Inference inference;
-    std::uint64_t times;
-    std::uint32_t depth;
-    std::size_t caller = kNone;
-    std::vector<std::size_t> first_tensor;  // By node, and one more.
-    std::vector<std::size_t> held;          // By tensor, its buffer.
-    std::vector<bool> is_result;
-  };
-
   void prepare(BodyId id, const Graph& graph, const std::vector<bool>& is_needed) {
     bodies_[id].is_prepared = true;
     for (const NodeId node : topological_order(graph)) {
       if (is_needed[node] && node < graph.node_count()) bodies_[id].order.push_back(node);
     }
+  }
+
+  Error too_many_calls() const {
+    return with_path(make_error(Errc::too_large, "its calls come to over ", model_.limits().max_inlined_nodes,
+                                " nodes, which is the limit max_inlined_nodes; count a part of it, or raise the limit"),
+                     model_.path());
   }
 
   // Keeps a tensor until the latest step is done.
@@ -129,11 +75,7 @@ class Schedule {
     Body& body = bodies_[visit.body];
     const Graph& graph = visit.inference.graph();
     if (visit.body != kTopLevel && body.has_run) opened_ += graph.id_count() + graph.edge_count() / 4;
-    if (opened_ > model_.limits().max_inlined_nodes) {
-      return with_path(make_error(Errc::too_large, "its calls come to over ", model_.limits().max_inlined_nodes,
-                                  " nodes, which is Limits::max_inlined_nodes; count a part of it"),
-                       model_.path());
-    }
+    if (opened_ > model_.limits().max_inlined_nodes) return too_many_calls();
     Loops loops(visit.inference);
     body.is_running = true;
     for (const NodeId id : body.order) {
