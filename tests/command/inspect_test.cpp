@@ -17,12 +17,14 @@ TEST_CASE("inspect --json gives the contract's keys") {
       R"("node_count": 3, "function_count": 0, "signatures": {}, )"
       R"("inputs": [{"name": "x:0", "dtype": "float32", "shape": [-1, 3]}], )"
       R"("outputs": [{"name": "y:0", "dtype": "float32", "shape": [-1, 3]}], )"
+      R"("fed_inputs": [], "inference_outputs": [], "mode_inputs": [], "optimize_command": null, )"
       R"("op_counts": {"Const": 1, "Mul": 1, "Placeholder": 1}, "parameters": )"
       R"({"constants": {"tensors": 1, "elements": 3, "bytes": 12}, "variables": {"tensors": 0, "elements": 0, "bytes": 0}}})"
       "\n");
   CHECK(shell("tfgraph nodes --json --op Const " + folder / "m").out ==
         R"({"name": "c", "op": "Const", "inputs": [], "consumers": ["y"], )"
-        R"("outputs": [{"name": "c:0", "dtype": "float32", "shape": [3]}]})"
+        R"("outputs": [{"name": "c:0", "dtype": "float32", "shape": [3]}], "attrs": {"dtype": "float32", )"
+        R"("value": {"dtype": "float32", "shape": [3], "values": [0.0, 0.0, 0.0]}}})"
         "\n");
   CHECK(has(shell("tfgraph inspect --json --rule nnef " + folder / "m").out, R"("key": "output")"));
   CHECK(has(shell("tfgraph inspect --layerwise " + folder / "m").out, "c:0"));
