@@ -29,6 +29,19 @@ loaded = tf.saved_model.load(sys.argv[1])
 frozen = convert_variables_to_constants_v2(loaded.signatures["serving_default"])
 open(sys.argv[2], "wb").write(frozen.graph.as_graph_def().SerializeToString())
 """
+OPTIMIZE = """
+import sys, tensorflow as tf
+from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
+from tensorflow.python.grappler import tf_optimizer
+loaded = tf.saved_model.load(sys.argv[1])
+frozen = convert_variables_to_constants_v2(loaded.signatures["serving_default"])
+meta_graph = tf.compat.v1.train.export_meta_graph(graph=frozen.graph)
+meta_graph.collection_def["train_op"].node_list.value.extend(t.op.name for t in frozen.inputs + frozen.outputs)
+config = tf.compat.v1.ConfigProto()
+passes = ["pruning", "constfold", "shape", "arithmetic", "loop", "dependency"]
+config.graph_options.rewrite_options.optimizers.extend(passes)
+open(sys.argv[2], "wb").write(tf_optimizer.OptimizeGraph(config, meta_graph).SerializeToString())
+"""
 GRAPH_ANALYZER = """
 #include <string>
 namespace tensorflow::grappler::graph_analyzer { void GraphAnalyzerTool(const std::string& path, int size); }
@@ -69,6 +82,7 @@ def compare(tfgraph: Path, models: Path, out: Path) -> None:
         (["inspect", dense], "TensorFlow's import", [sys.executable, "-c", IMPORT, dense]),
         (["inspect", heavy], "TensorFlow's import", [sys.executable, "-c", IMPORT, heavy]),
         (["freeze", saved, "-o", out], "TensorFlow's freezer", [sys.executable, "-c", FREEZE, saved, out]),
+        (["optimize", saved, "-o", out], "freezer and Grappler", [sys.executable, "-c", OPTIMIZE, saved, out]),
         (["prune", heavy, "--output", output, "-o", out], "copy and sync", copy),
         (["scope", heavy, "--prefix", "left", "-o", out], "copy and sync", copy),
         (["subgraphs", meta, "--size", "3"], "graph_analyzer", [analyzer, meta]),
@@ -93,7 +107,7 @@ def scale(tfgraph: Path, bench: Path, out: Path) -> None:
         graph.write_bytes(b"".join(make_deep_model.nodes(layers, width=2)))
     times = {"index": [index_seconds(bench, graph, out) for graph in graphs]}
     cut: Command = ["--output", "scores", "-o", out]
-    for job, flags in {"inspect": [], "prune": cut, "freeze": cut}.items():
+    for job, flags in {"inspect": [], "prune": cut, "freeze": cut, "optimize": cut}.items():
         times[job] = [seconds([tfgraph, job, graph, *flags], 5) for graph in graphs]
     print(f"\nA chain of {2 * LAYERS[0]:,} nodes, and of {2 * LAYERS[1]:,}")
     for job, (small, large) in times.items():

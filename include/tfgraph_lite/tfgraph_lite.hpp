@@ -32,6 +32,7 @@
 #include "tfgraph_lite/rewrite/freeze.hpp"
 #include "tfgraph_lite/rewrite/inline.hpp"
 #include "tfgraph_lite/rewrite/mutable_graph.hpp"
+#include "tfgraph_lite/rewrite/optimize.hpp"
 #include "tfgraph_lite/rewrite/pass.hpp"
 #include "tfgraph_lite/rewrite/prune.hpp"
 #include "tfgraph_lite/rewrite/released.hpp"

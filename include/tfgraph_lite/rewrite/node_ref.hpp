@@ -94,7 +94,8 @@ class NodeRef {
   /// The nodes that it waits for, and those that wait for it.
   std::vector<NodeRef> controls() const;
   std::vector<NodeRef> waiters() const;
-  bool has_controls() const;
+  std::size_t control_count() const;
+  bool has_controls() const { return control_count() != 0; }
   /// -1 if its op, or an attr that counts, is unknown.
   std::int32_t output_count() const;
   TensorRef output(std::int32_t port = 0) const;

@@ -111,7 +111,9 @@ TFGRAPH_LITE_DEFINE std::vector<NodeRef> NodeRef::waiters() const {
   return all;
 }
 
-TFGRAPH_LITE_DEFINE bool NodeRef::has_controls() const { return *this && body_.get()->edges.control_count(id_) != 0; }
+TFGRAPH_LITE_DEFINE std::size_t NodeRef::control_count() const {
+  return *this ? body_.get()->edges.control_count(id_) : 0;
+}
 TFGRAPH_LITE_DEFINE std::int32_t NodeRef::output_count() const { return *this ? body_.get()->output_count(id_) : 0; }
 TFGRAPH_LITE_DEFINE TensorRef NodeRef::output(std::int32_t port) const { return {*this, port}; }
 
