@@ -8,7 +8,10 @@
 #include <vector>
 
 #include "output.hpp"
+#include "progress.hpp"
+#include "tfgraph_lite/base/hosted/error_line.hpp"
 #include "tfgraph_lite/io/file.hpp"
+#include "tfgraph_lite/rewrite/optimize.hpp"
 
 namespace tfgraph {
 namespace {
@@ -23,6 +26,22 @@ tfg::Result<tfg::SharedBytes> read_list(const std::string& path) {
   text.resize(static_cast<std::size_t>(pipe.read(text.data(), kLongest + 1).gcount()));
   if (pipe.eof()) return tfg::SharedBytes(std::move(text));
   return tfg::with_path(usage_error("cannot read a list of ops of up to 1 MiB from it"), path);
+}
+
+/// Optimizes the same part of the model, in memory, and holds that against the list.
+tfg::Result<tfg::Support> support_after_optimize(const tfg::Model& model, const tfg::Selection& selection,
+                                                 const std::vector<tfg::SupportedOp>& supported,
+                                                 const tfg::Support& before) {
+  tfg::OptimizeOptions options;
+  options.signature = selection.signature;
+  options.outputs = selection.outputs.empty() && model.signatures().empty() ? before.outputs : selection.outputs;
+  for (const auto& [name, shape] : selection.inference.input_shapes) options.inputs.push_back({name, shape});
+  const tfg::Result<tfg::Optimized> optimized =
+      with_progress("optimizing", [&] { return tfg::optimize(model, options); });
+  if (!optimized) return optimized.error();
+  tfg::Selection outputs;
+  for (const auto& [key, tensor] : optimized->outputs) outputs.outputs.push_back(tensor);
+  return tfg::find_unsupported(optimized->draft.skeleton(), supported, outputs);
 }
 
 /// How many nodes of this op `optimize` would leave. Unknown if it refuses the model.
@@ -70,10 +89,10 @@ void print_cuts(const OpsReport& report) {
   std::string flags;
   for (const std::string& input : part.inputs) flags += " --input " + shell_word(input);
   for (const std::string& output : part.outputs) flags += " --output " + shell_word(output);
-  print(concat("\nThe largest supported part", is_cut_after_optimize(report) ? " of the optimized graph" : "", " has ",
+  const bool is_after = is_cut_after_optimize(report);
+  print(concat("\nThe largest supported part", is_after ? " of what optimize writes" : "", " has ",
                with_commas(part.node_count), " of ", counted(support.node_count, "node"), ". To cut it out:\n  ",
-               "tfgraph prune ", is_cut_after_optimize(report) ? "OPTIMIZED" : "MODEL", tfg::printable(flags),
-               " -o part.pb\n"));
+               "tfgraph prune ", is_after ? "OPTIMIZED" : "MODEL", tfg::printable(flags), " -o part.pb\n"));
 }
 
 }  // namespace
@@ -89,6 +108,13 @@ tfg::Result<OpsReport> check_supported_ops(const tfg::Model& model, const Argume
   const tfg::Result<tfg::Support> support = tfg::find_unsupported(model, *supported, selection);
   if (!support) return support.error();
   OpsReport report{*support, {}, {}};
+  if (support->unsupported.empty()) return report;
+  const tfg::Result<tfg::Support> after = support_after_optimize(model, selection, *supported, *support);
+  if (after) {
+    report.optimized = *after;
+  } else {
+    report.refusal = to_string(after.error());
+  }
   return report;
 }
 

@@ -43,6 +43,9 @@ TEST_CASE("check --ops lists what a runtime lacks, and the cut that it offers le
   const Outcome lacking = shell("tfgraph check --json" + ops + kDigits);
   CHECK(lacking.exit_code == 1);
   CHECK(has(lacking.out, R"({"op": "Softmax", "count": 1, "example": )"));
+  const Outcome saved = shell("tfgraph check $DATA/../../examples/models/digits" + ops + " | grep ReadVariableOp");
+  CHECK(has(saved.out, "goes under optimize"));
+  CHECK_FALSE(has(shell("tfgraph check" + ops + kDigits + " | grep Softmax").out, "optimize"));
   const std::string part = folder / "part.pb";
   const std::string cut = "$(tfgraph check" + ops + kDigits + " | sed -n 's/.*prune [A-Z]* \\(.*\\) -o.*/\\1/p')";
   CHECK(shell("tfgraph prune -o " + part + kDigits + " " + cut + " && tfgraph check " + part + ops).exit_code == 0);
