@@ -52,6 +52,30 @@ struct ModelData {
   std::shared_ptr<Library> library;
 };
 
+/// Makes each of these calls as on a temporary. It is a template so that only its users compile it.
+template <class Base>
+class ExpiringModel : public Base {
+ public:
+  explicit ExpiringModel(const Base& model) : Base(model) {}
+  const ExpiringModel* operator->() const { return this; }
+
+  auto path() const { return temporary().path(); }
+  auto directory() const { return temporary().directory(); }
+  auto options() const { return temporary().options(); }
+  auto limits() const { return temporary().limits(); }
+  auto warnings() const { return temporary().warnings(); }
+  auto versions() const { return temporary().versions(); }
+  auto ops() const { return temporary().ops(); }
+  auto view() const { return temporary().view(); }
+  auto meta_graph() const { return temporary().meta_graph(); }
+  auto graph() const { return temporary().graph(); }
+  auto functions() const { return temporary().functions(); }
+  auto signatures() const { return temporary().signatures(); }
+
+ private:
+  const Base&& temporary() const { return static_cast<const Base&&>(*this); }
+};
+
 }  // namespace detail
 
 /// A verified, indexed model with one meta graph picked. `load` makes one. Copies are cheap and share everything, it
@@ -98,20 +122,20 @@ class Model {
   Result<CollectionView> collection_named(std::string_view key) const;
 
   // From a temporary, each is a copy or keeps the model alive.
-  std::string path() const&& { return path(); }
-  std::string directory() const&& { return directory(); }
-  LoadOptions options() const&& { return options(); }
-  Limits limits() const&& { return limits(); }
-  Warnings warnings() const&& { return warnings(); }
-  Versions versions() const&& { return versions(); }
-  OpSet ops() const&& { return ops(); }
-  Owning<ModelView> view() const&& { return {view(), data_}; }
-  Owning<MetaGraphView> meta_graph() const&& { return {meta_graph(), data_}; }
-  Owning<Graph> graph() const&& { return {graph(), data_}; }
-  Owning<Span<const FunctionView>> functions() const&& { return {functions(), data_}; }
-  Owning<std::vector<SignatureView>> signatures() const&& { return {signatures(), data_}; }
+  std::string path() const&&;
+  std::string directory() const&&;
+  LoadOptions options() const&&;
+  Limits limits() const&&;
+  Warnings warnings() const&&;
+  Versions versions() const&&;
+  OpSet ops() const&&;
+  Owning<ModelView> view() const&&;
+  Owning<MetaGraphView> meta_graph() const&&;
+  Owning<Graph> graph() const&&;
+  Owning<Span<const FunctionView>> functions() const&&;
+  Owning<std::vector<SignatureView>> signatures() const&&;
   /// What `Result::operator->` gives in place of a temporary model.
-  class Expiring;
+  using Expiring = detail::ExpiringModel<Model>;
 
  private:
   friend struct detail::Access;
@@ -122,28 +146,6 @@ class Model {
   Error not_among(std::string_view kind, std::string_view key, const std::vector<std::string>& keys) const;
 
   std::shared_ptr<const detail::ModelData> data_;
-};
-
-class Model::Expiring : public Model {
- public:
-  explicit Expiring(const Model& model) : Model(model) {}
-  const Expiring* operator->() const { return this; }
-
-  auto path() const { return temporary().path(); }
-  auto directory() const { return temporary().directory(); }
-  auto options() const { return temporary().options(); }
-  auto limits() const { return temporary().limits(); }
-  auto warnings() const { return temporary().warnings(); }
-  auto versions() const { return temporary().versions(); }
-  auto ops() const { return temporary().ops(); }
-  auto view() const { return temporary().view(); }
-  auto meta_graph() const { return temporary().meta_graph(); }
-  auto graph() const { return temporary().graph(); }
-  auto functions() const { return temporary().functions(); }
-  auto signatures() const { return temporary().signatures(); }
-
- private:
-  const Model&& temporary() const { return static_cast<const Model&&>(*this); }
 };
 
 }  // namespace tfgraph_lite

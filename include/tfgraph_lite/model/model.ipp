@@ -14,6 +14,19 @@
 
 namespace tfgraph_lite {
 
+TFGRAPH_LITE_DEFINE std::string Model::path() const&& { return path(); }
+TFGRAPH_LITE_DEFINE std::string Model::directory() const&& { return directory(); }
+TFGRAPH_LITE_DEFINE LoadOptions Model::options() const&& { return options(); }
+TFGRAPH_LITE_DEFINE Limits Model::limits() const&& { return limits(); }
+TFGRAPH_LITE_DEFINE Warnings Model::warnings() const&& { return warnings(); }
+TFGRAPH_LITE_DEFINE Versions Model::versions() const&& { return versions(); }
+TFGRAPH_LITE_DEFINE OpSet Model::ops() const&& { return ops(); }
+TFGRAPH_LITE_DEFINE Owning<ModelView> Model::view() const&& { return {view(), data_}; }
+TFGRAPH_LITE_DEFINE Owning<MetaGraphView> Model::meta_graph() const&& { return {meta_graph(), data_}; }
+TFGRAPH_LITE_DEFINE Owning<Graph> Model::graph() const&& { return {graph(), data_}; }
+TFGRAPH_LITE_DEFINE Owning<Span<const FunctionView>> Model::functions() const&& { return {functions(), data_}; }
+TFGRAPH_LITE_DEFINE Owning<std::vector<SignatureView>> Model::signatures() const&& { return {signatures(), data_}; }
+
 TFGRAPH_LITE_DEFINE std::vector<SignatureView> Model::signatures() const& {
   return unique_entries(meta_graph().signatures());
 }

@@ -60,20 +60,16 @@ struct TensorType {
 };
 
 /// `[?, 224, 224, 3]`, `[]` for a scalar, and `[...]` for an unknown rank.
-inline std::string to_string(const Shape& shape) {
-  if (!shape.has_rank()) return "[...]";
-  std::string text = "[";
-  for (const std::int64_t size : shape) {
-    if (text.size() > 1) text += ", ";
-    text += size < 0 ? "?" : std::to_string(size);
-  }
-  return text + "]";
-}
+std::string to_string(const Shape& shape);
 
 /// `dtype_name`, or `?` where there is none.
-inline std::string to_string(DType dtype) { return std::string(dtype_name(dtype).empty() ? "?" : dtype_name(dtype)); }
+std::string to_string(DType dtype);
 
 /// `float32[?, 10]`.
-inline std::string to_string(const TensorType& type) { return to_string(type.dtype) + to_string(type.shape); }
+std::string to_string(const TensorType& type);
 
 }  // namespace tfgraph_lite
+
+#ifndef TFGRAPH_LITE_COMPILED
+#include "tfgraph_lite/ops/tensor_type.ipp"
+#endif

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <utility>
 
 #include "tfgraph_lite/base/hosted/shared_bytes.hpp"
 #include "tfgraph_lite/base/hosted/sink.hpp"
@@ -21,21 +20,12 @@ class Source {
 
 namespace detail {
 
-class BytesSource final : public Source {
- public:
-  explicit BytesSource(SharedBytes bytes) : bytes_(std::move(bytes)) {}
-
-  std::uint64_t size() const override { return bytes_.size(); }
-  Status write(Sink& sink) const override { return sink.write(bytes_); }
-
- private:
-  SharedBytes bytes_;
-};
-
-inline std::shared_ptr<const Source> source_of(SharedBytes bytes) {
-  return std::make_shared<BytesSource>(std::move(bytes));
-}
+std::shared_ptr<const Source> source_of(SharedBytes bytes);
 
 }  // namespace detail
 
 }  // namespace tfgraph_lite
+
+#ifndef TFGRAPH_LITE_COMPILED
+#include "tfgraph_lite/base/hosted/source.ipp"
+#endif

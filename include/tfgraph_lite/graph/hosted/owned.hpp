@@ -25,14 +25,39 @@ class OwnedGraph : public Graph {
     explicit Expiring(const OwnedGraph& graph) : Owning(static_cast<const Graph&>(graph), graph.memory_) {}
   };
 
-  auto nodes() const { return Expiring(*this).nodes(); }
-  auto arguments() const { return Expiring(*this).arguments(); }
-  auto producers(std::string_view name) const { return Expiring(*this).producers(name); }
-  auto consumers(std::string_view name) const { return Expiring(*this).consumers(name); }
-  auto nodes_with_op(std::string_view op) const { return Expiring(*this).nodes_with_op(op); }
-  auto nodes_with_op_containing(std::string_view text) const { return Expiring(*this).nodes_with_op_containing(text); }
-  auto duplicate_nodes() const { return Expiring(*this).duplicate_nodes(); }
-  auto nodes_with_unresolved_inputs() const { return Expiring(*this).nodes_with_unresolved_inputs(); }
+  // As in `Graph`. They are templates so that only their users compile them.
+  template <class Kept = Expiring>
+  auto nodes() const {
+    return Kept(*this).nodes();
+  }
+  template <class Kept = Expiring>
+  auto arguments() const {
+    return Kept(*this).arguments();
+  }
+  template <class Kept = Expiring>
+  auto producers(std::string_view name) const {
+    return Kept(*this).producers(name);
+  }
+  template <class Kept = Expiring>
+  auto consumers(std::string_view name) const {
+    return Kept(*this).consumers(name);
+  }
+  template <class Kept = Expiring>
+  auto nodes_with_op(std::string_view op) const {
+    return Kept(*this).nodes_with_op(op);
+  }
+  template <class Kept = Expiring>
+  auto nodes_with_op_containing(std::string_view text) const {
+    return Kept(*this).nodes_with_op_containing(text);
+  }
+  template <class Kept = Expiring>
+  auto duplicate_nodes() const {
+    return Kept(*this).duplicate_nodes();
+  }
+  template <class Kept = Expiring>
+  auto nodes_with_unresolved_inputs() const {
+    return Kept(*this).nodes_with_unresolved_inputs();
+  }
 
  private:
   std::shared_ptr<const void> memory_;
