@@ -4,6 +4,7 @@
 #include "save_result.hpp"
 #include "tfgraph_lite/rewrite/annotate.hpp"
 #include "tfgraph_lite/rewrite/extract.hpp"
+#include "tfgraph_lite/rewrite/portable.hpp"
 
 namespace tfgraph {
 namespace {
@@ -26,17 +27,21 @@ tfg::Result<int> run_convert(const Arguments& arguments) {
   if (!collections.empty()) draft = tfg::keep_collections(*draft, collections);
   if (draft && arguments.has("graph-only")) draft = tfg::graph_only(*draft);
   if (draft && arguments.has("add-shapes")) draft = tfg::annotate(*draft);
+  if (draft && arguments.has("clear-devices")) draft = tfg::clear_devices(*draft);
+  if (draft && arguments.has("strip-default-attrs")) draft = tfg::strip_default_attrs(*draft);
   return save_result(draft, arguments);
 }
 
 const Registration kConvert({
     "convert",
-    "Convert between binary and text, take out the graph, or record shapes",
+    "Convert between binary and text, take out the graph, record shapes, or suit an older runtime",
     "MODEL -o OUT [flags]",
     "tfgraph convert model.pb -o model.pbtxt",
     {
         {"graph-only", nullptr, "Write the GraphDef alone"},
         {"add-shapes", nullptr, "Record each node's inferred shapes as _output_shapes"},
+        {"clear-devices", nullptr, "Take the device from every node, so that the model loads anywhere"},
+        {"strip-default-attrs", nullptr, "Leave out attrs that have their defaults, which older runtimes may not know"},
         {"keep-collection", "NAME", "Drop every collection but this; may be repeated"},
         kOutputFlag,
     },

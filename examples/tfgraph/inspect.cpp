@@ -9,6 +9,7 @@
 #include "tfgraph_lite/analyze/serving.hpp"
 #include "tfgraph_lite/analyze/summary.hpp"
 #include "tfgraph_lite/base/hosted/error_line.hpp"
+#include "tfgraph_lite/model/objects.hpp"
 #include "tfgraph_lite/weights/roles.hpp"
 
 namespace tfgraph {
@@ -49,6 +50,41 @@ tfg::TensorTotals own_parameters(const tfg::Model& model) {
   if (count) return {count->tensors, count->elements, count->bytes};
   warn("the model's own parameters are not counted: " + to_string(count.error()));
   return {};
+}
+
+void write_saved_functions(Json& json, const tfg::Model& model) {
+  json.key("saved_functions").begin_object();
+  for (const tfg::SavedFunction& function : tfg::saved_functions(model)) {
+    json.key(function.name).begin_array();
+    for (const tfg::Trace& trace : function.traces) {
+      json.begin_object().member("function", trace.function).member("arguments", trace.arguments);
+      std::vector<tfg::NamedTensor> inputs(trace.inputs.size());
+      for (std::size_t place = 0; place < inputs.size(); ++place) {
+        inputs[place].name = trace.inputs[place].key;
+        inputs[place].type = trace.inputs[place].type;
+      }
+      write_tensor_list(json, "inputs", inputs);
+      json.key("outputs").array(trace.outputs).end_object();
+    }
+    json.end_array();
+  }
+  json.end_object();
+}
+
+void print_saved_functions(const tfg::Model& model, std::size_t most) {
+  const std::vector<tfg::SavedFunction> functions = tfg::saved_functions(model);
+  if (functions.empty()) return;
+  print("\nSaved functions, for tfgraph freeze --function NAME --trace N\n");
+  Table table("  ");
+  for (const tfg::SavedFunction& function : tfg::Span<const tfg::SavedFunction>(functions).subspan(0, most)) {
+    for (std::size_t number = 0; number < function.traces.size(); ++number) {
+      table.add(
+          {number == 0 ? function.name : "", concat(number), concat('(', function.traces[number].arguments, ')')});
+    }
+  }
+  table.print();
+  if (functions.size() > most)
+    print(concat("  and ", with_commas(functions.size() - most), " more; --json lists all\n"));
 }
 
 /// The command line that follows the hints, or nothing if there is no output to give it.
@@ -93,6 +129,7 @@ void print_summary_as_json(const tfg::Model& model, const tfg::Summary& summary,
     json.end_object();
   }
   json.end_object();
+  write_saved_functions(json, model);
   write_tensor_list(json, "inputs", summary.inputs);
   write_tensor_list(json, "outputs", summary.outputs);
   write_hints(json, hints, command);
@@ -188,6 +225,7 @@ void print_summary(const tfg::Model& model, const tfg::Summary& summary, bool li
     has_signatures |= !signature.is_internal;
   }
   const std::size_t most = lists_all ? ~std::size_t{0} : has_signatures ? 5 : 20;
+  print_saved_functions(model, most);
   print_tensors(has_signatures ? "Inputs of the whole graph" : "Inputs", summary.inputs, most);
   print_tensors(lists_all        ? "Outputs"
                 : has_signatures ? "Likely outputs of the whole graph"

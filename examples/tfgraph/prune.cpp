@@ -43,6 +43,7 @@ tfg::Result<int> run_prune(const Arguments& arguments) {
   options.keep_variable_handles = !arguments.has("drop-unused-variables");
   options.keep_saver = arguments.has("keep-saver") || writes_saved_model(draft, arguments);
   options.keep_object_graph = !arguments.has("drop-object-graph");
+  options.allow_outputs_in_loops = arguments.has("allow-in-loops");
   const tfg::Result<tfg::Draft> pruned = tfg::prune(draft, options);
   tfg::Result<int> saved = save_result(pruned, arguments);
   if (saved) describe_prune(*model, pruned->outline());
@@ -62,6 +63,7 @@ const Registration kPrune({
         {"keep-saver", nullptr, "Keep what restores the variables, as a folder always does"},
         {"drop-unused-variables", nullptr, "With --signature, do not keep every VarHandleOp"},
         {"drop-object-graph", nullptr, "Drop TensorFlow 2's objects, and the functions that only they use"},
+        {"allow-in-loops", nullptr, "Take an output inside a TensorFlow 1 loop, though TensorFlow cannot fetch it"},
         kOutputFlag,
     },
     run_prune,

@@ -34,6 +34,7 @@
 #include "tfgraph_lite/rewrite/mutable_graph.hpp"
 #include "tfgraph_lite/rewrite/optimize.hpp"
 #include "tfgraph_lite/rewrite/pass.hpp"
+#include "tfgraph_lite/rewrite/portable.hpp"
 #include "tfgraph_lite/rewrite/prune.hpp"
 #include "tfgraph_lite/rewrite/released.hpp"
 #include "tfgraph_lite/rewrite/save.hpp"

@@ -313,4 +313,110 @@ TEST_CASE("defaults that the export left out are put back") {
   CHECK_FALSE(has_format({}));
 }
 
+TEST_CASE("a fixed value is converted to its tensor's dtype if it fits") {
+  const auto fixed = [](int dtype, const std::string& json) {
+    tfg::FreezeOptions options = output("x");
+    options.values["x"] = json;
+    const auto result = tfg::freeze(model_from(node("x", "Placeholder", {}, type_attr("dtype", dtype))), options);
+    if (!result) return std::string(result.error().cause());
+    CHECK(result->inputs.empty());
+    const tfg::Tensor value = must(result->draft.tensor(must(node_of(*result, "x").view().attr("value").as_tensor())));
+    return to_string(value.type()) + std::string(must(value.content()).text());
+  };
+  CHECK(fixed(1, "[[1, -2.5e0]]") == "float32[1, 2]" + floats({1, -2.5F}));
+  CHECK(fixed(4, " [7.0,255] ") == "uint8[2]\7\xff");
+  CHECK(fixed(10, "True") == "bool[]\1");
+  CHECK(fixed(3, "[[], []]") == "int32[2, 0]");
+  CHECK(fixed(7, R"(["a\/\"", "\u00e9"])") == "string[2]\3\2a/\"\xc3\xa9");
+  CHECK(fixed(7, "bare") == "string[]\4bare");
+  for (const char* bad :
+       {"256", "-1", "1.5", "true", "[1, [2]]", "[[1], 2]", "[[1], [2, 3]]", "[1 2]", "1 1", "[1", ""}) {
+    CHECK_MESSAGE(has(fixed(4, bad), "is no value of type uint8"), bad);
+  }
+  CHECK(has(fixed(10, "2"), "out of range"));
+  CHECK(has(fixed(19, "1e9"), "out of range"));
+}
+
+TEST_CASE("a dead branch goes with its write, inside a loop too") {
+  const std::string text = R"(
+    node { name: "flag" op: "Placeholder" attr { key: "dtype" value { type: DT_BOOL } } }
+    node { name: "w" op: "VarHandleOp" attr { key: "dtype" value { type: DT_FLOAT } } }
+    node { name: "x" op: "ReadVariableOp" input: "w" attr { key: "dtype" value { type: DT_FLOAT } } }
+    node { name: "y" op: "While" input: ["x", "flag", "w"] attr { key: "T" value { list { type: [1, 10, 20] } } }
+           attr { key: "body" value { func { name: "step" } } } }
+    library {
+      function {
+        signature { name: "step" input_arg { name: "a" type: 1 } input_arg { name: "p" type: 10 } input_arg { name: "v" type: 20 }
+                    output_arg { name: "b" type: 1 } output_arg { name: "q" type: 10 } output_arg { name: "u" type: 20 } }
+        node_def { name: "not" op: "LogicalNot" input: "p" }
+        node_def { name: "if" op: "If" input: ["not:y:0", "a", "v"] attr { key: "Tout" value { list { type: 1 } } }
+                   attr { key: "Tin" value { list { type: [1, 20] } } }
+                   attr { key: "then_branch" value { func { name: "test" } } } attr { key: "else_branch" value { func { name: "train" } } } }
+        ret { key: "b" value: "if:output:0" } ret { key: "q" value: "p" } ret { key: "u" value: "v" } }
+      function {
+        signature { name: "test" input_arg { name: "a" type: 1 } input_arg { name: "v" type: 20 } output_arg { name: "b" type: 1 } }
+        node_def { name: "n" op: "Neg" input: "a" } ret { key: "b" value: "n:y:0" } }
+      function {
+        signature { name: "train" input_arg { name: "a" type: 1 } input_arg { name: "v" type: 20 } output_arg { name: "b" type: 1 } }
+        node_def { name: "put" op: "AssignVariableOp" input: ["v", "a"] } ret { key: "b" value: "a" } } })";
+  tfg::FreezeOptions options{"", {"y"}, checkpoint_of({{"w", {1}}})};
+  const tfg::Error error = tfg::freeze(model_from(text), options).error();
+  CHECK(error.node() == "put");
+  CHECK(has(to_string(error), "in the function 'train'"));
+  CHECK(has(to_string(error), "--set flag=false"));
+  options.values["flag"] = "false";
+  const tfg::Frozen result = must(tfg::freeze(model_from(text), options));
+  REQUIRE(result.draft.skeleton().functions().size() == 1);
+  Strings ops;
+  for (const tfg::NodeView& node : result.draft.skeleton().functions()[0].nodes()) ops.emplace_back(node.op());
+  CHECK(std::count(ops.begin(), ops.end(), "Neg") == 1);
+  CHECK(std::count(ops.begin(), ops.end(), "If") == 0);
+}
+
+TEST_CASE("a saved flag decides a branch only if nothing writes to it") {
+  const std::string graph =
+      placeholder("x", {}) + variable("w", 1, "VarHandleOp") +
+      node("read", "ReadVariableOp", {"w"}, type_attr("dtype", 1)) + constant("scalar", 3, {0}, "") +
+      node("one", "Reshape", {"read", "scalar"}, type_attr("T", 1)) +
+      node("flag", "Cast", {"one"}, type_attr("SrcT", 1) + type_attr("DstT", 10)) + node("s", "Switch", {"x", "flag"}) +
+      node("off", "Neg", {"s"}) + node("on", "Abs", {"s:1"}) + node("m", "Merge", {"off", "on"}) +
+      node("put", "AssignVariableOp", {"w", "x"});
+  CHECK(wiring::of(must(freeze_y(graph + node("y", "Relu", {"m"}), {{"w", {1}}})).draft) ==
+        Strings{"x = Placeholder()", "on = Abs(x)", "y = Relu(on)"});
+  CHECK(freeze_y(graph + node("y", "Relu", {"m", "^put"}), {{"w", {1}}}).error().node() == "put");
+}
+
+TEST_CASE("a function with lists, and an op with no definition, are frozen") {
+  const tfg::Frozen result = must(tfg::freeze(model_from(R"(
+    node { name: "x" op: "Placeholder" }
+    node { name: "call" op: "f" input: ["x", "x"] attr { key: "N" value { i: 2 } } }
+    node { name: "y" op: "Sub" input: ["call:1", "call:2"] }
+    library { function {
+      signature { name: "f" input_arg { name: "a" type: 1 number_attr: "N" } attr { name: "N" type: "int" }
+                  output_arg { name: "b" type: 1 number_attr: "N" } output_arg { name: "c" type: 1 } }
+      node_def { name: "sum" op: "AddN" input: "a" attr { key: "N" value { placeholder: "N" } } }
+      node_def { name: "parts" op: "Unpack" input: "sum:sum" attr { key: "num" value { placeholder: "N" } } }
+      node_def { name: "own" op: "Custom" input: "a:1" }
+      ret { key: "b" value: "parts:output" } ret { key: "c" value: "own:out:1" } } })"),
+                                              output("y")));
+  CHECK(wiring::of(result.draft).at(2) == "call/parts = Unpack(call/sum)");
+  CHECK(wiring::of(result.draft).at(1) == "call/sum = AddN(x, x)");
+  CHECK(collect<std::string>(node_of(result, "call").view().inputs()) ==
+        Strings{"call/parts", "call/parts:1", "call/own:1", "^call/own"});
+  CHECK(has(result.warnings.at(0), "taken to have only the outputs that are read"));
+}
+
+TEST_CASE("a differentiated function keeps its calls and their gradients") {
+  const auto calls = [](const char* name, const char* op) {
+    return function(name, {"a"}, {"b"}, function_node("n", op, {"a"}) + returns("b", "a"));
+  };
+  const std::string graph = placeholder("x", {}) + node("y", "SymbolicGradient", {"x", "x"}, func_attr("f", "outer")) +
+                            calls("outer", "inner") + calls("inner", "Neg") + calls("custom", "Abs") +
+                            calls("unused", "Neg") + sized(2, sized(2, sized(1, "inner") + sized(2, "custom")));
+  const tfg::Frozen result = must(freeze_y(graph, {}));
+  CHECK(drafts::function_names(result.draft) == Strings{"outer", "inner", "custom"});
+  CHECK(result.draft.skeleton().functions()[0].nodes().front().op() == "inner");
+  CHECK(has(drafts::text_of(result.draft.skeleton()), "gradient_func: \"custom\""));
+}
+
 }  // namespace freeze_test

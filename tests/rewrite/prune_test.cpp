@@ -2,6 +2,7 @@
 
 #include "rewrite/drafts.hpp"
 #include "tfgraph_lite/rewrite/annotate.hpp"
+#include "tfgraph_lite/rewrite/portable.hpp"
 #include "tfgraph_lite/rewrite/scope.hpp"
 
 namespace prune_test {
@@ -255,6 +256,36 @@ TEST_CASE("pruning twice equals pruning once, and pruning to every node changes 
       CHECK(once.outline().graph().nodes_with_unresolved_inputs().empty());
     }
   }
+}
+
+TEST_CASE("debug information and a session bundle's manifest follow the nodes") {
+  const auto file = [](const std::string& p, bool has_all) {
+    const auto binding = [&](unsigned field, const char* name) { return sized(field, sized(1, p + name)); };
+    const auto packed = [](const std::string& type, const std::string& value) {
+      return sized(1, sized(1, "x/tensorflow.serving." + type) + sized(2, value));
+    };
+    const auto only_all = [&](const std::string& fields) { return has_all ? fields : ""; };
+    const std::string traces = sized(5, entry(2, p + "a@", "") + only_all(entry(2, p + "b", "") + entry(2, "n@f", "")));
+    const std::string signatures = sized(1, sized(1, binding(1, "a:0") + binding(2, "a:0"))) +
+                                   only_all(entry(2, "s", sized(2, binding(1, "a:0") + binding(3, "b:0"))));
+    return meta_graph({}, node(p + "a", "Op") + only_all(node(p + "b", "Op")) + traces,
+                      entry(4, "serving_signatures", sized(5, packed("Signatures", signatures))) +
+                          only_all(entry(4, "serving_assets", sized(5, packed("AssetFile", binding(1, "b:0"))))));
+  };
+  const tfg::Model model = model_from(file("", true) + entry(4, "serving_graph", sized(5, "")));
+  CHECK(drafts::bytes_of(tfg::scope(model, "s")) == file("s/", true));
+  CHECK(drafts::bytes_of(tfg::prune(model, to_outputs({"a"}))) == file("", false));
+}
+
+TEST_CASE("devices and default attrs go on request, in functions too") {
+  const auto file = [](const std::string& device, const std::string& defaults) {
+    const std::string fields = device + attr("transpose_b", number(5, 1)) + defaults;
+    return node("y", "MatMul", {}, fields) + node("c", "Custom", {}, attr("transpose_a", number(5, 0))) +
+           function("f", {}, {}, function_node("n", "MatMul", {}, fields));
+  };
+  const std::string device = sized(4, "/gpu:3"), defaults = attr("transpose_a", number(5, 0));
+  CHECK(drafts::bytes_of(tfg::clear_devices(model_from(file(device, defaults)))) == file("", defaults));
+  CHECK(drafts::bytes_of(tfg::strip_default_attrs(model_from(file(device, defaults)))) == file(device, ""));
 }
 
 TEST_CASE("a long chain is pruned without recursion") {

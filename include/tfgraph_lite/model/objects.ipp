@@ -119,14 +119,15 @@ class Structure {
 inline Trace read_trace(const ObjectGraph& objects, const FunctionView& function) {
   Trace trace{std::string(function.name()), {}, {}, {}};
   const Cursor saved = objects.trace(trace.function);
+  const auto member = [](const Cursor& value, std::uint32_t kind) { return Cursor(value.last(sized_tag(kind)).body); };
   const Cursor both =
-      saved.message(pb::SavedConcreteFunction::canonicalized_input_signature).message(pb::StructuredValue::tuple_value);
+      member(saved.message(pb::SavedConcreteFunction::canonicalized_input_signature), pb::StructuredValue::tuple_value);
   Structure given, returned;
   for (const Cursor& part :
        repeated<Cursor>(both, pb::TupleValue::values)) {  // The positional ones, then the keywords.
-    std::string text = given.read_list(part.message(pb::StructuredValue::tuple_value), {});
-    text += given.read_list(part.message(pb::StructuredValue::list_value), {});
-    text += given.read_dict(part.message(pb::StructuredValue::dict_value), {});
+    std::string text = given.read_list(member(part, pb::StructuredValue::tuple_value), {});
+    text += given.read_list(member(part, pb::StructuredValue::list_value), {});
+    text += given.read_dict(member(part, pb::StructuredValue::dict_value), {});
     trace.arguments += trace.arguments.empty() || text.empty() ? text : ", " + text;
   }
   const std::size_t count =

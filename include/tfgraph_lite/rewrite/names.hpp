@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/rewrite/session_bundle.hpp"
 #include "tfgraph_lite/rewrite/splicer.hpp"
 
 // Where a model names nodes and functions, stated once for all rewrites.
@@ -15,6 +16,7 @@ enum class NameKind : std::uint8_t {
   node,      ///< A node or one of its tensors, outside the graph itself.
   scoped,    ///< No node, but it lies in a name scope.
   function,  ///< A function, if the library has one of this name.
+  traced,    ///< In debug information: `node`, `node@` or `node@function`. It is taken apart before it is renamed.
 };
 
 struct NameField {
@@ -56,6 +58,8 @@ inline constexpr NameField kNameFields[] = {
     {MessageId::while_context_def, pb::WhileContextDef::loop_enter_names},
     {MessageId::while_context_def, pb::WhileContextDef::maximum_iterations_name},
 
+    {MessageId::graph_debug_info_traces_entry, MapEntry::key, NameKind::traced},
+    {MessageId::graph_debug_info_name_to_trace_id_entry, MapEntry::key, NameKind::traced},
     {MessageId::captured_tensor, pb::CapturedTensor::concrete_function, NameKind::function},
     {MessageId::gradient_def, pb::GradientDef::function_name, NameKind::function},
     {MessageId::gradient_def, pb::GradientDef::gradient_func, NameKind::function},
@@ -100,7 +104,12 @@ class NameWalker {
   bool walk(Splicer& message, MessageId type) {
     if (type == MessageId::meta_graph_def_collection_def_entry)
       collected_ = collected_message(key_of(message.stored()));
-    if (type == MessageId::any) packed_ = packed_message(message.stored().text(pb::Any::type_url));
+    if (type == MessageId::meta_graph_def_collection_def_entry && key_of(message.stored()) == kBundleGraphCollection)
+      return false;
+    if (type == MessageId::any) {
+      packed_ = packed_message(message.stored().text(pb::Any::type_url));
+      manifest_ = packed_manifest(message.stored().text(pb::Any::type_url));
+    }
     bool is_whole = true;
     while (message.next()) {
       const FieldInfo* field = message_info(type).find(message.field().number());
@@ -127,6 +136,7 @@ class NameWalker {
  private:
   bool walk_field(Splicer& message, MessageId type, const FieldInfo& field) {
     if (field.type == FieldType::string) return walk_string(message, type);
+    if (type == MessageId::any && manifest_) return walk_manifest(message, *manifest_);
     const MessageId inner_type = field.type == FieldType::bytes ? encoded_type(message, type) : field.message;
     if (inner_type == MessageId::none || inner_type == MessageId::tensor_proto) return true;
     Splicer inner(message.draft(), message.field().body);
@@ -139,11 +149,41 @@ class NameWalker {
     const std::string_view name = message.field().text();
     for (const NameField& row : kNameFields) {
       if (row.message != type || row.number != message.field().number() || name.empty()) continue;
-      const std::optional<std::string> renamed = rename(name, row.kind, type);
+      const std::optional<std::string> renamed =
+          row.kind == NameKind::traced ? rename_traced(name, type) : rename(name, row.kind, type);
       if (renamed && *renamed != name) message.replace(*renamed);
       return renamed.has_value();
     }
     return true;
+  }
+
+  std::optional<std::string> rename_traced(std::string_view key, MessageId owner) {
+    const std::string_view node = head(key, key.find('@')), function = tail(key, node.size() + 1);
+    const std::optional<std::string> name =
+        function.empty() ? rename(node, NameKind::node, owner) : rename(function, NameKind::function, owner);
+    if (!name) return std::nullopt;
+    return function.empty() ? concat(*name, tail(key, node.size())) : concat(node, '@', *name);
+  }
+
+  // The field at which `owner` stands is this part of a session bundle's manifest.
+  bool walk_manifest(Splicer& owner, ManifestPart part) {
+    Splicer message(owner.draft(), owner.field().body);
+    bool is_whole = true;
+    while (message.next()) {
+      if (part == ManifestPart::binding && message.is(1)) {
+        const std::optional<std::string> renamed =
+            rename(message.field().text(), NameKind::node, MessageId::tensor_info);
+        if (renamed && *renamed != message.field().text()) message.replace(*renamed);
+        is_whole = is_whole && renamed;
+      }
+      for (const ManifestField& field : kManifestFields) {
+        if (field.owner != part || !message.is(field.number) || walk_manifest(message, field.part)) continue;
+        if (field.is_optional) message.drop();
+        is_whole = is_whole && field.is_optional;
+      }
+    }
+    if (is_whole && message.is_changed()) owner.replace(message.finish());
+    return is_whole;
   }
 
   MessageId encoded_type(const Splicer& message, MessageId type) const {
@@ -154,6 +194,7 @@ class NameWalker {
   }
 
   MessageId collected_ = MessageId::none, packed_ = MessageId::none;  // Of the collection and the `Any` being walked.
+  std::optional<ManifestPart> manifest_;
 };
 
 /// Gathers the names of one kind.
@@ -196,6 +237,10 @@ class NameList final : public NameWalker {
 inline Repeated<Cursor> op_list_of(const Model& model) {
   return repeated<Cursor>(meta_info_of(model.meta_graph()).message(pb::MetaGraphDefMetaInfoDef::stripped_op_list),
                           pb::OpList::op);
+}
+
+inline bool are_defaults_stripped(const Model& model) {
+  return meta_info_of(model.meta_graph()).varint(pb::MetaGraphDefMetaInfoDef::stripped_default_attrs) != 0;
 }
 
 /// What a loader runs once the variables are restored.

@@ -39,7 +39,9 @@ class Scoper final : NameWalker {
     if (scope_.empty()) return draft_;
     if (Status status = check_scope(scope_); !status) return status.error();
     name_changed_functions();
-    const auto change_field = [&](Splicer& meta) { walk_field(meta, MessageId::meta_graph_def); };
+    const auto change_field = [&](Splicer& meta) {
+      if (!walk_field(meta, MessageId::meta_graph_def)) meta.drop();
+    };
     Result<Draft> scoped = splice_model(
         draft_, [&](Splicer& graph) { change_graph(graph); }, change_field);
     if (!scoped || new_function_names_.empty()) return scoped;
@@ -81,9 +83,11 @@ class Scoper final : NameWalker {
     return found != new_function_names_.end() ? found->second : std::string(name);
   }
 
-  void change_graph(Splicer& graph) const {
+  void change_graph(Splicer& graph) {
     while (graph.next()) {
       if (graph.is(pb::GraphDef::node)) graph.edit([&](Splicer& node) { change_node(node, moves_nodes_); });
+      // Where functions are renamed, the second pass does this.
+      if (graph.is(pb::GraphDef::debug_info) && new_function_names_.empty()) walk_field(graph, MessageId::graph_def);
       if (!graph.is(pb::GraphDef::library) || new_function_names_.empty()) continue;
       graph.edit([&](Splicer& library) {
         library.edit_each(pb::FunctionDefLibrary::function, [&](Splicer& function) {

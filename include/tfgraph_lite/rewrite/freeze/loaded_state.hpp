@@ -96,9 +96,20 @@ class LoadedState {
       const Result<SavedPart> part = saved_.part_restored_by(node.input(slot));
       const Result<Tensor> value = part ? saved_.load(*part, node) : part.error();
       if (!value) return value.error();
-      node.set_input(slot, graph_.add_constant(*value, concat(node.name(), "/saved")));
+      const TensorRef saved = graph_.add_constant(*value, concat(node.name(), "/saved"));
+      const bool takes_vectors = node.op() == "LookupTableImportV2" && slot == 1;
+      node.set_input(slot, takes_vectors && value->shape().rank() != 1 ? without_shape(saved) : saved);
     }
     return {};
+  }
+
+  // A DenseHashTable's keys are saved as a matrix. The kernel needs that, and the importer refuses it if it can tell.
+  TensorRef without_shape(const TensorRef& tensor) const {
+    const std::string_view name = tensor.node().name();
+    const NodeRef bytes = graph_.add(concat(name, "/bytes"), "SerializeTensor", {tensor}).set_attr("T", tensor.dtype());
+    return graph_.add(concat(name, "/any_shape"), "ParseTensor", {bytes.output()})
+        .set_attr("out_type", tensor.dtype())
+        .output();
   }
 
   Status supply_variable(const NodeRef& node) {

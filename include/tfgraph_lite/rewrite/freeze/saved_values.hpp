@@ -16,6 +16,7 @@
 #include "tfgraph_lite/rewrite/freeze/options.hpp"
 #include "tfgraph_lite/rewrite/freeze/resources.hpp"
 #include "tfgraph_lite/schema/verify.hpp"
+#include "tfgraph_lite/weights/object_graph.hpp"
 
 // Which part of a checkpoint a node stands for, and its value.
 namespace tfgraph_lite::detail {
@@ -43,21 +44,6 @@ inline std::optional<Slice> parse_slice(std::string_view text) {
   }
   return slice;
 }
-
-class VariableSource final : public Source {
- public:
-  VariableSource(Checkpoint checkpoint, const Variable& variable, Slice slice, std::uint64_t bytes)
-      : checkpoint_(std::move(checkpoint)), variable_(&variable), slice_(std::move(slice)), size_(bytes) {}
-
-  std::uint64_t size() const override { return size_; }
-  Status write(Sink& sink) const override { return checkpoint_.write_content(*variable_, sink, slice_); }
-
- private:
-  Checkpoint checkpoint_;
-  const Variable* variable_;
-  Slice slice_;
-  std::uint64_t size_;
-};
 
 class SavedValues {
  public:
@@ -110,13 +96,7 @@ class SavedValues {
     const Result<const Variable*> variable =
         shadow != nullptr && uses_averages_ ? shadow : checkpoint_->variable_named(part.key);
     if (!variable) return with_node(variable.error(), node.name());
-    const Result<std::uint64_t> size = checkpoint_->content_size(**variable, part.slice);
-    if (!size) return size.error();
-    TensorType type = (*variable)->type;
-    for (std::size_t axis = 0; axis < part.slice.size(); ++axis) {
-      if (part.slice[axis].length >= 0) type.shape[axis] = part.slice[axis].length;
-    }
-    return Tensor::from_source(type, std::make_shared<VariableSource>(*checkpoint_, **variable, part.slice, *size));
+    return checkpoint_->tensor(**variable, part.slice);
   }
 
   void add_warnings(Warnings& warnings) const {
@@ -157,20 +137,14 @@ class SavedValues {
   }
 
   Strings read_object_keys() {
-    using Saved = pb::TrackableObjectGraphTrackableObjectSerializedTensor;
-    const SavedPart part{"_CHECKPOINTABLE_OBJECT_GRAPH", {}};
+    const SavedPart part{std::string(kObjectGraphKey), {}};
     const Result<Tensor> tensor = has(part) ? load(part, {}) : Error(Errc::not_found);
     const Result<Strings> encoded = tensor ? tensor->values<std::string>() : tensor.error();
     Strings keys;
-    if (!encoded || encoded->size() != 1 ||
-        !verify_message(Cursor(encoded->front()), MessageId::trackable_object_graph))
-      return keys;
-    for (const Cursor& object : repeated<Cursor>(Cursor(encoded->front()), pb::TrackableObjectGraph::nodes)) {
-      std::string& key = keys.emplace_back();
-      for (const Cursor& saved : repeated<Cursor>(object, pb::TrackableObjectGraphTrackableObject::attributes)) {
-        if (saved.text(Saved::name) == "VARIABLE_VALUE") key = saved.text(Saved::checkpoint_key);
-      }
-    }
+    if (!encoded || encoded->size() != 1) return keys;
+    const Cursor graph(encoded->front());
+    if (!verify_message(graph, MessageId::trackable_object_graph)) return keys;
+    for (const TrackedObject& object : read_object_graph(graph)) keys.emplace_back(object.key);
     return keys;
   }
 

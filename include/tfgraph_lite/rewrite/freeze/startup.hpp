@@ -97,6 +97,7 @@ class Startup {
   struct Facts {
     bool is_served = false, is_taken = false;  // By the outputs; by those or by an earlier op.
     bool has_state = false, varies = false;    // It depends on a resource; on what another load would not repeat.
+    bool is_unseeded = false;                  // It depends on random numbers that no load would draw again.
     std::size_t time = 0;
     Nesting nesting;
     Resource* resource = nullptr;
@@ -166,11 +167,15 @@ class Startup {
     const OpTraits traits = node.traits();
     std::vector<Origin> origins;
     bool varies = FunctionEffects::varies(traits) || effects_.may_vary(node);
+    bool is_unseeded = traits.effect == OpEffect::random && node.attr("seed").as_int().value_or(1) == 0 &&
+                       node.attr("seed2").as_int().value_or(1) == 0;
     for (const TensorRef& input : node.inputs()) {
       origins.push_back(origin_of(input));
       varies = varies || facts_of(input.node()).varies;
+      is_unseeded = is_unseeded || facts_of(input.node()).is_unseeded;
     }
     facts_of(node).varies = varies;
+    facts_of(node).is_unseeded = is_unseeded;
     if (!facts_of(node).is_served) drop_controls(node);
     if (traits.passes_on) return pass_on(node, std::move(origins));
     bool has_resource = use_named_resources(node);
@@ -291,11 +296,20 @@ class Startup {
       forget(node, resource, "may change it, so its value is not known");
     } else if (!facts_of(node).nesting.always_runs()) {
       forget(node, resource, "may or may not change it, so its value is not known");
+    } else if (facts_of(node).is_unseeded && resource.value.part && !updates) {
+      // The original then has no one result to keep, and what was saved is the draw that its maker saw.
+      resource.warning = concat("the init op sets ", in_quotes(stored_name(variable)), " at ", in_quotes(node.name()),
+                                " to other random numbers each time; its saved value is used instead");
     } else if (facts_of(node).varies) {
       forget(node, resource, "sets it to a value that may differ each time");
     } else if (updates) {
-      const NodeRef sum =
-          graph_.add(concat(node.name(), "/result"), adds ? "AddV2" : "Sub", {version_of(variable), node.input(1)});
+      TensorRef before = version_of(variable);
+      if (variable.op() == "VarHandleOp") {
+        before = graph_.add(concat(node.name(), "/read"), "ReadVariableOp", {before})
+                     .set_attr("dtype", variable_type(variable).dtype)
+                     .output();
+      }
+      const NodeRef sum = graph_.add(concat(node.name(), "/result"), adds ? "AddV2" : "Sub", {before, node.input(1)});
       facts_of(sum.set_attr("T", variable_type(variable).dtype)).time = ++time_;
       resource.version = {};
       resource.value = {std::nullopt, sum.output(), {}};

@@ -14,9 +14,7 @@ namespace tfgraph_lite::detail {
 /// The model's own op list comes first, so that a graph gains no attr that is newer than itself.
 class StrippedDefaults {
  public:
-  explicit StrippedDefaults(const Model& model)
-      : are_stripped_(meta_info_of(model.meta_graph()).varint(pb::MetaGraphDefMetaInfoDef::stripped_default_attrs) !=
-                      0) {
+  explicit StrippedDefaults(const Model& model) : are_stripped_(are_defaults_stripped(model)) {
     for (const Cursor& op : op_list_of(model)) {
       if (const OpDef* builtin = builtin_op(op.text(pb::OpDef::name))) learn(*builtin, decode_op_def(op));
     }

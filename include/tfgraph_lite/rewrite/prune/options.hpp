@@ -18,6 +18,9 @@ struct PruneOptions {
   /// Keeps TensorFlow 2's object graph and its functions. This needs `keep_saver`, signatures as the only roots, and no
   /// `inputs`: after any other prune the object graph would describe another model.
   bool keep_object_graph = true;
+  /// Takes outputs inside TensorFlow 1's loops, for a part of a graph that is to be looked at: TensorFlow imports the
+  /// result, but cannot fetch those.
+  bool allow_outputs_in_loops = false;
 };
 
 }  // namespace tfgraph_lite

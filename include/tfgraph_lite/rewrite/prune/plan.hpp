@@ -106,7 +106,11 @@ class PrunePlan {
     for (const std::string& name : options_.outputs) {
       const Result<Edge> output = find_tensor_or_node(model_, name, false);
       if (!output) return output.error();
-      if (Status status = check_outside_loops(frames_, output->node, "an output"); !status) return status;
+      const Status placed =
+          options_.allow_outputs_in_loops ? Status() : check_outside_loops(frames_, output->node, "an output");
+      if (!placed)
+        return with_cause(placed.error(),
+                          concat(placed.error().cause(), ", or keep it only to look at with --allow-in-loops"));
       nodes_.add(*output);
     }
     for (const std::string& key : options_.signatures) {

@@ -39,8 +39,7 @@ class PruneWriter final : NameWalker {
   static constexpr MessageId kCollection = MessageId::meta_graph_def_collection_def_entry;
 
   std::optional<std::string> rename(std::string_view name, NameKind kind, MessageId owner) override {
-    const bool is_alias = owner == MessageId::meta_graph_def_meta_info_def_function_aliases_entry;
-    if (is_alias && !plan_.keeps_function(name)) return std::nullopt;
+    if (kind == NameKind::function && owner != MessageId::op_def && !plan_.keeps_function(name)) return std::nullopt;
     if (kind != NameKind::node) return std::string(name);
     const Edge tensor = graph_.find_tensor(name);
     const bool takes_any_tensor = owner == MessageId::tensor_info || owner == MessageId::tensor_info_coo_sparse ||
@@ -55,6 +54,7 @@ class PruneWriter final : NameWalker {
     while (graph.next()) {
       if (graph.is(pb::GraphDef::node)) change_node(graph, graph_.node(next_node_++));
       if (graph.is(pb::GraphDef::library)) graph.edit([&](Splicer& library) { change_library(library); });
+      if (graph.is(pb::GraphDef::debug_info)) walk_field(graph, MessageId::graph_def);
     }
   }
 

@@ -1,0 +1,209 @@
+#include "tfgraph_lite/rewrite/mutable_graph.hpp"
+
+#include "rewrite/wiring.hpp"
+#include "tfgraph_lite/eval/evaluate.hpp"
+#include "tfgraph_lite/rewrite/annotate.hpp"
+#include "tfgraph_lite/rewrite/pass.hpp"
+#include "tfgraph_lite/rewrite/scope.hpp"
+
+namespace mutable_graph_test {
+
+using namespace proto;
+using namespace testing;
+
+const std::string kFloats = type_attr("T", 1);
+
+Strings committed(const tfg::MutableGraph& graph) { return wiring::of(must(graph.commit())); }
+std::string refusal(const tfg::MutableGraph& graph) { return to_string(graph.commit().error()); }
+std::string colocated(const std::string& name) { return attr("_class", sized(1, sized(2, "loc:@" + name))); }
+
+/// y = Abs(Neg(x)), and more nodes.
+tfg::MutableGraph chain(const std::string& more = {}) {
+  return tfg::MutableGraph(model_from(placeholder("x", {2}) + node("n", "Neg", {"x"}, kFloats) +
+                                      node("y", "Abs", {"n"}, kFloats) + more + versions(27)));
+}
+
+TEST_CASE("a graph that is opened, functions and all, and not edited is written byte for byte") {
+  for (const tfg::Model& model : drafts::odd_models()) {
+    const tfg::MutableGraph graph(model);
+    CHECK(graph.nodes().size() == model.graph().node_count());
+    CHECK(graph.bodies().size() <= 1 + model.functions().size());
+    CHECK(drafts::bytes_of(graph.commit()) == model.view().bytes().text());
+  }
+}
+
+TEST_CASE("a new graph gets free names, and its control edges last") {
+  const tfg::MutableGraph graph;
+  const tfg::TensorRef one = graph.add_constant(tfg::Tensor::of<float>(tfg::Shape::scalar(), {1.5F}), "c");
+  const tfg::NodeRef wait = graph.add("c", "NoOp");
+  graph.add("y", "Neg").add_control(wait).add_control(wait).set_inputs({one}).set_attr("T", tfg::DType::float32);
+  drafts::check_is(graph.commit(), R"(
+      node { name: "c" op: "Const" attr { key: "dtype" value { type: DT_FLOAT } }
+             attr { key: "value" value { tensor { dtype: DT_FLOAT tensor_shape {} float_val: 1.5 } } } }
+      node { name: "c_1" op: "NoOp" }
+      node { name: "y" op: "Neg" input: ["c", "^c_1"] attr { key: "T" value { type: DT_FLOAT } } }
+      versions { producer: 27 })");
+}
+
+TEST_CASE("replacing a tensor moves its readers, and keeps a root's name and what was waited for") {
+  const tfg::MutableGraph plain = chain();
+  plain.replace_uses(plain.find_tensor("n"), plain.find_tensor("x"));
+  CHECK(plain.remove_unused() == 1);
+  CHECK(committed(plain) == Strings{"x = Placeholder()", "y = Abs(x)"});
+
+  const tfg::MutableGraph root = chain();
+  CHECK_FALSE(root.has_one_use(root.find_tensor("y")));
+  root.replace_uses(root.find_tensor("y"), root.find_tensor("n"));
+  root.remove_unused();
+  CHECK(committed(root) == Strings{"x = Placeholder()", "n = Neg(x)", "y = Identity(n)"});
+
+  const tfg::MutableGraph guarded = chain(node("check", "Assert", {"x"}));
+  guarded.replace_uses(guarded.find("n").add_control(guarded.find("check")).output(), guarded.find_tensor("x"));
+  guarded.remove_unused();
+  CHECK(committed(guarded) ==
+        Strings{"x = Placeholder()", "n_1 = Identity(x, ^check)", "y = Abs(n_1)", "check = Assert(x)"});
+
+  const tfg::MutableGraph inserted = chain();
+  inserted.replace_uses(inserted.find_tensor("n"), inserted.add("after", "Relu", {inserted.find_tensor("n")}).output());
+  CHECK(committed(inserted) == Strings{"x = Placeholder()", "n = Neg(x)", "after = Relu(n)", "y = Abs(after)"});
+}
+
+TEST_CASE("readers and colocation follow a new name, and waiters an erased node") {
+  const tfg::MutableGraph graph =
+      chain(node("near", "NoOp", {"^y"}, colocated("n")) + node("far", "NoOp", {"^near"}, colocated("y")));
+  graph.find("n").rename("minus");
+  const tfg::Draft renamed = must(graph.commit());
+  CHECK(must(renamed.skeleton().graph().find("near").view().attr("_class").as_strings()).front() == "loc:@minus");
+  graph.erase(graph.find("y"));
+  CHECK(committed(graph) == Strings{"x = Placeholder()", "minus = Neg(x)", "near = NoOp(^minus)", "far = NoOp(^near)"});
+  const tfg::Draft erased = must(graph.commit());
+  CHECK_FALSE(erased.skeleton().graph().find("far").view().attr("_class").exists());
+}
+
+TEST_CASE("a commit refuses what TensorFlow could not import") {
+  const auto after = [](void (*edit)(const tfg::MutableGraph&)) {
+    const tfg::MutableGraph graph = chain();
+    edit(graph);
+    return refusal(graph);
+  };
+  CHECK(after([](auto& g) { g.erase(g.find("n")); }) == "node 'y': its input 'n' names no node");
+  CHECK(after([](auto& g) { g.erase(g.find("y")); }) == "the root 'y' names no node");
+  CHECK(after([](auto& g) { g.find("y").set_input(0, g.find_tensor("n:1")); }) ==
+        "node 'y': its input 'n:1' is not there: that Neg has 1 output");
+  CHECK(has(after([](auto& g) { g.find("n").set_input(0, g.find_tensor("y")); }), "it depends on itself"));
+  CHECK(has(after([](auto& g) { g.find("y").rename("z"); }), "must keep its name"));
+  CHECK(has(after([](auto& g) { g.find("y").set_input(0, g.find_tensor("lost")); }), "a node that is missing"));
+  CHECK(has(after([](auto& g) { g.find("y").set_input(0, chain().find_tensor("x")); }), "in another body"));
+  CHECK(has(after([](auto& g) { g.add_constant(tfg::Tensor::of<float>({3}, {1}), "w"); }), "node 'w'"));
+}
+
+TEST_CASE("a function's body is edited as the top level is, and spelled as a function's") {
+  const std::string body =
+      function_node("top", "TopKV2", {"a", "a"}) + function_node("n", "Neg", {"top:values:0"}) + returns("b", "n:y:0");
+  const tfg::MutableGraph graph(
+      model_from(placeholder("x", {}) + node("y", "f", {"x"}) + function("f", {"a"}, {"b"}, body)));
+  const tfg::MutableGraph f = must(graph.function("f"));
+  CHECK(f.find("n").input(0) == f.find("top").output(0));
+  f.replace_uses(f.results().at(0), f.add("last", "Abs", {f.find("top").rename("k").output(1)}).output());
+  f.remove_unused();
+  const tfg::Draft draft = must(graph.commit());
+  CHECK(wiring::lines(draft.skeleton().functions()[0].nodes()) ==
+        Strings{"k = TopKV2(a, a)", "last = Abs(k:indices:0)"});
+  CHECK(draft.skeleton().functions()[0].returns().front().source() == "last:y:0");
+}
+
+TEST_CASE("a large constant can be read after any rewrite, and a computed one is not held") {
+  const tfg::MutableGraph graph(must(tfg::scope(model_from(drafts::large_constant("w", '\2')), "s")));
+  const tfg::Tensor stored = graph.constant(graph.find_tensor("s/w")).value_or(tfg::Tensor());
+  graph.keep(graph.add_constant(tfg::multiply(stored, stored), "square"));
+  const tfg::Draft draft = must(graph.commit());
+  CHECK(draft.skeleton().view().bytes().size() < 300);
+  for (const tfg::Draft& each : {draft, tfg::Draft(drafts::reload(draft))}) {
+    const tfg::TensorView view = must(each.skeleton().graph().find("square").view().attr("value").as_tensor());
+    CHECK(must(must(each.tensor(view)).values<std::int64_t>()) == Ints(100000, 4));
+  }
+}
+
+TEST_CASE("what is fed is no constant") {
+  const std::string fed = entry(5, "s", entry(1, "in", sized(1, "c:0")));
+  const tfg::MutableGraph graph(
+      model_from(meta_graph({}, constant("c", 3, {}, number(7, 1)) + constant("d", 3, {}, number(7, 1)), fed)));
+  CHECK_FALSE(graph.constant(graph.find_tensor("c")));
+  CHECK(graph.constant(graph.find_tensor("d")));
+}
+
+TEST_CASE("shapes stay known through a replacement, and are inferred again after another edit") {
+  const tfg::MutableGraph graph(must(tfg::annotate(chain().base())));
+  const tfg::TensorRef twin =
+      graph.add("twin", "Neg", {graph.find_tensor("x")}).set_attr("T", tfg::DType::float32).output();
+  graph.replace_uses(graph.find_tensor("n"), twin);
+  CHECK(graph.type_of(twin).shape == tfg::Shape{2});
+  CHECK(graph.type_of(graph.find_tensor("y")).shape == tfg::Shape{2});
+  graph.find("x").set_attr("shape", tfg::Shape{5});
+  CHECK_FALSE(graph.type_of(graph.find_tensor("y")).shape.has_rank());
+  const tfg::Draft draft = must(graph.commit());
+  CHECK(collect<std::int64_t>(
+            must(draft.skeleton().graph().find("y").view().attr("_output_shapes").as_shapes()).front()) == Ints{5});
+}
+
+TEST_CASE("a node keeps its graph alive") {
+  const tfg::NodeRef y = chain().find("y");
+  CHECK(y.input(0).node().input(0).node().name() == "x");
+}
+
+struct DoubleNegation final : tfg::Pass {
+  std::string_view name() const override { return "double_negation"; }
+  bool rewrite(const tfg::MutableGraph& graph, const tfg::NodeRef& node) override {
+    const tfg::NodeRef inner = node.input(0).node();
+    if (node.op() != "Neg" || inner.op() != "Neg") return false;
+    graph.replace_uses(node.output(), inner.input(0));
+    return true;
+  }
+};
+
+TEST_CASE("a pass runs to a fixed point, in functions too") {
+  std::string graph = placeholder("0", {}), body = function_node("0", "Neg", {"a"});
+  for (int i = 1; i <= 1001; ++i) {
+    graph += node(std::to_string(i), "Neg", {std::to_string(i - 1)});
+    body += function_node(std::to_string(i), "Neg", {std::to_string(i - 1) + ":y:0"});
+  }
+  const tfg::MutableGraph edited(
+      model_from(graph + node("y", "f", {"1001"}) + function("f", {"a"}, {"b"}, body + returns("b", "1001:y:0"))));
+  DoubleNegation pass;
+  tfg::Pass* const passes[] = {&pass};
+  CHECK(must(tfg::run_passes(edited, passes)).at(0).changes == 1001);
+  const tfg::Draft draft = must(edited.commit());
+  CHECK(wiring::of(draft) == Strings{"0 = Placeholder()", "1001 = Neg(0)", "y = f(1001)"});
+  CHECK(draft.skeleton().functions()[0].returns().front().source() == "a");
+}
+
+TEST_CASE("random edits leave the edges that a plain table of them has") {
+  Random random(12);
+  for (int round = 0; round < 20; ++round) {
+    const tfg::MutableGraph graph;
+    std::vector<tfg::NodeRef> nodes = {graph.add("n0", "Op")};
+    std::vector<std::vector<std::size_t>> inputs(1);  // Each is 3 * node + port, of an earlier node.
+    const auto tensor = [&](std::size_t code) { return nodes[code / 3].output(static_cast<std::int32_t>(code % 3)); };
+    for (int step = 0; step < 60; ++step) {
+      const std::size_t from = random.below(3 * nodes.size()), to = random.below(from / 3 * 3 + 1);
+      if (random.below(2) == 0 || to / 3 == from / 3) {
+        nodes.push_back(graph.add("n" + std::to_string(nodes.size()), "Op", {tensor(from), tensor(to)}));
+        inputs.push_back({from, to});
+        continue;
+      }
+      graph.replace_uses(tensor(from), tensor(to));
+      for (std::vector<std::size_t>& row : inputs) std::replace(row.begin(), row.end(), from, to);
+    }
+    const tfg::Draft draft = must(graph.commit());
+    for (std::size_t id = 0; id < nodes.size(); ++id) {
+      std::vector<std::size_t> written;
+      for (const tfg::Edge& edge : draft.skeleton().graph().find(nodes[id].name()).inputs()) {
+        written.push_back(3 * std::size_t{edge.node.id()} + static_cast<std::size_t>(edge.port));
+      }
+      CHECK(written == inputs[id]);
+      CHECK(graph.use_count(nodes[id]) == draft.skeleton().graph().find(nodes[id].name()).consumers().size());
+    }
+  }
+}
+
+}  // namespace mutable_graph_test
