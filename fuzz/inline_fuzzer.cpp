@@ -18,10 +18,10 @@ using fuzz::require;
 tfg::Result<std::string> checked_bytes(const tfg::Draft& draft) {
   tfg::Result<std::string> bytes = draft.to_bytes();
   if (!bytes) return bytes;
-  require(static_cast<bool>(tfg::verify(*bytes, draft.outline().format())), "a result verifies");
-  for (const tfg::Node& node : draft.outline().graph().nodes()) {
+  require(static_cast<bool>(tfg::verify(*bytes, draft.skeleton().format())), "a result verifies");
+  for (const tfg::Node& node : draft.skeleton().graph().nodes()) {
     require(node.op() != "PartitionedCall" && node.op() != "StatefulPartitionedCall", "no call is left");
-    require(draft.outline().ops().origin(node.op()) != tfg::OpOrigin::function, "no op is a function");
+    require(draft.skeleton().ops().origin(node.op()) != tfg::OpOrigin::function, "no op is a function");
   }
   return bytes;
 }
@@ -30,7 +30,7 @@ void check_inlining(const tfg::Model& model) {
   const tfg::Result<tfg::Draft> once = tfg::inline_calls(model);
   const tfg::Result<std::string> bytes = once ? checked_bytes(*once) : once.error();
   if (!bytes) return;
-  const tfg::Graph& graph = once->outline().graph();
+  const tfg::Graph& graph = once->skeleton().graph();
   for (const tfg::Node& node : model.graph().nodes()) require(static_cast<bool>(graph.find(node.name())), "names stay");
   require(graph.duplicate_nodes().count() == model.graph().duplicate_nodes().count(), "new names are unique");
   const tfg::Result<tfg::Draft> twice = tfg::inline_calls(*once);
@@ -81,7 +81,7 @@ void check_freezing(const tfg::Model& model, fuzz::Input& input) {
   options.checkpoint = checkpoint_for(model, input).value_or({});
   const tfg::Result<tfg::Frozen> frozen = tfg::freeze(model, options);
   if (!frozen || !checked_bytes(frozen->draft)) return;
-  const tfg::Graph& graph = frozen->draft.outline().graph();
+  const tfg::Graph& graph = frozen->draft.skeleton().graph();
   require(graph.nodes_with_op("VarHandleOp").empty() && graph.nodes_with_op("VariableV2").empty(),
           "no variable is left");
   require(graph.duplicate_nodes().empty(), "names are unique");

@@ -49,9 +49,9 @@ void check_nothing_dangles(const tfg::Model& before, const tfg::Model& after) {
 
 tfg::Result<tfg::Draft> checked_prune(const tfg::Draft& draft, const tfg::PruneOptions& options) {
   tfg::Result<tfg::Draft> once = tfg::prune(draft, options);
-  if (once) check_nothing_dangles(draft.outline(), once->outline());
+  if (once) check_nothing_dangles(draft.skeleton(), once->skeleton());
   // A name that is no node's may be a signature's key, and mean another tensor once that signature is gone.
-  const bool names_a_key = !options.outputs.empty() && !draft.outline().graph().find(options.outputs.front());
+  const bool names_a_key = !options.outputs.empty() && !draft.skeleton().graph().find(options.outputs.front());
   const bool can_repeat = once && options.inputs.empty() && !names_a_key;
   const tfg::Result<tfg::Draft> twice = can_repeat ? tfg::prune(*once, options) : tfg::Error();
   if (twice) {
@@ -61,7 +61,7 @@ tfg::Result<tfg::Draft> checked_prune(const tfg::Draft& draft, const tfg::PruneO
 }
 
 tfg::Result<tfg::Draft> rebuild_a_node(const tfg::Draft& draft, fuzz::Input& input) {
-  const tfg::NodeView old = any_node(draft.outline(), input).view();
+  const tfg::NodeView old = any_node(draft.skeleton(), input).view();
   tfg::NodeBuilder node(draft, old);
   for (const tfg::AttrView& attr : old.attrs()) {
     if (input.flip()) node.attr(attr.key(), tfg::AttrValue(draft, attr));
@@ -76,7 +76,7 @@ tfg::Result<tfg::Draft> rewrite(const tfg::Draft& draft, std::size_t kind, fuzz:
   if (kind == 2) return tfg::scope_shared_names(draft, "c");
   if (kind == 3) return input.flip() ? tfg::graph_only(draft) : tfg::keep_collections(draft, {"variables"});
   if (kind == 4) return rebuild_a_node(draft, input);
-  return checked_prune(draft, any_prune(draft.outline(), input));
+  return checked_prune(draft, any_prune(draft.skeleton(), input));
 }
 
 }  // namespace rewrite_fuzzer
@@ -95,7 +95,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const tfg::Result<tfg::Draft> next = rewrite_fuzzer::rewrite(draft, kind, input);
     const tfg::Result<std::string> bytes = next ? next->to_bytes() : next.error();
     if (!bytes) continue;
-    options.format = next->outline().format();
+    options.format = next->skeleton().format();
     fuzz::require(bytes->size() == next->size(), "a draft knows its size");
     fuzz::require(static_cast<bool>(tfg::verify(*bytes, *options.format)), "a result verifies");
     if (kind > 0 && kind < 5 && !draft.is_whole()) {  // The others infer, which knows more with the weights.

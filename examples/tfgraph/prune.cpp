@@ -46,7 +46,7 @@ tfg::Result<int> run_prune(const Arguments& arguments) {
   options.allow_outputs_in_loops = arguments.has("allow-in-loops");
   const tfg::Result<tfg::Draft> pruned = tfg::prune(draft, options);
   tfg::Result<int> saved = save_result(pruned, arguments);
-  if (saved) describe_prune(*model, pruned->outline());
+  if (saved) describe_prune(*model, pruned->skeleton());
   return saved;
 }
 

@@ -122,7 +122,7 @@ TEST_CASE("a builder changes nodes in the graph and in functions, and keeps the 
   };
   const tfg::Draft draft =
       model_from(file(node("a", "A", {}, unknown) + node("b", "B"), "Old", function("g", {}, {}, "")));
-  const tfg::Model& model = draft.outline();
+  const tfg::Model& model = draft.skeleton();
   tfg::NodeBuilder renamed(draft, model.graph().find("a").view());
   renamed.name = "a2";
   tfg::GraphBuilder builder(draft);
@@ -153,17 +153,17 @@ TEST_CASE("large tensors pass through edits without being held") {
                              drafts::large_constant("kept", 'k').substr(4);
   tfg::Draft draft = model_from(padded + drafts::large_constant("w", 'w'));
   for (const char* name : {"second", "third"}) {
-    const tfg::NodeView old = draft.outline().graph().node(1).view();
+    const tfg::NodeView old = draft.skeleton().graph().node(1).view();
     tfg::NodeBuilder node(draft, old);
     node.name = name;
     draft = must(tfg::GraphBuilder(draft).replace(old, node).finish());
-    CHECK(draft.outline().view().bytes().size() < 300);
+    CHECK(draft.skeleton().view().bytes().size() < 300);
   }
   CHECK(must(draft.to_bytes()) == padded + drafts::large_constant("third", 'w'));
 
-  const tfg::NodeView left_out = draft.outline().graph().find("kept").view();
+  const tfg::NodeView left_out = draft.skeleton().graph().find("kept").view();
   CHECK(must(left_out.attr("value").as_tensor()).shape().element_count() == 100000);
-  CHECK(tfg::Draft(draft.outline()).to_bytes().error().code() == tfg::Errc::payload_left_out);
+  CHECK(tfg::Draft(draft.skeleton()).to_bytes().error().code() == tfg::Errc::payload_left_out);
   CHECK(tfg::GraphBuilder().add(tfg::NodeBuilder(left_out)).finish().error().code() == tfg::Errc::payload_left_out);
 }
 

@@ -13,7 +13,7 @@ namespace drafts {
 
 inline tfg::Model reload(const tfg::Draft& draft) {
   tfg::LoadOptions options;
-  options.format = draft.outline().format();
+  options.format = draft.skeleton().format();
   std::string bytes = testing::must(draft.to_bytes());
   CHECK(bytes.size() == draft.size());
   return testing::model_from(std::move(bytes), options);

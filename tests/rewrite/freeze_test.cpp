@@ -27,10 +27,10 @@ Floats floats_of(const tfg::Frozen& result, const std::string& constant) {
       must(tfg::values<float>(must(must(model.node_named(constant)).view().attr("value").as_tensor()))));
 }
 tfg::Node node_of(const tfg::Frozen& result, const std::string& tensor) {
-  return must(result.draft.outline().node_named(tfg::parse_input(tensor).node));
+  return must(result.draft.skeleton().node_named(tfg::parse_input(tensor).node));
 }
 std::size_t count_op(const tfg::Frozen& result, const char* op) {
-  return result.draft.outline().graph().nodes_with_op(op).count();
+  return result.draft.skeleton().graph().nodes_with_op(op).count();
 }
 
 /// A checkpoint of float32 vectors.
@@ -78,7 +78,7 @@ TEST_CASE("a frozen graph is sorted and annotated, and has no calls or variables
       const tfg::Model model = must(tfg::load(entry.path().string()));
       const tfg::Frozen result = must(tfg::freeze(model));
       check_is_self_contained(drafts::reload(result.draft));
-      CHECK(result.draft.outline().versions().producer == model.versions().producer);
+      CHECK(result.draft.skeleton().versions().producer == model.versions().producer);
       CHECK(must(tfg::freeze(must(tfg::inline_calls(model)))).outputs == result.outputs);
     }
   }
@@ -133,7 +133,7 @@ TEST_CASE("with no restore graph a variable is found by name, and must fit") {
 TEST_CASE("a large variable is read only when the graph is written") {
   const Floats many(5000, 1.5F);
   const tfg::Frozen result = must(freeze_y(variable("y", 5000), {{"y", many}}));
-  CHECK(result.draft.outline().view().bytes().size() < 200);
+  CHECK(result.draft.skeleton().view().bytes().size() < 200);
   CHECK(floats_of(result, "y") == many);
 }
 
@@ -142,7 +142,7 @@ TEST_CASE("each way to read a resource variable has a plain op") {
   CHECK(count_op(result, "GatherNd") == 1);
   CHECK(count_op(result, "Shape") == 1);
   Ints axes;
-  for (const tfg::Node& gather : result.draft.outline().graph().nodes_with_op("GatherV2")) {
+  for (const tfg::Node& gather : result.draft.skeleton().graph().nodes_with_op("GatherV2")) {
     const tfg::TensorView axis = must(gather.input(2).node.view().attr("value").as_tensor());
     axes.push_back(must(tfg::values<std::int64_t>(axis)).front());
     CHECK(gather.view().attr("batch_dims").as_int().value_or(0) == axes.back());
@@ -154,7 +154,7 @@ TEST_CASE("each way to read a resource variable has a plain op") {
 
 TEST_CASE("loops and branches are given values, and assertions stay") {
   const tfg::Frozen result = frozen("branches_and_calls");
-  const tfg::Model& model = result.draft.outline();
+  const tfg::Model& model = result.draft.skeleton();
   const tfg::Node loop = model.graph().nodes_with_op("While").front();
   const auto dtypes = collect<tfg::DType>(must(loop.view().attr("T").as_dtypes()));
   for (const tfg::Edge& input : loop.inputs()) {
@@ -176,7 +176,7 @@ TEST_CASE("a function is copied for each type of variable that it is given") {
                     {{"a", {1}}, {"b", {2, 3}}}));
   CHECK(drafts::function_names(result.draft) == Strings{"f_frozen_1", "f_frozen_2"});
   CHECK(must(node_of(result, "k").view().attr("else_branch").as_func()).name() == "f_frozen_1");
-  CHECK(wiring::lines(result.draft.outline().functions()[1].nodes()) == Strings{"read = Identity(v)"});
+  CHECK(wiring::lines(result.draft.skeleton().functions()[1].nodes()) == Strings{"read = Identity(v)"});
 }
 
 TEST_CASE("a write that the outputs need is refused by name") {
@@ -299,7 +299,7 @@ TEST_CASE("a bias that is reshaped and squeezed back is given directly") {
 
 TEST_CASE("defaults that the export left out are put back") {
   const tfg::Frozen result = must(tfg::freeze(fixture("odd/saved_model/sharded_and_sliced")));
-  const tfg::Node product = result.draft.outline().graph().nodes_with_op("MatMul").front();
+  const tfg::Node product = result.draft.skeleton().graph().nodes_with_op("MatMul").front();
   CHECK_FALSE(must(product.view().attr("transpose_a").as_bool()));
   CHECK(must(product.view().attr("transpose_b").as_bool()));
 

@@ -12,7 +12,7 @@ tfg::Draft inlined(const std::string& graph) { return must(tfg::inline_calls(mod
 tfg::Error refusal(const std::string& graph, const tfg::LoadOptions& options = {}) {
   return tfg::inline_calls(model_from(graph, options)).error();
 }
-tfg::NodeView named(const tfg::Draft& draft, const char* name) { return must(draft.outline().node_named(name)).view(); }
+tfg::NodeView named(const tfg::Draft& draft, const char* name) { return must(draft.skeleton().node_named(name)).view(); }
 
 std::string add_one() {
   return function("add_one", {"a"}, {"b"},
@@ -30,7 +30,7 @@ TEST_CASE("inlining keeps ports, names and the other nodes, and drops the functi
   CHECK(wiring::of(draft) ==
         Strings{"x = Placeholder()", "call/k = TopKV2(x, x)", "call = IdentityN(call/k:1, x)", "user = Neg(call:1)"});
   CHECK(named(draft, "user").bytes().text() == user);
-  CHECK(draft.outline().functions().empty());
+  CHECK(draft.skeleton().functions().empty());
 }
 
 TEST_CASE("inlining follows nested calls, and a name that is taken gets a number") {
@@ -96,7 +96,7 @@ TEST_CASE("calls inside a loop's body are inlined there") {
   const tfg::Draft draft =
       inlined(placeholder("x", {}) + node("loop", "While", {"x"}, func_attr("body", "step")) + step + add_one());
   REQUIRE(drafts::function_names(draft) == Strings{"step"});
-  const tfg::FunctionView body = draft.outline().functions()[0];
+  const tfg::FunctionView body = draft.skeleton().functions()[0];
   CHECK(wiring::lines(body.nodes()) ==
         Strings{"c = Identity(c/sum:z:0)", "c/one = Const()", "c/sum = Add(i, c/one:output:0)"});
   CHECK(body.returns().front().source() == "c:output:0");
@@ -112,11 +112,11 @@ TEST_CASE("inlining twice equals inlining once, and leaves every signature whole
   for (const tfg::Model& model : drafts::odd_models()) {
     const tfg::Draft once = must(tfg::inline_calls(model));
     CHECK(drafts::bytes_of(tfg::inline_calls(once)) == drafts::bytes_of(once));
-    const tfg::Graph& graph = once.outline().graph();
+    const tfg::Graph& graph = once.skeleton().graph();
     CHECK(graph.nodes_with_op_containing("PartitionedCall").empty());
     CHECK(graph.nodes_with_unresolved_inputs().empty());
     CHECK(graph.duplicate_nodes().empty());
-    CHECK(once.outline().signatures().size() == model.signatures().size());
+    CHECK(once.skeleton().signatures().size() == model.signatures().size());
     for (const tfg::Node& node : model.graph().nodes()) CHECK(graph.find(node.name()));
   }
 }

@@ -76,7 +76,7 @@ TEST_CASE("a cut becomes a Placeholder of the inferred type") {
   const tfg::Draft both = must(tfg::prune(model, to_outputs({"sum"}, {"pair:0", "pair:1"})));
   CHECK(must(both.to_bytes()) ==
         placeholder("pair", {5}) + placeholder("pair_1_1", {5}) + rewired({"pair", "pair_1_1", "^pair"}));
-  CHECK(tfg::existing_tensors(both.outline(), {"x:0", "pair", "pair:0", "pair:1", "^sum", "sum:0"}) ==
+  CHECK(tfg::existing_tensors(both.skeleton(), {"x:0", "pair", "pair:0", "pair:1", "^sum", "sum:0"}) ==
         Strings{"pair", "pair:0", "sum:0"});
   CHECK(tfg::existing_tensors(model, {"pair:1", "pair:2", "pair_1"}) == Strings{"pair:1"});
 
@@ -156,12 +156,12 @@ TEST_CASE("pruning to a signature keeps its inputs, the variables' handles and t
   const tfg::Draft pruned = must(tfg::prune(model, options));
   CHECK(drafts::node_names(pruned) ==
         Strings{"unused", "handle", "table", "twin", "keys", "fill", "tables", "main", "y"});
-  CHECK(collect<std::string>(pruned.outline().graph().find("main").view().inputs()) == Strings{"^tables"});
-  CHECK(collect<std::string>(pruned.outline().graph().find("tables").view().inputs()) == Strings{"^fill"});
-  CHECK(pruned.outline().signatures().size() == 1);
+  CHECK(collect<std::string>(pruned.skeleton().graph().find("main").view().inputs()) == Strings{"^tables"});
+  CHECK(collect<std::string>(pruned.skeleton().graph().find("tables").view().inputs()) == Strings{"^fill"});
+  CHECK(pruned.skeleton().signatures().size() == 1);
   options.keep_variable_handles = false;
-  CHECK_FALSE(must(tfg::prune(model, options)).outline().graph().find("handle"));
-  CHECK(must(tfg::prune(model, to_outputs({"keys"}))).outline().meta_graph().collections().empty());
+  CHECK_FALSE(must(tfg::prune(model, options)).skeleton().graph().find("handle"));
+  CHECK(must(tfg::prune(model, to_outputs({"keys"}))).skeleton().meta_graph().collections().empty());
 }
 
 TEST_CASE("a table that a function finds by its shared name keeps its initializer") {
@@ -200,7 +200,7 @@ TEST_CASE("a cut replaces a signature's inputs") {
   tfg::PruneOptions options = to_signature("s");
   options.inputs = {"h"};
   const tfg::Draft cut = must(tfg::prune(model_from(meta_graph({}, graph, signature("s", {"x:0"}, {"y:0"}))), options));
-  const auto inputs = cut.outline().signatures().at(0).inputs();
+  const auto inputs = cut.skeleton().signatures().at(0).inputs();
   REQUIRE(inputs.count() == 1);
   CHECK(inputs.front().name() == "h:0");
   CHECK(inputs.front().dtype() == tfg::DType::float32);
@@ -210,14 +210,14 @@ TEST_CASE("a cut replaces a signature's inputs") {
 TEST_CASE("the saver and the object graph stay only on request") {
   const tfg::Model model = must(tfg::load(data_path("odd/saved_model/embedding")));
   const tfg::Draft bare = must(tfg::prune(model, to_signature("serving_default")));
-  CHECK(bare.outline().meta_graph().saver().restore_op.empty());
+  CHECK(bare.skeleton().meta_graph().saver().restore_op.empty());
   tfg::PruneOptions options = to_signature("serving_default", true);
-  CHECK(has(drafts::text_of(must(tfg::prune(model, options)).outline()), "object_graph_def"));
+  CHECK(has(drafts::text_of(must(tfg::prune(model, options)).skeleton()), "object_graph_def"));
   options.keep_object_graph = false;
   const tfg::Draft plain = must(tfg::prune(model, options));
-  CHECK_FALSE(has(drafts::text_of(plain.outline()), "object_graph_def"));
-  CHECK(plain.outline().graph().find(plain.outline().meta_graph().saver().restore_op));
-  CHECK(plain.outline().functions().size() > bare.outline().functions().size());
+  CHECK_FALSE(has(drafts::text_of(plain.skeleton()), "object_graph_def"));
+  CHECK(plain.skeleton().graph().find(plain.skeleton().meta_graph().saver().restore_op));
+  CHECK(plain.skeleton().functions().size() > bare.skeleton().functions().size());
 }
 
 TEST_CASE("a saver that names a missing node cannot be kept") {
@@ -253,7 +253,7 @@ TEST_CASE("pruning twice equals pruning once, and pruning to every node changes 
       options.keep_saver = round % 2 == 0;
       const tfg::Draft once = must(tfg::prune(model, options));
       CHECK(drafts::bytes_of(tfg::prune(once, options)) == must(once.to_bytes()));
-      CHECK(once.outline().graph().nodes_with_unresolved_inputs().empty());
+      CHECK(once.skeleton().graph().nodes_with_unresolved_inputs().empty());
     }
   }
 }
@@ -291,7 +291,7 @@ TEST_CASE("devices and default attrs go on request, in functions too") {
 TEST_CASE("a long chain is pruned without recursion") {
   std::string graph = node("0", "A");
   for (int i = 1; i < 30000; ++i) graph += node(std::to_string(i), "A", {std::to_string(i - 1)});
-  CHECK(must(tfg::prune(model_from(graph), to_outputs({"29990"}))).outline().graph().node_count() == 29991);
+  CHECK(must(tfg::prune(model_from(graph), to_outputs({"29990"}))).skeleton().graph().node_count() == 29991);
 }
 
 TEST_CASE("annotate replaces stale shapes, and leaves what it cannot know") {
@@ -313,7 +313,7 @@ TEST_CASE("rewrites compose without holding weights") {
       model_from(meta_graph({}, drafts::large_constant("a", 'a') + drafts::large_constant("b", 'b')));
   const tfg::Draft scoped = must(tfg::scope(must(tfg::prune(model, to_outputs({"b"}))), "s"));
   const tfg::Draft annotated = must(tfg::annotate(must(tfg::graph_only(scoped))));
-  CHECK(annotated.outline().view().bytes().size() < 200);
+  CHECK(annotated.skeleton().view().bytes().size() < 200);
   const std::string value = attr("value", sized(8, tensor(4, {100000}, sized(4, std::string(100000, 'b')))));
   CHECK(must(annotated.to_bytes()) ==
         node("s/b", "Const", {},

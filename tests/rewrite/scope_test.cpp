@@ -63,7 +63,7 @@ TEST_CASE("scoping twice equals scoping once by both") {
     CAPTURE(model.path());
     const tfg::Result<tfg::Draft> once = tfg::scope(model, "a/a");
     CHECK(drafts::bytes_of(tfg::scope(must(tfg::scope(model, "a")), "a")) == drafts::bytes_of(once));
-    CHECK(once->outline().graph().nodes_with_unresolved_inputs().empty());
+    CHECK(once->skeleton().graph().nodes_with_unresolved_inputs().empty());
   }
 }
 

@@ -16,7 +16,7 @@ testing::Strings lines(const Nodes& nodes) {
   }
   return all;
 }
-inline testing::Strings of(const tfg::Draft& draft) { return lines(draft.outline().meta_graph().graph().nodes()); }
+inline testing::Strings of(const tfg::Draft& draft) { return lines(draft.skeleton().meta_graph().graph().nodes()); }
 
 /// The attrs of a PartitionedCall with float32 outputs.
 inline std::string calling(const std::string& function, std::size_t outputs = 1) {

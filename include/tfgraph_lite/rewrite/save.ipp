@@ -16,10 +16,10 @@ namespace tfgraph_lite {
 namespace detail {
 
 inline Result<Warnings> write_text(const Draft& draft, Sink& sink) {
-  const Model& outline = draft.outline();
-  if (draft.is_whole()) return print_text(outline.view(), sink);
+  const Model& skeleton = draft.skeleton();
+  if (draft.is_whole()) return print_text(skeleton.view(), sink);
   const Result<std::string> bytes = draft.to_bytes();
-  const Result<ModelView> whole = bytes ? ModelView::open(*bytes, outline.format(), outline.limits()) : bytes.error();
+  const Result<ModelView> whole = bytes ? ModelView::open(*bytes, skeleton.format(), skeleton.limits()) : bytes.error();
   return whole ? print_text(*whole, sink) : whole.error();
 }
 
@@ -51,7 +51,7 @@ inline Status drop_fingerprint(const std::string& path) {
 }
 
 inline Result<Warnings> save_file(const Draft& draft, const std::string& path) {
-  const Model& model = draft.outline();
+  const Model& model = draft.skeleton();
   if (Status status = check_model_path(path, model, model.format(), names_text(path)); !status) return status.error();
   const HeldInterrupts interrupts(!file_to_replace(path).empty());  // A pipe may block for ever.
   Result<Warnings> warnings = write_file(draft, path, names_text(path), interrupts);
@@ -75,8 +75,8 @@ inline Status check_fills_folder(const Model& model) {
 }
 
 inline Result<Warnings> save_folder(const Draft& draft, const std::string& path) {
-  if (Status status = check_fills_folder(draft.outline()); !status) return with_path(status.error(), path);
-  const Model& model = draft.outline();
+  if (Status status = check_fills_folder(draft.skeleton()); !status) return with_path(status.error(), path);
+  const Model& model = draft.skeleton();
   if (is_same_place(path, model.directory())) {
     return save_file(draft,
                      path_in(path, file_name_of(model.path()) == kTextModelFile ? kTextModelFile : kBinaryModelFile));
@@ -93,7 +93,7 @@ inline Result<Warnings> save_folder(const Draft& draft, const std::string& path)
 }  // namespace detail
 
 TFGRAPH_LITE_DEFINE bool saves_as_folder(const Draft& draft, const std::string& path) {
-  return detail::names_folder(path, draft.outline().format() == Format::saved_model);
+  return detail::names_folder(path, draft.skeleton().format() == Format::saved_model);
 }
 
 TFGRAPH_LITE_DEFINE Result<Warnings> save(const Draft& draft, const std::string& path) {
