@@ -135,7 +135,7 @@ class NameWalker {
 
  private:
   bool walk_field(Splicer& message, MessageId type, const FieldInfo& field) {
-    if (field.type == FieldType::string) return walk_string(message, type);
+    if (field.type == FieldType::string || field.type == FieldType::lax_string) return walk_string(message, type);
     if (type == MessageId::any && manifest_) return walk_manifest(message, *manifest_);
     const MessageId inner_type = field.type == FieldType::bytes ? encoded_type(message, type) : field.message;
     if (inner_type == MessageId::none || inner_type == MessageId::tensor_proto) return true;
