@@ -1,29 +1,33 @@
 // A pass: folds a Mul by a constant into the kernel of the Conv2D before it.   fold_scale FROZEN.pb OUT.pb
 #include <cstdio>
-#include <optional>
 
 #include "tfgraph_lite/tfgraph_lite.hpp"
 
 namespace tfg = tfgraph_lite;
 
-// Whether a factor has one number for each output channel of an NHWC convolution, or one for all of them.
-static bool is_per_channel(const tfg::Shape& factor, const tfg::Shape& kernel) {
-  const std::int64_t last = factor.rank() == 0 ? 1 : factor.sizes().back();
-  return kernel.rank() == 4 && factor.rank() <= 4 && factor.element_count() == last && (last == 1 || last == kernel[3]);
+static bool is_channels_last(const tfg::NodeRef& node) {
+  return node.attr("data_format").as_string().value_or("") == "NHWC";
 }
 
-// Mul(Conv2D(x, kernel), factor)  ->  Conv2D(x, kernel * factor)
+// Mul(BiasAdd(Conv2D(x, kernel), bias), factor)  ->  BiasAdd(Conv2D(x, kernel * factor), bias * factor)
+// The BiasAdd may be absent.
 static tfg::Result<tfg::Draft> fold_scales(const tfg::Draft& draft) {
   const tfg::MutableGraph graph(draft);
   for (const tfg::NodeRef& scale : graph.nodes_with_op("Mul")) {
-    const tfg::NodeRef conv = scale.input(0).node();
-    if (conv.op() != "Conv2D" || conv.attr("data_format").as_string().value_or("") != "NHWC") continue;
-    const std::optional<tfg::Tensor> factor = graph.constant(scale.input(1)), kernel = graph.constant(conv.input(1));
-    if (!factor || !kernel || !graph.has_one_use(conv.output())) continue;
-    if (!is_per_channel(factor->shape(), kernel->shape())) continue;
+    const tfg::NodeRef last = scale.input(0).node();
+    const tfg::NodeRef conv = last.op() == "BiasAdd" ? last.input(0).node() : last;
+    if (conv.op() != "Conv2D" || !is_channels_last(conv) || !is_channels_last(last)) continue;
+    if (!graph.has_one_use(conv.output()) || !graph.has_one_use(last.output())) continue;
+    const auto factor = constant_value(graph, scale.input(1));
+    const auto kernel = graph.constant(conv.input(1)), bias = graph.constant(last.input(1));
+    if (!factor || !kernel || !bias || kernel->shape().rank() != 4 || factor->shape().rank() > 4) continue;
+    const std::int64_t count = factor->element_count();  // One for each output channel, or one for all.
+    if (count != 1 && (count != kernel->shape()[3] || count != factor->shape().sizes().back())) continue;
 
-    conv.set_input(1, graph.add_constant(tfg::multiply(*kernel, *factor), "scaled"));  // Computed as it is written.
-    graph.replace_uses(scale.output(), conv.output());
+    const tfg::Tensor factors = tfg::reshape(*factor, {count});
+    conv.set_input(1, graph.add_constant(tfg::multiply(*kernel, factors), "kernel"));  // Computed as it is written.
+    if (last != conv) last.set_input(1, graph.add_constant(tfg::multiply(*bias, factors), "bias"));
+    graph.replace_uses(scale.output(), last.output());
     std::printf("folded %s\n", tfg::printable(conv.name()).c_str());
   }
   graph.remove_unused();

@@ -28,6 +28,7 @@
 #include "tfgraph_lite/model/walk.hpp"
 #include "tfgraph_lite/ops/traits.hpp"
 #include "tfgraph_lite/rewrite/annotate.hpp"
+#include "tfgraph_lite/rewrite/constant_value.hpp"
 #include "tfgraph_lite/rewrite/extract.hpp"
 #include "tfgraph_lite/rewrite/freeze.hpp"
 #include "tfgraph_lite/rewrite/inline.hpp"

@@ -54,7 +54,11 @@ inline Error misfilled(const TensorType& type, std::uint64_t count, const char* 
 }
 
 TFGRAPH_LITE_DEFINE const TensorState& TensorState::of(const Tensor& tensor) {
-  static const TensorState none{{}, with_cause(Error(Errc::bad_argument), "there is no tensor"), nullptr, {}, 0};
+  static const TensorState none = [] {
+    TensorState state;
+    state.error = with_cause(Error(Errc::bad_argument), "there is no tensor");
+    return state;
+  }();
   return tensor.state_ ? *tensor.state_ : none;
 }
 

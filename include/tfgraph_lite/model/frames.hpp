@@ -18,11 +18,8 @@ class Frames {
   };
 
   explicit Frames(const Graph& graph) {
-    bool has_loop = false;
-    for (const Node& node : graph.nodes()) {
-      has_loop = has_loop || role_of(node) == FlowRole::enter || role_of(node) == FlowRole::exit;
-    }
-    if (!has_loop) return;
+    const auto lacks = [&](std::string_view op) { return graph.nodes_with_op(op).empty(); };
+    if (lacks("Enter") && lacks("RefEnter") && lacks("Exit") && lacks("RefExit")) return;
     frame_of_.assign(graph.id_count(), kUnseen);
     std::vector<NodeId> entered_from = frame_of_;
     for (const NodeId id : topological_order(graph)) place(graph.node(id), entered_from[id]);

@@ -199,8 +199,8 @@ class ValueFlow {
     if (known != callees_.end() && known->second.has_obstacle) ++obstacles_met_;
     if (known != callees_.end()) return &known->second;
     if (depth >= limits_.max_call_depth) {
-      return function_error(Errc::too_deep, call.function, " is nested more than ", limits_.max_call_depth,
-                            " deep, which is Limits::max_call_depth");
+      return function_error(Errc::too_deep, call.function,
+                            past_limit(" is nested more deeply", "max_call_depth", limits_.max_call_depth));
     }
     Callee& callee = callees_[types];
     const bool is_changed =

@@ -67,8 +67,10 @@ class Inliner {
   Status grow(std::uint64_t nodes, std::uint64_t bytes) {
     const std::uint32_t most_nodes = std::min(limits_.max_inlined_nodes, limits_.max_nodes);
     if ((nodes_ += nodes) > most_nodes) {
-      return make_error(Errc::too_large, "inlining would add over ", most_nodes,
-                        " nodes; raise Limits::max_inlined_nodes, or keep the calls and use prune");
+      return make_error(
+          Errc::too_large,
+          past_limit("inlining would add more nodes",
+                     most_nodes == limits_.max_inlined_nodes ? "max_inlined_nodes" : "max_nodes", most_nodes));
     }
     const std::uint64_t most_bytes = std::min(limits_.max_model_bytes, Limits().max_model_bytes);
     if ((bytes_ += bytes) <= most_bytes) return {};
@@ -97,8 +99,8 @@ class Inliner {
     const auto [known, is_new] = sizes_.try_emplace(callee->name());
     if (outer_calls + (is_new ? 1 : known->second.depth) > limits_.max_call_depth) {
       if (is_new) sizes_.erase(known);
-      return node_error(Errc::too_deep, caller, "calls are nested more than ", limits_.max_call_depth,
-                        " deep, which is Limits::max_call_depth; raise that, or use prune");
+      return node_error(Errc::too_deep, caller,
+                        past_limit("calls are nested more deeply", "max_call_depth", limits_.max_call_depth));
     }
     if (!is_new && known->second.depth != 0) return known->second;
     if (!is_new)

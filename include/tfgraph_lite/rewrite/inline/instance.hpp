@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/hosted/limit_text.hpp"
 #include "tfgraph_lite/rewrite/inline/nodes.hpp"
 #include "tfgraph_lite/rewrite/mutable/handles.hpp"
 #include "tfgraph_lite/rewrite/mutable/reader.hpp"
@@ -62,7 +63,10 @@ class Instantiation {
 
   bool take_room(std::int64_t amount) {
     if (amount < 0) fail(Errc::bad_graph, " has a list whose length its call does not give");
-    if ((room_ -= amount) < 0) fail(Errc::too_large, " expands past Limits::max_inlined_nodes");
+    if ((room_ -= amount) < 0)
+      fail(Errc::too_large, ": ",
+           past_limit("its lists expand to more tensors", "max_inlined_nodes",
+                      draft_.skeleton().limits().max_inlined_nodes));
     return static_cast<bool>(status_);
   }
 

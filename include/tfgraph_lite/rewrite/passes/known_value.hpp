@@ -21,6 +21,13 @@ class KnownValue {
     return KnownValue(graph).find(tensor, 0);
   }
 
+  /// The same for one of any modest size, but only if nothing on the way waits for a node or is in a branch or a loop.
+  static std::optional<Tensor> of_unconditional(const MutableGraph& graph, const TensorRef& tensor) {
+    KnownValue value(graph);
+    value.is_unconditional_ = true;
+    return value.find(tensor, 0);
+  }
+
  private:
   static constexpr int kMostSteps = 1024, kDeepest = 32;
 
@@ -29,10 +36,11 @@ class KnownValue {
   std::optional<Tensor> find(TensorRef tensor, int depth) {
     for (; tensor && !tensor.node().is_fed() && --steps_left_ > 0; tensor = passed_on(tensor)) {
       const OpTraits traits = tensor.node().traits();
+      if (is_unconditional_ && (tensor.node().has_controls() || tensor.node().is_in_flow())) break;
       if (traits.passes_on) continue;
       std::optional<Tensor> value = graph_.constant(tensor);
       if (!value && traits.is_pure() && !traits.is_never_folded && depth < kDeepest) value = compute(tensor, depth);
-      return value && value->element_count() <= kMostElements ? value : std::nullopt;
+      return value && (is_unconditional_ || value->element_count() <= kMostElements) ? value : std::nullopt;
     }
     return std::nullopt;
   }
@@ -61,6 +69,7 @@ class KnownValue {
   }
 
   const MutableGraph& graph_;
+  bool is_unconditional_ = false;
   int steps_left_ = kMostSteps;
 };
 

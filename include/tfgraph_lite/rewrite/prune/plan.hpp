@@ -185,18 +185,25 @@ class PrunePlan {
 
   Status check_ports() const {
     for (const Node& node : model_.graph().nodes()) {
-      std::int32_t count = -1;
+      Edge highest{{}, kControlPort, 0, {}};
       for (const Edge& use : nodes_.has(node.id()) ? node.consumers() : Node().consumers()) {
-        if (use.is_control() || !keeps(use.node.id()) || (use.port == 0 && builtin_op(node.op()) == nullptr)) continue;
-        if (count < 0) count = model_.ops().find(node.op()) == nullptr ? INT32_MAX : model_.ops().output_count(node);
-        if (use.port < count || static_cast<std::uint32_t>(count) >= model_.limits().max_ports) continue;
-        return with_node(
-            make_error(Errc::bad_graph, "its input ", in_quotes(concat(node.name(), ':', use.port)),
-                       " is not there: that ", node.op(), " has fewer outputs; mend the edge, or keep other outputs"),
-            use.node.name());
+        if (use.port > highest.port && keeps(use.node.id())) highest = use;
       }
+      if (!highest.node || is_there(node, highest.port)) continue;
+      return with_node(
+          make_error(Errc::bad_graph, "its input ", in_quotes(concat(node.name(), ':', highest.port)),
+                     " is not there: that ", node.op(), " has fewer outputs; mend the edge, or keep other outputs"),
+          highest.node.name());
     }
     return {};
+  }
+
+  // Past the limit on ports, it cannot be told.
+  bool is_there(const Node& node, std::int32_t port) const {
+    const OpDef* builtin = port == 0 ? builtin_op(node.op()) : nullptr;
+    if (port == 0) return builtin == nullptr || !builtin->outputs.empty();
+    return has_port(model_, {node, port, 0, {}}) ||
+           static_cast<std::uint32_t>(model_.ops().output_count(node)) >= model_.limits().max_ports;
   }
 
   Status name_cuts() {
