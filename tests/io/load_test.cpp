@@ -18,6 +18,14 @@ TEST_CASE("a file or a folder is told by content, not by name") {
   CHECK(to_string(tfg::load("absent.pb").error()) == "absent.pb: cannot open it: No such file or directory");
 }
 
+TEST_CASE("a copy outlasts a change to its file") {
+  const TempFolder folder;
+  const tfg::Model model = must(tfg::load_copy(folder.write("model.pb", node("kept", "NoOp"))));
+  folder.write("model.pb", "");
+  CHECK(model.graph().find("kept").op() == "NoOp");
+  CHECK(model.path() == folder / "model.pb");
+}
+
 TEST_CASE("tags pick a meta graph, which is serve by default") {
   const std::string bytes = proto::saved_model(
       {proto::meta_graph({"serve", "gpu"}, node("gpu", "NoOp")), proto::meta_graph({"serve"}, node("cpu", "NoOp"))});

@@ -14,6 +14,9 @@ namespace tfgraph_lite {
 /// The error for a file of another kind says what it is.
 Result<Model> load(const std::string& path, const LoadOptions& options = {});
 
+/// The same, but the file is read into memory and not mapped, so that it may change or shrink afterwards.
+Result<Model> load_copy(const std::string& path, const LoadOptions& options = {});
+
 /// The same for the rest of a file or pipe that is open in binary mode, such as `stdin`.
 Result<Model> load(std::FILE* input, const LoadOptions& options = {});
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <utility>
 
@@ -120,11 +121,22 @@ inline Result<Model> load_pipe(std::FILE* input, const std::string& path, const 
   return whole ? load_bytes(*whole, path, options) : whole.error();
 }
 
-inline Result<Model> load_file(const std::string& path, const LoadOptions& options) {
+inline Result<SharedBytes> copy_of_file(const std::string& path, const Limits& limits) {
+  Result<SharedBytes> mapped = map_file(path);
+  if (!mapped || mapped->size() > std::min(limits.max_model_bytes, Limits().max_model_bytes)) return mapped;
+  const Result<OpenFile> file = open_for_reading(path);  // Reading costs less than a fault on each mapped page.
+  if (!file) return file.error();
+  const std::shared_ptr<char[]> copy(new char[mapped->size()]);
+  const std::size_t size = std::fread(copy.get(), 1, mapped->size(), file->get());
+  if (std::ferror(file->get()) != 0) return last_os_error("read it", path);
+  return SharedBytes({copy.get(), size}, copy);
+}
+
+inline Result<Model> load_file(const std::string& path, const LoadOptions& options, bool maps) {
   if (is_plain_file(path)) {
     ModelData origin;
     origin.directory = folder_of(path).empty() ? "." : folder_of(path);
-    const Result<SharedBytes> bytes = map_file(path);
+    const Result<SharedBytes> bytes = maps ? map_file(path) : copy_of_file(path, options.limits);
     return bytes ? load_bytes(*bytes, path, options, origin) : bytes.error();
   }
   const Result<OpenFile> pipe = open_for_reading(path);
@@ -143,13 +155,21 @@ inline Result<std::string> model_file(const std::string& path) {
   return with_path(diagnose_folder(path), path);
 }
 
+inline Result<Model> load_path(const std::string& path, const LoadOptions& options, bool maps) {
+  const Result<std::string> file = model_file(path);
+  if (!file) return file.error();
+  const Result<Model> model = load_file(*file, options, maps);
+  return model ? model : with_path(model.error(), *file);
+}
+
 }  // namespace detail
 
 TFGRAPH_LITE_DEFINE Result<Model> load(const std::string& path, const LoadOptions& options) {
-  const Result<std::string> file = detail::model_file(path);
-  if (!file) return file.error();
-  const Result<Model> model = detail::load_file(*file, options);
-  return model ? model : with_path(model.error(), *file);
+  return detail::load_path(path, options, true);
+}
+
+TFGRAPH_LITE_DEFINE Result<Model> load_copy(const std::string& path, const LoadOptions& options) {
+  return detail::load_path(path, options, false);
 }
 
 TFGRAPH_LITE_DEFINE Result<Model> load(std::FILE* input, const LoadOptions& options) {
