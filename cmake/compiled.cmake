@@ -1,6 +1,15 @@
 # tfgraph_lite::compiled: the hosted definitions, compiled once. It is built only for what links it.
 
 set(TFGRAPH_LITE_LIBRARY_FLAGS "" CACHE STRING "Further compiler flags for tfgraph_lite::compiled, such as -O2")
+set(TFGRAPH_LITE_PREBUILT "" CACHE FILEPATH "The archive of another build of these sources, to link instead")
+
+if(TFGRAPH_LITE_PREBUILT)
+  add_library(tfgraph_lite::compiled STATIC IMPORTED GLOBAL)
+  set_target_properties(tfgraph_lite::compiled PROPERTIES IMPORTED_LOCATION "${TFGRAPH_LITE_PREBUILT}")
+  target_link_libraries(tfgraph_lite::compiled INTERFACE tfgraph_lite::tfgraph_lite)
+  target_compile_definitions(tfgraph_lite::compiled INTERFACE TFGRAPH_LITE_COMPILED)
+  return()
+endif()
 
 file(GLOB_RECURSE definitions CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/include"
      "${PROJECT_SOURCE_DIR}/include/*.ipp")

@@ -22,6 +22,7 @@ UNITS = {
     "examples/tfgraph": "command",
     "bench": "bench",
     "fuzz": "fuzz",
+    "bindings": "bindings",
     ".": "library",
 }
 ALL_DEFINITIONS = Path("include/tfgraph_lite/compiled.cpp")  # It would have the library parsed once more.

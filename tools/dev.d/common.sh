@@ -90,6 +90,12 @@ try_need_tensorflow() {
   try_need_conda "$TFGRAPH_TF_PREFIX" saved_model_cli tensorflow-cpu=2.19.1 python=3.11
 }
 
+# Sets $python_prefix, which holds a Python with all that building and testing the package takes.
+need_python() {
+  python_prefix=$cache_dir/python
+  try_need_conda "$python_prefix" pytest python=3.11 pip nanobind=2.12 scikit-build-core numpy pytest || exit 2
+}
+
 # Has the full-size models written to $TFGRAPH_MODELS unless they are there; or returns 1.
 try_need_large_models() {
   [[ ! -f $TFGRAPH_MODELS/train_lstm.pb ]] || return 0

@@ -1,0 +1,121 @@
+#include <deque>
+#include <exception>
+
+#include "model.hpp"
+#include "mutable_graph.hpp"
+#include "tfgraph_lite/rewrite/freeze.hpp"
+#include "tfgraph_lite/rewrite/optimize.hpp"
+#include "tfgraph_lite/rewrite/prune.hpp"
+
+namespace binding {
+namespace {
+
+using Names = std::vector<std::string>;
+
+Model prune(const Model& model, const Names& outputs, const Names& inputs, const Names& signatures, bool keep_saver) {
+  tfg::PruneOptions options;
+  options.outputs = outputs;
+  options.inputs = inputs;
+  options.signatures = signatures;
+  options.keep_saver = keep_saver;
+  const tfg::Draft draft = model.draft();
+  return Model(must(without_gil([&] { return tfg::prune(draft, options); })));
+}
+
+tfg::FreezeOptions freeze_options(const Model& model, const std::string& signature, const Names& outputs,
+                                  const std::string& function, const nb::dict& inputs, const nb::dict& values,
+                                  const std::optional<nb::bytes>& checkpoint) {
+  tfg::FreezeOptions options;
+  options.signature = signature;
+  options.outputs = outputs;
+  options.function = function;
+  for (const auto& [name, shape] : items_of(inputs)) {
+    options.inputs.push_back({name, shape.is_none() ? std::nullopt : std::optional(shape_of(shape))});
+  }
+  for (const auto& [name, json] : items_of(values)) options.values[name] = nb::cast<std::string>(json);
+  if (checkpoint) options.checkpoint = must(tfg::open_checkpoint(string_of(*checkpoint), model.skeleton().limits()));
+  return options;
+}
+
+nb::object dict_of(const std::map<std::string, std::string>& entries, nb::object (*convert)(std::string_view)) {
+  nb::dict all;
+  for (const auto& [key, value] : entries) all[text(key)] = convert(value);
+  return all;
+}
+
+nb::object frozen_record(const char* type, const tfg::Frozen& frozen) {
+  return record(type, {{"model", nb::cast(Model(frozen.draft))},
+                       {"inputs", dict_of(frozen.inputs, text)},
+                       {"outputs", dict_of(frozen.outputs, text)},
+                       {"initializers", texts(frozen.initializers)},
+                       {"assets", dict_of(frozen.assets, file_path)}});
+}
+
+nb::tuple freeze(const Model& model, const tfg::FreezeOptions& options) {
+  const tfg::Draft draft = model.draft();
+  const tfg::Frozen frozen = must(without_gil([&] { return tfg::freeze(draft, options); }));
+  return nb::make_tuple(frozen_record("Frozen", frozen), texts(frozen.warnings));
+}
+
+/// The library expects no exceptions, so the first one waits in `failure`, and ends all calls to Python.
+class PythonPass final : public tfg::Pass {
+ public:
+  PythonPass(nb::handle function, std::exception_ptr& failure)
+      : function_(nb::borrow(function)),
+        name_(nb::str(nb::getattr(function, "__name__", nb::type_name(function.type()))).c_str()),
+        failure_(&failure) {}
+
+  std::string_view name() const override { return name_; }
+
+  bool rewrite(const tfg::MutableGraph& graph, const tfg::NodeRef& node) override {
+    if (*failure_) return false;
+    try {
+      const nb::object changed = function_(tfg::MutableGraph(graph), NodeRef{graph, node});
+      if (!nb::isinstance<nb::bool_>(changed)) throw nb::type_error("a pass must return whether it changed the graph");
+      return nb::cast<bool>(changed);
+    } catch (...) {
+      *failure_ = std::current_exception();
+      return false;
+    }
+  }
+
+ private:
+  nb::object function_;
+  std::string name_;
+  std::exception_ptr* failure_;
+};
+
+nb::tuple optimize(const Model& model, const tfg::FreezeOptions& freezing, const Names& skip, const nb::tuple& passes) {
+  tfg::OptimizeOptions options;
+  static_cast<tfg::FreezeOptions&>(options) = freezing;
+  options.skip = skip;
+  std::exception_ptr failure;
+  std::deque<PythonPass> own;
+  for (const nb::handle function : passes) options.passes.push_back(&own.emplace_back(function, failure));
+
+  const tfg::Draft draft = model.draft();
+  const auto run = [&] { return tfg::optimize(draft, options); };
+  tfg::Result<tfg::Optimized> result = own.empty() ? without_gil(run) : run();
+  if (failure) std::rethrow_exception(failure);
+  const tfg::Optimized optimized = must(std::move(result));
+
+  std::map<std::string, std::size_t> counts;
+  for (const tfg::PassReport& pass : optimized.passes) counts[pass.name] += pass.changes;
+  nb::dict changes;
+  for (const tfg::PassReport& pass : optimized.passes) changes[text(pass.name)] = counts[pass.name];
+  const nb::object made = frozen_record("Optimized", optimized);
+  made.attr("changes") = changes;
+  made.attr("ops_before") = optimized.ops_before;
+  made.attr("ops_after") = optimized.ops_after;
+  return nb::make_tuple(made, texts(optimized.warnings));
+}
+
+}  // namespace
+
+void bind_rewrites(nb::module_& module) {
+  const nb::class_<tfg::FreezeOptions> options(module, "FreezeOptions");
+  module.def("prune", prune).def("freeze_options", freeze_options).def("freeze", freeze);
+  module.def("optimize", optimize);
+}
+
+}  // namespace binding

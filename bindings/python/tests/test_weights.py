@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+
+import tfgraph_lite as tfg
+
+
+def expected_bytes(node):
+    return node.attr("expected").encode("utf-8", "surrogateescape")
+
+
+def test_constants_are_read_only_views_of_the_model(models, digits_weights):
+    content = (models / "digits.pb").read_bytes()
+    weights = tfg.weights(tfg.load(content))
+    for name, expected in digits_weights.items():
+        array = weights[name].numpy()
+        np.testing.assert_array_equal(array, expected, strict=True)
+        assert np.shares_memory(array, np.frombuffer(content, np.uint8))
+        with pytest.raises(ValueError):
+            array.flags.writeable = True
+    assert np.array(weights["conv1/bias"]).flags.writeable
+    assert np.asarray(weights["conv1/bias"], np.float64).dtype == np.float64
+
+
+def test_variables_come_from_a_model_or_a_checkpoint(models, digits_weights):
+    for source in (tfg.load(models / "digits"), models / "digits/variables/variables"):
+        weights = tfg.weights(source, by_variable_name=True, only_parameters=True)
+        assert weights.keys() == digits_weights.keys()
+        for name, expected in digits_weights.items():
+            np.testing.assert_array_equal(weights[name].numpy(), expected, strict=True)
+
+
+def test_every_encoding_gives_tensorflows_values(data):
+    graph = tfg.load(data / "tensors/encodings.pb").graph
+    assert len(graph) > 200
+    for node in graph:
+        tensor = node.attr("value")
+        if "expected" not in node.attrs or "rank_254" in node.name:
+            with pytest.raises(tfg.Error):
+                tensor.numpy()
+            continue
+        array, expected = tensor.numpy(), expected_bytes(node)
+        if tensor.dtype == "string":
+            assert expected.endswith(b"".join(array.flat)) and array.shape == tensor.shape
+        elif tensor.dtype in ("int4", "uint4"):
+            assert (array & 15).tobytes() == expected
+        elif not tensor.dtype.startswith(("bfloat", "float8")):
+            assert (array.tobytes(), array.dtype) == (expected, np.dtype(tensor.dtype.removeprefix("q"))), node.name
+
+
+def test_floats_that_numpy_lacks_become_float32(data):
+    for node in tfg.load(data / "tensors/small_floats.pb").graph:
+        array = node.attr("value").numpy()
+        assert array.dtype == (np.float16 if node.name == "float16" else np.float32)
+        np.testing.assert_array_equal(array, np.frombuffer(expected_bytes(node), "<f4"))
+
+
+def test_a_tensor_is_not_expanded_until_it_is_read():
+    tensor = b"dtype: DT_FLOAT float_val: 1 tensor_shape { dim { size: 100000000000 } }"
+    model = tfg.load(b'node { name: "c" op: "Const" attr { key: "value" value { tensor { %s } } } }' % tensor)
+    assert tfg.weights(model)["c"].shape == (100000000000,)
+    with pytest.raises(tfg.Error, match="limit"):
+        tfg.weights(model)["c"].numpy()

@@ -1,0 +1,88 @@
+"""Reads, analyses and rewrites TensorFlow models without TensorFlow.
+
+import tfgraph_lite as tfg
+
+model = tfg.load("my_model/")
+print(tfg.summarize(model).signatures)
+tfg.save(tfg.freeze(model).model, "frozen.pb")
+"""
+
+from ._analyze import audit, check, cost, diff, draw, infer, summarize
+from ._errors import Error, FileError, ModelWarning, NotFoundError, UnsupportedError
+from ._files import iter_nodes, load, save, weights
+from ._native import Graph, Model, MutableGraph, Node, NodeRef, Tensor, TensorRef
+from ._native import version as _version
+from ._records import (
+    Audit,
+    Cost,
+    CostTotals,
+    Difference,
+    Edge,
+    Finding,
+    Frozen,
+    NamedTensor,
+    Optimized,
+    Problem,
+    Signature,
+    StreamedNode,
+    Summary,
+    TensorTotals,
+    TensorType,
+    Uncounted,
+    Use,
+    ValueChange,
+)
+from ._rewrite import freeze, optimize, prune
+from ._values import AttrRef, DType, FunctionRef, Shape
+
+__version__ = _version
+__all__ = [
+    "AttrRef",
+    "Audit",
+    "Cost",
+    "CostTotals",
+    "DType",
+    "Difference",
+    "Edge",
+    "Error",
+    "FileError",
+    "Finding",
+    "Frozen",
+    "FunctionRef",
+    "Graph",
+    "Model",
+    "ModelWarning",
+    "MutableGraph",
+    "NamedTensor",
+    "Node",
+    "NodeRef",
+    "NotFoundError",
+    "Optimized",
+    "Problem",
+    "Shape",
+    "Signature",
+    "StreamedNode",
+    "Summary",
+    "Tensor",
+    "TensorRef",
+    "TensorTotals",
+    "TensorType",
+    "Uncounted",
+    "UnsupportedError",
+    "Use",
+    "ValueChange",
+    "audit",
+    "check",
+    "cost",
+    "diff",
+    "draw",
+    "freeze",
+    "infer",
+    "iter_nodes",
+    "load",
+    "optimize",
+    "prune",
+    "save",
+    "summarize",
+    "weights",
+]

@@ -1,0 +1,67 @@
+"""Questions about a model. `input_shapes` gives shapes to assume, by the name of a node, tensor or signature input."""
+
+from __future__ import annotations
+
+from . import _native
+from ._errors import Error
+from ._native import Model
+from ._records import Audit, Cost, Difference, Problem, Summary, TensorType
+from ._values import Names, Shapes, names
+
+LAYOUT_SECONDS = 20
+
+
+def summarize(model: Model, *, input_shapes: Shapes | None = None, layerwise: bool = False) -> Summary:
+    """Signatures, inputs, outputs and counts, with inferred shapes. `layerwise` makes an output of every node."""
+    return _native.summarize(model, dict(input_shapes or {}), bool(layerwise))
+
+
+def infer(model: Model, *, input_shapes: Shapes | None = None) -> dict[str, TensorType]:
+    """The dtype and shape of each tensor of the top-level graph, by names such as 'conv1/Relu:0'."""
+    return _native.infer(model, dict(input_shapes or {}))
+
+
+def check(model: Model, *, input_shapes: Shapes | None = None, outputs: Names = ()) -> list[Problem]:
+    """Every problem with the graph, its shapes and its functions, and with these shapes and outputs for an import."""
+    return _native.check(model, dict(input_shapes or {}), names(outputs))
+
+
+def audit(model: Model) -> Audit:
+    """What a model could do besides compute, such as touch files or call Python. Nothing in it is run."""
+    return _native.audit(model)
+
+
+def cost(
+    model: Model,
+    *,
+    signature: str | None = None,
+    outputs: Names = (),
+    input_shapes: Shapes | None = None,
+    depth: int | None = None,
+) -> Cost:
+    """The arithmetic and memory of one run of a signature or of `outputs`. `depth` parts of a name make a scope."""
+    return _native.cost(model, signature or "", names(outputs), dict(input_shapes or {}), depth)
+
+
+def diff(first: Model, second: Model, *, graph_only: bool = False) -> list[Difference]:
+    """What differs between two models and, unless `graph_only`, between the checkpoints that were saved with them."""
+    return _native.diff(first, second, bool(graph_only))
+
+
+def draw(
+    model: Model, *, depth: int | None = None, function: str | None = None, input_shapes: Shapes | None = None
+) -> str:
+    """A picture in Graphviz's language. Nodes whose names share `depth` parts make one box; 0 folds nothing."""
+    return _native.draw(model, depth, function or "", dict(input_shapes or {}))
+
+
+def picture(model: Model) -> str | None:
+    """SVG for a notebook, which shows the model's repr instead if Graphviz is missing or gives up."""
+    import subprocess
+
+    try:
+        source = draw(model).encode()
+        done = subprocess.run(["dot", "-Tsvg"], input=source, capture_output=True, check=True, timeout=LAYOUT_SECONDS)
+    except (Error, OSError, subprocess.SubprocessError):
+        return None
+    return done.stdout.decode()

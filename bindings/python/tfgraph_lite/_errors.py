@@ -1,0 +1,30 @@
+"""What the package raises and warns."""
+
+import warnings
+from collections.abc import Iterable
+
+
+class Error(Exception):
+    """Any failure of the library. Its message names the file, the place and the cause, and is safe to print."""
+
+
+class NotFoundError(Error, LookupError):
+    """No node, tensor, function, signature or meta graph has the name that was asked for."""
+
+
+class FileError(Error, OSError):
+    """The operating system refused."""
+
+
+class UnsupportedError(Error):
+    """The model is valid, but this cannot be done to it; as when a rewrite could not keep its results."""
+
+
+class ModelWarning(UserWarning):
+    """A call that succeeded had to drop or assume something."""
+
+
+def warn(messages: Iterable[str]) -> None:
+    for message in messages:
+        printable = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in message)
+        warnings.warn(printable, ModelWarning, stacklevel=3)

@@ -1,0 +1,88 @@
+"""Rewrites. Each gives a new model with the original's results, or raises. No weight is copied until it is saved."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from . import _native
+from ._errors import warn
+from ._native import Model, MutableGraph, NodeRef
+from ._records import Frozen, Optimized
+from ._values import Names, Path, Shapes, encode_path, names
+
+
+def prune(
+    model: Model, *, outputs: Names = (), inputs: Names = (), signatures: Names = (), keep_saver: bool | None = None
+) -> Model:
+    """Keeps what `outputs` and `signatures` need, with a Placeholder in the place of each tensor of `inputs`.
+
+    `keep_saver` keeps what restores the variables. By default a SavedModel does, since it cannot be loaded without.
+    """
+    keeps_saver = model.format == "saved_model" if keep_saver is None else bool(keep_saver)
+    return _native.prune(model, names(outputs), names(inputs), names(signatures), keeps_saver)
+
+
+def freeze_options(
+    model: Model,
+    signature: str | None,
+    outputs: Names,
+    function: str | None,
+    inputs: Names | Shapes,
+    values: Mapping[str, Any] | None,
+    checkpoint: Path | None,
+) -> _native.FreezeOptions:
+    import json
+
+    shapes = dict(inputs) if isinstance(inputs, Mapping) else dict.fromkeys(names(inputs))
+    texts = {
+        name: json.dumps(value.tolist() if hasattr(value, "tolist") else value, ensure_ascii=False)
+        for name, value in (values or {}).items()
+    }
+    path = None if checkpoint is None else encode_path(checkpoint)
+    return _native.freeze_options(model, signature or "", names(outputs), function or "", shapes, texts, path)
+
+
+def freeze(
+    model: Model,
+    *,
+    signature: str | None = None,
+    outputs: Names = (),
+    function: str | None = None,
+    inputs: Names | Shapes = (),
+    values: Mapping[str, Any] | None = None,
+    checkpoint: Path | None = None,
+) -> Frozen:
+    """Makes one GraphDef, with no variables and no calls, of a signature, named `outputs` or a saved `function`.
+
+    By default that is 'serving_default', or the only signature. `inputs` names the tensors to feed, or maps them to
+    shapes. `values` fixes inputs, tensors or variables, as in {'is_training': False}. `checkpoint` is by default the
+    one that was saved with the model.
+    """
+    options = freeze_options(model, signature, outputs, function, inputs, values, checkpoint)
+    frozen, warnings = _native.freeze(model, options)
+    warn(warnings)
+    return frozen
+
+
+def optimize(
+    model: Model,
+    *,
+    signature: str | None = None,
+    outputs: Names = (),
+    function: str | None = None,
+    inputs: Names | Shapes = (),
+    values: Mapping[str, Any] | None = None,
+    checkpoint: Path | None = None,
+    skip: Names = (),
+    passes: Iterable[Callable[[MutableGraph, NodeRef], bool]] = (),
+) -> Optimized:
+    """Freezes a model as `freeze` does, and simplifies it for inference until no pass changes anything.
+
+    `skip` names passes of the library to leave out. Each of your own `passes` is offered every node, and returns
+    whether it changed the graph; it must keep the shape of each tensor that stays.
+    """
+    options = freeze_options(model, signature, outputs, function, inputs, values, checkpoint)
+    optimized, warnings = _native.optimize(model, options, names(skip), tuple(passes))
+    warn(warnings)
+    return optimized
