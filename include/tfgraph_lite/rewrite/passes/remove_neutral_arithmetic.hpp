@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -90,84 +91,26 @@ class RemoveNeutralArithmetic final : public Simplifier {
     return false;
   }
 
+  // Each of `ops` has a space on either side.
+  static bool is_among(const NodeRef& node, std::string_view ops) {
+    return ops.find(' ' + std::string(node.op()) + ' ') != std::string_view::npos;
+  }
+
   static bool ignores_sign_of_zero(const NodeRef& node) {
-    return computes(node, {"Abs",
-                           "Square",
-                           "SquaredDifference",
-                           "Exp",
-                           "Log",
-                           "Sigmoid",
-                           "Softmax",
-                           "LogSoftmax",
-                           "Softplus",
-                           "Cos",
-                           "Erfc",
-                           "Equal",
-                           "NotEqual",
-                           "Less",
-                           "LessEqual",
-                           "Greater",
-                           "GreaterEqual",
-                           "ArgMax",
-                           "ArgMin",
-                           "Shape",
-                           "Size",
-                           "MatMul",
-                           "BatchMatMul",
-                           "BatchMatMulV2",
-                           "Conv2D",
-                           "Conv3D",
-                           "DepthwiseConv2dNative",
-                           "Conv2DBackpropInput"});
+    return is_among(node,
+                    " Abs Square SquaredDifference Exp Log Sigmoid Softmax LogSoftmax Softplus Cos Erfc Equal "
+                    "NotEqual Less LessEqual Greater GreaterEqual ArgMax ArgMin Shape Size MatMul BatchMatMul "
+                    "BatchMatMulV2 Conv2D Conv3D DepthwiseConv2dNative Conv2DBackpropInput ");
   }
 
   static bool hands_on_sign_of_zero(const Use& use) {
     if (computes(use.node, {"RealDiv", "Div"})) return use.slot == 0;
-    return use.node.traits().passes_on || computes(use.node, {"Add",
-                                                              "AddV2",
-                                                              "AddN",
-                                                              "BiasAdd",
-                                                              "Sub",
-                                                              "Mul",
-                                                              "Neg",
-                                                              "Floor",
-                                                              "Maximum",
-                                                              "Minimum",
-                                                              "Relu",
-                                                              "Relu6",
-                                                              "LeakyRelu",
-                                                              "Elu",
-                                                              "Selu",
-                                                              "Tanh",
-                                                              "Erf",
-                                                              "Sin",
-                                                              "Cast",
-                                                              "Sum",
-                                                              "Mean",
-                                                              "Max",
-                                                              "Min",
-                                                              "MaxPool",
-                                                              "AvgPool",
-                                                              "MaxPool3D",
-                                                              "AvgPool3D",
-                                                              "FusedBatchNorm",
-                                                              "FusedBatchNormV2",
-                                                              "FusedBatchNormV3",
-                                                              "Reshape",
-                                                              "Squeeze",
-                                                              "ExpandDims",
-                                                              "Transpose",
-                                                              "ConcatV2",
-                                                              "Pack",
-                                                              "Unpack",
-                                                              "Split",
-                                                              "Slice",
-                                                              "StridedSlice",
-                                                              "Pad",
-                                                              "Tile",
-                                                              "GatherV2",
-                                                              "Select",
-                                                              "SelectV2"});
+    return use.node.traits().passes_on ||
+           is_among(use.node,
+                    " Add AddV2 AddN BiasAdd Sub Mul Neg Floor Maximum Minimum Relu Relu6 ReluGrad LeakyRelu Elu "
+                    "Selu Tanh Erf Sin Cast Sum Mean Max Min MaxPool AvgPool MaxPool3D AvgPool3D FusedBatchNorm "
+                    "FusedBatchNormV2 FusedBatchNormV3 Reshape Squeeze ExpandDims Transpose ConcatV2 Pack Unpack "
+                    "Split Slice StridedSlice Pad Tile GatherV2 Select SelectV2 ");
   }
 };
 

@@ -17,7 +17,8 @@ class RemoveOutputIdentities final : public Pass {
     if (!node.is_root() || !computes(node, {"Identity"}) || node.input_count() != 1) return false;
     const TensorRef value = node.input(0);
     const NodeRef producer = value.node();
-    const bool can_wait = producer.traits().is_pure() && graph.has_one_use(value);
+    const bool can_wait =
+        producer.traits().is_pure() && graph.has_one_use(value) && node.control_count() <= kMostWaitsHandedOn;
     if (!can_be_renamed(graph, value) || (node.has_controls() && !can_wait)) return false;
 
     node.become(producer.op(), producer.inputs()).set_device(producer.device());
