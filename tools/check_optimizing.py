@@ -23,7 +23,7 @@ v1 = tf.compat.v1
 FIXTURES = Path(__file__).resolve().parent.parent / "tests" / "data" / "optimize"
 
 
-def build(case: Case) -> v1.GraphDef:
+def build(case: Case) -> tf.compat.v1.GraphDef:
     (v1.disable_control_flow_v2 if case.has_switches else v1.enable_control_flow_v2)()
     with tf.Graph().as_default() as graph:
         v1.set_random_seed(1)
@@ -31,7 +31,7 @@ def build(case: Case) -> v1.GraphDef:
     return graph.as_graph_def()
 
 
-def results(graph_def: v1.GraphDef, case: Case) -> list[np.ndarray]:
+def results(graph_def: tf.compat.v1.GraphDef, case: Case) -> list[np.ndarray]:
     """For an input of each sign, with TensorFlow's own optimizer off."""
     shape = [] if case.shape is None else [size or 3 + axis for axis, size in enumerate(case.shape)]
     x = np.random.default_rng(0).uniform(0, 0.1, shape)
@@ -42,11 +42,11 @@ def results(graph_def: v1.GraphDef, case: Case) -> list[np.ndarray]:
         return [session.run("y:0", {"x:0": sign * x}) for sign in (1, -1)]
 
 
-def nodes_of(graph_def: v1.GraphDef) -> list[v1.NodeDef]:
+def nodes_of(graph_def: tf.compat.v1.GraphDef) -> list[tf.compat.v1.NodeDef]:
     return [*graph_def.node, *(node for function in graph_def.library.function for node in function.node_def)]
 
 
-def checksum(graph_def: v1.GraphDef) -> float:
+def checksum(graph_def: tf.compat.v1.GraphDef) -> float:
     """It depends on the order of a constant's values, but not on that of the constants."""
     constants = [tf.make_ndarray(node.attr["value"].tensor) for node in nodes_of(graph_def) if node.op == "Const"]
     floats = [values.ravel().astype(np.float64) for values in constants if values.dtype.kind == "f"]
@@ -58,7 +58,7 @@ def confirm(tfgraph: str, case: Case, folder: Path) -> str:
     original, path = build(case), folder / f"{case.name}.pb"
     path.write_bytes(original.SerializeToString(deterministic=True))
     written = subprocess.check_output([tfgraph, "optimize", path, "--output", "y", "-o", "-"])
-    optimized = v1.GraphDef.FromString(written)
+    optimized = tf.compat.v1.GraphDef.FromString(written)
     tolerance = 1e-2 if case.dtype == tf.float16 else 1e-5
     for ours, right in zip(results(optimized, case), results(original, case), strict=True):
         np.testing.assert_allclose(ours, right, rtol=tolerance, atol=tolerance, strict=True)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import tensorflow as tf
+from tensorflow import Tensor
 
 v1, raw = tf.compat.v1, tf.raw_ops
-T = tf.Tensor
 IMAGE, ROWS = [2, 3, 3, 2], [None, 2]
 
 
@@ -18,119 +18,140 @@ class Case:
     name: str
     ops: str
     shape: Sequence[int | None] | None
-    build: Callable[[T], T]
+    build: Callable[[Tensor], Tensor]
     dtype: tf.DType = tf.float32
     has_switches: bool = False
 
 
-def weights(*shape: int, dtype: type = np.float32) -> T:
+def weights(*shape: int, dtype: type = np.float32) -> Tensor:
     """From 0.5 to 1.5, and others for each constant of a graph."""
     return tf.constant(np.random.default_rng(v1.get_default_graph().version).uniform(0.5, 1.5, shape).astype(dtype))
 
 
-def conv(x: T, kernel: T | None = None, layout: str = "NHWC") -> T:
+def conv(x: Tensor, kernel: Tensor | None = None, layout: str = "NHWC") -> Tensor:
     kernel = weights(2, 2, 2, 3, dtype=x.dtype.as_numpy_dtype) if kernel is None else kernel
     return raw.Conv2D(input=x, filter=kernel, strides=[1] * 4, padding="SAME", data_format=layout)
 
 
-def norms(x: T, channels: int = 3, layout: str = "NHWC", training: bool = False) -> Sequence[T]:
+def norms(x: Tensor, channels: int = 3, layout: str = "NHWC", training: bool = False) -> Sequence[Tensor]:
     scale, offset, mean, variance = (weights(channels) for _ in range(4))
     return raw.FusedBatchNormV3(
         x=x, scale=scale, offset=offset, mean=mean, variance=variance, data_format=layout, is_training=training
     )
 
 
-def norm(x: T, channels: int = 3, layout: str = "NHWC") -> T:
+def norm(x: Tensor, channels: int = 3, layout: str = "NHWC") -> Tensor:
     return norms(x, channels, layout)[0]
 
 
-def spelled_norm(x: T, *shape: int) -> T:
+def spelled_norm(x: Tensor, *shape: int) -> Tensor:
     return tf.nn.batch_normalization(x, weights(*shape), weights(*shape), weights(*shape), weights(*shape), 0.01)
 
 
-def twice(build: Callable[[T], T], x: T) -> T:
+def twice(build: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
     return build(x) - 2 * build(x)
 
 
-def both(first: Callable[[T], T], second: Callable[[T], T], x: T) -> T:
+def both(first: Callable[[Tensor], Tensor], second: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
     return first(x) + second(x)
 
 
-def after(awaited: object, build: Callable[[], T]) -> T:
+def after(awaited: object, build: Callable[[], Tensor]) -> Tensor:
     with tf.control_dependencies([awaited]):
         return build()
 
 
-def check(x: T) -> tf.Operation:
+def check(x: Tensor) -> tf.Operation:
     return raw.Assert(condition=tf.reduce_all(x > -9), data=[x])
 
 
-def shared_kernel(x: T) -> T:
+def shared_kernel(x: Tensor) -> Tensor:
     kernel = weights(2, 2, 2, 3)
     return tf.add_n([norm(conv(x, kernel)), norm(conv(-x, kernel)), conv(tf.abs(x), kernel)])
 
 
-def mean_is_read(x: T) -> T:
+def mean_is_read(x: Tensor) -> Tensor:
     outputs = norms(conv(x))
     return outputs[0] + outputs[1]
 
 
-def dense_twice(x: T) -> T:
+def dense_twice(x: Tensor) -> Tensor:
     values = np.linspace(0, 1, 200, dtype=np.float32).reshape(2, 100)
     last_differs = np.where(values == 1, np.float32(2), values)
     return tf.add_n([x @ tf.constant(kernel) for kernel in (values, last_differs, values)])
 
 
-def stacked_in_loop(x: T) -> T:
+def stacked_in_loop(x: Tensor) -> Tensor:
     rows = raw.TensorListReserve(element_shape=[-1, 2], num_elements=3, element_dtype=tf.float32)
-    step = lambda i, rows: (i + 1, raw.TensorListSetItem(input_handle=rows, index=i, item=x))  # noqa: E731
+
+    def step(i: Tensor, rows: Tensor) -> tuple[Tensor, Tensor]:
+        return i + 1, raw.TensorListSetItem(input_handle=rows, index=i, item=x)
+
     rows = tf.while_loop(lambda i, _: i < 2, step, (0, rows))[1]
     return raw.TensorListStack(input_handle=rows, element_shape=[-1, 2], element_dtype=tf.float32)
 
 
-def loop(x: T) -> T:
-    def step(i: T, h: T) -> tuple[T, T]:
+def loop(x: Tensor) -> Tensor:
+    def step(i: Tensor, h: Tensor) -> tuple[Tensor, Tensor]:
         return i + 1, tf.tanh((h @ weights(2, 2)) * tf.sqrt(weights(2)) * 1.0)
 
     return tf.while_loop(lambda i, _: i < 3, step, (0, x))[1]
 
 
-def uniform(x: T) -> T:
+def uniform(x: Tensor) -> Tensor:
     return tf.random.uniform(tf.shape(x))
 
 
-def depthwise(x: T) -> T:
+def depthwise(x: Tensor) -> Tensor:
     return v1.nn.depthwise_conv2d_native(x, weights(2, 2, 2, 3), [1] * 4, "SAME")
 
 
-def padded_conv(x: T, rows: list[int], columns: list[int]) -> T:
+def padded_conv(x: Tensor, rows: list[int], columns: list[int]) -> Tensor:
     return tf.nn.conv2d(tf.pad(x, [[0, 0], rows, columns, [0, 0]]), weights(3, 3, 2, 1), 2, "VALID")
 
 
-def transposed(x: T) -> T:
+def transposed(x: Tensor) -> Tensor:
     return tf.nn.conv2d_transpose(x, weights(2, 2, 3, 2), [2, 6, 6, 3], 2)
 
 
-def transposed_3d(x: T) -> T:
+def transposed_3d(x: Tensor) -> Tensor:
     return tf.nn.conv3d_transpose(x, weights(1, 2, 2, 3, 2), [1, 2, 3, 3, 3], 1)
 
 
-def is_positive(x: T) -> T:
+def is_positive(x: Tensor) -> Tensor:
     return tf.reduce_sum(x) > 0
 
 
-# fmt: off
 CASES = [
     Case("norm", "Conv2D BiasAdd", IMAGE, lambda x: norm(tf.nn.bias_add(conv(x), weights(3)))),
     Case("norm_spelled_out", "Conv2D BiasAdd", IMAGE, lambda x: spelled_norm(conv(x), 1, 1, 1, 3)),
     Case("norm_channels_first", "Conv2D BiasAdd", [2, 2, 3, 3], lambda x: norm(conv(x, layout="NCHW"), 3, "NCHW")),
-    Case("scale_channels_first", "Conv2D BiasAdd", [2, 2, 3, 3], lambda x: spelled_norm(conv(x, layout="NCHW"), 3, 1, 1)),
+    Case(
+        "scale_channels_first", "Conv2D BiasAdd", [2, 2, 3, 3], lambda x: spelled_norm(conv(x, layout="NCHW"), 3, 1, 1)
+    ),
     Case("norm_depthwise", "DepthwiseConv2dNative BiasAdd", IMAGE, lambda x: norm(depthwise(x), 6)),
     Case("norm_transposed", "Conv2DBackpropInput BiasAdd", IMAGE, lambda x: norm(transposed(x))),
-    Case("norm_3d", "Conv3D BiasAdd", [1, *IMAGE], lambda x: norm(tf.nn.conv3d(x, weights(2, 1, 2, 2, 3), [1] * 5, "SAME"), 3, "NDHWC")),
-    Case("norm_3d_transposed", "Conv3DBackpropInputV2 BiasAdd", [1, *IMAGE], lambda x: spelled_norm(transposed_3d(x), 3)),
-    Case("norm_1d", "ExpandDims Conv2D Squeeze BiasAdd", [None, 4, 2], lambda x: spelled_norm(tf.nn.conv1d(x, weights(2, 2, 3), 1, "SAME"), 3)),
-    Case("norm_atrous", "SpaceToBatchND Conv2D BatchToSpaceND BiasAdd", IMAGE, lambda x: norm(tf.nn.atrous_conv2d(x, weights(2, 2, 2, 3), 2, "SAME"))),
+    Case(
+        "norm_3d",
+        "Conv3D BiasAdd",
+        [1, *IMAGE],
+        lambda x: norm(tf.nn.conv3d(x, weights(2, 1, 2, 2, 3), [1] * 5, "SAME"), 3, "NDHWC"),
+    ),
+    Case(
+        "norm_3d_transposed", "Conv3DBackpropInputV2 BiasAdd", [1, *IMAGE], lambda x: spelled_norm(transposed_3d(x), 3)
+    ),
+    Case(
+        "norm_1d",
+        "ExpandDims Conv2D Squeeze BiasAdd",
+        [None, 4, 2],
+        lambda x: spelled_norm(tf.nn.conv1d(x, weights(2, 2, 3), 1, "SAME"), 3),
+    ),
+    Case(
+        "norm_atrous",
+        "SpaceToBatchND Conv2D BatchToSpaceND BiasAdd",
+        IMAGE,
+        lambda x: norm(tf.nn.atrous_conv2d(x, weights(2, 2, 2, 3), 2, "SAME")),
+    ),
     Case("norm_half", "Conv2D BiasAdd", IMAGE, lambda x: norm(conv(x)), tf.float16),
     Case("half_would_overflow", "Conv2D Mul", IMAGE, lambda x: conv(x) * 60000, tf.float16),
     Case("norm_shared_kernel", "Neg Abs Conv2D Conv2D Conv2D BiasAdd BiasAdd AddN", IMAGE, shared_kernel),
@@ -142,11 +163,28 @@ CASES = [
     Case("scale_adds_axis", "MatMul Mul", ROWS, lambda x: (x @ weights(2, 3)) * weights(1, 1, 3)),
     Case("scale_adds_channels", "MatMul Mul", ROWS, lambda x: (x @ weights(2, 1)) * weights(3)),
     Case("scale_is_infinite", "MatMul RealDiv", ROWS, lambda x: (x @ weights(2, 2)) / [0.0, 2.0]),
-    Case("scale_transpose_b", "MatMul BiasAdd", ROWS, lambda x: weights(2) - tf.matmul(x, weights(2, 2), transpose_b=True) / weights(2)),
-    Case("scale_batch_matmul", "BatchMatMulV2 BiasAdd", [None, 3, 2], lambda x: (raw.BatchMatMulV2(x=x, y=weights(2, 3)) - 2) * weights(3)),
+    Case(
+        "scale_transpose_b",
+        "MatMul BiasAdd",
+        ROWS,
+        lambda x: weights(2) - tf.matmul(x, weights(2, 2), transpose_b=True) / weights(2),
+    ),
+    Case(
+        "scale_batch_matmul",
+        "BatchMatMulV2 BiasAdd",
+        [None, 3, 2],
+        lambda x: (raw.BatchMatMulV2(x=x, y=weights(2, 3)) - 2) * weights(3),
+    ),
     Case("input_scale", "Conv2D", IMAGE, lambda x: conv(x * weights(2) / 255)),
-    Case("input_scale_transpose_b", "MatMul", ROWS, lambda x: tf.matmul(x * weights(2), weights(2, 2), transpose_b=True)),
-    Case("input_scale_transpose_a", "Mul MatMul", [2, 2], lambda x: tf.matmul(x * weights(2), weights(2, 2), transpose_a=True)),
+    Case(
+        "input_scale_transpose_b", "MatMul", ROWS, lambda x: tf.matmul(x * weights(2), weights(2, 2), transpose_b=True)
+    ),
+    Case(
+        "input_scale_transpose_a",
+        "Mul MatMul",
+        [2, 2],
+        lambda x: tf.matmul(x * weights(2), weights(2, 2), transpose_a=True),
+    ),
     Case("input_scale_broadcasts", "Mul MatMul", [None, 1], lambda x: (x * weights(2)) @ weights(2, 2)),
     Case("padding_same", "Conv2D", [1, 4, 5, 2], lambda x: padded_conv(x, [0, 1], [1, 1])),
     Case("padding_other", "Pad Conv2D", [1, 4, 5, 2], lambda x: padded_conv(x, [1, 1], [1, 1])),
@@ -156,45 +194,109 @@ CASES = [
     Case("constants", "Mul", ROWS, lambda x: x * tf.sqrt(tf.add_n(tf.unstack(weights(3, 2))))),
     Case("constant_too_large", "Fill Mul Sum", [], lambda x: tf.reduce_sum(x * tf.fill([400, 400], 2.0))),
     Case("constant_packed", "Cast Mul", ROWS, lambda x: x * tf.cast(tf.constant([1, 2], tf.int8), tf.float32)),
-    Case("constant_quantized", "FakeQuantWithMinMaxArgs Mul", ROWS, lambda x: x * raw.FakeQuantWithMinMaxArgs(inputs=weights(2))),
+    Case(
+        "constant_quantized",
+        "FakeQuantWithMinMaxArgs Mul",
+        ROWS,
+        lambda x: x * raw.FakeQuantWithMinMaxArgs(inputs=weights(2)),
+    ),
     Case("constant_checked", "CheckNumerics Mul", ROWS, lambda x: x * tf.debugging.check_numerics(weights(2), "w")),
-    Case("constant_random", "RandomUniform Mul", ROWS, lambda x: x * raw.RandomUniform(shape=[2], dtype=tf.float32, seed=1)),
+    Case(
+        "constant_random",
+        "RandomUniform Mul",
+        ROWS,
+        lambda x: x * raw.RandomUniform(shape=[2], dtype=tf.float32, seed=1),
+    ),
     Case("shape_partly_known", "Mul", ROWS, lambda x: x * tf.cast(tf.shape(x)[1], tf.float32)),
     Case("shape_of_reshape", "Reshape", [None, 4], lambda x: tf.reshape(x, [tf.shape(x)[0], 2, 2])),
-    Case("shape_twice_unknown", "Shape StridedSlice Pack Reshape", [None, None, 2], lambda x: tf.reshape(x, [tf.shape(x)[0], -1])),
-    Case("shape_after_check", "CheckNumerics Mul", [2], lambda x: x * tf.cast(raw.Size(input=tf.debugging.check_numerics(x, "x")), tf.float32)),
+    Case(
+        "shape_twice_unknown",
+        "Shape StridedSlice Pack Reshape",
+        [None, None, 2],
+        lambda x: tf.reshape(x, [tf.shape(x)[0], -1]),
+    ),
+    Case(
+        "shape_after_check",
+        "CheckNumerics Mul",
+        [2],
+        lambda x: x * tf.cast(raw.Size(input=tf.debugging.check_numerics(x, "x")), tf.float32),
+    ),
     Case("ones_like", "Sub", [2], lambda x: raw.OnesLike(x=x) - x),
-    Case("neutral", "Tanh", ROWS, lambda x: tf.tanh(tf.negative(-((1 * x + [0, 0]) / 1 - 0) ** 1))),
+    Case("neutral", "Tanh", ROWS, lambda x: tf.tanh(tf.negative(-(((1 * x + tf.zeros(2)) / 1 - 0) ** 1)))),
     Case("neutral_broadcasts", "Mul", [None, 1], lambda x: x * [1.0, 1.0]),
     Case("neutral_rank_unknown", "Mul", None, lambda x: x * [1.0]),
     Case("times_zero", "Mul", ROWS, lambda x: x * 0),
     Case("sign_of_zero", "Mul AddV2 Reciprocal", ROWS, lambda x: tf.math.reciprocal(x * -0.0 + 0)),
     Case("select", "Tanh", ROWS, lambda x: tf.where(False, 3.0, tf.tanh(x))),
     Case("select_broadcasts", "SelectV2", ROWS, lambda x: tf.where(True, 3.0, x)),
-    Case("no_ops", "Tanh", ROWS, lambda x: tf.tanh(tf.tile(tf.pad(tf.reshape(tf.transpose(x, [0, 1]), [-1, 2]), [[0, 0]] * 2), [1, 1]))),
+    Case(
+        "no_ops",
+        "Tanh",
+        ROWS,
+        lambda x: tf.tanh(tf.tile(tf.pad(tf.reshape(tf.transpose(x, [0, 1]), [-1, 2]), [[0, 0]] * 2), [1, 1])),
+    ),
     Case("whole_slices", "Tanh", [3, 2], lambda x: tf.tanh(tf.slice(tf.reduce_sum(x[:, 0:2], []), [0, 0], [3, -1]))),
     Case("reversed_slice", "StridedSlice", [3, 2], lambda x: x[::-1]),
-    Case("reshape_swaps_unknowns", "Transpose Shape Reshape", [None, None], lambda x: tf.reshape(x, tf.shape(tf.transpose(x)))),
+    Case(
+        "reshape_swaps_unknowns",
+        "Transpose Shape Reshape",
+        [None, None],
+        lambda x: tf.reshape(x, tf.shape(tf.transpose(x))),
+    ),
     Case("reshapes", "Reshape", [None, 4], lambda x: tf.expand_dims(tf.reshape(tf.expand_dims(x, 0), [-1, 2]), 1)),
     Case("transposes", "Transpose", IMAGE, lambda x: tf.transpose(tf.transpose(x, [1, 2, 3, 0]), [0, 2, 1, 3])),
-    Case("transposes_undo", "Tanh", IMAGE, lambda x: tf.tanh(tf.transpose(tf.transpose(x, [0, 3, 1, 2]), [0, 2, 3, 1]))),
+    Case(
+        "transposes_undo", "Tanh", IMAGE, lambda x: tf.tanh(tf.transpose(tf.transpose(x, [0, 3, 1, 2]), [0, 2, 3, 1]))
+    ),
     Case("identities", "Tanh", ROWS, lambda x: tf.identity_n([-x, tf.stop_gradient(tf.tanh(tf.identity(x)))])[1]),
     Case("idle_wait", "Tanh", ROWS, lambda x: after(tf.group(-x, uniform(x)), lambda: tf.tanh(x))),
-    Case("wait_for_check", "Greater All Assert Tanh", ROWS, lambda x: tf.tanh(after(tf.group(check(x), x), lambda: tf.identity(x * 1)))),
+    Case(
+        "wait_for_check",
+        "Greater All Assert Tanh",
+        ROWS,
+        lambda x: tf.tanh(after(tf.group(check(x), x), lambda: tf.identity(x * 1))),
+    ),
     Case("dropout_floor", "Tanh", ROWS, lambda x: tf.tanh(x / 1 * tf.floor(1 + (uniform(x) * 1 + 0)))),
     Case("dropout_cast", "Tanh", ROWS, lambda x: tf.tanh(x * tf.cast(uniform(x) >= 0, tf.float32))),
     Case("dropout_select", "Tanh", ROWS, lambda x: tf.tanh(tf.nn.dropout(x, tf.constant(0.0)))),
     Case("dropout_drops", "Shape RandomUniform AddV2 Floor Mul", ROWS, lambda x: x * tf.floor(0.5 + uniform(x))),
     Case("equal_nodes", "Mul Tanh Mul Sub", ROWS, lambda x: twice(lambda h: tf.tanh(h * 3), x)),
-    Case("equal_but_for_attr", "LeakyRelu LeakyRelu Sub", ROWS, lambda x: tf.nn.leaky_relu(x, 0.1) - tf.nn.leaky_relu(x, 0.2)),
+    Case(
+        "equal_but_for_attr",
+        "LeakyRelu LeakyRelu Sub",
+        ROWS,
+        lambda x: tf.nn.leaky_relu(x, 0.1) - tf.nn.leaky_relu(x, 0.2),
+    ),
     Case("equal_but_for_order", "Sub Sub Mul", ROWS, lambda x: (x - 3) * (3 - x)),
     Case("equal_but_random", "Shape RandomUniform RandomUniform Mul Sub", ROWS, lambda x: twice(uniform, x)),
     Case("equal_weights", "MatMul MatMul AddN", ROWS, dense_twice),
     Case("known_branch", "Tanh", ROWS, lambda x: tf.cond(tf.shape(x)[1] > 1, lambda: tf.tanh(x), lambda: -x)),
-    Case("known_switch", "Tanh", ROWS, lambda x: tf.cond(tf.shape(x)[1] > 1, lambda: tf.tanh(x), lambda: -x), has_switches=True),
+    Case(
+        "known_switch",
+        "Tanh",
+        ROWS,
+        lambda x: tf.cond(tf.shape(x)[1] > 1, lambda: tf.tanh(x), lambda: -x),
+        has_switches=True,
+    ),
     Case("loop_body", "StatelessWhile Less AddV2 MatMul Tanh Identity", ROWS, loop),
-    Case("list_shape", "TensorListReserve StatelessWhile Less AddV2 TensorListSetItem TensorListStack", [1, 2], stacked_in_loop),
-    Case("constant_in_branch", "Sum Greater Switch Switch Identity Neg Merge", [2], lambda x: tf.cond(is_positive(x), lambda: tf.sqrt(weights(2)), lambda: -x), has_switches=True),
-    Case("constant_in_frame", "Enter Enter Merge Merge Less LoopCond Switch Switch Identity AddV2 MatMul Tanh NextIteration NextIteration Exit", ROWS, loop, has_switches=True),
+    Case(
+        "list_shape",
+        "TensorListReserve StatelessWhile Less AddV2 TensorListSetItem TensorListStack",
+        [1, 2],
+        stacked_in_loop,
+    ),
+    Case(
+        "constant_in_branch",
+        "Sum Greater Switch Switch Identity Neg Merge",
+        [2],
+        lambda x: tf.cond(is_positive(x), lambda: tf.sqrt(weights(2)), lambda: -x),
+        has_switches=True,
+    ),
+    Case(
+        "constant_in_frame",
+        "Enter Enter Merge Merge Less LoopCond Switch Switch Identity AddV2 MatMul Tanh NextIteration NextIteration Exit",
+        ROWS,
+        loop,
+        has_switches=True,
+    ),
 ]
-# fmt: on
