@@ -294,7 +294,8 @@ CASES = [
     ),
     Case(
         "constant_in_frame",
-        "Enter Enter Merge Merge Less LoopCond Switch Switch Identity AddV2 MatMul Tanh NextIteration NextIteration Exit",
+        "Enter Enter Merge Merge Less LoopCond Switch Switch Identity AddV2 MatMul Tanh "
+        "NextIteration NextIteration Exit",
         ROWS,
         loop,
         has_switches=True,
