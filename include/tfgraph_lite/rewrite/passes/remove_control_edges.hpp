@@ -69,8 +69,8 @@ class RemoveControlEdges final : public Simplifier {
     }
     queue.insert(queue.end(), controls.begin(), controls.end());
     std::size_t steps = kSearchSteps + 4 * controls.size();
-    for (std::size_t next = 0; next < queue.size(); ++next) {
-      const NodeRef each = queue[next];
+    for (std::size_t next = 0; next < queue.size();) {
+      const NodeRef each = queue[next++];
       const std::size_t cost = each.input_count() + each.control_count();
       if (cost > steps || !runs_after_all_producers(each)) continue;
       steps -= cost;
