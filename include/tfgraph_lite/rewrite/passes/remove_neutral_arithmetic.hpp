@@ -110,7 +110,8 @@ class RemoveNeutralArithmetic final : public Simplifier {
                     " Add AddV2 AddN BiasAdd Sub Mul Neg Floor Maximum Minimum Relu Relu6 ReluGrad LeakyRelu Elu "
                     "Selu Tanh Erf Sin Cast Sum Mean Max Min MaxPool AvgPool MaxPool3D AvgPool3D FusedBatchNorm "
                     "FusedBatchNormV2 FusedBatchNormV3 Reshape Squeeze ExpandDims Transpose ConcatV2 Pack Unpack "
-                    "Split Slice StridedSlice Pad Tile GatherV2 Select SelectV2 ");
+                    "Split Slice StridedSlice Pad Tile GatherV2 Select SelectV2 "
+                    "BiasAddGrad SigmoidGrad TanhGrad ");
   }
 };
 
