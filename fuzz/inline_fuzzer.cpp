@@ -1,14 +1,16 @@
-// Inlines and freezes any model. A result must verify, and have no call, no variable and no edge left dangling;
-// inlining must keep every name, and change nothing the second time.
+// Inlines and freezes any model, with any inputs and values fixed. A result must verify, and have no call, no variable
+// and no edge left dangling; inlining must keep every name, and change nothing the second time.
 // seeds: tests/data/odd/graphdef/op_is_a_function.pb tests/data/odd/saved_model/*/saved_model.pb
 // seeds: tests/data/freeze/*/saved_model.pb tests/data/freeze/*.meta
 #include "tfgraph_lite/rewrite/inline.hpp"
 
+#include <iterator>
 #include <string>
 
 #include "support/bundle.hpp"
 #include "support/fuzz.hpp"
 #include "tfgraph_lite/io/load.hpp"
+#include "tfgraph_lite/model/objects.hpp"
 #include "tfgraph_lite/rewrite/freeze.hpp"
 
 namespace inline_fuzzer {
@@ -20,6 +22,7 @@ tfg::Result<std::string> checked_bytes(const tfg::Draft& draft) {
   if (!bytes) return bytes;
   require(static_cast<bool>(tfg::verify(*bytes, draft.skeleton().format())), "a result verifies");
   for (const tfg::Node& node : draft.skeleton().graph().nodes()) {
+    if (node.view().attr("_XlaMustCompile").exists()) continue;
     require(node.op() != "PartitionedCall" && node.op() != "StatefulPartitionedCall", "no call is left");
     require(draft.skeleton().ops().origin(node.op()) != tfg::OpOrigin::function, "no op is a function");
   }
@@ -69,16 +72,46 @@ tfg::Result<tfg::Checkpoint> checkpoint_for(const tfg::Model& model, fuzz::Input
   return tfg::checkpoint_from_bytes(bundle::index(writer.rows), {tfg::SharedBytes(std::move(writer.shard))});
 }
 
+// Placeholders are picked more often than other nodes, since they are what a predicate is made of.
+void specialise(const tfg::Model& model, fuzz::Input& input, tfg::FreezeOptions& options) {
+  const auto any_name = [&] {
+    const tfg::Graph& graph = model.graph();
+    for (const tfg::Node& node : graph.nodes_with_op("Placeholder")) {
+      if (input.below(3) == 0) return std::string(node.name());
+    }
+    const tfg::Node node = graph.node(static_cast<tfg::NodeId>(input.below(graph.node_count() + 1)));
+    return std::string(node.name()) + (input.below(8) == 0 ? ":1" : "");
+  };
+  static const char* const kValues[] = {"false", "true", "0", "1", "-1", "2.5", "[1, 2]", "[[]]", "\"text\""};
+  for (std::size_t count = input.below(5); count > 2; --count) {
+    const std::string name = any_name();
+    options.values[name] = kValues[input.below(std::size(kValues))];
+  }
+  for (std::size_t count = input.below(6); count > 3; --count) {
+    std::vector<std::int64_t> sizes(input.below(5));
+    for (std::int64_t& size : sizes) size = static_cast<std::int64_t>(input.below(5)) - 1;
+    options.inputs.push_back({any_name()});
+    if (input.flip()) options.inputs.back().shape = tfg::Shape(sizes);
+  }
+  options.uses_moving_averages = input.below(8) == 7;
+}
+
 void check_freezing(const tfg::Model& model, fuzz::Input& input) {
   tfg::FreezeOptions options;
   const std::vector<tfg::SignatureView> signatures = model.signatures();
-  if (!signatures.empty() && input.below(4) != 0) {
+  const std::vector<tfg::SavedFunction> functions = tfg::saved_functions(model);
+  if (!functions.empty() && input.below(4) == 3) {
+    const tfg::SavedFunction& function = functions[input.below(functions.size())];
+    options.function = function.name;
+    options.trace = input.below(function.traces.size());
+  } else if (!signatures.empty() && input.below(4) != 0) {
     options.signature = signatures[signatures.size() - 1 - input.below(signatures.size())].key();
   } else {
     options.outputs.emplace_back(
         model.graph().node(static_cast<tfg::NodeId>(input.below(model.graph().node_count() + 1))).name());
   }
   options.checkpoint = checkpoint_for(model, input).value_or({});
+  specialise(model, input, options);
   const tfg::Result<tfg::Frozen> frozen = tfg::freeze(model, options);
   if (!frozen || !checked_bytes(frozen->draft)) return;
   const tfg::Graph& graph = frozen->draft.skeleton().graph();

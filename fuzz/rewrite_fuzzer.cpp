@@ -1,12 +1,15 @@
 // Applies a few rewrites in a row. Each result must verify, have the size that was promised, and be what the same
 // rewrite gives on a model that is held whole; a prune must leave no edge or name dangling that was not before.
+// Random edits to a MutableGraph, mistakes included, must be refused or leave the nodes that it showed.
 // seeds: tests/data/odd/graphdef/* tests/data/odd/saved_model/*/saved_model.pb examples/models/*.pb
 #include <string>
+#include <vector>
 
 #include "support/fuzz.hpp"
 #include "tfgraph_lite/io/load.hpp"
 #include "tfgraph_lite/rewrite/annotate.hpp"
 #include "tfgraph_lite/rewrite/builder.hpp"
+#include "tfgraph_lite/rewrite/mutable_graph.hpp"
 #include "tfgraph_lite/rewrite/prune.hpp"
 #include "tfgraph_lite/rewrite/scope.hpp"
 
@@ -70,12 +73,49 @@ tfg::Result<tfg::Draft> rebuild_a_node(const tfg::Draft& draft, fuzz::Input& inp
   return (input.flip() ? builder.replace(old, node) : builder.add(node)).finish();
 }
 
+void edit_once(const tfg::MutableGraph& body, fuzz::Input& input) {
+  const auto any = [&] { return body.node(static_cast<tfg::NodeId>(input.below(body.id_count() + 1))); };
+  const tfg::NodeRef node = any();
+  const tfg::NodeRef other = any();
+  const tfg::TensorRef tensor = other.output(input.below(4) == 0 ? 1 : 0);
+  const std::size_t kind = input.below(12);
+  if (kind == 0) body.keep(body.add(node.name(), "Identity", {tensor}).set_attr("T", tensor.dtype()));
+  if (kind == 1) body.add_copy(other.name(), node).set_inputs(node.inputs()).set_controls(node.controls());
+  if (kind == 2) node.set_input(input.below(node.input_count() + 1), tensor);
+  if (kind == 3) node.add_control(body.control_for(tensor));
+  if (kind == 4) node.set_controls({});
+  if (kind == 5) node.become("Neg", {tensor}).set_attr("T", tfg::DType::float32);
+  if (kind == 6) node.rename(std::string(other.name()));
+  if (kind == 7) body.replace_uses(node.output(), tensor);
+  if (kind == 8) body.replace_uses(tensor, body.add_constant(tfg::Tensor::of<float>(tfg::Shape::scalar(), {1})));
+  if (kind == 9) body.erase(node);
+  if (kind == 10) body.remove_unused();
+  if (kind == 11) body.sort();
+}
+
+tfg::Result<tfg::Draft> edit(const tfg::Draft& draft, fuzz::Input& input) {
+  const tfg::MutableGraph graph(draft);
+  const std::vector<tfg::MutableGraph> bodies = graph.bodies();
+  for (std::size_t count = input.below(8); count != 0; --count) edit_once(bodies[input.below(bodies.size())], input);
+  if (input.flip()) graph.remove_unused_functions();
+  tfg::Result<tfg::Draft> edited = graph.commit();
+  if (!edited) return edited;
+  const std::vector<tfg::NodeRef> nodes = graph.nodes();
+  const tfg::Graph& written = edited->skeleton().graph();
+  fuzz::require(written.node_count() == nodes.size(), "a commit writes each node once");
+  for (const tfg::NodeRef& node : written.duplicate_nodes().empty() ? nodes : std::vector<tfg::NodeRef>()) {
+    fuzz::require(node.name().empty() || written.find(node.name()).op() == node.op(), "a commit keeps names and ops");
+  }
+  return edited;
+}
+
 tfg::Result<tfg::Draft> rewrite(const tfg::Draft& draft, std::size_t kind, fuzz::Input& input) {
   if (kind == 0) return tfg::annotate(draft);
   if (kind == 1) return tfg::scope(draft, "a/b");
   if (kind == 2) return tfg::scope_shared_names(draft, "c");
   if (kind == 3) return input.flip() ? tfg::graph_only(draft) : tfg::keep_collections(draft, {"variables"});
   if (kind == 4) return rebuild_a_node(draft, input);
+  if (kind >= 8) return edit(draft, input);
   return checked_prune(draft, any_prune(draft.skeleton(), input));
 }
 
@@ -90,7 +130,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   tfg::Draft draft(*whole);
   fuzz::require_same(draft.to_bytes().value_or({}), whole->view().bytes().text(), "no edit changes no byte");
   for (int step = 0; step < 3; ++step) {
-    const std::size_t kind = input.below(8);
+    const std::size_t kind = input.below(11);
     fuzz::Input same_choices = input;
     const tfg::Result<tfg::Draft> next = rewrite_fuzzer::rewrite(draft, kind, input);
     const tfg::Result<std::string> bytes = next ? next->to_bytes() : next.error();
