@@ -326,4 +326,16 @@ TEST_CASE("keep_collections drops the others") {
   CHECK(drafts::bytes_of(tfg::keep_collections(model, {"train_op", "absent"})) == meta_graph({}, node("a", "A"), kept));
 }
 
+TEST_CASE("an initializer stays if a step that it waits for sets up what is kept") {
+  const std::string real = type_attr("T", 1);
+  std::string graph = constant("one", 1, {}, "");
+  for (const char* name : {"a", "b", "c"}) graph += node(name, "VariableV2", {}, type_attr("dtype", 1));
+  graph += node("set_a", "Assign", {"a", "one"}, real) + node("set_b", "Assign", {"b", "one", "^set_a"}, real) +
+           node("set_c", "Assign", {"c", "one"}, real) + node("main", "NoOp", {"^set_b", "^set_c"});
+  const tfg::Model model = model_from(meta_graph({}, graph, node_collection("legacy_init_op", {"main"})));
+  const tfg::Model pruned = drafts::reload(must(tfg::prune(model, to_outputs({"a"}))));
+  CHECK(collect<std::string>(must(pruned.node_named("main")).view().inputs()) == Strings{"^set_b"});
+  CHECK(pruned.graph().find("set_a"));
+}
+
 }  // namespace prune_test

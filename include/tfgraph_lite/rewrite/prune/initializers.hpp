@@ -8,12 +8,13 @@
 
 #include "tfgraph_lite/model/reach.hpp"
 #include "tfgraph_lite/model/walk.hpp"
+#include "tfgraph_lite/ops/traits.hpp"
 #include "tfgraph_lite/rewrite/names.hpp"
 
 namespace tfgraph_lite::detail {
 
 /// Keeps of a model's set-up what the kept nodes need. The set-up is a tree of NoOps that group initializers. One of
-/// those stays if a table or variable that it is given does, or if it is given none and so might touch any.
+/// those stays if a table or variable that it, or a step before it, is given does, or if it is given none itself.
 class Initializers {
  public:
   /// Tells the walk, before it has any root, what implies each initializer.
@@ -27,6 +28,7 @@ class Initializers {
       if (!is_group_[id]) return add_initializer(node);
       for (const Edge& member : node.inputs()) next.before(member.node.id());
     });
+    link_earlier_steps();
     link_shared_names();
   }
 
@@ -59,21 +61,47 @@ class Initializers {
   }
 
  private:
-  static constexpr int kMostIdentities = 16;
+  static constexpr int kMostRelays = 64;
 
-  void add_initializer(const Node& node) {
+  // Has each resource that a node is given imply `implied`. False if there is none.
+  bool link_state(const Node& node, NodeId implied) {
     const Result<std::vector<DType>> dtypes = model_.ops().input_dtypes(node.view());
     bool is_given_state = false;
     for (std::size_t slot = 0; dtypes && slot < dtypes->size(); ++slot) {
       if ((*dtypes)[slot] != DType::resource && !is_ref((*dtypes)[slot])) continue;
-      Node state = node.input(slot).node;
-      for (int step = 0; step < kMostIdentities && state.op() == "Identity"; ++step) state = state.input(0).node;
-      if (!state) continue;
-      kept_.imply(state.id(), node.id());
+      Edge state = node.input(slot);
+      for (int step = 0; step < kMostRelays && op_traits(state.node.op()).passes_on; ++step)
+        state = state.node.input(state.node.op() == "IdentityN" ? static_cast<std::size_t>(state.port) : 0);
+      if (!state.node) continue;
+      kept_.imply(state.node.id(), implied);
       is_given_state = true;
-      is_state_[state.id()] = true;
+      is_state_[state.node.id()] = true;
     }
-    if (!is_given_state) stateless_.push_back(node);
+    return is_given_state;
+  }
+
+  void add_initializer(const Node& node) {
+    members_.push_back(node.id());
+    if (!link_state(node, node.id())) stateless_.push_back(node);
+  }
+
+  // A step that is no member of a group runs only because an initializer waits for it, so that one must stay too.
+  void link_earlier_steps() {
+    Reach steps;
+    steps.add(members_, [&](NodeId id, const Reach::Next& next) {
+      for (const Edge& input : model_.graph().node(id).inputs()) next.anywhere(input.node.id());
+    });
+    std::vector<NodeId> must_run(is_group_.size(), kNoNode);  // A junction for each step.
+    for (const NodeId id : steps.order()) must_run[id] = kept_.add_junction();
+    for (const NodeId id : members_) kept_.imply(must_run[id], id);
+    for (const NodeId id : steps.order()) {
+      const Node node = model_.graph().node(id);
+      for (const Edge& input : node.inputs()) {
+        if (input.node) kept_.imply(must_run[input.node.id()], must_run[id]);
+      }
+      const OpEffect effect = op_traits(node.op()).effect;
+      if (!tree_.has(id) && effect != OpEffect::none && effect != OpEffect::reads) link_state(node, must_run[id]);
+    }
   }
 
   // Nodes with one `shared_name` are one resource, which may be filled through one of them and read through another.
@@ -94,6 +122,7 @@ class Initializers {
   Walk& kept_;
   Reach tree_;
   std::vector<bool> is_group_, is_state_;
+  std::vector<NodeId> members_;
   std::vector<Node> stateless_;
   std::map<std::string_view, NodeId> resources_;  // The junction for each shared name.
 };
