@@ -419,4 +419,79 @@ TEST_CASE("a differentiated function keeps its calls and their gradients") {
   CHECK(has(drafts::text_of(result.draft.skeleton()), "gradient_func: \"custom\""));
 }
 
+/// Freezes `y` of a MetaGraphDef whose init op is `init`.
+tfg::Result<tfg::Frozen> freeze_loaded(const std::string& graph, tfg::FreezeOptions options = output("y")) {
+  const std::string init = sized(4, sized(1, "saved_model_main_op") + sized(2, sized(1, sized(1, "init"))));
+  options.checkpoint = checkpoint_of({{"w", {3}}});
+  return tfg::freeze(model_from(meta_graph({}, graph + versions(27), init)), options);
+}
+
+TEST_CASE("a loop in the init op runs before what follows it") {
+  const std::string real = type_attr("T", 1);
+  const std::string frame = real + string_attr("frame_name", "f");
+  const std::string loop = variable("w", 1) + variable("y", 1) + constant("one", 1, {}, sized(4, floats({1}))) +
+                           node("start", "Enter", {"one"}, frame) + node("step", "Enter", {"given"}, frame) +
+                           node("sum", "Merge", {"start", "next"}, real) + node("more", "Less", {"sum", "sum"}, real) +
+                           node("go", "LoopCond", {"more"}) + node("s", "Switch", {"sum", "go"}, real) +
+                           node("add", "Add", {"s:1", "step"}, real) + node("next", "NextIteration", {"add"}, real) +
+                           node("end", "Exit", {"s"}, real);
+  const tfg::Frozen result =
+      must(freeze_loaded(loop + node("given", "Neg", {"w"}, real) + node("init", "Assign", {"w", "end"}), output("w")));
+  CHECK(floats_of(result, std::string(node_of(result, "given").input(0).node.name())) == Floats{3});
+  const std::string random = node("given", "RandomUniform", {"one"}) + node("init", "Assign", {"y", "end"});
+  CHECK(has(to_string(freeze_loaded(loop + random).error()), "may differ each time"));
+}
+
+TEST_CASE("the init op does not see a branch that it skips, or what is fed") {
+  const std::string real = type_attr("T", 1);
+  const std::string graph = variable("w", 1) + variable("v", 1) + node("init", "Assign", {"v", "value"});
+  const std::string initialized_value =
+      node("set", "IsVariableInitialized", {"w"}) + node("draw", "RandomUniform", {"set"}) +
+      node("a", "Switch", {"w", "set"}, real) + node("b", "Switch", {"draw", "set"}, real) +
+      node("value", "Merge", {"b", "a:1"}, real) + node("y", "Neg", {"v"}, real);
+  const tfg::Frozen result = must(freeze_loaded(graph + initialized_value));
+  CHECK(count_op(result, "RandomUniform") == 0);
+  CHECK(floats_of(result, "w/at_load") == Floats{3});
+
+  tfg::FreezeOptions cut = output("y");
+  cut.inputs = {{"c"}};
+  const std::string shared = constant("c", 1, {1}, sized(4, floats({1}))) + node("value", "Neg", {"c"}, real) +
+                             node("y", "Add", {"value", "v"}, real);
+  CHECK(freeze_loaded(graph + shared, cut).error().node() == "init");
+}
+
+TEST_CASE("steps of the init op that no resource accounts for keep their order") {
+  const tfg::Frozen result = must(freeze_loaded(placeholder("x", {}) + node("first", "Stage", {"x"}) +
+                                                node("init", "Stage", {"x", "^first"}) + node("y", "Unstage")));
+  CHECK(collect<std::string>(node_of(result, "init").view().inputs()) == Strings{"x", "^first"});
+}
+
+TEST_CASE("a variable that was not saved may be in a dead branch, which one side of an `and` can decide") {
+  const std::string real = type_attr("T", 1);
+  const std::string graph = placeholder("x", {}) + placeholder("p", {}, 10) + placeholder("q", {}, 10) +
+                            variable("local", 1) + node("both", "LogicalAnd", {"q", "p"}) +
+                            node("s", "Switch", {"x", "both"}, real) + node("on", "Add", {"s:1", "local"}, real) +
+                            node("m", "Merge", {"s", "on"}, real) + node("y", "Neg", {"m"}, real);
+  tfg::FreezeOptions options = output("y");
+  options.values["p"] = "false";
+  CHECK(wiring::of(must(freeze_loaded(graph, options)).draft) == Strings{"x = Placeholder()", "y = Neg(x)"});
+  options.values["p"] = "true";
+  CHECK(has(to_string(freeze_loaded(graph, options).error()), "never saved, give it a value with --set"));
+}
+
+TEST_CASE("a wider input gets a warning, and may not change the length of a loop") {
+  const auto with_shape = [](const std::vector<std::int64_t>& sizes) {
+    tfg::FreezeOptions options = output("y");
+    options.inputs = {{"x", tfg::Shape(sizes)}};
+    return freeze_loaded(
+        placeholder("x", {3, 2}) + constant("any", 3, {1}, sized(4, std::string(4, '\xff'))) +
+            node("y", "TensorListFromTensor", {"x", "any"}, type_attr("element_dtype", 1) + type_attr("shape_type", 3)),
+        options);
+  };
+  CHECK(must(with_shape({3, 2})).warnings.empty());
+  CHECK(has(must(with_shape({3, -1})).warnings.at(0), "compare the results"));
+  CHECK(has(to_string(with_shape({6, 2}).error()), "built for 3 steps"));
+  CHECK(with_shape({-1, 2}).error().node() == "y");
+}
+
 }  // namespace freeze_test

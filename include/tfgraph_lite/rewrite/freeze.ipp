@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <string>
 #include <utility>
@@ -14,15 +15,20 @@
 namespace tfgraph_lite {
 namespace detail {
 
-/// Where it fails for a write, `flags` gets the boolean inputs that are in use.
+/// What an attempt to freeze found out, whether or not it failed.
+struct FreezeFindings {
+  std::vector<std::string> flags;  ///< Where it failed for a write, the boolean inputs that are in use.
+  bool widens_shapes = false;
+};
+
 inline Result<Frozen> freeze_graph(const Draft& draft, const Draft& bare, const FreezeOptions& options,
-                                   std::vector<std::string>& flags) {
+                                   FreezeFindings& findings) {
   constexpr int kMostAttempts = 8;
   std::map<std::string, std::size_t> written;
   for (int attempt = 1;; ++attempt) {
     Freezer freezer(draft, bare, options, written);
     Result<Frozen> frozen = freezer.run();
-    flags = freezer.flags();
+    findings = {freezer.flags(), freezer.widens_shapes()};
     if (frozen || !freezer.must_retry() || attempt == kMostAttempts) return frozen;
   }
 }
@@ -41,7 +47,7 @@ inline Error suggest_setting(const Error& error, const Draft& draft, const Draft
         tried.values[flags[flag]] = value;
         advice += concat(" --set ", flags[flag], '=', value);
       }
-      if (std::vector<std::string> unused; freeze_graph(draft, bare, tried, unused))
+      if (FreezeFindings unused; freeze_graph(draft, bare, tried, unused))
         return with_cause(error, concat(error.cause(), ", or rule the write out with", advice));
     }
   }
@@ -59,12 +65,42 @@ inline Status check_shapes(const Model& frozen) {
       frozen.graph().node(first.node).name());
 }
 
+/// How many elements a node splits a tensor into for a loop. Negative if that is not known.
+inline std::int64_t length_split_by(const Node& node, const Inference& inferred) {
+  const Shape shape = inferred.type_of(node.input(node.op() == "TensorArrayScatterV3" ? 2 : 0)).shape;
+  return shape.rank() > 0 ? shape[0] : kUnknownSize;
+}
+
+/// Where the length of a sequence was known, the loop over it holds that as a constant, and would stop there still.
+inline Status check_loop_lengths(const Draft& draft, const Draft& bare, FreezeOptions options, const Draft& widened) {
+  std::vector<Node> splits;
+  for (const Node& node : widened.skeleton().graph().nodes()) {
+    if (node.op() == "TensorListFromTensor" || node.op() == "TensorArrayScatterV3") splits.push_back(node);
+  }
+  if (splits.empty()) return {};
+  for (FreezeInput& input : options.inputs) input.shape.reset();
+  FreezeFindings unused;
+  const Result<Frozen> declared = freeze_graph(draft, bare, options, unused);
+  if (!declared) return declared.error();
+  const Result<Inference> before = infer(declared->draft.skeleton());
+  const Result<Inference> after = infer(widened.skeleton());
+  if (!before || !after) return before ? after.error() : before.error();
+  for (const Node& split : splits) {
+    const std::int64_t length = length_split_by(declared->draft.skeleton().graph().find(split.name()), *before);
+    if (length < 0 || length == length_split_by(split, *after)) continue;
+    return with_node(make_error(Errc::bad_argument, "it starts a loop that was built for ", length,
+                                " steps; keep that size, or export the model with it left open"),
+                     split.name());
+  }
+  return {};
+}
+
 inline Result<Frozen> freeze_model(const Draft& draft, const FreezeOptions& options) {
   const Result<Draft> bare = graph_only(draft);
   if (!bare) return bare.error();
-  std::vector<std::string> flags;
-  Result<Frozen> frozen = freeze_graph(draft, *bare, options, flags);
-  if (!frozen) return suggest_setting(frozen.error(), draft, *bare, options, flags);
+  FreezeFindings findings;
+  Result<Frozen> frozen = freeze_graph(draft, *bare, options, findings);
+  if (!frozen) return suggest_setting(frozen.error(), draft, *bare, options, findings.flags);
   Result<Draft> annotated = splice_graph(frozen->draft, [](Splicer& graph) {
     while (graph.next(pb::GraphDef::debug_info)) graph.drop();  // It is of the old nodes.
   });
@@ -73,6 +109,8 @@ inline Result<Frozen> freeze_model(const Draft& draft, const FreezeOptions& opti
   frozen->draft = *annotated;
   if (options.inputs.empty() && options.values.empty()) return frozen;
   if (Status status = check_shapes(annotated->skeleton()); !status) return status.error();
+  const Status status = findings.widens_shapes ? check_loop_lengths(draft, *bare, options, *annotated) : Status();
+  if (!status) return status.error();
   return frozen;
 }
 

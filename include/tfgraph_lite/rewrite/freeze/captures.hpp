@@ -97,6 +97,7 @@ class Captures {
       const std::uint64_t place = object.message(pb::SavedObject::asset).varint(pb::SavedAsset::asset_file_def_index);
       return place < assets.size() ? graph_.find_tensor(assets[static_cast<std::size_t>(place)].tensor()) : TensorRef();
     }
+    if (is_a(pb::SavedObject::resource)) return resource_like(object);
     if (!is_a(pb::SavedObject::variable)) return {};
     const Cursor saved = object.message(pb::SavedObject::variable);
     const std::string_view name = saved.text(pb::SavedVariable::name);
@@ -105,6 +106,25 @@ class Captures {
     variable.set_attr("shape", make_view<ShapeView>(saved.message(pb::SavedVariable::shape)));
     bind(id, variable.output());
     return variable.output();
+  }
+
+  // No call is given a table that only the restore op fills. Its node has the name that its creator gives it.
+  TensorRef resource_like(const Cursor& object) const {
+    using Reference = pb::TrackableObjectGraphTrackableObjectObjectReference;
+    const FunctionView* creator = nullptr;
+    for (const Cursor& child : repeated<Cursor>(object, pb::SavedObject::children)) {
+      if (child.text(Reference::local_name) != "_create_resource") continue;
+      const Cursor traces = objects_.object(child.varint(Reference::node_id)).message(pb::SavedObject::function);
+      creator = model_.find_function(traces.text(pb::SavedFunction::concrete_functions));
+    }
+    if (creator == nullptr) return {};
+    for (const NodeView& made : creator->nodes()) {
+      if (!is_shared(shared_name_of(made))) continue;
+      for (const NodeRef& node : graph_.nodes_with_op(made.op())) {
+        if (shared_name_of(node.view()) == shared_name_of(made)) return node.output();
+      }
+    }
+    return {};
   }
 
   const Model& model_;

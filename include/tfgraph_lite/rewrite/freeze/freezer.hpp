@@ -50,15 +50,22 @@ class Freezer {
     }
     if (status) status = drop_dead_branches();
     if (status) status = drop_idle_writes();
+    if (status && state_.lacks_values()) status = remove_unread();
+    if (status) status = state_.check_values();
     return status ? finish() : status.error();
   }
 
   /// Whether a failed attempt learned of more written variables, and has to be made again.
   bool must_retry() const { return must_retry_; }
+  bool widens_shapes() const { return boundary_.widens_shapes(); }
   /// Whether it failed for a write, and if so the boolean inputs that might rule that out.
   const std::vector<std::string>& flags() const { return flags_; }
 
  private:
+  static constexpr std::string_view kWidened =
+      "an input may now have a shape that the model rules out; sizes that the model holds as constants stay as they "
+      "are, so compare the results for such a shape";
+
   Status load_state() {
     const LoaderOps loader(model_, program_, graph_);
     if (Status status = boundary_.draw(options_); !status) return status;
@@ -148,8 +155,8 @@ class Freezer {
   Status refuse(const Error& error) {
     for (const NodeRef& node : graph_.nodes()) {
       const Result<ShapeView> shape = node.attr("shape").as_shape();
-      const bool is_flag =
-          node.traits().is_placeholder && node.output().dtype() == DType::boolean && (!shape || shape->rank() <= 0);
+      const bool is_flag = node.traits().is_placeholder && state_.variables().count(node.id()) == 0 &&
+                           node.output().dtype() == DType::boolean && (!shape || shape->rank() <= 0);
       if (is_flag && graph_.use_count(node) > (node.is_root() ? 1U : 0U)) flags_.emplace_back(node.name());
     }
     return error;
@@ -170,6 +177,7 @@ class Freezer {
           warnings_.push_back(concat(in_quotes(node.name()), " stays a call, since the model has XLA compile it"));
       }
     }
+    if (boundary_.widens_shapes()) warnings_.emplace_back(kWidened);
     graph_.remove_unused_functions();
     graph_.sort();
 

@@ -68,6 +68,15 @@ class LoadedState {
     return *frozen;
   }
 
+  /// Fails if the graph still has a variable whose value could not be had.
+  Status check_values() const {
+    for (const Lack& lack : lacks_) {
+      if (lack.node) return lack.why;
+    }
+    return {};
+  }
+  bool lacks_values() const { return !lacks_.empty(); }
+
   /// By the id of each node that was a variable's.
   const std::map<NodeId, const FrozenVariable*>& variables() const { return by_node_; }
   std::size_t variable_count() const { return values_.size(); }
@@ -75,6 +84,11 @@ class LoadedState {
   const Warnings& warnings() const { return warnings_; }
 
  private:
+  struct Lack {
+    NodeRef node;
+    Error why;
+  };
+
   Status supply(const NodeRef& node) {
     if (is_variable(node)) {
       if (Status status = supply_variable(node); !status) return status;
@@ -115,7 +129,7 @@ class LoadedState {
   Status supply_variable(const NodeRef& node) {
     const std::string name(startup_.stored_name(node));
     if (const VariableValue* earlier = startup_.earlier_value(node)) {
-      const Result<FrozenVariable*> frozen = become_value(node, *earlier, name);
+      const Result<FrozenVariable*> frozen = become_value_or_lack(node, *earlier, name);
       if (frozen) by_node_[node.id()] = *frozen;
       return frozen ? Status() : frozen.error();
     }
@@ -124,13 +138,29 @@ class LoadedState {
     if (first != nullptr) {
       become_relay(node, {first->node.output()}, {first->type.dtype});
     } else {
-      const Result<FrozenVariable*> frozen = become_value(node, resource.value, name);
+      const Result<FrozenVariable*> frozen = become_value_or_lack(node, resource.value, name);
       if (!frozen) return frozen.error();
       first = *frozen;
       if (!resource.warning.empty()) warnings_.push_back(resource.warning);
     }
     by_node_[node.id()] = first;
     return {};
+  }
+
+  // A variable with no value does no harm if it is only written, or read in a branch that turns out to be dead.
+  Result<FrozenVariable*> become_value_or_lack(const NodeRef& node, const VariableValue& value,
+                                               const std::string& name) {
+    Result<FrozenVariable*> frozen = become_value(node, value, name);
+    const bool is_unsaved = !frozen && frozen.error().code() == Errc::not_found && saved_.has_any();
+    if (value.known && !is_unsaved) return frozen;
+    const Error& error = frozen.error();
+    const std::string_view joint = ends_with(error.cause(), "?") ? " If" : "; if";
+    lacks_.push_back({node, value.known ? with_cause(error, concat(error.cause(), joint,
+                                                                   " it was never saved, give it a value with --set"))
+                                        : error});
+    const FrozenVariable variable{name, variable_type(node), node.op() != "VarHandleOp", node};
+    node.become("Placeholder").set_attr("dtype", variable.type.dtype);
+    return &frozen_.emplace_back(variable);
   }
 
   Result<FrozenVariable*> become_value(const NodeRef& node, const VariableValue& value, const std::string& name) {
@@ -245,6 +275,7 @@ class LoadedState {
   std::deque<FrozenVariable> frozen_;
   std::map<const Startup::Resource*, FrozenVariable*> values_;
   std::map<NodeId, const FrozenVariable*> by_node_;
+  std::vector<Lack> lacks_;
   Warnings warnings_;
 };
 

@@ -83,6 +83,8 @@ class SavedValues {
 
   bool has(const SavedPart& part) { return open() && checkpoint_->find(part.key) != nullptr; }
 
+  bool has_any() { return open() && !checkpoint_->variables().empty(); }
+
   /// A part's value, or its moving average's where that was asked for. Errors blame `node`.
   Result<Tensor> load(const SavedPart& part, const NodeRef& node) {
     if (Status status = open(); !status) return status.error();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <map>
 #include <optional>
@@ -11,8 +12,10 @@
 #include <vector>
 
 #include "tfgraph_lite/rewrite/freeze/loader_ops.hpp"
+#include "tfgraph_lite/rewrite/freeze/loop_ends.hpp"
 #include "tfgraph_lite/rewrite/freeze/saved_values.hpp"
 #include "tfgraph_lite/rewrite/inline/inliner.hpp"
+#include "tfgraph_lite/rewrite/passes/known_value.hpp"
 
 namespace tfgraph_lite::detail {
 
@@ -82,7 +85,7 @@ class Startup {
   /// Counts up in the order in which it runs them.
   std::size_t time_of(const NodeRef& node) { return facts_of(node).time; }
   Nesting nesting(const NodeRef& node) { return facts_of(node).nesting; }
-  /// The nodes that use a resource that is no variable, in order.
+  /// The nodes that use a resource that is no variable, and the unexplained ones, in order.
   const std::vector<NodeRef>& users() const { return users_; }
   /// What the init op does that no resource accounts for, and that is kept since nothing is known of it.
   const std::vector<NodeRef>& unexplained() const { return unexplained_; }
@@ -98,6 +101,9 @@ class Startup {
     bool is_served = false, is_taken = false;  // By the outputs; by those or by an earlier op.
     bool has_state = false, varies = false;    // It depends on a resource; on what another load would not repeat.
     bool is_unseeded = false;                  // It depends on random numbers that no load would draw again.
+    bool is_played = false;                    // The loader needs it.
+    bool is_dead = false;                      // It is in a branch that the loader does not take.
+    std::optional<std::int32_t> taken;         // The one output that a Switch gives.
     std::size_t time = 0;
     Nesting nesting;
     Resource* resource = nullptr;
@@ -114,32 +120,38 @@ class Startup {
     const auto runs_anyway = [&](const NodeRef& root) { return are_guessed && facts_of(root).is_taken; };
     roots.erase(std::remove_if(roots.begin(), roots.end(), runs_anyway), roots.end());
     if (Status status = inliner.inline_among(graph_, graph_.fan_in(roots)); !status) return status;
-    const std::vector<NodeRef> order = separate(graph_.fan_in(roots));
+    std::vector<NodeRef> order = graph_.fan_in(roots);
+    const LoopEnds loops(order);
+    order = separate(loops.sorted(graph_, std::move(order)), loops);
+    for (const NodeRef& node : order) facts_of(node).is_played = true;
     const std::vector<Nesting> nestings = nesting_of(graph_, order);
     for (const NodeRef& node : order) {
       if (facts_of(node).time != 0) continue;
       facts_of(node).nesting = nestings[node.id()];
       facts_of(node).time = ++time_;
       facts_of(node).is_taken = true;
+      for (const NodeRef& end : loops.before(node)) inherit(node, end);
       run(node);
     }
     return {};
   }
 
   // A node that also runs at another time, and depends on state, is copied for this one.
-  std::vector<NodeRef> separate(std::vector<NodeRef> order) {
+  std::vector<NodeRef> separate(std::vector<NodeRef> order, const LoopEnds& loops) {
     std::map<NodeId, NodeRef> copies;
     for (NodeRef& node : order) {
       bool has_state = may_create(node) || facts_of(node).has_state;
       for (const TensorRef& input : node.inputs()) has_state = has_state || facts_of(input.node()).has_state;
       for (const NodeRef& control : node.controls())
         has_state = has_state || (control.is_in_flow() && facts_of(control).has_state);
+      for (const NodeRef& end : loops.before(node)) has_state = has_state || facts_of(end).has_state;
       facts_of(node).has_state = has_state;
       if (!has_state || may_create(node) || !facts_of(node).is_taken) continue;
       const NodeRef copy = graph_.add_copy(concat(node.name(), "/at_load"), node)
                                .set_inputs(node.inputs())
                                .set_controls(node.controls());
       facts_of(copy).has_state = true;
+      facts_of(copy).varies = node.traits().flow == FlowRole::exit;  // A copy of a part of a loop is no loop.
       copies[node.id()] = copy;
       node = copy;
     }
@@ -163,19 +175,49 @@ class Startup {
     return slot < origins.size() ? origins[slot] : Origin{tensor};
   }
 
+  void inherit(const NodeRef& node, const NodeRef& source) {
+    const bool varies = facts_of(source).varies;
+    const bool is_unseeded = facts_of(source).is_unseeded;
+    facts_of(node).varies = facts_of(node).varies || varies;
+    facts_of(node).is_unseeded = facts_of(node).is_unseeded || is_unseeded;
+  }
+
+  bool is_dead(const TensorRef& tensor) {
+    const Facts& facts = facts_of(tensor.node());
+    return facts.is_dead || (facts.taken && *facts.taken != tensor.port());
+  }
+
+  // Follows the branches that loading decides, such as the one in which `initialized_value` draws random numbers.
+  void follow_branches(const NodeRef& node) {
+    const FlowRole role = node.traits().flow;
+    if (!node.is_in_flow() && role != FlowRole::branch) return;
+    std::size_t dead = 0;
+    for (const TensorRef& input : node.inputs()) dead += is_dead(input) ? 1U : 0U;
+    for (const NodeRef& control : role == FlowRole::merge ? std::vector<NodeRef>() : node.controls())
+      dead += facts_of(control).is_dead ? 1U : 0U;
+    facts_of(node).is_dead = role != FlowRole::trigger && dead >= (role == FlowRole::merge ? node.input_count() : 1);
+    if (role != FlowRole::branch || node.input(1).dtype() != DType::boolean) return;
+    if (const std::optional<std::int64_t> predicate = known_scalar(graph_, node.input(1)))
+      facts_of(node).taken = *predicate != 0 ? 1 : 0;
+  }
+
+  // An input that the graph was cut at has the caller's value, which the loader did not see.
+  bool is_cut(const NodeRef& node) {
+    return node.op() == "Placeholder" && facts_of(node).is_served && !model_.graph().node(node.id());
+  }
+
   void run(const NodeRef& node) {
+    follow_branches(node);
     const OpTraits traits = node.traits();
     std::vector<Origin> origins;
-    bool varies = FunctionEffects::varies(traits) || effects_.may_vary(node);
-    bool is_unseeded = traits.effect == OpEffect::random && node.attr("seed").as_int().value_or(1) == 0 &&
-                       node.attr("seed2").as_int().value_or(1) == 0;
+    Facts& facts = facts_of(node);
+    facts.varies = facts.varies || FunctionEffects::varies(traits) || effects_.may_vary(node) || is_cut(node);
+    facts.is_unseeded |= traits.effect == OpEffect::random && node.attr("seed").as_int().value_or(1) == 0 &&
+                         node.attr("seed2").as_int().value_or(1) == 0;
     for (const TensorRef& input : node.inputs()) {
       origins.push_back(origin_of(input));
-      varies = varies || facts_of(input.node()).varies;
-      is_unseeded = is_unseeded || facts_of(input.node()).is_unseeded;
+      if (!is_dead(input)) inherit(node, input.node());
     }
-    facts_of(node).varies = varies;
-    facts_of(node).is_unseeded = is_unseeded;
     if (!facts_of(node).is_served) drop_controls(node);
     if (traits.passes_on) return pass_on(node, std::move(origins));
     bool has_resource = use_named_resources(node);
@@ -198,7 +240,9 @@ class Startup {
     if (!written.empty() && is_ref(node.output().dtype())) facts_of(node).origins = {origins[written.front()]};
     const bool is_opaque =
         traits.effect == OpEffect::unknown || (traits.effect == OpEffect::outside && traits.is_stateful);
-    if (is_opaque && !has_resource && !is_restoring_ && node.outputs_in_use().empty()) unexplained_.push_back(node);
+    if (!is_opaque || has_resource || is_restoring_ || !node.outputs_in_use().empty()) return;
+    unexplained_.push_back(node);
+    users_.push_back(node);
   }
 
   // The order is settled, so only the edges that hold a node in its branch or loop are still needed.
@@ -233,9 +277,12 @@ class Startup {
     const OpEffect effect = node.traits().effect;
     if (effect == OpEffect::reads || (variable.op() != "VarHandleOp" && !takes_ref(node, slot))) return false;
     if (node.calls().empty() || effects_.may_write(node)) return true;
-    const std::vector<TensorRef> used = node.outputs_in_use();  // A handle that comes out again is lost sight of.
-    return std::any_of(used.begin(), used.end(),
-                       [](const TensorRef& output) { return output.dtype() == DType::resource; });
+    for (const TensorRef& output : node.outputs_in_use()) {  // A handle that comes out again is lost sight of.
+      for (const Use& use : output.dtype() == DType::resource ? output.uses() : std::vector<Use>()) {
+        if (facts_of(use.node).is_played) return true;
+      }
+    }
+    return false;
   }
 
   void use(const NodeRef& node, Resource& resource, bool may_change) {
@@ -270,10 +317,11 @@ class Startup {
 
   void read(const NodeRef& node, std::size_t slot, const NodeRef& variable) {
     const bool asks_if_set = node.op() == "VarIsInitializedOp" || node.op() == "IsVariableInitialized";
-    if (asks_if_set && has_restore_op_ && !resource_of(variable).value.is_set() && !node.is_in_flow()) {
+    const VariableValue& value = resource_of(variable).value;
+    if (asks_if_set && value.known && !node.is_in_flow()) {
       node.become("Const")
           .set_attr("dtype", DType::boolean)
-          .set_attr("value", Tensor::of<bool>(Shape::scalar(), {false}));
+          .set_attr("value", Tensor::of<bool>(Shape::scalar(), {value.is_set() || !has_restore_op_}));
     } else {
       node.set_input(slot, version_of(variable));
     }
@@ -292,6 +340,7 @@ class Startup {
     Resource& resource = resource_of(variable);
     const bool adds = node.op() == "AssignAdd" || node.op() == "AssignAddVariableOp";
     const bool updates = adds || node.op() == "AssignSub" || node.op() == "AssignSubVariableOp";
+    if (facts_of(node).is_dead) return;
     if (slot != 0 || node.input_count() != 2 || !(updates || node.traits().effect == OpEffect::assigns)) {
       forget(node, resource, "may change it, so its value is not known");
     } else if (!facts_of(node).nesting.always_runs()) {

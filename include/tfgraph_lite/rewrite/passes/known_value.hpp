@@ -55,6 +55,9 @@ class KnownValue {
   std::optional<Tensor> compute(const TensorRef& tensor, int depth) {
     const NodeRef node = tensor.node();
     if (!can_evaluate(node.op()) || node.input_count() > kMostSteps) return std::nullopt;
+    if (node.op() == "LogicalAnd" || node.op() == "LogicalOr") {
+      if (std::optional<Tensor> decided = decided_by_one_side(node, depth)) return decided;
+    }
     std::vector<Tensor> inputs;
     for (const TensorRef& input : node.inputs()) {
       std::optional<Tensor> value = find(input, depth + 1);
@@ -66,6 +69,20 @@ class KnownValue {
     const Result<std::vector<Tensor>> outputs = evaluate(node.view(), inputs, limits);
     const auto port = static_cast<std::size_t>(tensor.port());
     return outputs && port < outputs->size() ? std::optional<Tensor>((*outputs)[port]) : std::nullopt;
+  }
+
+  // `false and x` and `true or x`, where x is a scalar too.
+  std::optional<Tensor> decided_by_one_side(const NodeRef& node, int depth) {
+    const std::vector<Shape> recorded = shapes_attr(node, "_output_shapes");
+    const bool is_recorded = recorded.size() == 1 && recorded.front().is_scalar();
+    for (const TensorRef& input : node.inputs()) {
+      std::optional<Tensor> value = find(input, depth + 1);
+      if (!value || !value->shape().is_scalar()) continue;
+      const Result<std::vector<std::int64_t>> numbers = value->values<std::int64_t>();
+      if (!numbers || (numbers->front() != 0) != (node.op() == "LogicalOr")) continue;
+      if (is_recorded || graph_.type_of(node.output()).shape.is_scalar()) return value;
+    }
+    return std::nullopt;
   }
 
   const MutableGraph& graph_;
