@@ -91,6 +91,7 @@ TEST_CASE("a commit refuses what TensorFlow could not import") {
   CHECK(after([](auto& g) { g.find("y").set_input(0, g.find_tensor("n:1")); }) ==
         "node 'y': its input 'n:1' is not there: that Neg has 1 output");
   CHECK(has(after([](auto& g) { g.find("n").set_input(0, g.find_tensor("y")); }), "it depends on itself"));
+  CHECK(has(after([](auto& g) { g.find("lost").set_device("/cpu:0"); }), "not found"));
   CHECK(has(after([](auto& g) { g.find("y").rename("z"); }), "must keep its name"));
   CHECK(has(after([](auto& g) { g.find("y").set_input(0, g.find_tensor("lost")); }), "a node that is missing"));
   CHECK(has(after([](auto& g) { g.find("y").set_input(0, chain().find_tensor("x")); }), "in another body"));

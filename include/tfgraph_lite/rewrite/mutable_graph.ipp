@@ -160,7 +160,10 @@ TFGRAPH_LITE_DEFINE std::vector<NodeRef> MutableGraph::fan_in(const std::vector<
 
 TFGRAPH_LITE_DEFINE std::size_t MutableGraph::id_count() const { return body_.get()->nodes.size(); }
 TFGRAPH_LITE_DEFINE NodeRef MutableGraph::node(NodeId id) const { return detail::Handles::node(*body_.get(), id); }
-TFGRAPH_LITE_DEFINE NodeRef MutableGraph::find(std::string_view name) const { return node(body_.get()->find(name)); }
+TFGRAPH_LITE_DEFINE NodeRef MutableGraph::find(std::string_view name) const {
+  const NodeId id = body_.get()->find(name);
+  return id != kNoNode ? node(id) : detail::Handles::not_found(*body_.get());
+}
 
 TFGRAPH_LITE_DEFINE TensorRef MutableGraph::find_tensor(std::string_view name) const {
   const InputName parts = parse_input(name);

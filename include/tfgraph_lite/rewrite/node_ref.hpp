@@ -50,14 +50,16 @@ class TensorRef;
 struct Use;
 
 /// A node of a `MutableGraph`, which it keeps alive. Views that it gives are valid for as long as the graph is.
-/// One that is false, because there is no such node or it was erased, has no name, attrs or edges; changing it fails
-/// the commit.
+/// One that is false, because there is no such node or it was erased, has no name, attrs or edges; changing one that
+/// `find` gave, or that was erased, fails the commit.
 class NodeRef {
  public:
   NodeRef() = default;
 
   explicit operator bool() const;
-  bool operator==(const NodeRef& other) const { return id_ == other.id_ && body_.get() == other.body_.get(); }
+  bool operator==(const NodeRef& other) const {
+    return id_ == other.id_ && (id_ == kNoNode || body_.get() == other.body_.get());
+  }
   bool operator!=(const NodeRef& other) const { return !(*this == other); }
 
   /// A stored node has the id that it has in its index. No id is used twice in a body.

@@ -146,7 +146,8 @@ TFGRAPH_LITE_DEFINE const NodeRef& NodeRef::set_inputs(const std::vector<TensorR
   if (body == nullptr) return *this;
   body->clear_inputs(id_);
   for (const TensorRef& tensor : tensors) {
-    const bool is_dangling = tensor.node().body_.get() == body && !tensor && tensor.port() != kControlPort;
+    const bool is_dangling =
+        tensor.node().body_.get() == body && tensor.node().id_ != kNoNode && !tensor && tensor.port() != kControlPort;
     if (is_dangling || detail::Handles::is_in(*body, tensor)) body->connect(detail::Handles::port(tensor), id_);
   }
   body->outdate(id_);
@@ -155,7 +156,8 @@ TFGRAPH_LITE_DEFINE const NodeRef& NodeRef::set_inputs(const std::vector<TensorR
 
 TFGRAPH_LITE_DEFINE const NodeRef& NodeRef::add_control(const NodeRef& awaited) const {
   detail::Overlay* body = detail::Handles::to_edit(*this);
-  if (body != nullptr && (awaited.body_.get() == body || detail::Handles::is_in(*body, awaited))) {
+  if (body != nullptr &&
+      ((awaited.body_.get() == body && awaited.id_ != kNoNode) || detail::Handles::is_in(*body, awaited))) {
     body->connect({awaited.id_, kControlPort}, id_);
   }
   return *this;

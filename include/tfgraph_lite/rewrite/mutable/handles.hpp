@@ -12,6 +12,8 @@ struct Handles {
   static NodeRef node(Overlay& body, NodeId id) {
     return id >= body.nodes.size() || id == body.sink ? NodeRef() : NodeRef(hold(body), id);
   }
+  /// No node, which knows the graph whose commit a change to it must fail.
+  static NodeRef not_found(Overlay& body) { return {hold(body), kNoNode}; }
   static TensorRef tensor(Overlay& body, Port port) { return {node(body, port.node), port.port}; }
 
   static Overlay& body(const MutableGraph& graph);
@@ -23,7 +25,10 @@ struct Handles {
 
   /// The same for a node that is about to change; if it is not there, the commit fails.
   static Overlay* to_edit(const NodeRef& node) {
-    if (Overlay* owner = node.body_.get(); owner != nullptr && !owner->has(node.id_)) {
+    Overlay* owner = node.body_.get();
+    if (owner != nullptr && node.id_ == kNoNode) {
+      owner->space->fail(make_error(Errc::bad_argument, "a node that was not found was changed"));
+    } else if (owner != nullptr && !owner->has(node.id_)) {
       owner->space->fail(
           with_node(make_error(Errc::bad_argument, "it was changed after it was erased"), owner->nodes[node.id_].name));
     }
