@@ -12,7 +12,9 @@ tfg::Draft inlined(const std::string& graph) { return must(tfg::inline_calls(mod
 tfg::Error refusal(const std::string& graph, const tfg::LoadOptions& options = {}) {
   return tfg::inline_calls(model_from(graph, options)).error();
 }
-tfg::NodeView named(const tfg::Draft& draft, const char* name) { return must(draft.skeleton().node_named(name)).view(); }
+tfg::NodeView named(const tfg::Draft& draft, const char* name) {
+  return must(draft.skeleton().node_named(name)).view();
+}
 
 std::string add_one() {
   return function("add_one", {"a"}, {"b"},

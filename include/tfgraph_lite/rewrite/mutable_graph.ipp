@@ -12,6 +12,7 @@
 
 #include "tfgraph_lite/base/hosted/definition.hpp"
 #include "tfgraph_lite/rewrite/mutable/library.hpp"
+#include "tfgraph_lite/rewrite/mutable/replacement.hpp"
 #include "tfgraph_lite/rewrite/mutable/roots.hpp"
 #include "tfgraph_lite/rewrite/mutable/writer.hpp"
 #include "tfgraph_lite/rewrite/mutable_graph.hpp"
@@ -45,66 +46,6 @@ inline std::vector<NodeRef> node_refs(Overlay& body, const std::vector<NodeId>& 
 /// In a function, TensorFlow may run a node that no result needs.
 inline bool runs_unasked(Overlay& body, NodeId id) {
   return body.nodes[id].is_argument || (body.is_function && Handles::node(body, id).has_side_effect());
-}
-
-/// The stored tensor whose inferred type and value hold for this one.
-inline Port inferred_as(const Overlay& body, Port tensor) {
-  const NodeState& node = body.nodes[tensor.node];
-  if (body.inferred_body == kNoBody || (body.is_function && body.space->are_callees_stale) || tensor.port < 0)
-    return {};
-  if (tensor.port == 0 && node.inferred_as.node != kNoNode) return node.inferred_as;
-  return tensor.node < body.sink && !node.is_stale ? tensor : Port();
-}
-
-inline const Inference* inference_of(const Overlay& body) {
-  std::optional<std::vector<Inference>>& all = body.space->inferred;
-  if (!all) {
-    InferOptions options;
-    options.is_sound = true;
-    Result<std::vector<Inference>> found = infer_all(body.space->model(), options);
-    all = found ? *std::move(found) : std::vector<Inference>();  // Past a limit, nothing is known.
-  }
-  return body.inferred_body < all->size() ? &(*all)[body.inferred_body] : nullptr;
-}
-
-/// What a node waits for, itself or through its constants.
-inline std::vector<NodeRef> awaited_by(const NodeRef& node) {
-  std::vector<NodeRef> awaited = node.controls();
-  for (const TensorRef& input : node.inputs()) {
-    if (input.node().op() != "Const") continue;
-    for (const NodeRef& control : input.node().controls()) awaited.push_back(control);
-  }
-  return awaited;
-}
-
-/// Hands a root's name and part to a new node that passes its outputs on, so that each of them can be replaced.
-inline NodeRef stand_in_for_root(const MutableGraph& graph, const NodeRef& root, DType dtype, std::int32_t port) {
-  Overlay& body = Handles::body(graph);
-  std::vector<EdgeId> root_edges;
-  std::int32_t count = 0;
-  for (const std::int32_t used : body.edges.ports_in_use(root.id())) {
-    for (const EdgeId edge : body.edges.uses({root.id(), used})) {
-      if (body.edges[edge].to != body.sink) continue;
-      root_edges.push_back(edge);
-      count = std::max(count, used + 1);
-    }
-  }
-  std::vector<TensorRef> outputs;
-  std::vector<DType> dtypes;
-  for (std::int32_t each = 0; each < count; ++each) {
-    outputs.push_back(root.output(each));
-    dtypes.push_back(each == port ? dtype : base_dtype(outputs.back().dtype()));
-  }
-  NodeRef relay = graph.add({}, count == 1 ? "Identity" : "IdentityN", outputs);
-  relay.set_attr("T", count == 1 ? AttrValue(dtype) : AttrValue::list(dtypes)).set_device(root.device());
-  for (const EdgeId edge : root_edges) body.move(edge, {relay.id(), body.edges[edge].from.port});
-  for (const EdgeId edge : body.edges.uses({root.id(), kControlPort})) {
-    if (body.edges[edge].to == body.sink) body.move(edge, {relay.id(), kControlPort});
-  }
-  const std::string name(root.name());
-  body.set_name(root.id(), body.free_name(name));
-  body.set_name(relay.id(), name);
-  return relay;
 }
 
 }  // namespace detail
@@ -270,41 +211,7 @@ TFGRAPH_LITE_DEFINE NodeRef MutableGraph::control_for(const TensorRef& tensor) c
 }
 
 TFGRAPH_LITE_DEFINE void MutableGraph::replace_uses(const TensorRef& from, const TensorRef& to) const {
-  using detail::Handles;
-  detail::Overlay& body = *body_.get();
-  if (!Handles::is_in(body, from) || !Handles::is_in(body, to) || from == to) return;
-  const DType dtype = base_dtype(from.dtype() != DType::invalid ? from.dtype() : to.dtype());
-  const detail::Port known = detail::inferred_as(body, Handles::port(from));
-  const auto stand_for = [&](const TensorRef& tensor) {
-    detail::NodeState& state = body.nodes[tensor.node().id()];
-    state.are_readers_stale = false;
-    if (tensor.port() == 0 && detail::inferred_as(body, Handles::port(tensor)).node == kNoNode)
-      state.inferred_as = known;
-    return tensor;
-  };
-
-  std::vector<NodeRef> awaited = detail::awaited_by(from.node());
-  awaited.erase(std::remove(awaited.begin(), awaited.end(), to.node()), awaited.end());
-  const bool is_awaited_already = awaited.empty() || awaited == to.node().controls();
-  TensorRef target = stand_for(to);
-  if (!is_awaited_already) {
-    target = stand_for(add(from.node().name(), "Identity", {to}).set_attr("T", dtype).set_controls(awaited).output());
-  }
-  bool is_root = false;
-  for (const detail::EdgeId edge : body.edges.uses(Handles::port(from))) {
-    const NodeId reader = body.edges[edge].to;
-    if (reader == body.sink && !body.is_function) {
-      is_root = true;
-    } else if (reader != to.node().id()) {
-      body.move(edge, Handles::port(target));
-    }
-  }
-  if (!is_root) return;
-  const NodeRef relay = from.node().op() == "IdentityN" && to.node() != from.node()
-                            ? from.node()
-                            : detail::stand_in_for_root(*this, from.node(), dtype, from.port());
-  body.move(body.edges.inputs(relay.id())[static_cast<std::size_t>(from.port())], Handles::port(target));
-  stand_for(relay.output(from.port()));
+  detail::replace_uses(*this, from, to);
 }
 
 TFGRAPH_LITE_DEFINE void MutableGraph::erase(const NodeRef& node) const {
