@@ -1,4 +1,4 @@
-"""Holds the command to the right results of the reported faults and gaps, which TensorFlow computes from what it writes.
+"""Holds the command to the right results of reported faults and gaps. TensorFlow runs what the command writes.
 
     check_cases.py TFGRAPH CASES WORK
 
@@ -119,7 +119,8 @@ def run_graph(case: Right, path: Path, report: str) -> object:
             tf.make_ndarray(node.attr["value"].tensor)
     tf.import_graph_def(graph_def, name="")
     fed = {node.name: f"{node.name}:0" for node in graph_def.node if node.op == "Placeholder"}
-    names = json.loads(report) if report else {"inputs": fed, "outputs": {"y": "y:0"}, "initializers": []}
+    plain = {"inputs": fed, "outputs": {"y": "y:0"}, "initializers": []}
+    names: dict[str, Any] = json.loads(report) if report else plain
     with v1.Session() as session:
         feeds = feeds_for(case, names["inputs"])
         session.run(names["initializers"], feeds)

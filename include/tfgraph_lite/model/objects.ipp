@@ -78,6 +78,7 @@ class Structure {
     for (const Cursor& entry : repeated<Cursor>(dict, pb::DictValue::fields))
       sorted[entry.text(MapEntry::key)] = entry.rest().text();
     std::vector<std::string> parts;
+    parts.reserve(sorted.size());
     for (const auto& [key, entry] : sorted) parts.push_back(read_entry(Cursor(entry), path));
     return join(parts, ", ");
   }

@@ -30,8 +30,8 @@ class Worklist {
     std::size_t changes = 0;
     const std::size_t most =
         kChangesPerNode * pending_.size() + graph_.base().skeleton().limits().max_inlined_nodes * std::size_t{4};
-    for (std::size_t next = 0; next < pending_.size(); ++next) {
-      const NodeRef node = graph_.node(pending_[next]);
+    for (std::size_t next = 0; next < pending_.size();) {
+      const NodeRef node = graph_.node(pending_[next++]);
       is_pending_[node.id()] = false;
       if (!node || !offer(node)) continue;
       if (++changes > most)

@@ -22,7 +22,7 @@ class Setting {
     const bool is_bare_text = dtype == DType::string && !starts_with(json, "\"") && !starts_with(json, "[");
     if (is_bare_text) return Tensor::of<std::string>(Shape::scalar(), {std::string(json)});
     if (setting.read(0) && !setting.take("")) setting.fail("there is more after the value");
-    const Tensor tensor = setting.fault_.empty() ? setting.finish() : Tensor();
+    Tensor tensor = setting.fault_.empty() ? setting.finish() : Tensor();
     if (!tensor.status()) setting.fail("no value of that type can be fixed");
     if (setting.fault_.empty() && !setting.fits(tensor)) setting.fail("it is out of range");
     if (setting.fault_.empty()) return tensor;
