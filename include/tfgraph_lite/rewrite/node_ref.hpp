@@ -113,7 +113,8 @@ class NodeRef {
   const NodeRef& remove_attr(std::string_view key) const;
   const NodeRef& set_device(std::string_view device) const;
   /// Takes another op and these inputs, and loses its attrs. It keeps its name, device, control edges and readers.
-  const NodeRef& become(std::string_view op, const std::vector<TensorRef>& tensors = {}) const;
+  const NodeRef& become(std::string_view op, const std::vector<TensorRef>& tensors) const;
+  const NodeRef& become(std::string_view op) const;
   /// Takes this name from any node but a root, which gets a numbered one. Readers and colocation follow.
   const NodeRef& rename(std::string_view name) const;
 

@@ -195,6 +195,8 @@ TFGRAPH_LITE_DEFINE const NodeRef& NodeRef::set_device(std::string_view device) 
   return *this;
 }
 
+TFGRAPH_LITE_DEFINE const NodeRef& NodeRef::become(std::string_view op) const { return become(op, {}); }
+
 TFGRAPH_LITE_DEFINE const NodeRef& NodeRef::become(std::string_view op, const std::vector<TensorRef>& tensors) const {
   detail::Overlay* body = detail::Handles::to_edit(*this);
   if (body == nullptr) return *this;
