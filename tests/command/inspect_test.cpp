@@ -14,7 +14,7 @@ TEST_CASE("inspect --json gives the contract's keys") {
   CHECK(
       shell("tfgraph inspect --json " + folder.write("m", graph)).out ==
       R"({"format": "graphdef", "versions": {"producer": 27, "min_consumer": 0, "tensorflow": null}, "tags": [], )"
-      R"("node_count": 3, "function_count": 0, "signatures": {}, )"
+      R"("node_count": 3, "function_count": 0, "signatures": {}, "saved_functions": {}, )"
       R"("inputs": [{"name": "x:0", "dtype": "float32", "shape": [-1, 3]}], )"
       R"("outputs": [{"name": "y:0", "dtype": "float32", "shape": [-1, 3]}], )"
       R"("fed_inputs": [], "inference_outputs": [], "mode_inputs": [], "optimize_command": null, )"
