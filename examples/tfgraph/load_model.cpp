@@ -8,11 +8,6 @@
 #include "progress.hpp"
 #include "tfgraph_lite/io/load.hpp"
 
-#if defined(_WIN32)
-#include <fcntl.h>
-#include <io.h>
-#endif
-
 namespace tfgraph {
 namespace {
 
@@ -27,9 +22,6 @@ std::vector<std::string> split_tags(std::string_view text) {
 }
 
 tfg::Result<tfg::Model> load_standard_input(const tfg::LoadOptions& options) {
-#if defined(_WIN32)
-  _setmode(_fileno(stdin), _O_BINARY);
-#endif
   tfg::Result<tfg::Model> model = tfg::load(stdin, options);
   return model ? model : tfg::with_path(model.error(), "standard input");
 }

@@ -12,6 +12,7 @@
 #include "save_result.hpp"
 #include "signals.hpp"
 #include "tfgraph_lite/base/version.hpp"
+#include "windows.hpp"
 
 namespace tfgraph {
 namespace {
@@ -102,6 +103,7 @@ int main(int argc, char** argv) {
   tfgraph::handle_signals();
   std::set_terminate(tfgraph::exit_for_exception);
   try {
+    tfgraph::prepare_for_windows(argc, argv);
     return tfgraph::run_and_report(argc, argv);
   } catch (const std::exception&) {  // Caught, so that unfinished files are removed on the way here.
     tfgraph::report_exception();

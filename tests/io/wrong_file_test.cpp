@@ -104,8 +104,9 @@ TEST_CASE("a damaged model's error has its offset, even in the first node") {
 TEST_CASE("a folder with no model points to one inside it") {
   const testing::TempFolder folder;
   CHECK(has(to_string(tfg::load(folder.path()).error()), "the folder has no saved_model.pb"));
-  const std::string file = folder.write("frozen.pb", "");
-  CHECK(has(to_string(tfg::load(folder.path()).error()), "did you mean '" + file));
+  folder.write("frozen.pb", "");
+  const std::string file = (std::filesystem::path(folder.path()) / "frozen.pb").string();
+  CHECK(has(to_string(tfg::load(folder.path()).error()), "did you mean '" + tfg::printable(file)));
   folder.write("9/saved_model.pb", "");
   folder.write("10/saved_model.pbtxt", "");
   folder.write("11/notes.txt", "");

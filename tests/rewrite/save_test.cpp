@@ -17,6 +17,14 @@ Strings files_in(const std::string& folder) {
   return files;
 }
 
+tfg::Model load_to_replace(const std::string& path) {
+#if defined(_WIN32)
+  return must(tfg::load_copy(path));  // Windows does not replace a file that is mapped.
+#else
+  return must(tfg::load(path));
+#endif
+}
+
 /// Writes the SavedModel `in`, whose asset has a name that leads out of it, and gives it with a node added.
 tfg::Draft edited_model(const TempFolder& temp) {
   const std::string asset = proto::sized(6, proto::sized(2, "../../secret"));
@@ -26,13 +34,13 @@ tfg::Draft edited_model(const TempFolder& temp) {
     temp.write(std::string("in/") + name, name);
   }
   temp.write("secret", "secret");
-  return must(tfg::GraphBuilder(must(tfg::load(temp / "in"))).add({"new", "NoOp"}).finish());
+  return must(tfg::GraphBuilder(load_to_replace(temp / "in")).add({"new", "NoOp"}).finish());
 }
 
 TEST_CASE("save writes binary or text, also over its input") {
   const TempFolder temp;
   const std::string path = temp.write("model.pb", drafts::large_constant("w", 'w'));
-  const tfg::Draft draft = must(tfg::GraphBuilder(must(tfg::load(path))).add({"new", "NoOp"}).finish());
+  const tfg::Draft draft = must(tfg::GraphBuilder(load_to_replace(path)).add({"new", "NoOp"}).finish());
   must(tfg::save(draft, path));
   CHECK(read_file(path) == drafts::large_constant("w", 'w') + proto::node("new", "NoOp"));
   must(tfg::save(draft, temp / "model.pbtxt"));
@@ -91,9 +99,11 @@ TEST_CASE("a folder that cannot be saved leaves everything as it was") {
   CHECK(tfg::save(draft, temp / "no/such/").error().code() == tfg::Errc::io);
   CHECK(has(to_string(tfg::save(drafts::reload(draft), temp / "out").error()), "not read from a folder"));
 
+#if !defined(_WIN32)
   fs::create_symlink(temp / "secret", temp / "in/assets/link");
   CHECK(has(to_string(tfg::save(draft, temp / "out").error()), "not a plain file inside"));
   fs::remove(temp / "in/assets/link");
+#endif
   CHECK(files_in(temp.path()) == before);
 }
 

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
@@ -45,8 +46,11 @@ inline tfg::Model model_from(std::string bytes, const tfg::LoadOptions& options 
 /// A folder that is removed with all that it holds.
 class TempFolder {
  public:
-  TempFolder() : path_((std::filesystem::temp_directory_path() / "tfgraph_XXXXXX").string()) {
-    REQUIRE(mkdtemp(path_.data()) != nullptr);
+  TempFolder() {
+    const std::string start = (std::filesystem::temp_directory_path() / "tfgraph_test_").generic_string();
+    do {
+      path_ = start + std::to_string(std::chrono::steady_clock::now().time_since_epoch().count());
+    } while (!std::filesystem::create_directory(path_));
   }
   TempFolder(const TempFolder&) = delete;
   TempFolder& operator=(const TempFolder&) = delete;
@@ -61,7 +65,11 @@ class TempFolder {
   /// Writes a file, and gives its path.
   std::string write(const std::string& name, const std::string& bytes) const {
     std::filesystem::create_directories(std::filesystem::path(*this / name).parent_path());
+#if defined(_WIN32)
+    std::FILE* file = _wfopen(std::filesystem::u8path(*this / name).c_str(), L"wb");
+#else
     std::FILE* file = std::fopen((*this / name).c_str(), "wb");
+#endif
     REQUIRE(file != nullptr);
     const std::size_t written = std::fwrite(bytes.data(), 1, bytes.size(), file);
     REQUIRE(std::fclose(file) == 0);

@@ -12,6 +12,7 @@
 
 #include "tfgraph_lite/base/hosted/definition.hpp"
 #include "tfgraph_lite/io/atomic_file.hpp"
+#include "tfgraph_lite/io/native_path.hpp"
 #include "tfgraph_lite/io/paths.hpp"
 #include "tfgraph_lite/io/stdio.hpp"
 
@@ -32,10 +33,10 @@ class AtomicFile::Writer {
 
   bool open() {
     if (target_.empty()) {
-      file_.reset(std::fopen(path_.c_str(), "ab"));
+      file_.reset(open_in_place());
       return file_ != nullptr;
     }
-    if (access(target_.c_str(), kWritable) != 0 && errno != ENOENT) return false;
+    if (!may_write() && errno != ENOENT) return false;
     const int descriptor = open_temporary();
     if (descriptor < 0) return false;
     file_.reset(fdopen(descriptor, "wb"));
@@ -54,7 +55,7 @@ class AtomicFile::Writer {
     if (!target_.empty() && !(sync() && give_name())) return fail("write it");
     if (std::fclose(file_.release()) != 0) return fail("write it");
     std::error_code code;
-    if (!target_.empty()) std::filesystem::rename(temporary_, target_, code);
+    if (!target_.empty()) std::filesystem::rename(detail::native_path(temporary_), detail::native_path(target_), code);
     if (code) return fail("replace it", code);
     temporary_.clear();
     status_ = with_path(detail::make_error(Errc::bad_argument, "it is already committed"), path_);
@@ -62,10 +63,8 @@ class AtomicFile::Writer {
   }
 
  private:
-  static constexpr int kWritable = 2;  // `W_OK`, which Windows does not name.
-
   std::string beside_target(const std::string& name) const {
-    return (std::filesystem::path(target_).parent_path() / name).string();
+    return (detail::native_path(target_).parent_path() / name).string();
   }
 
   // Offers `claim` one name after another, until it takes one or fails for another reason than that it exists.
@@ -80,13 +79,25 @@ class AtomicFile::Writer {
   }
 
 #if defined(_WIN32)
+  std::FILE* open_in_place() const {
+    if (path_ != "/dev/stdout") return detail::open_file(path_, "ab");
+    const int descriptor = _dup(_fileno(stdout));
+    return descriptor >= 0 && _setmode(descriptor, _O_BINARY) >= 0 ? fdopen(descriptor, "wb") : nullptr;
+  }
+  bool may_write() const {
+    constexpr int kWritable = 2;  // `W_OK`, which Windows does not name.
+    return _waccess(detail::native_path(target_).c_str(), kWritable) == 0;
+  }
   int open_temporary() {
     constexpr int kFlags = _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY | _O_NOINHERIT;
-    return claim_name([](const char* name) { return _open(name, kFlags, _S_IREAD | _S_IWRITE); });
+    return claim_name(
+        [](const char* name) { return _wopen(detail::native_path(name).c_str(), kFlags, _S_IREAD | _S_IWRITE); });
   }
   bool sync() const { return _commit(_fileno(file_.get())) == 0; }
   static bool give_name() { return true; }
 #else
+  std::FILE* open_in_place() const { return detail::open_file(path_, "ab"); }
+  bool may_write() const { return access(target_.c_str(), W_OK) == 0; }
   int open_temporary() {
     struct stat old = {};
     const bool replaces = stat(target_.c_str(), &old) == 0;
@@ -126,7 +137,8 @@ class AtomicFile::Writer {
 
   void discard() {
     file_.reset();
-    if (!temporary_.empty()) static_cast<void>(std::remove(std::exchange(temporary_, {}).c_str()));
+    std::error_code ignored;
+    if (!temporary_.empty()) std::filesystem::remove(detail::native_path(std::exchange(temporary_, {})), ignored);
   }
 
   std::string path_;       // As the caller gave it.

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "tfgraph_lite/io/lookalikes.hpp"
+#include "tfgraph_lite/io/native_path.hpp"
 #include "tfgraph_lite/io/stdio.hpp"
 #include "tfgraph_lite/text/names.hpp"
 
@@ -88,7 +89,7 @@ inline Error diagnose_text(std::string_view text) {
 inline Status diagnose(Bytes bytes, Guess guess, const std::string& path) {
   if (bytes.empty()) return not_a_graph("it is empty");
   const bool has_evidence = guess.evidence != Evidence::none;
-  const std::string file_name = has_evidence ? "" : std::filesystem::path(path).filename().string();
+  const std::string file_name = has_evidence ? "" : native_path(path).filename().string();
   if (const std::string_view what = describe_lookalike(bytes.text(), file_name); !what.empty()) {
     return not_a_graph("it is ", what);
   }

@@ -12,6 +12,7 @@
 #include "tfgraph_lite/base/hosted/limit_text.hpp"
 #include "tfgraph_lite/io/diagnose.hpp"
 #include "tfgraph_lite/io/load.hpp"
+#include "tfgraph_lite/io/native_path.hpp"
 #include "tfgraph_lite/io/paths.hpp"
 #include "tfgraph_lite/io/spool.hpp"
 #include "tfgraph_lite/io/stdio.hpp"
@@ -146,13 +147,14 @@ inline Result<Model> load_file(const std::string& path, const LoadOptions& optio
 /// The file that `path` stands for: itself, or the model in a folder.
 inline Result<std::string> model_file(const std::string& path) {
   std::error_code ignored;
-  if (!std::filesystem::is_directory(path, ignored)) return path;
+  const std::filesystem::path folder = native_path(path);
+  if (!std::filesystem::is_directory(folder, ignored)) return path;
   for (const char* name : {"saved_model.pb", "saved_model.pbtxt", "saved_model.cpb"}) {
-    const std::filesystem::path file = std::filesystem::path(path) / name;
+    const std::filesystem::path file = folder / name;
     if (std::filesystem::symlink_status(file, ignored).type() != std::filesystem::file_type::not_found)
-      return file.string();
+      return file.generic_string();
   }
-  return with_path(diagnose_folder(path), path);
+  return with_path(diagnose_folder(folder), path);
 }
 
 inline Result<Model> load_path(const std::string& path, const LoadOptions& options, bool maps) {

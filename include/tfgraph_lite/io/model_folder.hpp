@@ -14,6 +14,7 @@
 #include "tfgraph_lite/io/atomic_file.hpp"
 #include "tfgraph_lite/io/interrupts.hpp"
 #include "tfgraph_lite/io/model_parts.hpp"
+#include "tfgraph_lite/io/native_path.hpp"
 #include "tfgraph_lite/io/stdio.hpp"
 
 namespace tfgraph_lite::detail {
@@ -22,7 +23,7 @@ namespace tfgraph_lite::detail {
 /// extension.
 inline bool names_folder(const std::string& path, bool is_saved_model) {
   std::error_code ignored;
-  const std::filesystem::path name(path);
+  const std::filesystem::path name = native_path(path);
   if (std::filesystem::exists(name, ignored)) return std::filesystem::is_directory(name, ignored);
   return !path.empty() && (!name.has_filename() || (is_saved_model && !name.has_extension()));
 }
@@ -42,15 +43,15 @@ class ModelFolder {
 
   /// Gives the path at which to write `saved_model.pb`. Then `commit`. It is not for the source itself.
   Result<std::string> prepare() {
-    target_ = std::filesystem::absolute(path_, code_);
+    target_ = std::filesystem::absolute(native_path(path_), code_);
     if (!code_) target_ = std::filesystem::weakly_canonical(target_, code_);
     if (!target_.has_filename()) target_ = target_.parent_path();
-    if (!code_ && !source_name_.empty()) source_ = std::filesystem::canonical(source_name_, code_);
-    if (code_) return failure("find it", path_);
+    if (!code_ && !source_name_.empty()) source_ = std::filesystem::canonical(native_path(source_name_), code_);
+    if (code_) return failure("find it", native_path(path_));
     if (Status status = check_target(); !status) return status.error();
     if (Status status = list_source(); !status) return status.error();
     temporary_ = new_folder_beside_target();
-    if (code_) return failure("create it", path_);
+    if (code_) return failure("create it", native_path(path_));
     return (temporary_ / kBinaryModelFile).string();
   }
 
@@ -62,7 +63,7 @@ class ModelFolder {
       std::filesystem::rename(temporary_, target_, code_);
       if (!code_) temporary_.clear();
     }
-    return code_ ? failure("replace it", path_) : Status();
+    return code_ ? failure("replace it", native_path(path_)) : Status();
   }
 
   /// An error that blames the folder by the name that it was given, and not by its temporary one.
@@ -95,7 +96,7 @@ class ModelFolder {
                            std::find(std::begin(kModelParts), std::end(kModelParts), name) != std::end(kModelParts);
       if (!is_model || !is_part) return refusal(in_quotes(name));
     }
-    return code_ ? failure("read it", path_) : Status();
+    return code_ ? failure("read it", native_path(path_)) : Status();
   }
 
   Error refusal(const std::string& what) const {
@@ -145,7 +146,7 @@ class ModelFolder {
       } else if (Status status = copy_file(part.string(), copy.string()); !status) {
         return status;
       }
-      if (code_) return failure("write it", path_);
+      if (code_) return failure("write it", native_path(path_));
     }
     return {};
   }

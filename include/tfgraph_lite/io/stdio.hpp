@@ -14,6 +14,10 @@
 #include "tfgraph_lite/base/span.hpp"
 #include "tfgraph_lite/io/mapping.hpp"
 
+#if defined(_WIN32)
+#include "tfgraph_lite/io/native_path.hpp"
+#endif
+
 namespace tfgraph_lite::detail {
 
 /// As in "cannot open it: No such file or directory".
@@ -34,8 +38,17 @@ struct CloseFile {
 };
 using OpenFile = std::unique_ptr<std::FILE, CloseFile>;
 
+/// On Windows, `fopen` would take the path in another encoding than <filesystem> does.
+inline std::FILE* open_file(const std::string& path, const char* mode) {
+#if defined(_WIN32)
+  return _wfopen(native_path(path).c_str(), native_path(mode).c_str());
+#else
+  return std::fopen(path.c_str(), mode);
+#endif
+}
+
 inline Result<OpenFile> open_for_reading(const std::string& path) {
-  OpenFile file(std::fopen(path.c_str(), "rb"));
+  OpenFile file(open_file(path, "rb"));
   if (file == nullptr) return last_os_error("open it", path);
   return file;
 }
