@@ -35,7 +35,7 @@ from tensorflow.python.framework.convert_to_constants import convert_variables_t
 from tensorflow.python.grappler import tf_optimizer
 loaded = tf.saved_model.load(sys.argv[1])
 frozen = convert_variables_to_constants_v2(loaded.signatures["serving_default"])
-meta_graph = tf.compat.v1.train.export_meta_graph(graph=frozen.graph)
+meta_graph = tf.compat.v1.train.export_meta_graph(graph_def=frozen.graph.as_graph_def(), graph=frozen.graph)
 meta_graph.collection_def["train_op"].node_list.value.extend(t.op.name for t in frozen.inputs + frozen.outputs)
 config = tf.compat.v1.ConfigProto()
 passes = ["pruning", "constfold", "shape", "arithmetic", "loop", "dependency"]
