@@ -34,7 +34,7 @@ struct InputTexts {
 
   [[gnu::noinline]] static Bytes search(Bytes fields) {
     Field field;
-    for (Cursor cursor(fields); cursor.next(field) && field.tag != sized_tag(pb::NodeDef::input);) {
+    for (Cursor cursor(fields); cursor.next_in_piece(field) && field.tag != sized_tag(pb::NodeDef::input);) {
     }
     return field.body;
   }
@@ -91,7 +91,7 @@ class NodeView {
   [[gnu::noinline]] bool read(detail::Cursor& node) {
     bytes_ = node.rest();
     offset_ = node.offset_of(bytes_.begin());
-    for (detail::Field field; node.next(field);) {
+    for (detail::Field field; node.next_in_piece(field);) {
       if (field.tag == detail::sized_tag(Fields::name)) name_ = field.body;
       if (field.tag == detail::sized_tag(Fields::op)) op_ = field.body;
       if (field.tag == detail::sized_tag(Fields::input) && input_count_++ == 0) first_input_ = field.start;

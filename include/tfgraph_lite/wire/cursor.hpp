@@ -27,16 +27,21 @@ struct Field : Header {
 class Cursor {
  public:
   /// A message with no fields.
-  Cursor() = default;
+  [[gnu::always_inline]] Cursor() = default;
   /// The message in `bytes`, which start `offset` bytes into the input.
   explicit Cursor(Bytes bytes, std::uint64_t offset = 0)
       : at_(bytes.begin()), end_(bytes.end()), origin_(offset - address(bytes.begin())) {}
 
   /// Reads the next field. False at the end, or at malformed bytes: `status` tells which.
   bool next(Field& field) { return (at_ != end_ || (depth_ != 0 && next_piece())) && read(field); }
+  /// The same for a message that is known to be in one piece. A program that needs no other links less.
+  bool next_in_piece(Field& field) { return at_ != end_ && read(field); }
 
   bool failed() const { return code_ != Errc::ok; }
-  Error error() const { return Error(code_, offset_of(at_)); }
+  Errc code() const { return code_; }
+  /// Where the next field starts, or the one that is malformed.
+  std::uint64_t offset() const { return offset_of(at_); }
+  Error error() const { return Error(code_, offset()); }
   Status status() const { return failed() ? error() : Status(); }
   std::uint64_t offset_of(const std::byte* at) const { return origin_ + address(at); }
   /// What is left of the current piece: all of a message that is in one piece and has not been walked.
@@ -48,12 +53,7 @@ class Cursor {
   /// The message in `field`, which `next` has just read, merged with all later fields of its number.
   Cursor merged(const Field& field) const {
     Cursor inner = *this;
-    if (depth_ == kMaxDepth || field.tag > 0xff) {
-      inner.fail(Errc::too_deep);
-    } else {
-      inner.tags_[depth_] = static_cast<std::uint8_t>(field.tag);
-      inner.enter(field);
-    }
+    inner.merge(field);
     return inner;
   }
 
@@ -61,17 +61,21 @@ class Cursor {
   Cursor message(std::uint32_t number) const {
     Cursor walk = *this;
     for (Field field; walk.next(field);) {
-      if (field.tag == sized_tag(number)) return walk.merged(field);
+      if (field.tag != sized_tag(number)) continue;
+      walk.merge(field);
+      break;
     }
     return walk;
   }
 
   /// The field with this tag that counts: the last. Its tag is 0 if absent. For checked messages only.
-  Field last(std::uint32_t tag) const {
+  Field last(std::uint32_t tag) const { return last_of(tag, tag, tag); }
+  /// The same among the members of a oneof.
+  Field last_of(std::uint32_t first, std::uint32_t second, std::uint32_t third) const {
     Field found;
     Cursor walk = *this;
     for (Field field; walk.next(field);) {
-      if (field.tag == tag) found = field;
+      if (field.tag == first || field.tag == second || field.tag == third) found = field;
     }
     return found;
   }
@@ -120,6 +124,12 @@ class Cursor {
     }
     group.body_size = distance(body, at);
     return Errc::ok;
+  }
+
+  void merge(const Field& field) {
+    if (depth_ == kMaxDepth || field.tag > 0xff) return void(fail(Errc::too_deep));
+    tags_[depth_] = static_cast<std::uint8_t>(field.tag);
+    enter(field);
   }
 
   void enter(const Field& field) {

@@ -43,6 +43,7 @@ constexpr std::uint32_t varint_tag(std::uint32_t number) { return make_tag(numbe
 /// Reads a varint and moves `at` past it. As in libprotobuf, padding is allowed and bits past 64 are dropped.
 inline Errc read_varint(const std::byte*& at, const std::byte* end, std::uint64_t& value,
                         unsigned max_size = kMaxVarintSize) {
+  if constexpr (!kFastPaths) return read_long_varint(at, end, value, max_size);
   if (at != end && to_unsigned(*at) < 0x80) {
     value = to_unsigned(*at++);
     return Errc::ok;
