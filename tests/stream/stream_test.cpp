@@ -219,6 +219,14 @@ TEST_CASE("a node that is still too large comes in parts, or is an error that gi
   CHECK(run_stream(graph, Format::graph_def, log, node.size(), 9) == kFine);
 }
 
+TEST_CASE("a signature that does not fit gives its own size as the size needed") {
+  const std::string entry = sized(1, std::string(100, 'k'));
+  LogWithPayloads log;
+  CHECK(run_stream(sized(5, entry), Format::meta_graph, log, 64, 9) ==
+        "byte offset 2: the stream's window is too small (it needs at least 102 bytes)");
+  CHECK(run_stream(sized(5, entry), Format::meta_graph, log, entry.size(), 9) == kFine);
+}
+
 TEST_CASE("a stream goes past 4 GiB") {
   struct : tfg::Visitor {
     std::uint64_t offset = 0;

@@ -75,6 +75,13 @@ struct ErrorText {
   void (*destroy)(const ErrorText*) = nullptr;
 };
 
+/// A failure in binary input as plain data, for code that would otherwise copy and destroy an `Error` at every step.
+struct Fault {
+  std::uint64_t offset = ~std::uint64_t{0}, needed = 0;
+  std::string_view node;
+  Errc code = Errc::ok;
+};
+
 }  // namespace detail
 
 /// What went wrong, and where. `to_string` in the hosted tier makes one line of it.
@@ -130,6 +137,8 @@ class Error {
  private:
   friend struct detail::Access;
 
+  [[gnu::always_inline]] explicit Error(const detail::Fault& fault)
+      : place_{fault.offset, fault.needed, fault.node, 0, 0, fault.code} {}
   // `error` with other text, which it takes over.
   Error(const Error& error, const detail::ErrorText* text) : place_(error.place_), text_(text) {}
 

@@ -33,6 +33,10 @@ class [[nodiscard]] Status {
   Error error() && { return std::move(error_); }
 
  private:
+  friend struct detail::Access;
+
+  [[gnu::always_inline]] explicit Status(const detail::Fault& fault) : error_(detail::Access::make<Error>(fault)) {}
+
   Error error_;
 };
 

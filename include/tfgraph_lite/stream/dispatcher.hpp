@@ -4,7 +4,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "tfgraph_lite/schema/verify.hpp"
+#include "tfgraph_lite/stream/item_check.hpp"
 #include "tfgraph_lite/stream/parts.hpp"
 #include "tfgraph_lite/stream/visitor.hpp"
 
@@ -68,7 +68,8 @@ class Dispatcher {
  public:
   static constexpr bool kWantsPayloads = kIsDeclared<decltype(v().payload(a<PayloadPiece>()))>;
   /// The nodes that may come in parts: those of a visitor that opts in, or that wants only their payloads.
-  static constexpr Parts kInParts = kNodeParts | (kWantsPayloads ? ~kNodes : 0);
+  static constexpr Parts kInParts =
+      kNodeParts | (kWantsPayloads ? (only(Part::node) | only(Part::function_node)) & ~kNodes : 0);
   static constexpr Parts kWanted = with_containers(
       kNodes | kNodeParts | only(Part::node, kWantsPayloads) | only(Part::function_node, kWantsPayloads) |
       only(Part::meta_graph, kIsDeclared<decltype(v().begin_meta_graph())>) |
@@ -93,11 +94,13 @@ class Dispatcher {
   }
 
   /// A graph may come in several pieces, so its versions are known only when its meta graph, or the input, ends.
-  Flow end(Part part, bool is_root, bool was_skipped) {
+  Flow end(Part part, bool is_root, [[maybe_unused]] bool was_skipped) {
     if (part == Part::function) return flow_of([&] { return visitor_->end_function(); });
     if (part != Part::meta_graph && !(part == Part::graph && is_root)) return Flow::next;
-    const Versions versions = std::exchange(versions_, {});
-    if (!was_skipped && flow_of([&] { return visitor_->versions(versions); }) == Flow::stop) return Flow::stop;
+    if constexpr (has(kWanted, Part::versions)) {
+      const Versions versions = std::exchange(versions_, {});
+      if (!was_skipped && flow_of([&] { return visitor_->versions(versions); }) == Flow::stop) return Flow::stop;
+    }
     return part == Part::meta_graph ? flow_of([&] { return visitor_->end_meta_graph(); }) : Flow::next;
   }
 
@@ -121,55 +124,61 @@ class Dispatcher {
     return for_each_payload(message_of(view), Part::node, piece, [&](const PayloadPiece& run) { return payload(run); });
   }
 
-  /// Any other part that is delivered whole.
-  Result<Flow> item(Part part, const Cursor& message) {
+  /// Any other part that is delivered whole, from inside `depth` messages. A malformed one stops with a fault.
+  Flow item(Part part, Cursor& message, [[maybe_unused]] unsigned depth, [[maybe_unused]] Fault& fault) {
     const std::string_view text = message.rest().text();
-    if (part == Part::tag) return flow_of([&] { return visitor_->tag(text); });
-    if (part == Part::function_name) return flow_of([&] { return visitor_->function_name(text); });
-    if constexpr (has(kWanted, Part::versions)) {
-      if (part == Part::versions) {
-        if (Status status = merge_versions(message, versions_); !status) return status.error();
-        return Flow::next;
-      }
+    if (is(part, Part::tag)) return flow_of([&] { return visitor_->tag(text); });
+    if (is(part, Part::function_name)) return flow_of([&] { return visitor_->function_name(text); });
+    if (is(part, Part::versions)) {
+      if (merge_versions(message, versions_)) return Flow::next;
+      fault.code = message.code();
+      fault.offset = message.offset();
+    } else if constexpr ((kWanted & kChecked) != 0) {
+      if (check_item(message, schema_of(part), depth, fault)) return checked_item(part, message);
     }
-    if constexpr ((kWanted & kVerified) != 0) {
-      if (Status status = verify_message(message, type_of(part)); !status) return status.error();
-      return flow_of([&] { return verified_item(part, message); });
-    }
-    return Flow::next;
+    return Flow::stop;
   }
 
   /// Bytes that belong to no wanted part.
   static void other(Bytes /*bytes*/, std::uint64_t /*offset*/) {}
 
  private:
-  // These are small, so they are verified whole and their views need no error paths.
-  static constexpr Parts kVerified = only(Part::signature) | only(Part::collection) | only(Part::function_input) |
-                                     only(Part::function_output) | only(Part::function_return) |
-                                     only(Part::function_control_return);
+  // These are small, so they are checked whole and their views need no error paths.
+  static constexpr Parts kArguments = only(Part::function_input) | only(Part::function_output);
+  static constexpr Parts kReturns = only(Part::function_return) | only(Part::function_control_return);
+  static constexpr Parts kChecked = only(Part::signature) | only(Part::collection) | kArguments | kReturns;
 
-  static MessageId type_of(Part part) {
-    if (part == Part::signature) return MessageId::meta_graph_def_signature_def_entry;
-    if (part == Part::collection) return MessageId::meta_graph_def_collection_def_entry;
-    const bool is_argument = part == Part::function_input || part == Part::function_output;
-    return is_argument ? MessageId::op_def_arg_def : MessageId::function_def_ret_entry;
+  // Known at compile time for an item that has no callback, whose code is then left out, and for the only one that has.
+  [[gnu::always_inline]] static constexpr bool is(Part item, Part part) {
+    return has(kWanted, part) && ((kWanted & kSmallItems) == only(part) || item == part);
   }
 
-  Flow verified_item(Part part, const Cursor& message) {
-    switch (part) {
-      case Part::signature:
-        return flow_of([&] { return visitor_->signature(make_view<SignatureView>(message)); });
-      case Part::collection:
-        return flow_of([&] { return visitor_->collection(make_view<CollectionView>(message)); });
-      case Part::function_input:
-        return flow_of([&] { return visitor_->function_input(make_view<ArgumentView>(message)); });
-      case Part::function_output:
-        return flow_of([&] { return visitor_->function_output(make_view<ArgumentView>(message)); });
-      case Part::function_return:
-        return flow_of([&] { return visitor_->function_return(make_view<ReturnView>(message)); });
-      default:
-        return flow_of([&] { return visitor_->function_control_return(make_view<ReturnView>(message)); });
+  static SchemaSubset schema_of([[maybe_unused]] Part part) {
+    if constexpr (has(kWanted, Part::signature)) {
+      if (is(part, Part::signature)) return subset_for<MessageId::meta_graph_def_signature_def_entry>();
     }
+    if constexpr (has(kWanted, Part::collection)) {
+      if (is(part, Part::collection)) return subset_for<MessageId::meta_graph_def_collection_def_entry>();
+    }
+    if constexpr ((kWanted & kArguments) != 0) {
+      if (has(kArguments, part)) return subset_for<MessageId::op_def_arg_def>();
+    }
+    if constexpr ((kWanted & kReturns) != 0) return subset_for<MessageId::function_def_ret_entry>();
+    return {};
+  }
+
+  Flow checked_item(Part part, const Cursor& message) {
+    if (is(part, Part::signature))
+      return flow_of([&] { return visitor_->signature(make_view<SignatureView>(message)); });
+    if (is(part, Part::collection))
+      return flow_of([&] { return visitor_->collection(make_view<CollectionView>(message)); });
+    if (is(part, Part::function_input))
+      return flow_of([&] { return visitor_->function_input(make_view<ArgumentView>(message)); });
+    if (is(part, Part::function_output))
+      return flow_of([&] { return visitor_->function_output(make_view<ArgumentView>(message)); });
+    if (is(part, Part::function_return))
+      return flow_of([&] { return visitor_->function_return(make_view<ReturnView>(message)); });
+    return flow_of([&] { return visitor_->function_control_return(make_view<ReturnView>(message)); });
   }
 
   V* visitor_;

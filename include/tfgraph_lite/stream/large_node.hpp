@@ -17,10 +17,11 @@ class LargeNode {
   /// Tensors up to this size keep their values: the mark that replaces them would save little.
   static constexpr std::uint64_t kSmallTensor = 64;
 
-  /// Starts on a node whose body is at `offset` in the input.
+  /// Starts on a node, or another item, whose body is at `offset` in the input.
   void begin(Window& window, std::uint64_t offset) {
-    *this = LargeNode();
     offset_ = offset;
+    name_ = {};
+    is_in_parts_ = false;
     window.clear();
   }
 
@@ -76,7 +77,7 @@ class LargeNode {
     name_ = {};
     Cursor fields = message_of(part);
     window.clear();
-    for (Field field; fields.next(field);) {
+    for (Field field; fields.next_in_piece(field);) {
       const bool is_name = field.tag == sized_tag(pb::NodeDef::name) && field.text().data() == part.name().data();
       const bool is_op = field.tag == sized_tag(pb::NodeDef::op) && field.text().data() == part.op().data();
       if (is_name || is_op) window.append(field.whole());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "tfgraph_lite/schema/format.hpp"
@@ -52,6 +53,9 @@ using Parts = std::uint32_t;
 constexpr Parts only(Part part, bool included = true) { return included ? Parts{1} << static_cast<unsigned>(part) : 0; }
 constexpr bool has(Parts parts, Part part) { return (parts & only(part)) != 0; }
 
+/// What is delivered whole, other than nodes: the parts from `tag` up to `attr`.
+inline constexpr Parts kSmallItems = only(Part::attr) - only(Part::tag);
+
 struct Route {
   Part from;
   std::uint8_t number;
@@ -85,10 +89,14 @@ constexpr Parts with_containers(Parts parts) {
   return parts;
 }
 
-/// The part in the field with this tag, or `none` if it is not one of those wanted.
-constexpr Part follow(Part from, std::uint32_t tag, Parts wanted) {
-  for (const Route& route : kRoutes) {
-    if (route.from == from && sized_tag(route.number) == tag && has(wanted, route.to)) return route.to;
+/// The part in the field with this tag, or `none` if it is not one of those wanted. The compiler walks the routes, so
+/// a program holds only those that it takes.
+template <Parts kWanted, std::size_t kIndex = 0>
+[[gnu::always_inline]] constexpr Part follow(Part from, std::uint32_t tag) {
+  if constexpr (kIndex < sizeof kRoutes / sizeof(Route)) {
+    constexpr Route kRoute = kRoutes[kIndex];
+    if (has(kWanted, kRoute.to) && from == kRoute.from && tag == sized_tag(kRoute.number)) return kRoute.to;
+    return follow<kWanted, kIndex + 1>(from, tag);
   }
   return Part::none;
 }

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
+#include <string_view>
 
 #include "tfgraph_lite/stream/large_node.hpp"
 #include "tfgraph_lite/stream/parts.hpp"
@@ -22,29 +22,17 @@ class Walker {
 
   /// Nodes of up to `whole_size` bytes are delivered with their payloads.
   Walker(Format format, const Window& window, std::size_t whole_size, const Handler& handler)
-      : handler_(handler), window_(window), whole_size_(whole_size), root_(root_part(format)) {}
+      : root_(root_part(format)), window_(window), handler_(handler), whole_size_(whole_size) {}
 
-  Status feed(Bytes chunk) {
-    start();
-    const std::byte* at = chunk.begin();
-    while (at != chunk.end() && !is_done_) {
-      const Bytes rest(at, distance(at, chunk.end()));
-      at += left_ != 0 ? take_body(rest) : take_fields(rest);
-      while (left_ == 0 && offset_ == ends_[depth_ - 1] && !is_done_) close();
-    }
-    return error_;
+  // These two are inlined, so that a caller pays only for as much of the `Status` as it reads.
+  [[gnu::always_inline]] Status feed(Bytes chunk) {
+    walk(chunk.begin(), chunk.end());
+    return status();
   }
 
-  Status finish() {
-    start();
-    if (is_done_) return error_;
-    if (depth_ > 1 || left_ != 0 || held_ != 0 || groups_ != 0) {
-      fail_needing(depth_ > 1 ? ends_[1] : left_ != 0 ? offset_ + left_ : 0, Errc::truncated, offset_ + held_);
-    } else {
-      handler_.end(root_, true, false);
-      is_done_ = true;
-    }
-    return error_;
+  [[gnu::always_inline]] Status finish() {
+    end_input();
+    return status();
   }
 
   bool is_done() const { return is_done_; }
@@ -62,21 +50,45 @@ class Walker {
   Part top() const { return parts_[depth_ - 1]; }
   bool in_large_node() const { return !is_container(top()); }
 
-  void start() {
+  [[gnu::always_inline]] Status status() const { return Access::make<Status>(fault_); }
+
+  [[gnu::noinline]] void walk(const std::byte* at, const std::byte* end) {
     if (depth_ == 0) open(root_, kEndless);
+    while (at != end && !is_done_) {
+      const Bytes rest(at, distance(at, end));
+      at += left_ != 0 ? take_body(rest) : take_fields(rest);
+      while (left_ == 0 && offset_ == ends_[depth_ - 1] && !is_done_) close();
+    }
   }
 
-  // Out of line, so that their callers' frames need no room for an `Error`.
-  [[gnu::noinline]] void fail(const Error& error) {
-    error_ = error;
+  void end_input() {
+    walk(nullptr, nullptr);  // An empty input has a root too.
+    if (is_done_) return;
+    if (depth_ > 1 || left_ != 0 || held_ != 0 || groups_ != 0) {
+      fault_.needed = depth_ > 1 ? ends_[1] : left_ != 0 ? offset_ + left_ : 0;
+      fault_.offset = offset_ + held_;
+      fault_.code = Errc::truncated;
+    } else {
+      handler_.end(root_, true, false);
+    }
     is_done_ = true;
   }
-  [[gnu::noinline]] void fail_needing(std::uint64_t size, Errc code, std::uint64_t offset, std::string_view node = {}) {
-    fail(Error(code, offset, size).in_node(node));
-  }
-  [[gnu::noinline]] void fail(const Cursor& failed, std::string_view node) { fail(failed.error().in_node(node)); }
+
   void fail(Errc code, std::uint64_t offset) {
-    fail_needing(0, code, offset, in_large_node() ? large_.name(window_) : std::string_view());
+    fault_.code = code;
+    fault_.offset = offset;
+    if (in_large_node()) fault_.node = large_.name(window_);
+    is_done_ = true;
+  }
+
+  // The error outlives the chunk, so a stream keeps the name in its window.
+  void fail_in_node(Errc code, std::uint64_t offset, std::string_view name) {
+    fail(code, offset);
+    fault_.node = name;
+    if (window_.limit() == 0) return;
+    window_.clear();
+    window_.append(name);
+    fault_.node = window_.bytes().text();
   }
 
   std::size_t take_fields(Bytes rest) {
@@ -125,7 +137,7 @@ class Walker {
   std::size_t take_header(Bytes rest) {
     const std::size_t before = held_;
     const std::size_t copied = at_most(kMaxHeaderSize - before, rest);
-    std::memcpy(header_ + before, rest.data(), copied);
+    copy_down(header_ + before, rest.data(), copied);
     const std::byte* header_end = header_;
     Header header;
     const Errc code = read_header(header_end, header_ + before + copied, header);
@@ -159,27 +171,29 @@ class Walker {
   }
 
   void begin_field(const Header& header, Bytes encoded) {
-    const Part part = track_groups(header, encoded) ? Part::none : follow(top(), header.tag, Handler::kWanted);
+    const Part part = track_groups(header, encoded) ? Part::none : follow<Handler::kWanted>(top(), header.tag);
     if (part == Part::none) {
       handler_.other(encoded, offset_ - encoded.size());
     } else if (is_container(part)) {
       open(part, offset_ + left_);
-    } else if (is_node(part) && left_ > whole_size_) {
-      large_.begin(window_, offset_);
-      open(part, offset_ + left_);
     } else {
-      mode_ = Mode::gather;
-      item_ = part;
-      window_.clear();
-      if (left_ == 0) deliver({});
+      begin_item(part);
     }
+  }
+
+  void begin_item(Part part) {
+    large_.begin(window_, offset_);  // For a small item too, so that all are delivered in one way.
+    if (is_node(part) && left_ > whole_size_) return open(part, offset_ + left_);
+    mode_ = Mode::gather;
+    item_ = part;
+    if (left_ == 0) deliver_window(part, true);
   }
 
   void begin_field_in_node(const Header& header, Bytes encoded) {
     const Part parent = top();
     if (is_node(parent) && has(Handler::kInParts, parent) && groups_ == 0 &&
         LargeNode::is_full_before(window_, header, encoded)) {
-      deliver_large(parent, false);
+      deliver_window(parent, false);
       if (is_done_ || mode_ == Mode::skip) return;
     }
     const bool is_unknown = track_groups(header, encoded);
@@ -201,10 +215,12 @@ class Walker {
       large_.drop_values();
     }
     mode_ = Mode::payload;
-    payload_field_ = static_cast<PayloadField>(header.number());
-    const Bytes in_header = header.type() == WireType::varint ? after_tag(encoded) : Bytes();
-    payload_size_ = left_ + in_header.size();
-    if (left_ == 0) deliver_payload(in_header);
+    if constexpr (Handler::kWantsPayloads) {
+      payload_field_ = static_cast<PayloadField>(header.number());
+      const Bytes in_header = header.type() == WireType::varint ? after_tag(encoded) : Bytes();
+      payload_size_ = left_ + in_header.size();
+      if (left_ == 0) deliver_payload(in_header);
+    }
   }
 
   std::size_t take_body(Bytes rest) {
@@ -227,15 +243,9 @@ class Walker {
   }
 
   void gather(Bytes piece) {
-    const bool is_in_place = left_ == 0 && window_.size() == 0 && piece.size() <= whole_size_;
-    if (!is_in_place) window_.append(piece);
-    if (left_ != 0) return;
-    if (window_.overflowed()) return fail_needing(window_.size(), Errc::window_too_small, offset_ - window_.size());
-    deliver(is_in_place ? piece : window_.bytes());
-    if (is_in_place && window_.limit() != 0 && !error_.node().empty()) {  // The error outlives the chunk.
-      window_.append(error_.node());
-      error_ = error_.in_node(window_.bytes().text());
-    }
+    if (left_ == 0 && window_.size() == 0 && piece.size() <= whole_size_) return deliver(item_, piece, true);
+    window_.append(piece);
+    if (left_ == 0) deliver_window(item_, true);
   }
 
   void deliver_payload([[maybe_unused]] Bytes piece) {
@@ -248,31 +258,28 @@ class Walker {
     }
   }
 
-  // Delivers the item that has just ended.
-  void deliver(Bytes body) {
-    Cursor message(body, offset_ - body.size());
-    if (!is_node(item_)) return obey(handler_.item(item_, message));
-    NodeView node;
-    if (!Access::read(node, message)) return fail(message, node.name());
-    if constexpr (Handler::kWantsPayloads) {
-      const Result<Flow> flow = handler_.payloads_of(node);
-      if (!flow || *flow != Flow::next) return obey(flow);
-    }
-    obey(handler_.node(item_, node));
+  void deliver_window(Part part, bool is_last) {
+    if (!window_.overflowed()) return deliver(part, window_.bytes(), is_last);
+    fault_.needed = window_.size() * (has(Handler::kInParts, part) ? 2 : 1);  // A part is promised half of a window.
+    fail(Errc::window_too_small, large_.offset());
+    fault_.node = large_.name(window_);
   }
 
-  void deliver_large(Part part, bool is_last) {
-    const bool may_split = has(Handler::kInParts, part);
-    if (window_.overflowed()) {  // A part is promised only half of a window.
-      const std::uint64_t size = window_.size() * (may_split ? 2 : 1);
-      return fail_needing(size, Errc::window_too_small, large_.offset(), large_.name(window_));
+  // Delivers an item that has just ended, or a part of a node.
+  void deliver(Part part, Bytes body, bool is_last) {
+    Cursor message(body, large_.offset());
+    if constexpr ((Handler::kWanted & kSmallItems) != 0) {
+      if (!is_node(part)) return obey(handler_.item(part, message, depth_, fault_));
     }
-    Cursor message(window_.bytes(), large_.offset());
     NodeView node;
-    Access::read(node, message);  // Its fields were checked on their way in.
+    if (!Access::read(node, message)) return fail_in_node(message.code(), message.offset(), node.name());
+    if constexpr (Handler::kWantsPayloads) {
+      const Result<Flow> flow = mode_ == Mode::gather ? handler_.payloads_of(node) : Flow::next;
+      if (!flow || *flow != Flow::next) return obey(flow);
+    }
     const bool is_whole = is_last && !large_.is_in_parts();
     const Flow flow = is_whole ? handler_.node(part, node) : handler_.node_part(part, node, is_last);
-    if (may_split && !is_last) large_.keep_head(window_, node);
+    if (Handler::kInParts != 0 && !is_last) large_.keep_head(window_, node);
     obey(flow);
   }
 
@@ -287,7 +294,7 @@ class Walker {
     if (groups_ != 0) return fail(Errc::bad_group, offset_);
     const Part part = parts_[--depth_];
     if (is_node(part)) {
-      deliver_large(part, true);
+      deliver_window(part, true);
     } else if (is_container(part)) {
       is_done_ = handler_.end(part, false, false) == Flow::stop;
     } else {
@@ -295,8 +302,11 @@ class Walker {
     }
   }
 
-  void obey(const Result<Flow>& flow) { flow ? obey(*flow) : fail(flow.error()); }
-  void obey(Flow flow) {
+  void obey(const Result<Flow>& flow) {
+    flow ? obey(*flow) : fail_in_node(flow.error().code(), flow.error().offset(), flow.error().node());
+  }
+  // Inlined, so that `skip` is left out for a visitor whose callbacks all return `void`.
+  [[gnu::always_inline]] void obey(Flow flow) {
     if (flow != Flow::next) flow == Flow::skip ? skip() : void(is_done_ = true);
   }
 
@@ -310,23 +320,24 @@ class Walker {
     if (!is_root) --depth_;
   }
 
-  Handler handler_;
-  Window window_;
+  // The smallest and busiest come first, where a Cortex-M reaches them with its short instructions.
+  std::uint8_t depth_ = 0, held_ = 0;
+  bool is_done_ = false;
+  Mode mode_ = Mode::pass;
+  Part root_, item_ = Part::none;
+  PayloadField payload_field_ = PayloadField::tensor_content;
+  Part parts_[kMaxDepth];  // The parts that are open, outermost first.
   LargeNode large_;
-  Error error_;
+  Window window_;
+  Handler handler_;
+  std::size_t whole_size_;
   std::uint64_t offset_ = 0;  // Of the next byte, or of the header that is held.
   std::uint64_t left_ = 0;    // Of the current field's body.
   std::uint64_t groups_ = 0;
   std::uint64_t payload_size_ = 0;
-  std::uint64_t ends_[kMaxDepth] = {};  // The parts that are open, outermost first.
-  std::size_t whole_size_;
-  Part parts_[kMaxDepth] = {};
-  std::byte header_[kMaxHeaderSize] = {};
-  std::uint8_t depth_ = 0, held_ = 0;
-  Part root_, item_ = Part::none;
-  Mode mode_ = Mode::pass;
-  PayloadField payload_field_ = PayloadField::tensor_content;
-  bool is_done_ = false;
+  Fault fault_;
+  std::uint64_t ends_[kMaxDepth];  // Of the parts that are open.
+  std::byte header_[kMaxHeaderSize];
 };
 
 }  // namespace tfgraph_lite::detail

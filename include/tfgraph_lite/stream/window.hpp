@@ -4,9 +4,19 @@
 #include <cstdint>
 #include <cstring>
 
+#include "tfgraph_lite/base/machine.hpp"
 #include "tfgraph_lite/base/span.hpp"
 
 namespace tfgraph_lite::detail {
+
+/// Copies bytes to another buffer, or towards the start of their own. The loop is a twentieth the size of `memmove`.
+inline void copy_down(std::byte* to, const std::byte* from, std::size_t size) {
+  if constexpr (kFastPaths) {
+    std::memmove(to, from, size);
+  } else {
+    for (std::size_t i = 0; i < size; ++i) to[i] = from[i];
+  }
+}
 
 /// Where a stream gathers an item that spans chunks. What does not fit is still counted, so that the error can give
 /// the size needed.
@@ -28,14 +38,15 @@ class Window {
   /// Not to be used once the window has overflowed.
   Bytes bytes() const { return {buffer_.data(), static_cast<std::size_t>(size_)}; }
 
-  void append(Bytes more) {
-    if (!more.empty() && has_room_for(more.size())) {
-      const auto start = static_cast<std::size_t>(size_);
-      if (start + more.size() > buffer_.size()) buffer_ = grow_(owner_, start + more.size());
-      std::memmove(buffer_.data() + start, more.data(), more.size());
-    }
-    size_ += more.size();
+  /// What is appended may lie further on in the window itself.
+  void append(const std::byte* more, std::size_t count) {
+    const auto start = static_cast<std::size_t>(size_);
+    size_ += count;
+    if (count == 0 || overflowed()) return;
+    if (start + count > buffer_.size()) buffer_ = grow_(owner_, start + count);
+    copy_down(buffer_.data() + start, more, count);
   }
+  [[gnu::always_inline]] void append(Bytes more) { append(more.data(), more.size()); }
 
   void clear() { size_ = 0; }
 

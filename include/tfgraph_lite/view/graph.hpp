@@ -18,7 +18,8 @@ class GraphView {
   }
   Versions versions() const {
     Versions found;
-    return detail::merge_versions(graph_.message(Fields::versions), found) ? found : Versions();
+    detail::Cursor message = graph_.message(Fields::versions);
+    return detail::merge_versions(message, found) ? found : Versions();
   }
 
  private:

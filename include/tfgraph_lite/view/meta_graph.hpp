@@ -85,4 +85,9 @@ class MetaGraphView {
   GraphView graph_;
 };
 
+namespace detail {
+template <>
+inline constexpr bool kMayBeWholeInput<MetaGraphView> = true;
+}  // namespace detail
+
 }  // namespace tfgraph_lite

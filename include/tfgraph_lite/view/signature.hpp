@@ -21,14 +21,19 @@ struct SparseNames {
 /// A tensor that a signature or an asset names.
 class TensorInfoView {
  public:
-  TensorInfoView() = default;
+  [[gnu::always_inline]] TensorInfoView() = default;
 
   TensorInfoKind kind() const {
-    if (encoding_.field.number() == Fields::coo_sparse) return TensorInfoKind::sparse;
-    return encoding_.field.number() == Fields::composite_tensor ? TensorInfoKind::composite : TensorInfoKind::dense;
+    const std::uint32_t tag = encoding().tag;
+    return tag == kSparse      ? TensorInfoKind::sparse
+           : tag == kComposite ? TensorInfoKind::composite
+                               : TensorInfoKind::dense;
   }
   /// Such as `x:0`. Empty unless it is dense.
-  std::string_view name() const { return kind() == TensorInfoKind::dense ? encoding_.field.text() : ""; }
+  std::string_view name() const {
+    const detail::Field field = encoding();
+    return field.tag == kDense ? field.text() : std::string_view();
+  }
   DType dtype() const { return static_cast<DType>(info_.varint(Fields::dtype)); }
   /// Of unknown rank if none is stated.
   ShapeView shape() const {
@@ -39,14 +44,13 @@ class TensorInfoView {
   /// Empty unless it is sparse.
   SparseNames sparse_names() const {
     using Sparse = detail::pb::TensorInfoCooSparse;
-    const detail::Cursor sparse = member(TensorInfoKind::sparse);
+    const detail::Cursor sparse = member(kSparse);
     return {sparse.text(Sparse::values_tensor_name), sparse.text(Sparse::indices_tensor_name),
             sparse.text(Sparse::dense_shape_tensor_name)};
   }
   /// Empty unless it is composite.
   Repeated<TensorInfoView> components() const {
-    return detail::repeated<TensorInfoView>(member(TensorInfoKind::composite),
-                                            detail::pb::TensorInfoCompositeTensor::components);
+    return detail::repeated<TensorInfoView>(member(kComposite), detail::pb::TensorInfoCompositeTensor::components);
   }
 
  private:
@@ -56,25 +60,33 @@ class TensorInfoView {
   using Fields = detail::pb::TensorInfo;
 
   // A `TensorInfo`.
-  explicit TensorInfoView(const detail::Cursor& info) : info_(info) {
-    detail::Cursor walk = info;
+  explicit TensorInfoView(const detail::Cursor& info) : info_(info) {}
+  // The one in this field of `owner`.
+  TensorInfoView(const detail::Cursor& owner, std::uint32_t number) : info_(owner.message(number)) {}
+
+  // The members of the `encoding` oneof, and the one that counts.
+  static constexpr std::uint32_t kDense = detail::sized_tag(Fields::name);
+  static constexpr std::uint32_t kSparse = detail::sized_tag(Fields::coo_sparse);
+  static constexpr std::uint32_t kComposite = detail::sized_tag(Fields::composite_tensor);
+  detail::Field encoding() const { return info_.last_of(kDense, kSparse, kComposite); }
+
+  // That member's fields, if it has this tag.
+  detail::Cursor member(std::uint32_t tag) const {
+    detail::Oneof found;
+    detail::Cursor walk = info_;
     for (detail::Field field; walk.next(field);) {
-      const bool is_encoding = field.number() == Fields::name || field.number() == Fields::coo_sparse ||
-                               field.number() == Fields::composite_tensor;
-      if (is_encoding && field.type() == detail::WireType::sized) encoding_.take_message(walk, field);
+      if (field.tag == kDense || field.tag == kSparse || field.tag == kComposite) found.take_message(walk, field);
     }
+    return found.field.tag == tag ? found.message : detail::Cursor();
   }
 
-  detail::Cursor member(TensorInfoKind wanted) const { return kind() == wanted ? encoding_.message : detail::Cursor(); }
-
   detail::Cursor info_;
-  detail::Oneof encoding_;
 };
 
 /// An input or output of a signature.
 class SignatureTensorView : public TensorInfoView {
  public:
-  SignatureTensorView() = default;
+  [[gnu::always_inline]] SignatureTensorView() = default;
 
   std::string_view key() const { return key_; }
 
@@ -83,7 +95,7 @@ class SignatureTensorView : public TensorInfoView {
 
   // An entry of a map from strings to `TensorInfo`s.
   explicit SignatureTensorView(const detail::Cursor& entry)
-      : TensorInfoView(entry.message(detail::MapEntry::value)), key_(entry.text(detail::MapEntry::key)) {}
+      : TensorInfoView(entry, detail::MapEntry::value), key_(entry.text(detail::MapEntry::key)) {}
 
   std::string_view key_;
 };

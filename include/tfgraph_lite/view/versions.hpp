@@ -28,14 +28,14 @@ inline Result<ShapeView> placeholder_shape(const NodeView& node, const Versions&
 
 namespace detail {
 
-/// Applies a `VersionDef`, or one more piece of it.
-inline Status merge_versions(Cursor message, Versions& versions) {
+/// Applies a `VersionDef`, or one more piece of it. If false, the cursor has the error.
+inline bool merge_versions(Cursor& message, Versions& versions) {
   for (Field field; message.next(field);) {
     const auto value = static_cast<std::int32_t>(field.value);
     if (field.tag == varint_tag(pb::VersionDef::producer)) versions.producer = value;
     if (field.tag == varint_tag(pb::VersionDef::min_consumer)) versions.min_consumer = value;
   }
-  return message.status();
+  return !message.failed();
 }
 
 }  // namespace detail

@@ -61,19 +61,23 @@ class Numbers {
   const std::byte* end_ = nullptr;
 };
 
+/// Whether a list of `T` may be a whole input that is one `T`. Only such a view pays for `Items::kSelf`.
+template <class T>
+inline constexpr bool kMayBeWholeInput = false;
+
 /// The elements of a repeated field of strings, or of messages as views that are made from a `Cursor`.
 template <class T>
 class Items {
  public:
   using Value = T;
-  /// As a field number, asks for the message itself as the only element.
+  /// As a field number, asks for the message itself as the only element. See `kMayBeWholeInput`.
   static constexpr std::uint32_t kSelf = ~std::uint32_t{0};
 
   Items() = default;
   Items(const Cursor& message, std::uint32_t number) : cursor_(message), number_(number) {}
 
   bool next(T& value) {
-    if constexpr (!kIsText) {
+    if constexpr (kMayBeWholeInput<T>) {
       if (number_ == kSelf) {
         value = make_view<T>(cursor_);
         *this = Items();

@@ -130,7 +130,6 @@ struct SkeletonHandler {
   // A whole node keeps its payloads, and nothing else is asked for.
   static Result<Flow> payloads_of(const NodeView& /*view*/) { return Flow::next; }
   static Flow node_part(Part /*part*/, const NodeView& /*view*/, bool /*is_last*/) { return Flow::next; }
-  static Result<Flow> item(Part /*part*/, const Cursor& /*message*/) { return Flow::next; }
 };
 
 }  // namespace detail
