@@ -9,7 +9,7 @@ add_library(board OBJECT board.cpp)
 tfgraph_lite_configure(board)
 target_link_options(board INTERFACE -T "${CMAKE_CURRENT_SOURCE_DIR}/board.ld")
 
-foreach(program IN ITEMS baseline scan index inspect)
+foreach(program IN ITEMS baseline scan signature index inspect)
   add_executable(${program} ${program}.cpp)
   tfgraph_lite_configure(${program})
   target_link_libraries(${program} PRIVATE board)

@@ -7,11 +7,11 @@
 
 namespace tfg = tfgraph_lite;
 
-/// Shows a visitor the GraphDef that the board receives.
+/// Shows a visitor the model that the board receives.
 template <class Visitor>
-tfg::Status receive_model(Visitor& visitor) {
+tfg::Status receive_model(Visitor& visitor, tfg::Format format = tfg::Format::graph_def) {
   static std::byte window[4096];
-  tfg::Stream stream(tfg::Format::graph_def, window, visitor);
+  tfg::Stream stream(format, window, visitor);
   for (;;) {
     const board::Chunk chunk = board::receive();
     if (chunk.size == 0 || !stream.feed({chunk.data, chunk.size}) || stream.is_done()) return stream.finish();
