@@ -67,7 +67,9 @@ def signature_answers(encoded: bytes) -> Iterator[str]:
 
 def saved_model_answers(folder: Path) -> Iterator[str]:
     nodes = []
-    for encoded in stored((folder / "saved_model.pb").read_bytes(), saved_model_pb2.SavedModel.META_GRAPHS_FIELD_NUMBER):
+    for encoded in stored(
+        (folder / "saved_model.pb").read_bytes(), saved_model_pb2.SavedModel.META_GRAPHS_FIELD_NUMBER
+    ):
         meta_graph = meta_graph_pb2.MetaGraphDef.FromString(encoded)
         nodes.extend(meta_graph.graph_def.node)
         for signature in stored(encoded, meta_graph.SIGNATURE_DEF_FIELD_NUMBER):
