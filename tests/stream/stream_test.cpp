@@ -239,8 +239,18 @@ TEST_CASE("a stream goes past 4 GiB") {
   must(stream.feed(proto::tag(900, 2) + proto::varint(kSize)));
   for (std::uint64_t fed = 0; fed < kSize; fed += chunk.size()) must(stream.feed(chunk));
   must(stream.feed(proto::node("x", "NoOp")));
-  must(stream.finish());
   CHECK(last.offset == 2 + 5 + kSize + 2);
+
+  const std::uint64_t size = last.offset + proto::node_def("x", "NoOp").size();
+  auto finished = stream;
+  must(finished.finish());
+  auto cut = stream;
+  must(cut.feed(proto::tag(1, 2) + proto::varint(kSize)));
+  CHECK(cut.finish().error().offset() == size + 6);
+  CHECK(cut.finish().error().needed() == size + 6 + kSize);
+  const tfg::Error damaged = stream.feed(sized(1, sized(1, "y") + proto::tag(2, 7))).error();
+  CHECK(damaged.offset() == size + 2 + 3);
+  CHECK(damaged.node() == "y");
 }
 
 }  // namespace stream_test

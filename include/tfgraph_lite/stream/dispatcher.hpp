@@ -68,8 +68,7 @@ class Dispatcher {
  public:
   static constexpr bool kWantsPayloads = kIsDeclared<decltype(v().payload(a<PayloadPiece>()))>;
   /// The nodes that may come in parts: those of a visitor that opts in, or that wants only their payloads.
-  static constexpr Parts kInParts =
-      kNodeParts | (kWantsPayloads ? (only(Part::node) | only(Part::function_node)) & ~kNodes : 0);
+  static constexpr Parts kInParts = kNodeParts | (kWantsPayloads ? kAllNodes & ~kNodes : 0);
   static constexpr Parts kWanted = with_containers(
       kNodes | kNodeParts | only(Part::node, kWantsPayloads) | only(Part::function_node, kWantsPayloads) |
       only(Part::meta_graph, kIsDeclared<decltype(v().begin_meta_graph())>) |

@@ -70,7 +70,7 @@ class ItemCheck {
     return Errc::ok;
   }
 
-  Errc enter(std::uint8_t row, std::uint32_t note) {
+  [[gnu::noinline]] Errc enter(std::uint8_t row, std::uint32_t note) {
     if (open_ == max_open_) return Errc::too_deep;
     outer_rows_[open_] = row_;
     notes_[open_++] = note;

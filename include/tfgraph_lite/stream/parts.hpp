@@ -53,6 +53,7 @@ using Parts = std::uint32_t;
 constexpr Parts only(Part part, bool included = true) { return included ? Parts{1} << static_cast<unsigned>(part) : 0; }
 constexpr bool has(Parts parts, Part part) { return (parts & only(part)) != 0; }
 
+inline constexpr Parts kAllNodes = only(Part::node) | only(Part::function_node);
 /// What is delivered whole, other than nodes: the parts from `tag` up to `attr`.
 inline constexpr Parts kSmallItems = only(Part::attr) - only(Part::tag);
 

@@ -47,8 +47,13 @@ class Walker {
 
   static constexpr unsigned kMaxDepth = 9;  // From a SavedModel down to a tensor in a function's node.
 
+  // For the parts that a walk meets. Where the handler wants no nodes, these leave out all the code for them.
+  static constexpr bool kWantsNodes = (Handler::kWanted & kAllNodes) != 0;
+  static constexpr bool is_wanted_node(Part part) { return kWantsNodes && is_node(part); }
+  static constexpr bool is_in_node(Part part) { return kWantsNodes && !is_container(part); }
+
   Part top() const { return parts_[depth_ - 1]; }
-  bool in_large_node() const { return !is_container(top()); }
+  bool in_large_node() const { return is_in_node(top()); }
 
   [[gnu::always_inline]] Status status() const { return Access::make<Status>(fault_); }
 
@@ -183,7 +188,7 @@ class Walker {
 
   void begin_item(Part part) {
     large_.begin(window_, offset_);  // For a small item too, so that all are delivered in one way.
-    if (is_node(part) && left_ > whole_size_) return open(part, offset_ + left_);
+    if (is_wanted_node(part) && left_ > whole_size_) return open(part, offset_ + left_);
     mode_ = Mode::gather;
     item_ = part;
     if (left_ == 0) deliver_window(part, true);
@@ -269,7 +274,7 @@ class Walker {
   void deliver(Part part, Bytes body, bool is_last) {
     Cursor message(body, large_.offset());
     if constexpr ((Handler::kWanted & kSmallItems) != 0) {
-      if (!is_node(part)) return obey(handler_.item(part, message, depth_, fault_));
+      if (!is_wanted_node(part)) return obey(handler_.item(part, message, depth_, fault_));
     }
     NodeView node;
     if (!Access::read(node, message)) return fail_in_node(message.code(), message.offset(), node.name());
@@ -293,10 +298,10 @@ class Walker {
   void close() {
     if (groups_ != 0) return fail(Errc::bad_group, offset_);
     const Part part = parts_[--depth_];
-    if (is_node(part)) {
-      deliver_window(part, true);
-    } else if (is_container(part)) {
+    if (!is_in_node(part)) {
       is_done_ = handler_.end(part, false, false) == Flow::stop;
+    } else if (is_node(part)) {
+      deliver_window(part, true);
     } else {
       large_.close(window_, part);
     }

@@ -108,12 +108,8 @@ class SignatureView {
   std::string_view key() const { return key_; }
   std::string_view method_name() const { return signature_.text(Fields::method_name); }
   /// Maps, as stored: a key may come twice, and the last counts.
-  Repeated<SignatureTensorView> inputs() const {
-    return detail::repeated<SignatureTensorView>(signature_, Fields::inputs);
-  }
-  Repeated<SignatureTensorView> outputs() const {
-    return detail::repeated<SignatureTensorView>(signature_, Fields::outputs);
-  }
+  Repeated<SignatureTensorView> inputs() const { return tensors(Fields::inputs); }
+  Repeated<SignatureTensorView> outputs() const { return tensors(Fields::outputs); }
   /// Whether this is one of the loader's own, such as `__saved_model_init_op`, which no user means.
   bool is_internal() const { return key_ == detail::kInitOpSignature || key_ == detail::kTrainOpSignature; }
 
@@ -125,6 +121,10 @@ class SignatureView {
   // An entry of `signature_def`.
   explicit SignatureView(const detail::Cursor& entry)
       : signature_(entry.message(detail::MapEntry::value)), key_(entry.text(detail::MapEntry::key)) {}
+
+  [[gnu::noinline]] Repeated<SignatureTensorView> tensors(std::uint32_t number) const {
+    return detail::repeated<SignatureTensorView>(signature_, number);
+  }
 
   detail::Cursor signature_;
   std::string_view key_;
