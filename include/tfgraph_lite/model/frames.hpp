@@ -18,8 +18,7 @@ class Frames {
   };
 
   explicit Frames(const Graph& graph) {
-    const auto lacks = [&](std::string_view op) { return graph.nodes_with_op(op).empty(); };
-    if (lacks("Enter") && lacks("RefEnter") && lacks("Exit") && lacks("RefExit")) return;
+    if (graph.nodes_where(CrossesFrames()).empty()) return;
     frame_of_.assign(graph.id_count(), kUnseen);
     std::vector<NodeId> entered_from = frame_of_;
     for (const NodeId id : topological_order(graph)) place(graph.node(id), entered_from[id]);
@@ -37,6 +36,13 @@ class Frames {
   struct Frame {
     std::string_view name;
     NodeId parent = 0;
+  };
+
+  struct CrossesFrames {
+    bool operator()(const Node& node) const {
+      const std::string_view op = node.op();
+      return op == "Enter" || op == "RefEnter" || op == "Exit" || op == "RefExit";
+    }
   };
 
   static FlowRole role_of(const Node& node) {

@@ -9,6 +9,7 @@
 #include "tfgraph_lite/base/hosted/definition.hpp"
 #include "tfgraph_lite/model/library.hpp"
 #include "tfgraph_lite/model/make_model.hpp"
+#include "tfgraph_lite/model/survey.hpp"
 
 namespace tfgraph_lite::detail {
 
@@ -50,12 +51,16 @@ inline Status open_model(ModelData& data, Format format) {
   const Result<MetaGraphView> meta_graph = pick_meta_graph(*view, data.options);
   if (!meta_graph) return meta_graph.error();
   data.meta_graph = *meta_graph;
-  Result<OwnedGraph> graph = index(meta_graph->graph(), limits);
+  const Survey survey(meta_graph->graph());
+  Result<OwnedGraph> graph = index_counted(meta_graph->graph(), survey.node_count, survey.edge_count, limits);
   if (!graph) return index_error(graph.error(), limits);
   data.graph = std::move(*graph);
-  data.versions = meta_graph->graph().versions();
-  data.ops = OpSet(*meta_graph, data.options.custom_ops, limits);
-  for (const FunctionView& function : meta_graph->graph().functions()) data.functions.push_back(function);
+  data.versions = survey.versions;
+  data.stored_library = survey.library;
+  for (const FunctionView& function : repeated<FunctionView>(data.stored_library, pb::FunctionDefLibrary::function)) {
+    data.functions.push_back(function);
+  }
+  data.ops = Access::make<OpSet>(*meta_graph, data.functions, data.options.custom_ops, limits);
   data.library = std::make_shared<Library>(data.functions);
   return {};
 }

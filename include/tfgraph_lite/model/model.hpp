@@ -48,6 +48,7 @@ struct ModelData {
   Versions versions;
   OwnedGraph graph;
   OpSet ops;
+  Cursor stored_library;  ///< The `FunctionDefLibrary`, which takes a pass over the nodes to find.
   std::vector<FunctionView> functions;
   std::shared_ptr<Library> library;
 };
@@ -139,6 +140,7 @@ class Model {
 
  private:
   friend struct detail::Access;
+  friend class Program;
 
   explicit Model(std::shared_ptr<const detail::ModelData> data) : data_(std::move(data)) {}
 

@@ -65,10 +65,11 @@ inline void add_calls(std::string_view op, std::string_view key, const AttrView&
 struct Program::Data {
   using Names = std::multimap<std::string_view, BodyId>;
 
-  Data(const Model& owner, const MetaGraphView& meta, const OpSet& op_set, bool is_model_meta)
+  Data(const Model& owner, const MetaGraphView& meta, const detail::Cursor& library, const OpSet& op_set,
+       bool is_model_meta)
       : model(owner), meta_graph(meta), ops(op_set), is_picked(is_model_meta), functions(1) {
     namespace pb = detail::pb;
-    for (const FunctionView& function : meta.graph().functions()) {
+    for (const FunctionView& function : detail::repeated<FunctionView>(library, pb::FunctionDefLibrary::function)) {
       const auto body = static_cast<BodyId>(functions.size());
       functions.push_back(function);
       by_name.emplace(function.name(), body);
@@ -76,7 +77,6 @@ struct Program::Data {
       if (api) by_interface.emplace(*api, body);
     }
     graphs.resize(functions.size());
-    const detail::Cursor library = detail::message_of(meta.graph()).message(pb::GraphDef::library);
     for (const detail::Cursor& entry : detail::repeated<detail::Cursor>(library, pb::FunctionDefLibrary::gradient)) {
       gradients.emplace(entry.text(pb::GradientDef::function_name), find(entry.text(pb::GradientDef::gradient_func)));
     }
@@ -115,11 +115,12 @@ struct Program::Data {
 };
 
 TFGRAPH_LITE_DEFINE Program::Program(const Model& model)
-    : data_(std::make_shared<Data>(model, model.meta_graph(), model.ops(), true)) {}
+    : data_(std::make_shared<Data>(model, model.meta_graph(), model.data_->stored_library, model.ops(), true)) {}
 
 TFGRAPH_LITE_DEFINE Program::Program(const Model& model, const MetaGraphView& meta_graph)
-    : data_(std::make_shared<Data>(model, meta_graph, OpSet(meta_graph, model.options().custom_ops, model.limits()),
-                                   false)) {}
+    : data_(std::make_shared<Data>(model, meta_graph,
+                                   detail::message_of(meta_graph.graph()).message(detail::pb::GraphDef::library),
+                                   OpSet(meta_graph, model.options().custom_ops, model.limits()), false)) {}
 
 TFGRAPH_LITE_DEFINE const MetaGraphView& Program::meta_graph() const& { return data_->meta_graph; }
 TFGRAPH_LITE_DEFINE const OpSet& Program::ops() const& { return data_->ops; }

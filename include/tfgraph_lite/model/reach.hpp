@@ -31,6 +31,10 @@ class Reach {
     Reach* reach_;
   };
 
+  Reach() = default;
+  /// With room for this many things. There may be more.
+  explicit Reach(std::size_t count) : states_(count) {}
+
   /// Reaches the roots, and all that `visit(id, next)` leads to from them.
   template <class Visit>
   void add(const std::vector<NodeId>& roots, const Visit& visit) {
@@ -59,9 +63,8 @@ class Reach {
   // Moves on to the next thing that has not been visited.
   bool enter(NodeId& id) {
     while (!pending_.empty() || next_root_ < later_.size()) {
-      if (pending_.empty()) pending_.push_back({later_[next_root_++], false});
-      const Step step = pending_.back();
-      pending_.pop_back();
+      const Step step = pending_.empty() ? Step{later_[next_root_++], false} : pending_.back();
+      if (!pending_.empty()) pending_.pop_back();
       id = step.id;
       if (id == kNoNode) continue;
       if (id >= states_.size()) states_.resize(id + std::size_t{1});

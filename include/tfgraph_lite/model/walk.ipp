@@ -20,11 +20,14 @@ class Walk::State {
     if (const Result<OwnedGraph> indexed = program_.graph(body)) graph_ = *indexed;
     first_body = static_cast<NodeId>(graph_.id_count());
     first_junction = end = first_body + static_cast<NodeId>(program_.body_count());
+    has_cut.resize(first_body);
+    reach = detail::Reach(end);
     follow_.calls = follow_.calls && program_.body_count() > 1;
     if (follow_.backwards && follow_.calls) link_callers();
   }
 
   void add(NodeId root) {
+    if (reach.has(root)) return;
     reach.add({root}, [&](NodeId id, const detail::Reach::Next& next) {
       for (auto [each, last] = implied.equal_range(id); each != last; ++each) next.anywhere(each->second);
       if (id < first_body) follow_edges(graph_.node(id), next);
@@ -34,6 +37,7 @@ class Walk::State {
   }
 
   bool is_cut(NodeId node, std::int32_t port) const {
+    if (node < has_cut.size() && !has_cut[node]) return false;
     for (auto [each, last] = cuts.equal_range(node); each != last; ++each) {
       if (each->second == static_cast<NodeId>(port == kControlPort ? 0 : port)) return true;
     }
@@ -42,6 +46,7 @@ class Walk::State {
 
   NodeId first_body = 0, first_junction = 0, end = 0;
   std::multimap<NodeId, NodeId> implied, cuts;
+  std::vector<bool> has_cut;  // By node, so that few edges need a search.
   detail::Reach reach;
 
  private:
@@ -105,6 +110,7 @@ TFGRAPH_LITE_DEFINE Walk::~Walk() = default;
 
 TFGRAPH_LITE_DEFINE void Walk::cut(NodeId node, std::int32_t port) {
   state_->cuts.emplace(node, static_cast<NodeId>(port));
+  if (node < state_->has_cut.size()) state_->has_cut[node] = true;
 }
 
 TFGRAPH_LITE_DEFINE void Walk::imply(NodeId when, NodeId then) {

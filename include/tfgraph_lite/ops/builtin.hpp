@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string_view>
 #include <vector>
 
@@ -18,6 +19,11 @@ namespace detail {
 
 /// As `builtin_op(name) != nullptr`, without reading the definition.
 bool is_builtin_op(std::string_view name);
+
+/// Each of TensorFlow's ops has its own row below this.
+inline constexpr std::size_t kBuiltinRowLimit = 2048;
+/// An op's row, or else `kBuiltinRowLimit`.
+std::size_t builtin_row(std::string_view name);
 
 }  // namespace detail
 

@@ -18,6 +18,7 @@ namespace tfgraph_lite {
 namespace detail {
 
 inline constexpr std::size_t kBuiltinOpCount = sizeof kOpTable / sizeof *kOpTable;
+static_assert(kBuiltinOpCount <= kBuiltinRowLimit);
 
 /// Finds an op's row in the table.
 class BuiltinRows {
@@ -46,6 +47,11 @@ class BuiltinRows {
 };
 
 TFGRAPH_LITE_DEFINE bool is_builtin_op(std::string_view name) { return BuiltinRows::instance().find(name) != kNoNode; }
+
+TFGRAPH_LITE_DEFINE std::size_t builtin_row(std::string_view name) {
+  const std::uint32_t row = BuiltinRows::instance().find(name);
+  return row == kNoNode ? kBuiltinRowLimit : row;
+}
 
 }  // namespace detail
 

@@ -52,10 +52,15 @@ class OpSet final : public PortResolver {
   std::int32_t first_port(const Node& node, std::string_view argument) const override;
 
  private:
+  friend struct detail::Access;
   friend class detail::PortCache;
 
   struct Entry;
   struct Others;
+
+  // For a caller that has found the meta graph's functions already.
+  OpSet(const MetaGraphView& meta_graph, const std::vector<FunctionView>& functions, Span<const OpDef> custom_ops,
+        const Limits& limits);
 
   Entry look_up(std::string_view op) const;
   std::int32_t ports_before(const Node& node, const Entry& entry, std::size_t index) const;

@@ -34,6 +34,12 @@ TFGRAPH_LITE_DEFINE bool is_too_elaborate(const OpDef& op) {
   return attr_uses > 2 * kFewArguments || op.attrs.size() > 2 * kFewArguments;
 }
 
+inline std::vector<FunctionView> functions_of(const MetaGraphView& meta_graph) {
+  std::vector<FunctionView> functions;
+  for (const FunctionView& function : meta_graph.graph().functions()) functions.push_back(function);
+  return functions;
+}
+
 inline AttrView default_attr(const OpDef* op, std::string_view key) {
   const AttrDef* def = op != nullptr ? op->find_attr(key) : nullptr;
   return def != nullptr ? def->default_value() : AttrView();
@@ -116,10 +122,14 @@ TFGRAPH_LITE_DEFINE OpSet::Entry OpSet::look_up(std::string_view op) const {
 }
 
 TFGRAPH_LITE_DEFINE OpSet::OpSet(const MetaGraphView& meta_graph, Span<const OpDef> custom_ops, const Limits& limits)
+    : OpSet(meta_graph, detail::functions_of(meta_graph), custom_ops, limits) {}
+
+TFGRAPH_LITE_DEFINE OpSet::OpSet(const MetaGraphView& meta_graph, const std::vector<FunctionView>& functions,
+                                 Span<const OpDef> custom_ops, const Limits& limits)
     : max_ports_(limits.max_ports) {
   const auto others = std::make_shared<Others>();
   for (const OpDef& op : custom_ops) others->add(op, OpOrigin::custom);
-  for (const FunctionView& function : meta_graph.graph().functions()) {
+  for (const FunctionView& function : functions) {
     others->add(detail::decode_op_def(detail::op_def_of(function)), OpOrigin::function);
   }
   const detail::Cursor op_list =

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -108,15 +110,13 @@ inline OpEffect registered_effect(const OpDef& def) {
   return def.is_stateful ? OpEffect::outside : OpEffect::none;
 }
 
-}  // namespace detail
-
-TFGRAPH_LITE_DEFINE OpTraits op_traits(std::string_view op) {
-  using Row = detail::TraitsRow;
+inline OpTraits work_out_traits(std::string_view op) {
+  using Row = TraitsRow;
   OpTraits traits;
   const OpDef* def = builtin_op(op);
   if (def == nullptr) return traits;
   traits.is_stateful = def->is_stateful;
-  if (const Row* row = detail::traits_row(op)) {
+  if (const Row* row = traits_row(op)) {
     traits.effect = row->effect;
     traits.resource = row->resource;
     traits.flow = row->flow;
@@ -126,11 +126,23 @@ TFGRAPH_LITE_DEFINE OpTraits op_traits(std::string_view op) {
     traits.is_never_folded = (row->flags & Row::kNeverFolded) != 0;
     return traits;
   }
-  traits.effect = detail::registered_effect(*def);
+  traits.effect = registered_effect(*def);
   if (traits.effect != OpEffect::creates) return traits;
   traits.resource = ResourceKind::other;
   traits.is_anonymous = def->find_attr("shared_name") == nullptr;
   return traits;
+}
+
+}  // namespace detail
+
+TFGRAPH_LITE_DEFINE OpTraits op_traits(std::string_view op) {
+  static std::atomic<const OpTraits*> by_row[detail::kBuiltinRowLimit];
+  const std::size_t row = detail::builtin_row(op);
+  if (row == detail::kBuiltinRowLimit) return {};
+  const OpTraits* known = by_row[row].load();
+  if (known != nullptr) return *known;
+  auto fresh = std::make_unique<const OpTraits>(detail::work_out_traits(op));
+  return by_row[row].compare_exchange_strong(known, fresh.get()) ? *fresh.release() : *known;
 }
 
 }  // namespace tfgraph_lite

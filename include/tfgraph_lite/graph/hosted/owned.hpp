@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string_view>
 #include <utility>
@@ -74,6 +75,14 @@ std::vector<NodeId> fan_in(const Graph& graph, Span<const NodeId> roots);
 std::vector<NodeId> fan_out(const Graph& graph, Span<const NodeId> roots);
 
 std::vector<NodeId> topological_order(const Graph& graph);
+
+namespace detail {
+
+/// As `index`, for a caller that has counted the nodes and their inputs. That spares a pass.
+Result<OwnedGraph> index_counted(const GraphView& graph, std::uint64_t nodes, std::uint64_t edges,
+                                 const Limits& limits);
+
+}  // namespace detail
 
 }  // namespace tfgraph_lite
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -12,19 +13,24 @@ namespace tfgraph_lite {
 
 namespace detail {
 
-/// Runs `build` twice: with no memory, to learn how much it needs, and then with that.
+/// Runs `build` in as much memory as `shortage` asks for.
 template <class Build>
-Result<OwnedGraph> index_on_heap(const Build& build) {
-  Arena arena;
-  const Error sizing = build(arena).error();
-  if (sizing.code() != Errc::out_of_memory) return sizing;
-  const auto bytes = static_cast<std::size_t>(sizing.needed());
+Result<OwnedGraph> index_after(const Error& shortage, const Build& build) {
+  if (shortage.code() != Errc::out_of_memory) return shortage;
+  const auto bytes = static_cast<std::size_t>(shortage.needed());
   const std::shared_ptr<std::byte[]> memory(new (std::nothrow) std::byte[bytes]);
-  if (memory == nullptr) return with_cause(sizing, "out of memory for a graph's index");
-  arena = Arena({memory.get(), bytes});
+  if (memory == nullptr) return with_cause(shortage, "out of memory for a graph's index");
+  Arena arena({memory.get(), bytes});
   const Result<Graph> graph = build(arena);
   if (!graph) return graph.error();
   return OwnedGraph(*graph, memory);
+}
+
+/// Runs `build` twice: with no memory, to learn how much it needs, and then with that.
+template <class Build>
+Result<OwnedGraph> index_on_heap(const Build& build) {
+  Arena none;
+  return index_after(build(none).error(), build);
 }
 
 template <class Traverse>
@@ -39,6 +45,18 @@ std::vector<NodeId> traverse_on_heap(const Graph& graph, const Traverse& travers
 
 TFGRAPH_LITE_DEFINE Result<OwnedGraph> index(const GraphView& graph, const Limits& limits) {
   return detail::index_on_heap([&](Arena& arena) { return index(graph, arena, limits); });
+}
+
+TFGRAPH_LITE_DEFINE Result<OwnedGraph> detail::index_counted(const GraphView& graph, std::uint64_t nodes,
+                                                             std::uint64_t edges, const Limits& limits) {
+  const std::uint64_t needed = alignof(GraphArrays) - 1 + sizeof(GraphArrays) + nodes * IndexBuilder::kNodeBytes +
+                               edges * IndexBuilder::kEdgeBytes;
+  if (nodes <= limits.max_nodes && needed < InputRecord::kUnresolved) {
+    Result<OwnedGraph> built = index_after(Error(Errc::out_of_memory, Error::kNoOffset, needed),
+                                           [&](Arena& arena) { return index(graph, arena, limits); });
+    if (built) return built;
+  }
+  return index(graph, limits);  // It tells what is wrong.
 }
 
 TFGRAPH_LITE_DEFINE Result<OwnedGraph> index(const FunctionView& function, const PortResolver* resolver,
