@@ -18,18 +18,17 @@ inline NamedTensor describe(const Inference& inference, const Edge& tensor) {
 }
 
 /// The batches that are used, apart from those of an earlier stage, which only fill another queue.
-inline std::vector<Edge> find_batches(const Program& program, const Inference& inference) {
+inline std::vector<Edge> find_batches(const Subject& subject) {
+  const Inference& inference = subject.inference;
   Follow follow;
   follow.control = follow.calls = false;
-  Walk queued(program, follow);
+  Walk queued(subject.program, follow);
   for (const Node& node : inference.graph().nodes()) {
-    if (is_among(node.op(), "QueueEnqueue QueueEnqueueV2 QueueEnqueueMany QueueEnqueueManyV2 Stage"))
-      queued.add(node.id());
+    if (subject.roles[node].gives_batch) queued.add(node.id());
   }
-  const Frames frames(inference.graph());
   std::vector<Edge> last, earlier;
   for (const Node& node : inference.graph().nodes()) {
-    if (!takes_batch(node.op()) || frames.is_in_loop(node.id())) continue;
+    if (!subject.roles[node].takes_batch || subject.frames.is_in_loop(node.id())) continue;
     std::vector<bool> is_used(inference.outputs(node.id()).size());
     for (const Edge& use : node.consumers()) {
       if (static_cast<std::size_t>(use.port) < is_used.size()) is_used[static_cast<std::size_t>(use.port)] = true;
@@ -48,15 +47,12 @@ inline std::string inference_value(ModeInputKind kind, DType dtype) {
 }
 
 /// Most graphs have nothing to suggest, and should not pay for the search.
-inline bool may_have_hints(const Graph& graph) {
+inline bool may_have_hints(const Graph& graph, const Roles& roles) {
+  for (const OpRoles& op : roles.values()) {
+    if (op.takes_batch || op.is_cross_entropy || op.fills || op.chooses || op.is_noise) return true;
+  }
   for (const Node& node : graph.nodes()) {
-    const std::string_view op = node.op();
-    if (takes_batch(op) || is_cross_entropy(op) || is_in_gradient_scope(node.name())) return true;
-    if (is_among(op,
-                 "Fill Switch RefSwitch If StatelessIf Select SelectV2 RandomUniform StatelessRandomUniform "
-                 "StatelessRandomUniformV2")) {
-      return true;
-    }
+    if (is_in_gradient_scope(node.name())) return true;
   }
   return false;
 }
@@ -66,14 +62,14 @@ inline bool may_have_hints(const Graph& graph) {
 TFGRAPH_LITE_DEFINE ServingHints suggest_serving(const Model& model, const Inference& inference) {
   namespace serving = detail::serving;
   ServingHints hints;
-  if (!serving::may_have_hints(inference.graph())) return hints;
-  const Program program(model);
-  const serving::ModeInputs modes(inference);
-  const std::vector<Edge> outputs = serving::OutputFinder(program, inference, modes).find();
-  const std::vector<Edge> batches = serving::find_batches(program, inference);
+  const serving::Roles roles(detail::kinds_of(inference), [](std::string_view op) { return serving::OpRoles(op); });
+  if (!serving::may_have_hints(inference.graph(), roles)) return hints;
+  const serving::Subject subject(model, inference, roles);
+  const std::vector<Edge> outputs = serving::OutputFinder(subject).find();
+  const std::vector<Edge> batches = serving::find_batches(subject);
   Follow follow;
   follow.calls = false;
-  Walk needed(program, follow);
+  Walk needed(subject.program, follow);
   for (const Edge& batch : batches) needed.cut(batch.node.id(), batch.port);
   for (const Edge& output : outputs) {
     needed.add(output);
@@ -93,7 +89,7 @@ TFGRAPH_LITE_DEFINE ServingHints suggest_serving(const Model& model, const Infer
     if (is_read[static_cast<std::size_t>(batches[i].port)]) hints.cuts.push_back(hints.fed_inputs.back().name);
   }
   for (const Node& node : inference.graph().nodes()) {
-    const std::optional<ModeInputKind> kind = modes.kind_of(node.id());
+    const std::optional<ModeInputKind> kind = subject.modes.kind_of(node.id());
     if (!kind || (!outputs.empty() && !needed.has(node.id()))) continue;
     const DType dtype = inference.type_of({node, 0, 0, {}}).dtype;
     hints.mode_inputs.push_back({std::string(node.name()), *kind, serving::inference_value(*kind, dtype)});

@@ -12,6 +12,7 @@
 #include "tfgraph_lite/analyze/summary.hpp"
 #include "tfgraph_lite/base/hosted/definition.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
+#include "tfgraph_lite/model/node_kinds.hpp"
 #include "tfgraph_lite/view/conventions.hpp"
 #include "tfgraph_lite/view/hosted/unique.hpp"
 
@@ -39,30 +40,31 @@ TFGRAPH_LITE_DEFINE std::vector<NamedTensor> describe_tensors(const Repeated<Sig
   return tensors;
 }
 
-inline void add_tensor(TensorTotals& totals, DType dtype, const ShapeView& shape) {
+inline void add_tensors(TensorTotals& totals, DType dtype, const ShapeView& shape, std::uint64_t copies) {
   constexpr std::uint64_t kMost = std::numeric_limits<std::uint64_t>::max();
-  const auto elements = static_cast<std::uint64_t>(std::max<std::int64_t>(shape.element_count(), 0));
-  const std::uint64_t size = dtype_size(dtype);
-  ++totals.tensors;
+  const auto times = [&](std::uint64_t a, std::uint64_t b) { return b != 0 && a > kMost / b ? kMost : a * b; };
+  const std::uint64_t elements =
+      times(static_cast<std::uint64_t>(std::max<std::int64_t>(shape.element_count(), 0)), copies);
+  totals.tensors += copies;
   totals.elements += std::min(elements, kMost - totals.elements);
-  totals.bytes += std::min(size != 0 && elements > kMost / size ? kMost : elements * size, kMost - totals.bytes);
+  totals.bytes += std::min(times(elements, dtype_size(dtype)), kMost - totals.bytes);
 }
 
-inline void count_nodes(const Model& model, Summary& summary) {
+inline void count_nodes(const Model& model, const NodeKinds& kinds, Summary& summary) {
   std::map<std::string_view, std::size_t> counts;
-  const auto count = [&](const NodeView& node) {
-    ++counts[node.op()];
+  const auto count = [&](const NodeView& node, std::uint32_t copies) {
+    counts[node.op()] += copies;
     if (node.op() == "Const") {
-      const Result<TensorView> value = node.attr("value").as_tensor();
-      add_tensor(summary.constants, value ? value->dtype() : DType::invalid, value ? value->shape() : ShapeView());
+      const TensorView value = node.attr("value").as_tensor().value_or({});
+      add_tensors(summary.constants, value.dtype(), value.shape(), copies);
     } else if (is_variable_op(node.op())) {
-      add_tensor(summary.variables, node.attr("dtype").as_dtype().value_or(DType::invalid),
-                 node.attr("shape").as_shape().value_or(ShapeView()));
+      add_tensors(summary.variables, node.attr("dtype").as_dtype().value_or(DType::invalid),
+                  node.attr("shape").as_shape().value_or(ShapeView()), copies);
     }
   };
-  for (const NodeView& node : model.meta_graph().graph().nodes()) count(node);
+  for (const NodeKinds::Kind& kind : kinds.kinds()) count(model.graph().node(kind.first).view(), kind.node_count);
   for (const FunctionView& function : model.functions()) {
-    for (const NodeView& node : function.nodes()) count(node);
+    for (const NodeView& node : function.nodes()) count(node, 1);
   }
   for (const auto& [op, total] : counts) summary.op_counts.push_back({std::string(op), total});
   std::sort(summary.op_counts.begin(), summary.op_counts.end(),
@@ -87,8 +89,9 @@ inline bool find_inputs_and_outputs(const Model& model, const Inference& inferen
       to.push_back({concat(node.name(), ':', port), {}, inference.type_of({node, port, 0, {}}), {}});
     }
   };
+  const ByOp<bool> is_input(kinds_of(inference), [&](std::string_view op) { return is_input_op(op, options.rule); });
   for (const Node& node : model.graph().nodes()) {
-    if (is_input_op(node.op(), options.rule)) add(node, 1, summary.inputs);
+    if (is_input[node]) add(node, 1, summary.inputs);
     if (const std::int32_t ports = output_port_count(node, options, &model.ops())) add(node, ports, summary.outputs);
   }
   for (std::size_t i = 0; options.rule == IoRule::nnef && i < summary.outputs.size(); ++i) {
@@ -115,7 +118,7 @@ TFGRAPH_LITE_DEFINE Result<Summary> summarize(const Model& model, const SummaryO
     return with_path(Error(Errc::too_large), model.path());
   }
   summary.mismatches.assign(inference->mismatches().begin(), inference->mismatches().end());
-  detail::count_nodes(model, summary);
+  detail::count_nodes(model, detail::kinds_of(*inference), summary);
   summary.inference = *inference;
   return summary;
 }

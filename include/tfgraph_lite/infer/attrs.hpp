@@ -62,7 +62,12 @@ class Attrs {
     }
     return false;
   }
-  const Node& node() const { return node_; }
+  /// To ask for this is to say that the outputs may follow from more than the op, the attrs and the inputs' facts.
+  const Node& node() {
+    has_seen_graph_ = true;
+    return node_;
+  }
+  bool has_seen_graph() const { return has_seen_graph_; }
 
   /// Leaves the node's outputs unknown.
   void give_up() { has_given_up_ = true; }
@@ -71,8 +76,7 @@ class Attrs {
   /// With the op's default, and without.
   [[gnu::noinline]] AttrView attr(std::string_view key) { return ops_.attr(view(), key); }
   [[gnu::noinline]] AttrView stated_attr(std::string_view key) { return view().attr(key); }
-  /// The size of the node, if any attr was read.
-  std::size_t bytes_read() const { return view_.bytes().size(); }
+  bool has_read_attrs() const { return !view_.bytes().empty(); }
 
   [[gnu::noinline]] MaybeInt integer(std::string_view key) {
     const Result<std::int64_t> number = attr(key).as_int();
@@ -153,7 +157,7 @@ class Attrs {
   const OpSet& ops_;
   Node node_;
   NodeView view_;  // Made on first use: most rules read no attr.
-  bool has_given_up_ = false;
+  bool has_given_up_ = false, has_seen_graph_ = false;
 };
 
 }  // namespace tfgraph_lite::detail::inference

@@ -5,6 +5,7 @@
 
 #include "tfgraph_lite/infer/options.hpp"
 #include "tfgraph_lite/infer/rule_table.hpp"
+#include "tfgraph_lite/model/node_kinds.hpp"
 #include "tfgraph_lite/model/program.hpp"
 
 namespace tfgraph_lite::detail::inference {
@@ -19,12 +20,15 @@ class CallOrder {
     for (BodyId id = 1; id < bodies_.size(); ++id) expose(program_.companions(id));
   }
 
-  void add_calls(BodyId caller, const Graph& graph) {
+  void add_calls(BodyId caller, const Graph& graph, const NodeKinds& kinds) {
+    std::vector<bool> calls_nothing(kinds.kinds().size());
     for (const Node& node : graph.nodes()) {
-      if (node.is_argument()) continue;
+      if (calls_nothing[kinds.kind_of(node.id())]) continue;
       const NodeView view = node.view();
       expose(program_.companions(view));
-      for (const Call& call : program_.calls(view)) {
+      const std::vector<Call> calls = program_.calls(view);
+      calls_nothing[kinds.kind_of(node.id())] = calls.empty();
+      for (const Call& call : calls) {
         const BodyId callee = program_.find(call.function);
         if (callee == kNoBody) continue;
         bodies_[caller].callees.push_back(callee);

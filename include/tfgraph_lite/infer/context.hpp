@@ -184,6 +184,7 @@ class Context : public Attrs {
 
   /// Whether the outputs so far have passed the limit on memory. No more are taken then.
   bool is_full() const { return spent_ > environment_.room; }
+  std::int64_t room_needed() const { return spent_; }
 
   static const Fact& nothing() {
     static const Fact unknown;

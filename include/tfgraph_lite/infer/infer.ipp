@@ -23,13 +23,15 @@ inline Error too_many_tensors(const Model& model) {
                    model.path());
 }
 
-inline Inference conclude(const Model& model, const Plan& plan, std::vector<Fact>& facts,
+inline Inference conclude(const Model& model, const Plan& plan, FactTable& facts,
                           std::vector<ShapeMismatch> mismatches) {
   const auto findings = std::make_shared<Findings>();
   findings->model = model;
   findings->graph = plan.graph;
   findings->first_tensor = plan.first_tensor;
-  findings->take(facts);
+  findings->kinds = plan.kinds;
+  findings->facts = std::move(facts);
+  findings->list_types();
   findings->mismatches = std::move(mismatches);
   return Findings::publish(findings);
 }
@@ -67,8 +69,11 @@ inline Result<Inference> infer_graph(const Model& model, const InferOptions& opt
     engine.follow_calls(true);
     mismatches = std::move(plain.mismatches);
     for (std::size_t tensor = 0; tensor < full.facts.size(); ++tensor) {
-      Fact& fact = full.facts[tensor];
-      if (fact.doubt != Doubt::stale) fact.type.shape = refined(fact.type.shape, plain.facts[tensor].type.shape);
+      const Fact& fact = full.facts[tensor];
+      if (fact.doubt == Doubt::stale) continue;
+      Shape shape = refined(fact.type.shape, plain.facts[tensor].type.shape);
+      if (shape != fact.type.shape)
+        full.facts.replace(tensor, {{fact.type.dtype, std::move(shape)}, fact.values, fact.contents, fact.doubt});
     }
   }
   return conclude(model, plan, full.facts, std::move(mismatches));
@@ -82,7 +87,9 @@ inline Result<Inference> infer_body(const Model& model, const FunctionView& func
   const std::vector<Fact> arguments = is_enclosed ? engine.arguments_of(function) : body->declared;
   Pass pass(engine.environment(), body->plan, engine.work());
   if (!pass.run(arguments)) return too_many_tensors(model);
-  for (const Fact& fact : pass.facts) engine.environment().room -= extra_weight(fact);
+  for (std::size_t tensor = 0; tensor < pass.facts.size(); ++tensor) {
+    engine.environment().room -= extra_weight(pass.facts[tensor]);
+  }
   return conclude(model, body->plan, pass.facts, {});
 }
 
@@ -114,12 +121,13 @@ TFGRAPH_LITE_DEFINE Result<std::vector<Inference>> infer_all(const Model& model,
   if (!top) return top.error();
   std::vector<Inference> all(1 + model.functions().size());
   all[kTopLevel] = *std::move(top);
+  if (model.functions().empty()) return all;
   inference::CallOrder order(model, options);
-  order.add_calls(kTopLevel, all[kTopLevel].graph());
+  order.add_calls(kTopLevel, model.graph(), *inference::Findings::of(all[kTopLevel]).kinds);
   for (BodyId id = 1; id < all.size(); ++id) {
     const inference::Body* body = engine.body(model.functions()[id - 1]);
     if (body == nullptr) return inference::too_many_tensors(model);
-    order.add_calls(id, body->plan.graph);
+    order.add_calls(id, body->plan.graph, *body->plan.kinds);
   }
   for (const BodyId id : order.callers_first()) {
     if (id == kTopLevel) continue;

@@ -12,9 +12,12 @@
 #include "tfgraph_lite/model/model.hpp"
 
 namespace tfgraph_lite {
-namespace detail::inference {
+namespace detail {
+class NodeKinds;
+namespace inference {
 struct Findings;
-}  // namespace detail::inference
+}  // namespace inference
+}  // namespace detail
 
 /// The dtype and shape of every tensor in a graph or a function's body. It keeps its model alive, and is cheap to copy.
 class Inference {
@@ -69,6 +72,13 @@ class Inference::Expiring : public Inference {
   OwnedGraph::Expiring graph() const { return OwnedGraph::Expiring(Inference::graph()); }
   TensorType type_of(const Edge& input) const { return Inference::type_of(input); }
 };
+
+namespace detail {
+
+/// Those of the nodes of an inference's graph. They last as long as it does.
+const NodeKinds& kinds_of(const Inference& inferred);
+
+}  // namespace detail
 
 }  // namespace tfgraph_lite
 

@@ -31,6 +31,10 @@ TFGRAPH_LITE_DEFINE const detail::inference::Findings& Inference::findings() con
   return findings_ ? *findings_ : none;
 }
 
+TFGRAPH_LITE_DEFINE const detail::NodeKinds& detail::kinds_of(const Inference& inferred) {
+  return *inference::Findings::of(inferred).kinds;
+}
+
 TFGRAPH_LITE_DEFINE const OwnedGraph& Inference::graph() const& { return findings().graph; }
 
 TFGRAPH_LITE_DEFINE SharedSpan<TensorType> Inference::outputs(NodeId node) const {
@@ -38,10 +42,7 @@ TFGRAPH_LITE_DEFINE SharedSpan<TensorType> Inference::outputs(NodeId node) const
 }
 
 TFGRAPH_LITE_DEFINE const TensorType& Inference::type_of(const Edge& input) const& {
-  static const TensorType unknown;
-  const Span<const TensorType> types = findings().outputs(input.node ? input.node.id() : kNoNode);
-  const auto port = static_cast<std::size_t>(input.port);
-  return port < types.size() ? types[port] : unknown;
+  return findings().type_of(input.node.id(), static_cast<std::size_t>(input.port));
 }
 
 TFGRAPH_LITE_DEFINE std::optional<Tensor> Inference::value_of(const Edge& input) const {
@@ -49,8 +50,8 @@ TFGRAPH_LITE_DEFINE std::optional<Tensor> Inference::value_of(const Edge& input)
 }
 
 TFGRAPH_LITE_DEFINE std::optional<Tensor> Inference::value_of(NodeId node, std::size_t port) const {
-  if (port >= findings().outputs(node).size()) return std::nullopt;
-  const TensorType& type = findings().outputs(node)[port];
+  if (port >= findings().output_count(node)) return std::nullopt;
+  const TensorType& type = findings().type_of(node, port);
   const detail::inference::Values& values = findings().rest_of(node, port).values;
   if (!detail::inference::is_followed(type.dtype) || type.shape.element_count() != detail::inference::count(values)) {
     return std::nullopt;
@@ -72,7 +73,7 @@ TFGRAPH_LITE_DEFINE std::vector<std::optional<std::int64_t>> Inference::elements
 TFGRAPH_LITE_DEFINE std::vector<std::optional<std::int64_t>> Inference::elements_of(NodeId node,
                                                                                     std::size_t port) const {
   const detail::inference::Values& values = findings().rest_of(node, port).values;
-  if (values.empty() || detail::inference::is_float(findings().outputs(node)[port].dtype)) return {};
+  if (values.empty() || detail::inference::is_float(findings().type_of(node, port).dtype)) return {};
   return values;
 }
 

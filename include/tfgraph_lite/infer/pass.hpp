@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tfgraph_lite/infer/plan.hpp"
+#include "tfgraph_lite/infer/precedents.hpp"
 #include "tfgraph_lite/infer/records.hpp"
 
 namespace tfgraph_lite::detail::inference {
@@ -19,12 +20,19 @@ struct Pin {
 };
 
 /// One inference of one graph. It sweeps the nodes in order. A loop starts from what enters it, and later sweeps
-/// revisit the nodes whose inputs changed, until none does.
+/// revisit the nodes whose inputs changed, until none does. In the first sweep, a node that has a precedent takes
+/// its outputs, and no rule runs.
 class Pass {
  public:
   /// `work` is added to as the pass goes. `pins` are sorted by tensor.
   Pass(Environment& environment, const Plan& plan, std::int64_t& work, Span<const Pin> pins = {})
-      : environment_(environment), plan_(plan), work_(work), pins_(pins), state_(plan.steps.size(), State::unseen) {}
+      : environment_(environment),
+        plan_(plan),
+        work_(work),
+        pins_(pins),
+        state_(plan.order.size(), State::unseen),
+        known_facts_(plan.order.size()),
+        precedents_(plan.order.size() - plan.steps.size()) {}
 
   /// False if the facts would not fit in the environment's room, which is left as it was found.
   bool run(Span<const Fact> arguments = {}) {
@@ -42,7 +50,7 @@ class Pass {
     return !is_full_;
   }
 
-  std::vector<Fact> facts;  ///< By tensor.
+  FactTable facts;
   /// Those met in any sweep.
   std::vector<ShapeMismatch> mismatches;
   /// In a pass that is as imported, the nodes whose `_output_shapes` the import would refuse.
@@ -53,7 +61,14 @@ class Pass {
   static constexpr std::size_t kInputsShown = 8;
   static constexpr std::size_t kBytesPerWork = 256;
 
+  static constexpr FactId kPending = ~FactId{0};  // On a back edge, before its loop has been round.
+
   enum class State : std::uint8_t { unseen, stale, settled };
+
+  struct Outcome {
+    Charge charge;
+    bool is_general = false;  // It would be the same for any node of this kind that has these inputs.
+  };
 
   bool fits() const { return !is_full_ && environment_.room >= 0; }
 
@@ -77,62 +92,91 @@ class Pass {
   void visit(const Node& node) {
     const bool is_first = state_[node.id()] == State::unseen;
     const bool has_back_edge = gather_inputs(node);
-    const Span<Fact> current(facts.data() + plan_.first_tensor[node.id()], to_size(plan_.outputs_of(node.id())));
     state_[node.id()] = State::settled;
-    if (is_first && !has_back_edge) {
-      evaluate(node, current);
-      if (plan_.steps[node.id()].closes_loop) mark_consumers(node);
-      return;
+    if (!is_first) return revisit(node, has_back_edge);
+    const Plan::Step& step = plan_.step_of(node.id());
+    const bool repeats = step.repeats && !has_back_edge && pins_of(node.id()).empty();
+    if (!repeats || !follow_precedent(node.id())) {
+      const std::uint32_t first = plan_.first_tensor[node.id()];
+      const Outcome outcome = evaluate(node);
+      for (std::size_t port = 0; port < outputs_.size(); ++port) facts.set(first + port, outputs_[port], known_facts_);
+      if (repeats && outcome.is_general)
+        precedents_.add(plan_.kinds->kind_of(node.id()), input_ids_, {first, outcome.charge});
     }
-    std::vector<Fact> next(current.size());
-    evaluate(node, next);
-    for (std::size_t port = 0; port < next.size(); ++port) {
-      if (has_back_edge && !is_first) next[port] = either(next[port], current[port]);
-      take_room(-extra_weight(current[port]));
-      std::swap(current[port], next[port]);
+    if (has_back_edge || step.closes_loop) mark_consumers(node);
+  }
+
+  bool follow_precedent(NodeId id) {
+    const Precedent* precedent = precedents_.find(plan_.kinds->kind_of(id), input_ids_);
+    if (precedent == nullptr || precedent->charge.room_needed > environment_.room) return false;
+    for (std::size_t port = 0; port < to_size(plan_.outputs_of(id)); ++port) {
+      facts.share(plan_.first_tensor[id] + port, precedent->first_tensor + port);
     }
-    if (is_first || key_of(current) != key_of(next)) mark_consumers(node);
+    pay(id, precedent->charge);
+    return true;
+  }
+
+  void revisit(const Node& node, bool has_back_edge) {
+    evaluate(node);
+    bool has_changed = false;
+    for (std::size_t port = 0; port < outputs_.size(); ++port) {
+      const std::size_t tensor = plan_.first_tensor[node.id()] + port;
+      Fact& next = outputs_[port];
+      if (has_back_edge) next = either(next, facts[tensor]);
+      take_room(-extra_weight(facts[tensor]));
+      has_changed = has_changed || key_of({&facts[tensor], 1}) != key_of({&next, 1});
+      facts.replace(tensor, std::move(next));
+    }
+    if (has_changed) mark_consumers(node);
   }
 
   /// True if an input comes from the end of a loop.
   bool gather_inputs(const Node& node) {
-    inputs_.clear();
+    input_ids_.clear();
     bool has_back_edge = false;
     for (const Edge& edge : node.inputs()) {
       if (edge.is_control()) continue;
       const Index tensor = plan_.tensor_on(edge);
-      inputs_.push_back(&Context::nothing());
+      input_ids_.push_back(FactTable::kNothing);
       if (tensor < 0) continue;
-      const Plan::Step& source = plan_.steps[edge.node.id()];
-      if (source.closes_loop ? ignores_back_edges_ : source.position >= plan_.steps[node.id()].position) continue;
-      has_back_edge = has_back_edge || source.closes_loop;
-      inputs_.back() = state_[edge.node.id()] == State::unseen ? nullptr : &facts[to_size(tensor)];
+      const NodeId source = edge.node.id();
+      const bool closes_loop = plan_.step_of(source).closes_loop;
+      if (closes_loop ? ignores_back_edges_ : plan_.positions[source] >= plan_.positions[node.id()]) continue;
+      has_back_edge = has_back_edge || closes_loop;
+      input_ids_.back() = state_[source] == State::unseen ? kPending : facts.id_of(to_size(tensor));
     }
     return has_back_edge;
   }
 
   void mark_consumers(const Node& node) {
-    const Plan::Step& step = plan_.steps[node.id()];
+    const bool closes_loop = plan_.step_of(node.id()).closes_loop;
     for (const Edge& use : node.consumers()) {
-      const bool is_behind = plan_.steps[use.node.id()].position <= step.position;
+      const bool is_behind = plan_.positions[use.node.id()] <= plan_.positions[node.id()];
       if (use.is_control() || state_[use.node.id()] == State::unseen) continue;
-      if (is_behind && (!step.closes_loop || ignores_back_edges_)) continue;
+      if (is_behind && (!closes_loop || ignores_back_edges_)) continue;
       state_[use.node.id()] = State::stale;
       needs_sweep_ = needs_sweep_ || is_behind;
     }
   }
 
-  void evaluate(const Node& node, Span<Fact> outputs) {
+  /// Works out `outputs_` from the inputs that were gathered.
+  Outcome evaluate(const Node& node) {
+    const Plan::Step& step = plan_.step_of(node.id());
     const std::size_t first = plan_.first_tensor[node.id()];
+    inputs_.clear();
+    for (const FactId id : input_ids_) inputs_.push_back(id == kPending ? nullptr : &facts.with_id(id));
+    outputs_.clear();
+    outputs_.resize(to_size(plan_.outputs_of(node.id())));
+    const Span<Fact> outputs(outputs_);
     for (std::size_t port = 0; port < outputs.size(); ++port) outputs[port].type.dtype = plan_.dtypes[first + port];
     Context context(environment_, node, inputs_, outputs);
     if (node.is_argument()) {
       outputs[0] = arguments_[node.id() - plan_.graph.node_count()];
     } else {
-      apply_rule(context, plan_.steps[node.id()]);
+      apply_rule(context, step);
     }
     is_full_ = is_full_ || context.is_full();
-    if (!context.mismatch_message().empty()) mismatches.push_back({node.id(), describe_mismatch(context)});
+    if (!context.mismatch_message().empty()) mismatches.push_back({context.node().id(), describe_mismatch(context)});
     for (Fact& output : outputs) {
       if (context.has_given_up()) output = {{output.type.dtype, {}}, {}, {}};
     }
@@ -140,12 +184,17 @@ class Pass {
       for (Fact& output : outputs) output.values.clear();
     }
     if (environment_.trusts_records && !node.is_argument()) {
-      const Plan::Step& step = plan_.steps[node.id()];
       if (environment_.is_as_imported) check_record(context, outputs);
       Records(context, step.custom_rule == nullptr ? step.rule : nullptr, outputs).apply();
     }
-    apply_pins(static_cast<Index>(first), outputs);
-    account(context, outputs);
+    for (const Pin& pin : pins_of(node.id())) {
+      Fact& output = outputs[to_size(pin.tensor) - first];
+      output.type.shape = refined(pin.shape, output.type.shape);
+      output.values.clear();
+    }
+    const Charge charge = charge_for(context);
+    pay(node.id(), charge);
+    return {charge, !context.has_seen_graph() && !context.has_called()};
   }
 
   static void apply_rule(Context& context, const Plan::Step& step) {
@@ -171,11 +220,17 @@ class Pass {
     }
   }
 
-  void account(const Context& context, Span<const Fact> outputs) {
-    for (const Fact& output : outputs) take_room(extra_weight(output));
-    for (const Fact* input : inputs_) work_ += input != nullptr ? extra_weight(*input) : 0;
-    const std::size_t bytes_read = context.op() == "Const" ? 0 : context.bytes_read();
-    work_ += 1 + context.inputs() + context.outputs() + static_cast<std::int64_t>(bytes_read / kBytesPerWork);
+  Charge charge_for(const Context& context) const {
+    Charge charge{context.room_needed(), 0, 1 + context.inputs() + context.outputs(),
+                  context.has_read_attrs() && context.op() != "Const"};
+    for (const Fact& output : outputs_) charge.room_kept += extra_weight(output);
+    for (const Fact* input : inputs_) charge.work += input != nullptr ? extra_weight(*input) : 0;
+    return charge;
+  }
+
+  void pay(NodeId id, const Charge& charge) {
+    take_room(charge.room_kept);
+    work_ += charge.work + (charge.reads_node ? to_index(plan_.kinds->stored_size(id) / kBytesPerWork) : 0);
   }
 
   /// The import runs ops whose inputs are all constant, and follows partly known shapes through a few more.
@@ -190,15 +245,12 @@ class Pass {
     return true;
   }
 
-  void apply_pins(Index first, Span<Fact> outputs) const {
-    const Pin* next =
-        std::partition_point(pins_.begin(), pins_.end(), [&](const Pin& pin) { return pin.tensor < first; });
-    for (; next != pins_.end() && next->tensor < first + count(outputs); ++next) {
-      const Pin& pin = *next;
-      Fact& output = outputs[to_size(pin.tensor - first)];
-      output.type.shape = refined(pin.shape, output.type.shape);
-      output.values.clear();
-    }
+  Span<const Pin> pins_of(NodeId id) const {
+    const auto first_from = [&](Index tensor) {
+      return std::partition_point(pins_.begin(), pins_.end(), [&](const Pin& pin) { return pin.tensor < tensor; });
+    };
+    const Pin* first = first_from(plan_.first_tensor[id]);
+    return {first, distance(first, first_from(plan_.first_tensor[id + 1]))};
   }
 
   static std::string describe_mismatch(const Context& context) {
@@ -216,7 +268,11 @@ class Pass {
   Span<const Pin> pins_;
   Span<const Fact> arguments_;
   std::vector<State> state_;  // By node.
+  RecentValues<FactId> known_facts_;
+  Precedents precedents_;
+  std::vector<FactId> input_ids_;  // Of the node that is being visited, as are the next two.
   std::vector<const Fact*> inputs_;
+  std::vector<Fact> outputs_;
   std::int64_t room_taken_ = 0;
   bool is_full_ = false;
   bool needs_sweep_ = true;

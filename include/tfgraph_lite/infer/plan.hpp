@@ -3,12 +3,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string_view>
 #include <vector>
 
 #include "tfgraph_lite/infer/options.hpp"
 #include "tfgraph_lite/infer/rule_table.hpp"
 #include "tfgraph_lite/model/model.hpp"
+#include "tfgraph_lite/model/node_kinds.hpp"
 
 namespace tfgraph_lite::detail::inference {
 
@@ -17,16 +19,20 @@ struct Plan {
   struct Step {
     const Rule* rule = nullptr;
     ShapeRule custom_rule = nullptr;
-    std::uint32_t position = 0;  ///< In `order`.
     bool closes_loop = false;
+    /// Whether several nodes are of this kind, and any two of them that are given the same facts give the same.
+    bool repeats = false;
   };
 
   OwnedGraph graph;
+  std::shared_ptr<const NodeKinds> kinds;
   std::vector<NodeId> order;
-  std::vector<Step> steps;                  ///< By node.
+  std::vector<Step> steps;                  ///< By kind.
+  std::vector<std::uint32_t> positions;     ///< By node, its place in `order`.
   std::vector<std::uint32_t> first_tensor;  ///< By node, and one more. Tensors are numbered by node and then port.
   std::vector<DType> dtypes;                ///< By tensor.
 
+  const Step& step_of(NodeId id) const { return steps[kinds->kind_of(id)]; }
   Index outputs_of(NodeId id) const { return first_tensor[id + 1] - first_tensor[id]; }
 
   /// The number of the tensor on an edge, or -1 if there is no such tensor.
@@ -61,25 +67,42 @@ inline bool has_too_many_ports(const Model& model, const Node& node) {
   return false;
 }
 
+/// Adds a node's dtypes to the plan, and a step if it is the first of its kind.
+inline void plan_node(const Model& model, const InferOptions& options, const Node& node, Plan& plan) {
+  const std::uint32_t place = plan.kinds->kind_of(node.id());
+  const NodeKinds::Kind& kind = plan.kinds->kinds()[place];
+  if (kind.first != node.id() && plan.steps[place].repeats) {
+    for (std::uint32_t tensor = plan.first_tensor[kind.first]; tensor < plan.first_tensor[kind.first + 1]; ++tensor) {
+      plan.dtypes.push_back(plan.dtypes[tensor]);
+    }
+    return;
+  }
+  const std::vector<DType> dtypes = node.is_argument() ? std::vector<DType>(1) : model.ops().output_dtypes(node);
+  plan.dtypes.insert(plan.dtypes.end(), dtypes.begin(), dtypes.end());
+  if (kind.first != node.id()) return;
+  Plan::Step& step = plan.steps.emplace_back(step_for(model, options, node));
+  // Where outputs cannot be counted, a node has as many as are read, and none has a dtype.
+  const bool is_counted = dtypes.empty() || dtypes.back() != DType::invalid;
+  step.repeats = kind.node_count > 1 && is_counted && step.custom_rule == nullptr;
+  if (!is_counted && has_too_many_ports(model, node)) step.rule = nullptr;
+}
+
 /// Fills in the plan for its graph. False if that has more than `room` tensors.
 inline bool make_plan(const Model& model, const InferOptions& options, std::int64_t room, Plan& plan) {
+  plan.kinds = std::make_shared<const NodeKinds>(plan.graph);
   plan.order = topological_order(plan.graph);
-  plan.steps.reserve(plan.order.size());
-  plan.first_tensor.assign(1, 0);
+  plan.steps.reserve(plan.kinds->kinds().size());
+  plan.dtypes.reserve(plan.order.size());
+  plan.first_tensor.reserve(plan.order.size() + 1);
+  plan.first_tensor.push_back(0);
   for (NodeId id = 0; id < plan.order.size(); ++id) {
-    const Node node = plan.graph.node(id);
-    plan.steps.push_back(step_for(model, options, node));
-    for (const DType dtype : node.is_argument() ? std::vector<DType>(1) : model.ops().output_dtypes(node)) {
-      plan.dtypes.push_back(dtype);
-    }
-    if (!plan.dtypes.empty() && plan.dtypes.back() == DType::invalid && has_too_many_ports(model, node)) {
-      plan.steps.back().rule = nullptr;
-    }
+    plan_node(model, options, plan.graph.node(id), plan);
     if (count(plan.dtypes) > room) return false;
     plan.first_tensor.push_back(static_cast<std::uint32_t>(plan.dtypes.size()));
   }
+  plan.positions.resize(plan.order.size());
   for (std::uint32_t position = 0; position < plan.order.size(); ++position) {
-    plan.steps[plan.order[position]].position = position;
+    plan.positions[plan.order[position]] = position;
   }
   return true;
 }

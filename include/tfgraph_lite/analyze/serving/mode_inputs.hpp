@@ -5,9 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "tfgraph_lite/analyze/op_lists.hpp"
 #include "tfgraph_lite/analyze/serving.hpp"
-#include "tfgraph_lite/ops/traits.hpp"
+#include "tfgraph_lite/analyze/serving/op_roles.hpp"
 
 namespace tfgraph_lite::detail::serving {
 
@@ -22,9 +21,10 @@ inline bool is_float_one(const Inference& inference, const Edge& edge) {
 /// `floor(keep + noise)` or `noise >= rate`.
 class ModeInputs {
  public:
-  explicit ModeInputs(const Inference& inference)
-      : inference_(inference), origins_(inference.graph().id_count()), kinds_(origins_.size()) {
-    for (const NodeId id : topological_order(inference.graph())) {
+  /// `order` is topological.
+  ModeInputs(const Inference& inference, const Roles& roles, const std::vector<NodeId>& order)
+      : inference_(inference), roles_(roles), origins_(inference.graph().id_count()), kinds_(origins_.size()) {
+    for (const NodeId id : order) {
       const Node node = inference.graph().node(id);
       origins_[id] = origin_of(node);
       note_use(node);
@@ -47,12 +47,11 @@ class ModeInputs {
 
   Origin origin_of(const Node& node) const {
     const std::string_view op = node.op();
-    const OpTraits traits = op_traits(op);
-    if (traits.is_placeholder) return {inference_.type_of({node, 0, 0, {}}).shape.rank() <= 0 ? node.id() : kNoNode};
-    if (is_among(op, "RandomUniform StatelessRandomUniform StatelessRandomUniformV2")) return {kNoNode, false, true};
-    if ((traits.passes_on && traits.flow != FlowRole::merge) || is_among(op, "Cast Squeeze LogicalNot")) {
-      return input_of(node, 0);
-    }
+    const OpRoles& roles = roles_[node];
+    if (roles.traits.is_placeholder)
+      return {inference_.type_of({node, 0, 0, {}}).shape.rank() <= 0 ? node.id() : kNoNode};
+    if (roles.is_noise) return {kNoNode, false, true};
+    if (roles.keeps_flag) return input_of(node, 0);
     const Origin left = input_of(node, 0), right = input_of(node, 1);
     if (op == "Sub" && is_float_one(inference_, node.input(0))) return {right.placeholder, !right.is_flipped};
     if (op == "LogicalAnd") return left.placeholder != kNoNode ? left : right;
@@ -62,9 +61,8 @@ class ModeInputs {
 
   void note_use(const Node& node) {
     const std::string_view op = node.op();
-    const bool is_switch = is_among(op, "Switch RefSwitch");
-    if (is_switch || is_among(op, "If StatelessIf Select SelectV2")) {
-      const NodeId flag = input_of(node, is_switch ? 1 : 0).placeholder;
+    if (roles_[node].chooses) {
+      const NodeId flag = input_of(node, roles_[node].is_switch ? 1 : 0).placeholder;
       if (flag != kNoNode) kinds_[flag] = ModeInputKind::training_flag;
     }
     const Origin left = input_of(node, 0), right = input_of(node, 1);
@@ -78,6 +76,7 @@ class ModeInputs {
   }
 
   const Inference& inference_;
+  const Roles& roles_;
   std::vector<Origin> origins_;  // By node, as is the next.
   std::vector<std::optional<ModeInputKind>> kinds_;
 };

@@ -14,12 +14,9 @@
 // inputs that the network does not read, and the outputs are where its results first meet them.
 namespace tfgraph_lite::detail::serving {
 
-inline bool is_cross_entropy(std::string_view op) {
-  return is_among(op, "SoftmaxCrossEntropyWithLogits SparseSoftmaxCrossEntropyWithLogits CTCLoss CTCLossV2");
-}
-
 /// Whether a name has one of the scopes in which TensorFlow puts the nodes that it derives for a gradient.
 inline bool is_in_gradient_scope(std::string_view name) {
+  if (!contains(name, "gradient")) return false;
   for (std::size_t end = 0; (end = name.find('/')) != std::string_view::npos; name = tail(name, end + 1)) {
     const std::string_view scope = head(name, end);
     const bool is_numbered = starts_with(scope, "gradients_") && is_digit(scope.back());
@@ -28,17 +25,35 @@ inline bool is_in_gradient_scope(std::string_view name) {
   return false;
 }
 
+/// What all the searches of one graph share.
+struct Subject {
+  Subject(const Model& model, const Inference& inferred, const Roles& op_roles)
+      : program(model),
+        inference(inferred),
+        roles(op_roles),
+        order(topological_order(inferred.graph())),
+        frames(inferred.graph()),
+        modes(inferred, op_roles, order) {}
+
+  Program program;
+  const Inference& inference;
+  const Roles& roles;
+  std::vector<NodeId> order;
+  Frames frames;
+  ModeInputs modes;
+};
+
 class OutputFinder {
  public:
-  OutputFinder(const Program& program, const Inference& inference, const ModeInputs& modes)
-      : program_(program),
-        inference_(inference),
-        graph_(inference.graph()),
-        modes_(modes),
+  explicit OutputFinder(const Subject& subject)
+      : subject_(subject),
+        inference_(subject.inference),
+        graph_(inference_.graph()),
+        roles_(subject.roles),
         backward_(dependents(true)),
         weighted_(dependents()),
         fed_(dependents()),
-        network_(program, along_data(false)),
+        network_(subject.program, along_data(false)),
         labelled_(dependents()) {}
 
   std::vector<Edge> find() {
@@ -46,7 +61,7 @@ class OutputFinder {
     for (const Node& node : graph_.nodes()) {
       const bool is_derived = is_in_gradient_scope(node.name()) || is_gradient_seed(node);
       if (is_derived) backward_.add(node.id());
-      is_for_training = is_for_training || is_derived || is_cross_entropy(node.op());
+      is_for_training = is_for_training || is_derived || roles_[node].is_cross_entropy;
     }
     if (!is_for_training) return {};
     find_network();
@@ -67,9 +82,9 @@ class OutputFinder {
 
   // A walk to what depends on its roots' values.
   Walk dependents(bool counts_shapes = false) const {
-    Walk walk(program_, along_data(true));
+    Walk walk(subject_.program, along_data(true));
     for (const Node& node : graph_.nodes()) {
-      if (counts_shapes || !reads_only_shape(node.op())) continue;
+      if (counts_shapes || !roles_[node].reads_only_shape) continue;
       for (std::size_t port = 0; port < inference_.outputs(node.id()).size(); ++port) {
         walk.cut(node.id(), static_cast<std::int32_t>(port));
       }
@@ -79,26 +94,26 @@ class OutputFinder {
 
   // A gradient starts from a one in the shape of the loss, whatever its scope is called.
   bool is_gradient_seed(const Node& node) const {
-    return node.op() == "Fill" && inference_.type_of({node, 0, 0, {}}).shape.is_scalar() &&
+    return roles_[node].fills && inference_.type_of({node, 0, 0, {}}).shape.is_scalar() &&
            is_float_one(inference_, node.input(1));
   }
 
-  static bool has(const Walk& walk, const Edge& edge) {
-    return edge.node && !edge.is_control() && walk.has(edge.node.id()) && !reads_only_shape(edge.node.op());
+  bool has(const Walk& walk, const Edge& edge) const {
+    return edge.node && !edge.is_control() && walk.has(edge.node.id()) && !roles_[edge.node].reads_only_shape;
   }
 
   bool is_learned(const Edge& edge) const { return has(weighted_, edge) && has(fed_, edge); }
   bool is_raw(const Edge& edge) const { return !has(weighted_, edge) && has(fed_, edge); }
 
   bool is_feed(const Node& node) const {
-    if (!op_traits(node.op()).is_placeholder) return takes_batch(node.op());
+    if (!roles_[node].traits.is_placeholder) return roles_[node].takes_batch;
     const Shape& shape = inference_.type_of({node, 0, 0, {}}).shape;
-    return !shape.is_scalar() && !modes_.kind_of(node.id());
+    return !shape.is_scalar() && !subject_.modes.kind_of(node.id());
   }
 
   // A penalty on the weights is a scalar, so adding it to the loss makes no layer, unless the model has no other.
   bool is_layer(const Node& node, bool takes_scalars) const {
-    if (backward_.has(node.id()) || op_traits(node.op()).changes_resource()) return false;
+    if (backward_.has(node.id()) || roles_[node].traits.changes_resource()) return false;
     bool has_weight = false, has_data = false;
     for (const Edge& input : node.inputs()) {
       const TensorType& type = inference_.type_of(input);
@@ -113,7 +128,7 @@ class OutputFinder {
     bool has_variable = false;
     for (const Node& node : graph_.nodes()) {
       if (is_feed(node)) fed_.add(node.id());
-      if (op_traits(node.op()).resource != ResourceKind::variable) continue;
+      if (roles_[node].traits.resource != ResourceKind::variable) continue;
       weighted_.add(node.id());
       has_variable = true;
     }
@@ -131,7 +146,7 @@ class OutputFinder {
 
   void find_labels() {
     for (const Node& node : graph_.nodes()) {
-      if (is_cross_entropy(node.op())) labelled_.add(node.id());
+      if (roles_[node].is_cross_entropy) labelled_.add(node.id());
       if (!is_feed(node)) continue;
       std::vector<bool> is_input(inference_.outputs(node.id()).size() + 1);
       const auto port_of = [&](const Edge& use) {
@@ -164,16 +179,13 @@ class OutputFinder {
       return node.input(1).node.op() != "Const" &&
              (rank < 0 || inference_.type_of({node, 0, 0, {}}).shape.rank() <= rank);
     }
-    return is_among(
-        node.op(),
-        "Abs Add AddV2 Cast ClipByValue Exp GreaterEqual Log Log1p LogSoftmax Maximum Minimum Mul Neg Select "
-        "SelectV2 Square Sub");
+    return roles_[node].is_loss_arithmetic;
   }
 
   // By node, the result that it is a part of a loss for; no node if it is none, or there are several.
   std::vector<Edge> find_sources() const {
     std::vector<Edge> sources(graph_.id_count());
-    for (const NodeId id : topological_order(graph_)) {
+    for (const NodeId id : subject_.order) {
       const Node node = graph_.node(id);
       if (!is_part_of_loss(node)) continue;
       for (const Edge& input : node.inputs()) {
@@ -190,19 +202,18 @@ class OutputFinder {
 
   std::vector<Edge> find_outputs() const {
     const std::vector<Edge> sources = find_sources();
-    const Frames frames(graph_);
     std::vector<bool> is_listed(graph_.id_count());
     std::vector<Edge> scores, classes;
     const auto list = [&](Edge result) {
       if (sources[result.node.id()].node) result = sources[result.node.id()];
       const TensorType& type = inference_.type_of(result);
-      if (is_listed[result.node.id()] || frames.is_in_loop(result.node.id()) || type.shape.is_scalar()) return;
+      if (is_listed[result.node.id()] || subject_.frames.is_in_loop(result.node.id()) || type.shape.is_scalar()) return;
       is_listed[result.node.id()] = true;
       (number_format(base_dtype(type.dtype)).is_float() ? scores : classes).push_back(result);
     };
     for (const Node& node : graph_.nodes()) {
       if (!labelled_.has(node.id()) || backward_.has(node.id()) || network_.has(node.id())) continue;
-      if (op_traits(node.op()).changes_resource() || reads_only_shape(node.op())) continue;
+      if (roles_[node].traits.changes_resource() || roles_[node].reads_only_shape) continue;
       for (const Edge& input : node.inputs()) {
         if (is_learned(input) && !has(labelled_, input)) list(input);
       }
@@ -211,10 +222,10 @@ class OutputFinder {
     return scores;
   }
 
-  const Program& program_;
+  const Subject& subject_;
   const Inference& inference_;
   const Graph& graph_;
-  const ModeInputs& modes_;
+  const Roles& roles_;
   Walk backward_, weighted_, fed_, network_, labelled_;
 };
 
