@@ -70,21 +70,43 @@ struct DraftData {
 
   /// Adds whole fields to `out`. Where they are this draft's, large tensors are referred to and not copied.
   void copy(Bytes fields, Patchwork& out) const {
-    const std::optional<std::size_t> start = place_of(fields);
-    if (!start) {
-      out.raw(fields.text());
+    const std::byte* done = fields.begin();
+    for (const Splice& splice : splices_in(fields)) {
+      const std::byte* const start = model.view().bytes().begin() + splice.start;
+      out.raw(Bytes(done, distance(done, start)).text()).splice(splice);
+      done = start + splice.length;
+    }
+    out.raw(Bytes(done, distance(done, fields.end())).text());
+  }
+
+  /// The same for a message, as a field with this number.
+  void copy(std::uint32_t number, Bytes message, Patchwork& out) const {
+    if (splices_in(message).empty()) {
+      out.sized(number, message.text());
       return;
     }
-    const std::string_view held = model.view().bytes().text();
-    std::size_t done = *start;
-    const std::size_t end = done + fields.size();
-    auto splice =
-        std::partition_point(splices.begin(), splices.end(), [&](const Splice& each) { return each.start < done; });
-    for (; splice != splices.end() && splice->start + splice->length <= end; ++splice) {
-      out.raw(held.substr(done, splice->start - done)).splice(*splice);
-      done = splice->start + splice->length;
-    }
-    out.raw(held.substr(done, end - done));
+    Patchwork body;
+    copy(message, body);
+    out.sized(number, body);
+  }
+
+  /// How much `copy` adds to a skeleton.
+  std::size_t skeleton_size(Bytes fields) const {
+    std::size_t total = fields.size();
+    for (const Splice& splice : splices_in(fields)) total = total - splice.length + splice.stand_in.size();
+    return total;
+  }
+
+  /// Those that lie wholly in these bytes.
+  Span<const Splice> splices_in(Bytes fields) const {
+    const std::optional<std::size_t> start = splices.empty() ? std::nullopt : place_of(fields);
+    if (!start) return {};
+    const Splice* const end = splices.data() + splices.size();
+    const Splice* const first =
+        std::partition_point(splices.data(), end, [&](const Splice& each) { return each.start < *start; });
+    const Splice* last = first;
+    while (last != end && last->start + last->length <= *start + fields.size()) ++last;
+    return {first, distance(first, last)};
   }
 };
 

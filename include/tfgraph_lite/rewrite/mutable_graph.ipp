@@ -34,11 +34,11 @@ inline Draft draft_of_versions(const Versions& versions, const Limits& limits) {
   return *successor(empty_draft(limits), Patchwork(encode_versions(versions)), Format::graph_def);
 }
 
-inline std::vector<NodeRef> node_refs(Overlay& body, const std::vector<NodeId>& ids) {
+[[gnu::flatten]] inline std::vector<NodeRef> node_refs(Overlay& body, const std::vector<NodeId>& ids) {
   std::vector<NodeRef> all;
   all.reserve(ids.size());
   for (const NodeId id : ids) {
-    if (body.has(id) && !body.nodes[id].is_argument) all.push_back(Handles::node(body, id));
+    if (body.has(id) && !(body.is_function && body.nodes[id].is_argument)) all.push_back(Handles::node(body, id));
   }
   return all;
 }
@@ -81,7 +81,7 @@ TFGRAPH_LITE_DEFINE std::vector<NodeRef> MutableGraph::nodes() const {
 TFGRAPH_LITE_DEFINE std::vector<NodeRef> MutableGraph::nodes_with_op(std::string_view op) const {
   detail::Overlay& body = *body_.get();
   std::vector<NodeId> ids;
-  for (NodeId id = 0; id < id_count(); ++id) {
+  for (NodeId id = 0; id < body.nodes.size(); ++id) {
     if (body.nodes[id].op->name == op) ids.push_back(id);
   }
   return detail::node_refs(body, ids);
@@ -193,6 +193,7 @@ TFGRAPH_LITE_DEFINE NodeRef MutableGraph::add_copy(std::string_view name, const 
   state.device = from.device;
   state.op = from.op;
   state.stored = from.stored;
+  state.stored_keys = from.stored_keys;
   state.origin = from.origin;
   state.edits = from.edits;
   const NodeRef copy = node(body.add_named(name, std::move(state)));
@@ -239,19 +240,12 @@ TFGRAPH_LITE_DEFINE void MutableGraph::erase(const NodeRef& node) const {
 
 TFGRAPH_LITE_DEFINE std::size_t MutableGraph::remove_unused() const {
   detail::Overlay& body = *body_.get();
-  std::vector<NodeId> roots = {body.sink};
-  for (NodeId id = 0; id < id_count(); ++id) {
+  if (body.is_swept()) return 0;
+  std::vector<NodeId> roots;
+  for (NodeId id = 0; body.is_function && id < body.nodes.size(); ++id) {
     if (body.has(id) && detail::runs_unasked(body, id)) roots.push_back(id);
   }
-  const detail::Reach needed = body.fan_in(roots);
-  std::size_t count = 0;
-  for (NodeId id = 0; id < id_count(); ++id) {
-    if (!body.has(id) || needed.has(id)) continue;
-    body.remove(id);
-    ++count;
-  }
-  body.find_flow();
-  return count;
+  return body.sweep(std::move(roots));
 }
 
 TFGRAPH_LITE_DEFINE void MutableGraph::keep(const TensorRef& tensor) const {

@@ -12,23 +12,41 @@
 #include "tfgraph_lite/view/hosted/unique.hpp"
 
 namespace tfgraph_lite {
+namespace detail {
+
+// As `NodeRef::operator bool`, which a compiled library may not inline.
+inline bool is_there(const NodeRef& node) { return Handles::body(node) != nullptr; }
+
+[[gnu::noinline]] inline const NodeState& state_of_no_node() {
+  static constexpr OpInfo kNoOp{"", nullptr, {}};
+  static const NodeState none{"", "", &kNoOp, {}, nullptr, {}, {}, {}};
+  return none;
+}
+
+inline const NodeState& state_of(const NodeRef& node) {
+  const Overlay* body = Handles::body(node);
+  return body != nullptr ? body->nodes[node.id()] : state_of_no_node();
+}
+
+}  // namespace detail
 
 // Out of line, also so that no compiler follows a count through its callers.
 [[gnu::noinline]] TFGRAPH_LITE_DEFINE void detail::Hold::let_go() {
   if (--*holders_ == 0) delete body_->space;
 }
 
-TFGRAPH_LITE_DEFINE NodeRef::operator bool() const { return detail::Handles::body(*this) != nullptr; }
-TFGRAPH_LITE_DEFINE std::string_view NodeRef::name() const { return *this ? body_.get()->nodes[id_].name : ""; }
-TFGRAPH_LITE_DEFINE std::string_view NodeRef::op() const { return *this ? body_.get()->nodes[id_].op->name : ""; }
-TFGRAPH_LITE_DEFINE std::string_view NodeRef::device() const { return *this ? body_.get()->nodes[id_].device : ""; }
-TFGRAPH_LITE_DEFINE OpTraits NodeRef::traits() const { return *this ? body_.get()->nodes[id_].op->traits : OpTraits(); }
-TFGRAPH_LITE_DEFINE bool NodeRef::is_argument() const { return *this && body_.get()->nodes[id_].is_argument; }
-TFGRAPH_LITE_DEFINE bool NodeRef::is_root() const { return *this && body_.get()->nodes[id_].root_count != 0; }
+TFGRAPH_LITE_DEFINE NodeRef::operator bool() const { return detail::is_there(*this); }
+TFGRAPH_LITE_DEFINE std::string_view NodeRef::name() const { return detail::state_of(*this).name; }
+TFGRAPH_LITE_DEFINE std::string_view NodeRef::op() const { return detail::state_of(*this).op->name; }
+TFGRAPH_LITE_DEFINE std::string_view NodeRef::device() const { return detail::state_of(*this).device; }
+TFGRAPH_LITE_DEFINE OpTraits NodeRef::traits() const { return detail::state_of(*this).op->traits; }
+TFGRAPH_LITE_DEFINE bool NodeRef::is_argument() const { return detail::state_of(*this).is_argument; }
+TFGRAPH_LITE_DEFINE bool NodeRef::is_root() const { return detail::state_of(*this).root_count != 0; }
 TFGRAPH_LITE_DEFINE bool NodeRef::is_fed() const {
-  return *this && (body_.get()->nodes[id_].is_fed || traits().is_placeholder);
+  const detail::NodeState& node = detail::state_of(*this);
+  return node.is_fed || node.op->traits.is_placeholder;
 }
-TFGRAPH_LITE_DEFINE bool NodeRef::is_in_flow() const { return *this && body_.get()->nodes[id_].is_in_flow; }
+TFGRAPH_LITE_DEFINE bool NodeRef::is_in_flow() const { return detail::state_of(*this).is_in_flow; }
 
 TFGRAPH_LITE_DEFINE bool NodeRef::has_side_effect() const {
   if (!*this || is_argument()) return false;
@@ -39,15 +57,15 @@ TFGRAPH_LITE_DEFINE bool NodeRef::has_side_effect() const {
 }
 
 TFGRAPH_LITE_DEFINE AttrView NodeRef::attr(std::string_view key) const {
-  return *this ? body_.get()->attr(id_, key) : AttrView();
+  return detail::is_there(*this) ? body_.get()->attr(id_, key) : AttrView();
 }
 TFGRAPH_LITE_DEFINE AttrView NodeRef::stated_attr(std::string_view key) const {
-  return *this ? body_.get()->stated_attr(id_, key) : AttrView();
+  return detail::is_there(*this) ? body_.get()->stated_attr(id_, key) : AttrView();
 }
 
 TFGRAPH_LITE_DEFINE std::vector<AttrView> NodeRef::attrs() const {
   std::vector<AttrView> all;
-  if (!*this) return all;
+  if (!detail::is_there(*this)) return all;
   const detail::Overlay& body = *body_.get();
   for (const AttrView& stored : unique_entries(body.stored(id_).attrs())) {
     if (body.edit_of(id_, stored.key()) == nullptr) all.push_back(stored);
@@ -59,7 +77,7 @@ TFGRAPH_LITE_DEFINE std::vector<AttrView> NodeRef::attrs() const {
 }
 
 TFGRAPH_LITE_DEFINE NodeView NodeRef::view() const {
-  if (!*this) return {};
+  if (!detail::is_there(*this)) return {};
   detail::Overlay& body = *body_.get();
   const NodeView stored = body.stored(id_);
   if (body.nodes[id_].edits.empty() && stored.name() == name() && stored.op() == op()) return stored;
@@ -70,7 +88,7 @@ TFGRAPH_LITE_DEFINE NodeView NodeRef::view() const {
 }
 
 TFGRAPH_LITE_DEFINE std::vector<Call> NodeRef::calls() const {
-  if (!*this) return {};
+  if (!detail::is_there(*this)) return {};
   const detail::Overlay& body = *body_.get();
   const detail::OpInfo& info = *body.nodes[id_].op;
   if (info.traits.effect != OpEffect::calls && info.traits.effect != OpEffect::unknown) return {};
@@ -78,11 +96,11 @@ TFGRAPH_LITE_DEFINE std::vector<Call> NodeRef::calls() const {
 }
 
 TFGRAPH_LITE_DEFINE std::size_t NodeRef::input_count() const {
-  return *this ? body_.get()->edges.inputs(id_).size() : 0;
+  return detail::is_there(*this) ? body_.get()->edges.inputs(id_).size() : 0;
 }
 
 TFGRAPH_LITE_DEFINE TensorRef NodeRef::input(std::size_t slot) const {
-  return *this ? detail::Handles::tensor(*body_.get(), body_.get()->input(id_, slot)) : TensorRef();
+  return detail::is_there(*this) ? detail::Handles::tensor(*body_.get(), body_.get()->input(id_, slot)) : TensorRef();
 }
 
 TFGRAPH_LITE_DEFINE std::vector<TensorRef> NodeRef::inputs() const {
@@ -93,7 +111,7 @@ TFGRAPH_LITE_DEFINE std::vector<TensorRef> NodeRef::inputs() const {
 
 TFGRAPH_LITE_DEFINE std::vector<NodeRef> NodeRef::controls() const {
   std::vector<NodeRef> all;
-  if (!*this) return all;
+  if (!detail::is_there(*this)) return all;
   detail::Overlay& body = *body_.get();
   for (const detail::EdgeId edge : body.edges.controls(id_)) {
     if (edge != detail::kNoEdge) all.push_back(detail::Handles::node(body, body.edges[edge].from.node));
@@ -103,7 +121,7 @@ TFGRAPH_LITE_DEFINE std::vector<NodeRef> NodeRef::controls() const {
 
 TFGRAPH_LITE_DEFINE std::vector<NodeRef> NodeRef::waiters() const {
   std::vector<NodeRef> all;
-  if (!*this) return all;
+  if (!detail::is_there(*this)) return all;
   detail::Overlay& body = *body_.get();
   for (const detail::EdgeId edge : body.edges.uses({id_, kControlPort})) {
     if (body.edges[edge].to != body.sink) all.push_back(detail::Handles::node(body, body.edges[edge].to));
@@ -112,14 +130,16 @@ TFGRAPH_LITE_DEFINE std::vector<NodeRef> NodeRef::waiters() const {
 }
 
 TFGRAPH_LITE_DEFINE std::size_t NodeRef::control_count() const {
-  return *this ? body_.get()->edges.control_count(id_) : 0;
+  return detail::is_there(*this) ? body_.get()->edges.control_count(id_) : 0;
 }
-TFGRAPH_LITE_DEFINE std::int32_t NodeRef::output_count() const { return *this ? body_.get()->output_count(id_) : 0; }
+TFGRAPH_LITE_DEFINE std::int32_t NodeRef::output_count() const {
+  return detail::is_there(*this) ? body_.get()->output_count(id_) : 0;
+}
 TFGRAPH_LITE_DEFINE TensorRef NodeRef::output(std::int32_t port) const { return {*this, port}; }
 
 TFGRAPH_LITE_DEFINE std::vector<TensorRef> NodeRef::outputs_in_use() const {
   std::vector<TensorRef> all;
-  if (!*this) return all;
+  if (!detail::is_there(*this)) return all;
   for (const std::int32_t port : body_.get()->edges.ports_in_use(id_)) all.push_back(output(port));
   return all;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -43,6 +44,9 @@ class Patchwork {
   explicit Patchwork(std::string_view fields) { raw(fields); }
   explicit Patchwork(Error error) : status_(std::move(error)) {}
 
+  /// Makes room for so many more bytes of skeleton, so that a large one is not copied as it grows.
+  void reserve(std::size_t more) { skeleton_.reserve(skeleton_.size() + more); }
+
   /// Adds bytes that are already encoded.
   Patchwork& raw(std::string_view bytes) {
     skeleton_ += bytes;
@@ -51,7 +55,7 @@ class Patchwork {
   Patchwork& raw(const Patchwork& other) {
     for (const Splice& splice : other.splices_) splices_.emplace_back(splice).start += skeleton_.size();
     skeleton_ += other.skeleton_;
-    if (status_) status_ = other.status_;
+    if (status_ && !other.status_) status_ = other.status_;
     return grow(other.size_);
   }
   /// Adds bytes for which the skeleton has a stand-in, which must not be empty.
@@ -64,16 +68,19 @@ class Patchwork {
     return *this;
   }
 
-  Patchwork& sized(std::uint32_t number, std::string_view body) {
-    const std::size_t before = skeleton_.size();
-    append_varint(skeleton_, sized_tag(number));
-    append_varint(skeleton_, body.size());
-    return grow(skeleton_.size() - before).raw(body);
-  }
+  Patchwork& sized(std::uint32_t number, std::string_view body) { return header(number, body.size()).raw(body); }
   Patchwork& sized(std::uint32_t number, const Patchwork& body) {
+    if (body.splices_.empty()) return header(number, body.skeleton_.size()).raw(body);
     const std::string stand_in = sized_header(number, body.skeleton_.size());
-    if (body.splices_.empty()) return raw(stand_in).raw(body);
     return splice({0, 0, stand_in, source_of(SharedBytes(sized_header(number, body.size_)))}).raw(body);
+  }
+  /// The body is these runs, one after another.
+  Patchwork& sized_runs(std::uint32_t number, std::initializer_list<std::string_view> body) {
+    std::size_t body_size = 0;
+    for (const std::string_view run : body) body_size += run.size();
+    header(number, body_size);
+    for (const std::string_view run : body) raw(run);
+    return *this;
   }
   /// Adds an entry of a map whose keys are strings.
   template <class Value>
@@ -90,6 +97,14 @@ class Patchwork {
 
  private:
   friend struct DraftData;
+
+  Patchwork& header(std::uint32_t number, std::size_t body_size) {
+    std::byte encoded[kMaxHeaderSize];
+    const unsigned tag_size = varint_size(sized_tag(number)), length_size = varint_size(body_size);
+    write_varint(encoded, sized_tag(number), tag_size);
+    write_varint(encoded + tag_size, body_size, length_size);
+    return raw(Bytes(encoded, tag_size + length_size).text());
+  }
 
   Patchwork& grow(std::uint64_t more) {
     size_ += std::min(more, ~size_);

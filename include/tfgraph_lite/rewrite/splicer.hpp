@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -20,7 +21,11 @@ class Splicer {
       : draft_(&draft), message_(message), cursor_(message), kept_from_(message.begin()) {}
 
   /// Moves to the next field, or the next sized one with this number.
-  bool next() { return cursor_.next(field_); }
+  bool next() {
+    constexpr std::size_t kAhead = 2048;
+    prefetch(field_.body.end(), kAhead);
+    return cursor_.next(field_);
+  }
   bool next(std::uint32_t number) {
     while (next()) {
       if (is(number)) return true;
@@ -44,12 +49,16 @@ class Splicer {
     drop();
     out_.sized(field_.number(), body);
   }
+  void replace_by_runs(std::initializer_list<std::string_view> body) {
+    drop();
+    out_.sized_runs(field_.number(), body);
+  }
   /// Calls `change(Splicer&)` on the field's body, and replaces the field if anything changed.
   template <class Change>
   void edit(const Change& change) {
     Splicer inner(*draft_, field_.body);
     change(inner);
-    if (inner.is_changed_) replace(inner.finish());
+    if (inner.is_changed_) replace(inner.append());
   }
   /// The same for each field with this number that is yet to come.
   template <class Change>
@@ -64,6 +73,9 @@ class Splicer {
     return keep_until(message_.end());
   }
 
+  /// Before any change: says that most of the message will stay, and that about so many bytes will be added.
+  void reserve(std::size_t added) { out_.reserve(DraftData::of(*draft_).skeleton_size(message_) + added); }
+
   const Draft& draft() const { return *draft_; }
   /// The message as it is stored.
   Cursor stored() const { return Cursor(message_); }
@@ -72,7 +84,7 @@ class Splicer {
 
  private:
   Patchwork& keep_until(const std::byte* end) {
-    DraftData::of(*draft_).copy({kept_from_, distance(kept_from_, end)}, out_);
+    if (kept_from_ != end) DraftData::of(*draft_).copy({kept_from_, distance(kept_from_, end)}, out_);
     kept_from_ = end;
     is_changed_ = true;
     return out_;

@@ -69,8 +69,10 @@ class Freezer {
   Status load_state() {
     const LoaderOps loader(model_, program_, graph_);
     if (Status status = boundary_.draw(options_); !status) return status;
-    if (Status status = inliner_.inline_among(graph_, graph_.fan_in(boundary_.roots())); !status) return status;
-    if (Status status = startup_.play(loader, graph_.fan_in(boundary_.roots()), inliner_); !status) return status;
+    std::vector<NodeRef> served = graph_.fan_in(boundary_.roots());
+    if (Status status = inliner_.inline_among(graph_, served); !status) return status;
+    if (inliner_.call_count() != 0) served = graph_.fan_in(boundary_.roots());
+    if (Status status = startup_.play(loader, served, inliner_); !status) return status;
     for (const Boundary::FixedVariable& fixed : boundary_.fixed_variables()) state_.fix(fixed);
     if (Status status = state_.supply(boundary_.roots()); !status) return status;
     graph_.remove_unused();

@@ -47,7 +47,7 @@ class LoadedState {
       const NodeRef node = graph_.node(id);
       if (status_) status_ = supply(node);
       if (!status_) return;
-      for (const TensorRef& input : node.inputs()) next.before(input.node().id());
+      for (std::size_t slot = 0; slot < node.input_count(); ++slot) next.before(node.input(slot).node().id());
       for (const NodeRef& control : node.controls()) next.before(control.id());
       for (; initializers_walked_ < initializers_.size(); ++initializers_walked_)
         next.anywhere(initializers_[initializers_walked_].id());

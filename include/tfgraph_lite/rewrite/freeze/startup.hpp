@@ -48,7 +48,8 @@ class Startup {
 
   /// `served` is all that the outputs need.
   Status play(const LoaderOps& ops, const std::vector<NodeRef>& served, Inliner& inliner) {
-    for (const NodeRef& node : served) facts_of(node).is_taken = facts_of(node).is_served = true;
+    is_served_.resize(graph_.id_count());
+    for (const NodeRef& node : served) is_served_[node.id()] = true;
     has_restore_op_ = !ops.restores.empty();
     is_restoring_ = true;
     if (Status status = play(ops.restores, ops.are_restores_guessed, inliner); !status) return status;
@@ -79,9 +80,9 @@ class Startup {
     return found == versions_.end() ? nullptr : &found->second;
   }
 
-  bool is_served(const NodeRef& node) { return facts_of(node).is_served; }
+  bool is_served(const NodeRef& node) const { return node && node.id() < is_served_.size() && is_served_[node.id()]; }
   /// Whether only the loader runs a node.
-  bool is_own(const NodeRef& node) { return facts_of(node).time != 0 && !facts_of(node).is_served; }
+  bool is_own(const NodeRef& node) { return !is_served(node) && facts_of(node).time != 0; }
   /// Counts up in the order in which it runs them.
   std::size_t time_of(const NodeRef& node) { return facts_of(node).time; }
   Nesting nesting(const NodeRef& node) { return facts_of(node).nesting; }
@@ -98,22 +99,28 @@ class Startup {
   };
 
   struct Facts {
-    bool is_served = false, is_taken = false;  // By the outputs; by those or by an earlier op.
-    bool has_state = false, varies = false;    // It depends on a resource; on what another load would not repeat.
-    bool is_unseeded = false;                  // It depends on random numbers that no load would draw again.
-    bool is_played = false;                    // The loader needs it.
-    bool is_dead = false;                      // It is in a branch that the loader does not take.
-    std::optional<std::int32_t> taken;         // The one output that a Switch gives.
+    bool is_taken = false;                   // By the outputs, or by an earlier op.
+    bool has_state = false, varies = false;  // It depends on a resource; on what another load would not repeat.
+    bool is_unseeded = false;                // It depends on random numbers that no load would draw again.
+    bool is_played = false;                  // The loader needs it.
+    bool is_dead = false;                    // It is in a branch that the loader does not take.
+    std::optional<std::int32_t> taken;       // The one output that a Switch gives.
     std::size_t time = 0;
     Nesting nesting;
     Resource* resource = nullptr;
     std::vector<Origin> origins;  // Of what it passes on.
   };
 
+  // They are made on first use, since the loader never meets most nodes.
   Facts& facts_of(const NodeRef& node) {
     if (!node) return none_ = {};
-    if (node.id() >= facts_.size()) facts_.resize(graph_.id_count());
-    return facts_[node.id()];
+    if (node.id() >= place_of_facts_.size()) place_of_facts_.resize(graph_.id_count(), kNoNode);
+    NodeId& place = place_of_facts_[node.id()];
+    if (place == kNoNode) {
+      place = static_cast<NodeId>(facts_.size());
+      facts_.emplace_back().is_taken = is_served(node);
+    }
+    return facts_[place];
   }
 
   Status play(std::vector<NodeRef> roots, bool are_guessed, Inliner& inliner) {
@@ -203,7 +210,7 @@ class Startup {
 
   // An input that the graph was cut at has the caller's value, which the loader did not see.
   bool is_cut(const NodeRef& node) {
-    return node.op() == "Placeholder" && facts_of(node).is_served && !model_.graph().node(node.id());
+    return node.op() == "Placeholder" && is_served(node) && !model_.graph().node(node.id());
   }
 
   void run(const NodeRef& node) {
@@ -218,7 +225,7 @@ class Startup {
       origins.push_back(origin_of(input));
       if (!is_dead(input)) inherit(node, input.node());
     }
-    if (!facts_of(node).is_served) drop_controls(node);
+    if (!is_served(node)) drop_controls(node);
     if (traits.passes_on) return pass_on(node, std::move(origins));
     bool has_resource = use_named_resources(node);
     std::vector<std::size_t> written;
@@ -232,7 +239,7 @@ class Startup {
                 (!is_ref(maker.output().dtype()) || takes_ref(node, slot) || traits.effect == OpEffect::unknown));
       } else if (writes(node, slot, maker)) {
         written.push_back(slot);
-      } else if (origins[slot].is_direct && !facts_of(node).is_served) {
+      } else if (origins[slot].is_direct && !is_served(node)) {
         read(node, slot, maker);
       }
     }
@@ -259,7 +266,7 @@ class Startup {
     for (std::size_t slot = 0; role != FlowRole::none && slot < origins.size(); ++slot) {
       const NodeRef maker = origins[slot].tensor.node();
       const bool is_handle = is_variable(maker) && (maker.op() == "VarHandleOp" || takes_ref(node, slot));
-      if (is_variable(maker) && origins[slot].is_direct && !facts_of(node).is_served) read(node, slot, maker);
+      if (is_variable(maker) && origins[slot].is_direct && !is_served(node)) read(node, slot, maker);
       const bool is_other = origins[slot].tensor != origins.front().tensor &&
                             node.input(slot).node().traits().flow != FlowRole::next_iteration;
       if (role == FlowRole::merge && is_handle && is_other) {
@@ -394,7 +401,9 @@ class Startup {
   FunctionEffects& effects_;
   bool is_restoring_ = false, has_restore_op_ = false;
   std::size_t time_ = 0;
-  std::deque<Facts> facts_;  // By id.
+  std::vector<bool> is_served_;  // By id, as is the next.
+  std::vector<NodeId> place_of_facts_;
+  std::deque<Facts> facts_;
   Facts none_;
   std::map<std::string, Resource> resources_;
   std::map<NodeId, VariableValue> versions_;

@@ -68,8 +68,8 @@ inline void skip_relays(const MutableGraph& graph, const Graph& stored) {
   };
   for (const NodeRef& node : graph.sorted_nodes()) {
     for (std::size_t slot = 0; slot < node.input_count(); ++slot) {
-      const TensorRef source = relayed(node.input(slot));
-      if (source && is_relay(node.input(slot).node())) node.set_input(slot, source);
+      const TensorRef input = node.input(slot), source = relayed(input);
+      if (source && is_relay(input.node())) node.set_input(slot, source);
     }
     if (node.op() == "Squeeze") undo_reshape(graph, node);
   }

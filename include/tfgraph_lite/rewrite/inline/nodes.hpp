@@ -49,8 +49,9 @@ inline void become_relay(const NodeRef& node, const std::vector<TensorRef>& tens
 /// The input that an Identity or IdentityN gives on at this output. False for any other op.
 inline TensorRef relayed(const TensorRef& tensor) {
   const NodeRef node = tensor.node();
-  if (node.op() == "IdentityN" && tensor.port() >= 0) return node.input(static_cast<std::size_t>(tensor.port()));
-  return node.op() == "Identity" && tensor.port() == 0 ? node.input(0) : TensorRef();
+  const std::string_view op = node.op();
+  if (op == "IdentityN" && tensor.port() >= 0) return node.input(static_cast<std::size_t>(tensor.port()));
+  return op == "Identity" && tensor.port() == 0 ? node.input(0) : TensorRef();
 }
 
 /// A func attr for another function, with the same attrs.

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/span.hpp"
 #include "tfgraph_lite/graph/arrays.hpp"
 #include "tfgraph_lite/view/input.hpp"
 
@@ -37,13 +38,17 @@ class Edges {
   void reserve(std::size_t node_count, std::size_t edge_count) {
     ends_.reserve(node_count);
     records_.reserve(edge_count);
+    listed_.reserve(edge_count);
   }
   void add_node() { ends_.emplace_back(); }
   const Record& operator[](EdgeId edge) const { return records_[edge]; }
 
-  const std::vector<EdgeId>& inputs(NodeId node) const { return ends_[node].inputs; }
-  /// Some are `kNoEdge`, where one was removed.
-  const std::vector<EdgeId>& controls(NodeId node) const { return ends_[node].controls; }
+  /// Counts up with each change to an edge.
+  std::uint64_t revision() const { return revision_; }
+
+  /// Each is valid until any edge is added. Some controls are `kNoEdge`, where one was removed.
+  Span<const EdgeId> inputs(NodeId node) const { return edges_in(ends_[node].inputs); }
+  Span<const EdgeId> controls(NodeId node) const { return edges_in(ends_[node].controls); }
   std::size_t control_count(NodeId node) const { return ends_[node].control_count; }
   /// Of all ports and control edges.
   std::size_t use_count(NodeId node) const { return ends_[node].use_count; }
@@ -90,7 +95,7 @@ class Edges {
 
   /// Adds an input or a control input after the others.
   void connect(Port from, NodeId to) {
-    std::vector<EdgeId>& list = from.port == kControlPort ? ends_[to].controls : ends_[to].inputs;
+    List& list = from.port == kControlPort ? ends_[to].controls : ends_[to].inputs;
     if (from.port == kControlPort) ++ends_[to].control_count;
     EdgeId edge = free_;
     if (edge == kNoEdge) {
@@ -99,8 +104,8 @@ class Edges {
     } else {
       free_ = records_[edge].next;
     }
-    records_[edge] = {from, to, static_cast<std::uint32_t>(list.size())};
-    list.push_back(edge);
+    records_[edge] = {from, to, list.size};
+    append(list, edge);
     link(edge);
   }
 
@@ -113,32 +118,54 @@ class Edges {
 
   void remove_control(EdgeId edge) {
     Ends& ends = ends_[records_[edge].to];
-    ends.controls[records_[edge].slot] = kNoEdge;
+    EdgeId* const first = listed_.data() + ends.controls.start;
+    first[records_[edge].slot] = kNoEdge;
     release(edge);
-    if (--ends.control_count * std::size_t{2} >= ends.controls.size()) return;
-    ends.controls.erase(std::remove(ends.controls.begin(), ends.controls.end(), kNoEdge), ends.controls.end());
-    for (std::uint32_t slot = 0; slot < ends.controls.size(); ++slot) records_[ends.controls[slot]].slot = slot;
+    if (--ends.control_count * std::size_t{2} >= ends.controls.size) return;
+    ends.controls.size = static_cast<std::uint32_t>(std::remove(first, first + ends.controls.size, kNoEdge) - first);
+    for (std::uint32_t slot = 0; slot < ends.controls.size; ++slot) records_[first[slot]].slot = slot;
   }
 
   void clear_inputs(NodeId node) {
-    for (const EdgeId edge : ends_[node].inputs) release(edge);
-    ends_[node].inputs.clear();
+    for (const EdgeId edge : inputs(node)) release(edge);
+    ends_[node].inputs.size = 0;
   }
 
   void clear_controls(NodeId node) {
-    for (const EdgeId edge : ends_[node].controls) {
+    for (const EdgeId edge : controls(node)) {
       if (edge != kNoEdge) release(edge);
     }
-    ends_[node].controls.clear();
+    ends_[node].controls.size = 0;
     ends_[node].control_count = 0;
   }
 
  private:
+  // A run of `listed_`.
+  struct List {
+    std::uint32_t start = 0, size = 0, capacity = 0;
+  };
+
   struct Ends {
-    std::vector<EdgeId> inputs, controls;
+    List inputs, controls;
     EdgeId readers = kNoEdge, waiters = kNoEdge;  // Of port 0, and of the control port.
     std::uint32_t control_count = 0, use_count = 0;
   };
+
+  Span<const EdgeId> edges_in(const List& list) const { return {listed_.data() + list.start, list.size}; }
+
+  // The last run grows in place. Any other moves to the end, with room to double.
+  void append(List& list, EdgeId edge) {
+    if (list.size == list.capacity) {
+      const auto end = static_cast<std::uint32_t>(listed_.size());
+      const bool is_last = list.start + list.capacity == end;
+      const std::uint32_t start = is_last ? list.start : end;
+      list.capacity += is_last ? 1 : list.capacity + 1;
+      listed_.resize(std::size_t{start} + list.capacity);
+      if (!is_last) std::copy_n(listed_.data() + list.start, list.size, listed_.data() + start);
+      list.start = start;
+    }
+    listed_[list.start + list.size++] = edge;
+  }
 
   void set_first_use(Port from, EdgeId edge) {
     if (from.port == 0 || from.port == kControlPort) {
@@ -157,6 +184,7 @@ class Edges {
     if (record.next != kNoEdge) records_[record.next].previous = edge;
     set_first_use(record.from, edge);
     ++ends_[record.from.node].use_count;
+    ++revision_;
   }
 
   void unlink(EdgeId edge) {
@@ -168,6 +196,7 @@ class Edges {
       set_first_use(record.from, record.next);
     }
     --ends_[record.from.node].use_count;
+    ++revision_;
   }
 
   void release(EdgeId edge) {
@@ -177,8 +206,10 @@ class Edges {
 
   std::vector<Record> records_;
   std::vector<Ends> ends_;  // By node.
+  std::vector<EdgeId> listed_;
   std::map<Port, EdgeId> other_ports_;
   EdgeId free_ = kNoEdge;
+  std::uint64_t revision_ = 0;
 };
 
 }  // namespace tfgraph_lite::detail

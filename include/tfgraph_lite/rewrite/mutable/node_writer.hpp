@@ -27,8 +27,9 @@ class NodeWriter {
     Status status;
     body_.for_each_producer(id, [&](Port from) {
       const NodeState& producer = body_.nodes[from.node];
-      const std::int32_t count = producer.is_erased ? 0 : body_.output_count(from.node);
-      if (status && producer.is_erased) status = fault(id, Errc::bad_graph, in_quotes(producer.name), " names no node");
+      const bool is_erased = !body_.has(from.node);
+      const std::int32_t count = is_erased ? 0 : body_.output_count(from.node);
+      if (status && is_erased) status = fault(id, Errc::bad_graph, in_quotes(producer.name), " names no node");
       if (!status || count < 0 || from.port < count) return;
       status = fault(id, Errc::bad_graph, in_quotes(concat(producer.name, ':', from.port)), " is not there: that ",
                      producer.op->name, " has ", count, count == 1 ? " output" : " outputs");
@@ -81,11 +82,16 @@ class NodeWriter {
     using Fields = pb::NodeDef;
     const NodeState& node = body_.nodes[id];
     Patchwork out;
+    out.reserve(std::min(node.stored.size(), kLargestInSkeleton) + kUsualGrowth);
     if (!node.name.empty()) out.sized(Fields::name, node.name);
     if (!node.op->name.empty()) out.sized(Fields::op, node.op->name);
     body_.for_each_producer(id, [&](Port from) {
       const bool is_repeated = from.port == kControlPort && std::exchange(seen_by_[from.node], id) == id;
-      if (!is_repeated) out.sized(Fields::input, spell(from));
+      if (from.port == 0 && !body_.is_function) {
+        out.sized(Fields::input, body_.nodes[from.node].name);
+      } else if (!is_repeated) {
+        out.sized(Fields::input, spell(from));
+      }
     });
     if (!node.device.empty()) out.sized(Fields::device, node.device);
     const bool is_stale = has_stale_shapes(id), is_moved = has_moved_colocation(id);
@@ -97,7 +103,8 @@ class NodeWriter {
         !groups.empty()) {
       out.entry(Fields::attr, "_class", encode(AttrValue::list(groups)));
     }
-    return out.status() ? out : Patchwork(with_node(out.status().error(), node.name));
+    if (!out.status()) out = Patchwork(with_node(out.status().error(), node.name));
+    return out;
   }
 
   /// Adds a node's attrs, but for those that are `left_out`, and its fields that nothing here knows.
@@ -119,6 +126,8 @@ class NodeWriter {
   }
 
  private:
+  static constexpr std::size_t kUsualGrowth = 128;
+
   template <class... Parts>
   Error fault(NodeId id, Errc code, const Parts&... parts) const {
     if (id != body_.sink) return with_node(make_error(code, "its input ", parts...), body_.nodes[id].name);

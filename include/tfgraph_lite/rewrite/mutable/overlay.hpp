@@ -22,6 +22,25 @@ struct AttrEdit {
   const Patchwork* value = nullptr;  ///< An `AttrValue`, or null if the attr is removed.
 };
 
+/// A set of attr keys that may hold more than were added. It spares most searches for an attr that a node lacks.
+class KeyFilter {
+ public:
+  static KeyFilter of_all() { return KeyFilter(~std::uint32_t{0}); }
+
+  KeyFilter() = default;
+  void add(std::string_view key) { bits_ |= bit_of(key); }
+  bool may_have(std::string_view key) const { return (bits_ & bit_of(key)) != 0; }
+
+ private:
+  explicit KeyFilter(std::uint32_t bits) : bits_(bits) {}
+
+  static std::uint32_t bit_of(std::string_view key) {
+    return std::uint32_t{1} << (key.empty() ? 0 : (key.size() + 5U * static_cast<unsigned char>(key.front())) % 32);
+  }
+
+  std::uint32_t bits_ = 0;
+};
+
 /// A node is its stored bytes, and what has changed since.
 struct NodeState {
   std::string_view name, device;
@@ -29,9 +48,10 @@ struct NodeState {
   Bytes stored;                   ///< Empty for a new node, and for one that took another op.
   const Draft* origin = nullptr;  ///< The draft that holds those bytes.
   std::vector<AttrEdit> edits;
+  KeyFilter stored_keys;
   Port inferred_as;  ///< A stored tensor whose inferred type is that of port 0.
 
-  bool is_erased = false, is_argument = false, is_fed = false, is_in_flow = false;
+  bool is_argument = false, is_fed = false, is_in_flow = false;
   bool is_edited = false;  ///< Its stored bytes no longer say what it is.
   bool is_queued = false;  ///< It is among the changed nodes.
   /// An edit may have changed its outputs, and whether its readers are marked so too.
@@ -69,7 +89,10 @@ class Overlay {
   const Draft* origin = nullptr;
   std::vector<Parameter> arguments, results;
 
-  bool has(NodeId id) const { return id < nodes.size() && id != sink && !nodes[id].is_erased; }
+  /// Counts up whenever a node comes, goes or takes another op, and whenever an edge changes.
+  std::uint64_t revision() const { return node_changes_ + edges.revision(); }
+
+  bool has(NodeId id) const { return id < outlines_.size() && !outlines_[id].is_erased && id != sink; }
 
   NodeId find(std::string_view wanted) const {
     const auto renamed = names_.find(wanted);
@@ -93,9 +116,21 @@ class Overlay {
   }
 
   NodeId add(NodeState node) {
+    outlines_.push_back({false, node.op->traits.flow == FlowRole::next_iteration});
     nodes.push_back(std::move(node));
     edges.add_node();
+    ++node_changes_;
     return static_cast<NodeId>(nodes.size() - 1);
+  }
+
+  /// One that is already erased, for an edge to dangle from.
+  NodeId add_missing(std::string_view missing_name) {
+    NodeState node;
+    node.name = missing_name;
+    node.op = nodes[sink].op;
+    const NodeId id = add(std::move(node));
+    outlines_[id].is_erased = true;
+    return id;
   }
 
   NodeId add_named(std::string_view wanted, NodeState node) {
@@ -121,7 +156,8 @@ class Overlay {
 
   AttrView stated_attr(NodeId id, std::string_view key) const {
     const AttrEdit* edit = edit_of(id, key);
-    return edit != nullptr ? view_of(*edit) : stored(id).attr(key);
+    if (edit != nullptr) return view_of(*edit);
+    return nodes[id].stored_keys.may_have(key) ? stored(id).attr(key) : AttrView();
   }
 
   AttrView attr(NodeId id, std::string_view key) const {
@@ -144,7 +180,10 @@ class Overlay {
   void set_op(NodeId id, const OpInfo* op) {
     NodeState& node = nodes[id];
     node.op = op;
+    outlines_[id].closes_loop = op->traits.flow == FlowRole::next_iteration;
     node.stored = {};
+    node.stored_keys = {};
+    ++node_changes_;
     node.edits.clear();
     list_dtypes_.erase(id);
     colocations.erase(id);
@@ -236,13 +275,36 @@ class Overlay {
   void remove(NodeId id) {
     clear_inputs(id);
     clear_controls(id);
-    nodes[id].is_erased = is_changed = true;
+    outlines_[id].is_erased = is_changed = true;
+    ++node_changes_;
     colocations.erase(id);
+  }
+
+  /// Whether nothing has changed since `sweep`.
+  bool is_swept() const { return swept_at_ == revision(); }
+
+  /// Removes all that the sink and these nodes do not depend on, and gives how many that were.
+  std::size_t sweep(std::vector<NodeId> roots) {
+    roots.insert(roots.begin(), sink);
+    Reach needed = fan_in(roots);
+    std::size_t count = 0;
+    for (NodeId id = 0; id < nodes.size(); ++id) {
+      if (!has(id) || needed.has(id)) continue;
+      remove(id);
+      ++count;
+    }
+    if (may_have_flow_) find_flow();
+    swept_at_ = revision();
+    if (needed.order().back() == sink) {  // All that is left comes before the sink.
+      whole_order_ = std::move(needed);
+      ordered_at_ = revision();
+    }
+    return count;
   }
 
   /// Walks back from these nodes, so that the order has each after its producers.
   Reach fan_in(const std::vector<NodeId>& roots) const {
-    Reach reach;
+    Reach reach(nodes.size());
     reach.add(roots, [&](NodeId id, const Reach::Next& next) { lead_to_producers(id, next, 0); });
     return reach;
   }
@@ -251,18 +313,22 @@ class Overlay {
   void lead_to_producers(NodeId id, const Reach::Next& next, NodeId least) const {
     for_each_producer(id, [&](Port from) {
       if (from.node < least || !has(from.node)) return;
-      if (nodes[from.node].op->traits.flow == FlowRole::next_iteration) return next.anywhere(from.node);
+      if (outlines_[from.node].closes_loop) return next.anywhere(from.node);
       next.before(from.node);
     });
   }
 
-  /// From the sink first, then from every other node.
-  Reach whole_order() const {
+  /// From the sink first, then from every other node. It is kept until the revision changes.
+  const Reach& whole_order() const {
+    if (ordered_at_ == revision()) return whole_order_;
     std::vector<NodeId> roots = {sink};
+    roots.reserve(nodes.size());
     for (NodeId id = 0; id < nodes.size(); ++id) {
       if (has(id)) roots.push_back(id);
     }
-    return fan_in(roots);
+    whole_order_ = fan_in(roots);
+    ordered_at_ = revision();
+    return whole_order_;
   }
 
   // What follows from an edit.
@@ -289,11 +355,14 @@ class Overlay {
   }
 
   void mark_in_flow(NodeId first) {
+    may_have_flow_ = true;
     spread(first, true, [](NodeState& node) { return !std::exchange(node.is_in_flow, true); });
   }
 
   void find_flow() {
-    for (NodeState& node : nodes) node.is_in_flow = false;
+    if (std::exchange(may_have_flow_, false)) {
+      for (NodeState& node : nodes) node.is_in_flow = false;
+    }
     for (NodeId id = 0; id < nodes.size(); ++id) {
       if (has(id) && starts_flow(id)) mark_in_flow(id);
     }
@@ -305,6 +374,11 @@ class Overlay {
   }
 
  private:
+  // What a walk asks of each node. Apart from the rest, it stays in cache.
+  struct Outline {
+    bool is_erased = false, closes_loop = false;
+  };
+
   bool is_called(NodeId id, std::string_view wanted) const { return has(id) && nodes[id].name == wanted; }
 
   // Marks last across edits, so that all of them together cost one pass. `mark` is false where it changed nothing.
@@ -363,11 +437,15 @@ class Overlay {
     return place->second = std::move(dtypes);
   }
 
+  std::vector<Outline> outlines_;  // By node.
+  bool may_have_flow_ = false;
   std::unordered_map<std::string_view, NodeId> names_;  // Those that the index lacks.
   mutable std::map<NodeId, std::optional<std::vector<DType>>> list_dtypes_;
   mutable std::size_t remembered_ = 0;
   std::vector<NodeId> pending_;
-  std::uint64_t clashes_ = 0;
+  std::uint64_t clashes_ = 0, node_changes_ = 0, swept_at_ = 0;
+  mutable Reach whole_order_;
+  mutable std::uint64_t ordered_at_ = 0;
 };
 
 }  // namespace tfgraph_lite::detail

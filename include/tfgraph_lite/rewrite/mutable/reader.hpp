@@ -8,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include "tfgraph_lite/model/usual_node.hpp"
 #include "tfgraph_lite/ops/op_set.hpp"
 #include "tfgraph_lite/rewrite/attr_value.hpp"
 #include "tfgraph_lite/rewrite/mutable/overlay.hpp"
@@ -93,13 +94,15 @@ class OverlayReader {
   void add_node(const Node& node) {
     NodeState state;
     state.name = node.name();
-    state.op = last_op_ = last_op_ != nullptr && last_op_->name == node.op() ? last_op_ : body_->space->op(node.op());
+    state.op = body_->space->op(node.op());
     state.is_argument = node.is_argument();
     state.origin = body_->origin;
-    if (!state.is_argument) {
-      const NodeView view = node.view();
-      state.stored = view.bytes();
+    const NodeView view = node.view();
+    state.stored = view.bytes();
+    const auto note_key = [&](std::string_view key, Bytes /*field*/) { state.stored_keys.add(key); };
+    if (!read_usual_node(state.stored, state.device, note_key)) {
       state.device = view.device();
+      state.stored_keys = KeyFilter::of_all();
     }
     body_->add(std::move(state));
   }
@@ -110,27 +113,32 @@ class OverlayReader {
     if (edge.node && edge.port == kUnknownPort)
       return {edge.node.id(), body_->space->unknown_port(tail(text, text.find(':')))};
     if (edge.node) return {edge.node.id(), edge.port};
-    NodeState missing;
-    missing.name = tail(text, edge.is_control() ? 1 : 0);
-    missing.op = body_->nodes[body_->sink].op;
-    missing.is_erased = true;
-    return {body_->add(missing), edge.is_control() ? kControlPort : 0};
+    return {body_->add_missing(tail(text, edge.is_control() ? 1 : 0)), edge.is_control() ? kControlPort : 0};
+  }
+
+  // The index says all that there is to say of most inputs, so that their text need not be found.
+  void connect_inputs(const Node& node) {
+    bool needs_text = false;
+    for (const Edge& edge : node.inputs()) needs_text = needs_text || !edge.node || edge.port == kUnknownPort;
+    if (!needs_text) {
+      for (const Edge& edge : node.inputs()) body_->edges.connect({edge.node.id(), edge.port}, node.id());
+      return;
+    }
+    std::size_t slot = 0;
+    for (const std::string_view text : node.view().inputs())
+      body_->edges.connect(port_of(node.input(slot++), text), node.id());
   }
 
   std::shared_ptr<Overlay> finish() {
     for (const Node& node : body_->index.nodes()) {
-      const NodeView view = node.view();
-      std::size_t slot = 0;
-      for (const std::string_view text : view.inputs())
-        body_->edges.connect(port_of(node.input(slot++), text), node.id());
-      if (view.attr("_class").exists()) body_->read_colocation(node.id());
+      connect_inputs(node);
+      if (body_->nodes[node.id()].stored_keys.may_have("_class")) body_->read_colocation(node.id());
     }
     body_->find_flow();
     return body_;
   }
 
   std::shared_ptr<Overlay> body_;
-  const OpInfo* last_op_ = nullptr;
 };
 
 /// One of the workspace's bodies, which is read on first use.

@@ -22,7 +22,7 @@ class BodyWriter {
   NodeWriter& nodes() { return nodes_; }
 
   Status check() {
-    const Reach all = body_.whole_order();
+    const Reach& all = body_.whole_order();
     for (const NodeId id : all.order()) {
       if (Status status = nodes_.check(id); !status) return status;
     }
@@ -62,12 +62,19 @@ class BodyWriter {
   void write(NodeId id, Patchwork& out, std::uint32_t number) {
     const NodeState& node = body_.nodes[id];
     if (id == body_.sink || node.is_argument) return;
-    Patchwork stored;
-    if (nodes_.is_as_stored(id)) DraftData::of(*node.origin).copy(node.stored, stored);
-    out.sized(number, stored.is_empty() ? nodes_.encode_node(id) : stored);
+    if (!node.stored.empty() && nodes_.is_as_stored(id))
+      return DraftData::of(*node.origin).copy(number, node.stored, out);
+    out.sized(number, nodes_.encode_node(id));
   }
 
   void write_sorted(Patchwork& out, std::uint32_t number) {
+    constexpr std::size_t kHeaderSize = 3;
+    std::size_t size = 0;
+    for (const NodeId id : order_) {
+      const NodeState& node = body_.nodes[id];
+      if (!node.stored.empty()) size += kHeaderSize + DraftData::of(*node.origin).skeleton_size(node.stored);
+    }
+    out.reserve(size + size / 16);
     for (const NodeId id : std::exchange(order_, {})) write(id, out, number);
   }
 
