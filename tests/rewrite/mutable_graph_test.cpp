@@ -32,6 +32,40 @@ TEST_CASE("a graph that is opened, functions and all, and not edited is written 
   }
 }
 
+TEST_CASE("the order and the unused nodes follow each edit") {
+  const tfg::MutableGraph graph = chain();
+  const auto sorted = [&] {
+    Strings names;
+    for (const tfg::NodeRef& each : graph.sorted_nodes()) names.emplace_back(each.name());
+    return names;
+  };
+  CHECK(graph.remove_unused() == 0);
+  CHECK(sorted() == Strings{"x", "n", "y"});
+  const tfg::NodeRef wait = graph.add("wait", "NoOp");
+  CHECK(sorted() == Strings{"x", "n", "y", "wait"});
+  graph.find("n").add_control(wait);
+  CHECK(sorted() == Strings{"x", "wait", "n", "y"});
+  CHECK(graph.remove_unused() == 0);
+  graph.find("y").set_input(0, graph.find_tensor("x"));
+  CHECK(graph.remove_unused() == 2);
+  CHECK(sorted() == Strings{"x", "y"});
+}
+
+TEST_CASE("control edges that are added to several nodes in turn keep their order") {
+  const tfg::MutableGraph graph = chain();
+  std::vector<tfg::NodeRef> awaited;
+  for (int i = 0; i < 40; ++i) {
+    awaited.push_back(graph.add("wait", "NoOp"));
+    graph.find("n").add_control(awaited.back());
+    graph.find("y").add_control(awaited.back());
+  }
+  for (int i = 0; i < 30; ++i) graph.erase(awaited[static_cast<std::size_t>(i)]);
+  awaited.erase(awaited.begin(), awaited.begin() + 30);
+  CHECK(graph.find("n").controls() == awaited);
+  CHECK(graph.find("y").controls() == awaited);
+  CHECK(graph.find("y").input(0) == graph.find_tensor("n"));
+}
+
 TEST_CASE("a new graph gets free names, and its control edges last") {
   const tfg::MutableGraph graph;
   const tfg::TensorRef one = graph.add_constant(tfg::Tensor::of<float>(tfg::Shape::scalar(), {1.5F}), "c");

@@ -62,12 +62,13 @@ class Attrs {
     }
     return false;
   }
-  /// To ask for this is to say that the outputs may follow from more than the op, the attrs and the inputs' facts.
+  /// Says that the outputs follow from more than the node's kind and its inputs' facts, as asking for the node does.
+  void mark_unique() { is_unique_ = true; }
+  bool is_unique() const { return is_unique_; }
   const Node& node() {
-    has_seen_graph_ = true;
+    mark_unique();
     return node_;
   }
-  bool has_seen_graph() const { return has_seen_graph_; }
 
   /// Leaves the node's outputs unknown.
   void give_up() { has_given_up_ = true; }
@@ -157,7 +158,7 @@ class Attrs {
   const OpSet& ops_;
   Node node_;
   NodeView view_;  // Made on first use: most rules read no attr.
-  bool has_given_up_ = false, has_seen_graph_ = false;
+  bool has_given_up_ = false, is_unique_ = false;
 };
 
 }  // namespace tfgraph_lite::detail::inference

@@ -194,7 +194,7 @@ class Pass {
     }
     const Charge charge = charge_for(context);
     pay(node.id(), charge);
-    return {charge, !context.has_seen_graph() && !context.has_called()};
+    return {charge, !context.is_unique() && !context.has_called()};
   }
 
   static void apply_rule(Context& context, const Plan::Step& step) {

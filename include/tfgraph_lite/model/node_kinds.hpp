@@ -7,14 +7,14 @@
 #include <vector>
 
 #include "tfgraph_lite/graph/graph.hpp"
+#include "tfgraph_lite/model/kind_key.hpp"
 #include "tfgraph_lite/model/recent_values.hpp"
-#include "tfgraph_lite/model/usual_node.hpp"
 
 namespace tfgraph_lite::detail {
 
 /// Sorts a body's nodes into kinds, so that what follows from an op and its attrs is worked out once for each. Nodes of
-/// one kind have the same op and the same attrs, byte for byte, apart from colocation. Such nodes are nearly always
-/// given one kind, and an op one number, but nothing may rely on that.
+/// one kind have the same `KindKey`. Such nodes are nearly always given one kind, and an op one number, but nothing may
+/// rely on that.
 class NodeKinds {
  public:
   struct Kind {
@@ -31,7 +31,7 @@ class NodeKinds {
     for (NodeId id = 0; id < graph.id_count(); ++id) {
       const Node node = graph.node(id);
       const Bytes stored = node.view().bytes();
-      const std::optional<Key> key = Key::of(node.op(), stored);
+      const std::optional<KindKey> key = KindKey::of(node.op(), stored);
       const std::uint64_t hash = key ? key->hash() : 0;
       const Known* same = key ? known.find(hash, [&](const Known& other) { return other.key == *key; }) : nullptr;
       const std::uint32_t kind = same != nullptr ? same->kind : static_cast<std::uint32_t>(kinds_.size());
@@ -57,47 +57,8 @@ class NodeKinds {
     std::uint32_t kind = 0, stored_size = 0;
   };
 
-  struct Key {
-    static constexpr std::size_t kLongest = 512;  // Weights are not worth comparing.
-
-    std::string_view op, before_class, after_class;
-
-    static std::optional<Key> of(std::string_view op, Bytes stored) {
-      Key key{op, {}, {}};
-      std::string_view* run = &key.before_class;
-      std::string_view device;
-      const bool is_usual = read_usual_node(stored, device, [&](std::string_view attr, Bytes field) {
-        if (run == &key.before_class && attr == "_class" && lists_only_strings(field)) {
-          run = &key.after_class;
-        } else {
-          *run = {run->empty() ? field.text().data() : run->data(), run->size() + field.size()};
-        }
-      });
-      if (!is_usual || key.before_class.size() + key.after_class.size() > kLongest) return std::nullopt;
-      return key;
-    }
-
-    static bool lists_only_strings(Bytes field) {
-      Bytes body;
-      ShortFields(field).take(pb::NodeDef::attr, body);
-      ShortFields entry(body);
-      if (!entry.take(MapEntry::key, body) || !entry.take(MapEntry::value, body)) return false;
-      ShortFields value(body);
-      if (!value.take(pb::AttrValue::list, body) || !value.is_done()) return false;
-      ShortFields list(body);
-      while (list.take(pb::AttrValueListValue::s, body)) {
-      }
-      return list.is_done();
-    }
-
-    std::uint64_t hash() const { return mixed(mixed(hash_name(op), hash_name(before_class)), hash_name(after_class)); }
-    bool operator==(const Key& other) const {
-      return op == other.op && before_class == other.before_class && after_class == other.after_class;
-    }
-  };
-
   struct Known {
-    Key key;
+    KindKey key;
     std::uint32_t kind = 0;
   };
 

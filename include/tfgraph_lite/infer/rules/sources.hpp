@@ -2,6 +2,7 @@
 
 #include "tfgraph_lite/infer/constants.hpp"
 #include "tfgraph_lite/infer/rules/elementwise.hpp"
+#include "tfgraph_lite/model/kind_key.hpp"
 
 namespace tfgraph_lite::detail::inference {
 
@@ -14,6 +15,7 @@ inline void constant(Context& c) {
   const TensorView tensor = c.tensor("value");
   Shape shape = to_shape(tensor.shape());
   Values values = tensor.dtype() == c.result(0).type.dtype ? small_values(tensor, shape) : Values();
+  if (!values.empty() && tensor.content().size() > kLongestComparedContent) c.mark_unique();
   c.out(0, std::move(shape), std::move(values));
 }
 
