@@ -12,6 +12,7 @@
 
 #include "tfgraph_lite/model/reach.hpp"
 #include "tfgraph_lite/rewrite/mutable/edges.hpp"
+#include "tfgraph_lite/rewrite/mutable/key_filter.hpp"
 #include "tfgraph_lite/rewrite/mutable/workspace.hpp"
 #include "tfgraph_lite/view/conventions.hpp"
 
@@ -20,25 +21,6 @@ namespace tfgraph_lite::detail {
 struct AttrEdit {
   std::string_view key;
   const Patchwork* value = nullptr;  ///< An `AttrValue`, or null if the attr is removed.
-};
-
-/// A set of attr keys that may hold more than were added. It spares most searches for an attr that a node lacks.
-class KeyFilter {
- public:
-  static KeyFilter of_all() { return KeyFilter(~std::uint32_t{0}); }
-
-  KeyFilter() = default;
-  void add(std::string_view key) { bits_ |= bit_of(key); }
-  bool may_have(std::string_view key) const { return (bits_ & bit_of(key)) != 0; }
-
- private:
-  explicit KeyFilter(std::uint32_t bits) : bits_(bits) {}
-
-  static std::uint32_t bit_of(std::string_view key) {
-    return std::uint32_t{1} << (key.empty() ? 0 : (key.size() + 5U * static_cast<unsigned char>(key.front())) % 32);
-  }
-
-  std::uint32_t bits_ = 0;
 };
 
 /// A node is its stored bytes, and what has changed since.

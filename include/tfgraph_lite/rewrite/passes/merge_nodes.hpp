@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -18,6 +19,8 @@ class NodeKey {
  public:
   /// All but the node's attrs.
   explicit NodeKey(const NodeRef& node) {
+    constexpr std::size_t kUsualSize = 192;
+    bytes_.reserve(kUsualSize);
     add(node.op());
     add(node.device());
     std::vector<TensorRef> inputs = node.inputs();
@@ -101,7 +104,7 @@ class MergeNodes final : public Pass {
     if (!may_have_twin(graph, node)) return false;
     const std::string key = key_of(graph, node);
     if (key.empty()) return false;
-    std::size_t& id = seen_.emplace(key, node.id()).first->second;
+    std::size_t& id = seen_.try_emplace({std::hash<std::string>()(key), key}, node.id()).first->second;
     const NodeRef twin = graph.node(static_cast<NodeId>(id));
     if (twin == node) return false;
     const bool is_equal = twin && key_of(graph, twin) == key;  // It may have changed since.
@@ -145,7 +148,8 @@ class MergeNodes final : public Pass {
     return key.take();
   }
 
-  std::map<std::string, std::size_t> seen_;
+  // Keys start alike, so their hashes go first.
+  std::map<std::pair<std::size_t, std::string>, std::size_t> seen_;
 };
 
 }  // namespace tfgraph_lite::detail

@@ -19,11 +19,12 @@ class SpellOutConstants final : public Pass {
   std::string_view name() const override { return "spell_out_constants"; }
 
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
+    if (node.op() != "Const") return false;
+    const Result<TensorView> view = node.attr("value").as_tensor();
+    if (!view || view->is_left_out() || !view->content().empty()) return false;
     const std::optional<Tensor> value = graph.constant(node.output());
     if (!value || value->element_count() < 2) return false;
     if (!is_real(value->dtype()) && value->dtype() != DType::int32) return false;
-    const Result<TensorView> view = node.attr("value").as_tensor();
-    if (!view || view->is_left_out() || !view->content().empty()) return false;
     const std::uint64_t bytes = full_bytes(*value), stored = stored_bytes(node, *value);
     if (bytes == stored || bytes > stored + room_.per_constant() || !room_.take(bytes, stored)) return false;
     node.set_attr("value", *value);
