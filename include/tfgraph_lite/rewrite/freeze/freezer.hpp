@@ -70,7 +70,8 @@ class Freezer {
     const LoaderOps loader(model_, program_, graph_);
     if (Status status = boundary_.draw(options_); !status) return status;
     std::vector<NodeRef> served = graph_.fan_in(boundary_.roots());
-    if (Status status = inliner_.inline_among(graph_, served); !status) return status;
+    if (Status status = may_have_op(graph_, may_call) ? inliner_.inline_among(graph_, served) : Status(); !status)
+      return status;
     if (inliner_.call_count() != 0) served = graph_.fan_in(boundary_.roots());
     if (Status status = startup_.play(loader, served, inliner_); !status) return status;
     for (const Boundary::FixedVariable& fixed : boundary_.fixed_variables()) state_.fix(fixed);
@@ -92,10 +93,12 @@ class Freezer {
   }
 
   Status drop_dead_branches() {
-    const std::vector<NodeRef> nodes = graph_.nodes();
-    const auto may_branch = [](const NodeRef& node) {
-      return node.traits().flow == FlowRole::branch || node.traits().effect == OpEffect::calls;
+    const auto branches_or_calls = [](const OpTraits& op) {
+      return op.flow == FlowRole::branch || op.effect == OpEffect::calls;
     };
+    if (!may_have_op(graph_, branches_or_calls)) return {};
+    const std::vector<NodeRef> nodes = graph_.nodes();
+    const auto may_branch = [&](const NodeRef& node) { return branches_or_calls(node.traits()); };
     if (std::none_of(nodes.begin(), nodes.end(), may_branch)) return {};
     ResolveSwitch switches;
     ResolveBranch branches;

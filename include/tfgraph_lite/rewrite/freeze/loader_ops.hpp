@@ -20,7 +20,11 @@ struct LoaderOps {
     };
     add_named(model.meta_graph().saver().restore_op, restores);
     are_restores_guessed = restores.empty();
-    if (are_restores_guessed) guess_restores(model, program, graph);
+    if (are_restores_guessed) {
+      if (may_have(graph, OpEffect::restores)) add_restored(model, program, graph);
+      add_calls_of(
+          program, graph, [](std::string_view op) { return op_traits(op).effect == OpEffect::restores; }, restores);
+    }
 
     for (const std::string_view name : init_op_names(model)) add_named(name, inits);
     if (!inits.empty() || model.format() == Format::saved_model) return;
@@ -30,15 +34,19 @@ struct LoaderOps {
     const auto fills_table = [](std::string_view op) {
       return op_traits(op).effect == OpEffect::fills && op != "MakeIterator" && op != "MultiDeviceIteratorInit";
     };
-    for (const NodeRef& node : graph.nodes()) {
+    for (const NodeRef& node : may_have(graph, OpEffect::fills) ? graph.nodes() : std::vector<NodeRef>()) {
       if (node.traits().effect == OpEffect::fills && fills_table(node.op())) inits.push_back(node);
     }
     add_calls_of(program, graph, fills_table, inits);
   }
 
  private:
+  static bool may_have(const MutableGraph& graph, OpEffect effect) {
+    return may_have_op(graph, [&](const OpTraits& op) { return op.effect == effect; });
+  }
+
   // A GraphDef names no restore op, but usually still has the saver's nodes.
-  void guess_restores(const Model& model, const Program& program, const MutableGraph& graph) {
+  void add_restored(const Model& model, const Program& program, const MutableGraph& graph) {
     Follow readers;
     readers.backwards = true;
     readers.calls = false;
@@ -50,8 +58,6 @@ struct LoaderOps {
       const OpEffect effect = restored.has(id) ? graph.node(id).traits().effect : OpEffect::none;
       if (effect == OpEffect::assigns || effect == OpEffect::fills) restores.push_back(graph.node(id));
     }
-    add_calls_of(
-        program, graph, [](std::string_view op) { return op_traits(op).effect == OpEffect::restores; }, restores);
   }
 
   // Adds the calls of functions that hold such an op themselves.

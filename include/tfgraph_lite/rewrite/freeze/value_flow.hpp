@@ -23,6 +23,8 @@ class ValueFlow {
 
   Status run() {
     for (const MutableGraph& body : graph_.bodies()) ++editable_[body.name()];
+    const auto matters = [](const OpTraits& op) { return op.resource == ResourceKind::variable || may_call(op); };
+    if (!may_have_op(graph_, matters)) return {};
     std::vector<Carried> outputs(graph_.id_count());
     for (const auto& [id, variable] : state_.variables()) outputs[id] = {variable};
     return flow(graph_, {}, outputs, 0);

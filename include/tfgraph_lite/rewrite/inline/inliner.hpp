@@ -147,7 +147,7 @@ class Inliner {
       return with_node(status.error(), node.name());
     ++call_count_;
     for (const NodeRef& copy : CallExpansion(graph, node, *callee, prefix, numbers_ports).run(called)) {
-      if (copy.traits().effect == OpEffect::calls || copy.traits().effect == OpEffect::unknown) pending.push_back(copy);
+      if (may_call(copy.traits())) pending.push_back(copy);
     }
     return {};
   }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tfgraph_lite/base/hosted/error_text.hpp"
+#include "tfgraph_lite/rewrite/mutable/handles.hpp"
 #include "tfgraph_lite/rewrite/mutable_graph.hpp"
 
 // Small things that the inliner and the freezer say of nodes, and do to them.
@@ -18,6 +19,15 @@ template <class... Parts>
 Error node_error(Errc code, const NodeRef& node, const Parts&... parts) {
   return with_node(make_error(code, parts...), node.name());
 }
+
+/// False only if no node of a body has an op whose traits pass a test. It looks at each op and not at each node.
+template <class Test>
+bool may_have_op(const MutableGraph& body, const Test& is_such) {
+  return Handles::body(body).space->has_met_op(is_such);
+}
+
+/// Whether a node with such an op can name a function.
+inline bool may_call(const OpTraits& op) { return op.effect == OpEffect::calls || op.effect == OpEffect::unknown; }
 
 /// A string attr, or nothing where there is none.
 inline std::string_view text_attr(const NodeRef& node, std::string_view key) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -79,6 +80,12 @@ struct Workspace {
     }
     op_ids_.emplace(info.name, static_cast<NodeId>(ops_.size() - 1));
     return &info;
+  }
+
+  /// Whether any node of a body that was opened has, or ever had, an op whose traits pass a test.
+  template <class Test>
+  bool has_met_op(const Test& is_such) const {
+    return std::any_of(ops_.begin(), ops_.end(), [&](const OpInfo& info) { return is_such(info.traits); });
   }
 
   BodyId find_function(std::string_view name) const {
