@@ -111,6 +111,54 @@ TEST_CASE("an index from memory or from a stream agrees with brute force") {
   }
 }
 
+TEST_CASE("names of any size that differ in any one byte are told apart, from near and from far") {
+  for (std::size_t size = 1; size < 200; size += size < 70 ? 1 : 13) {
+    Strings names(size + 1, std::string(size, 'a'));
+    for (std::size_t place = 0; place < size; ++place) names[place + 1][place] = 'b';
+    Strings all = names;
+    all.emplace_back(size, 'c');
+    std::string bytes = node("before_all", "NoOp", all);
+    for (std::size_t i = 0; i < names.size(); ++i) bytes += node(names[i], "Neg", {names[i == 0 ? 0 : i - 1]});
+    bytes += node("after_all", "NoOp", all);
+
+    std::vector<std::byte> memory(1 << 15);
+    tfg::Arena arena(memory);
+    const tfg::Graph graph = must(tfg::index(bytes, tfg::Format::graph_def, arena));
+    Ints expected, wide_inputs;
+    for (const char* wide : {"before_all", "after_all"}) {
+      for (const tfg::Edge& input : graph.producers(wide)) wide_inputs.push_back(input.node ? input.node.id() : 0);
+      for (tfg::NodeId id = 1; id <= names.size(); ++id) expected.push_back(id);
+      expected.push_back(0);
+    }
+    CHECK(wide_inputs == expected);
+    bool each_follows_the_last = true;
+    for (tfg::NodeId id = 2; id <= names.size(); ++id)
+      each_follows_the_last &= graph.node(id).input(0).node.id() == id - 1;
+    CHECK(each_follows_the_last);
+  }
+}
+
+TEST_CASE("thousands of inputs that name distant nodes each find their own") {
+  constexpr tfg::NodeId kCount = 3000;
+  const auto name = [](tfg::NodeId id) {
+    return "tower_" + std::to_string(id % kCount) + "/a/scope/that/all/of/them/share";
+  };
+  std::string bytes;
+  for (tfg::NodeId id = 0; id < kCount; ++id)
+    bytes += node(name(id), "Add", {name(id + 1000) + ":12", "^" + name(id + 7)});
+  std::vector<std::byte> memory(1 << 18);
+  tfg::Arena arena(memory);
+  const tfg::Graph graph = must(tfg::index(bytes, tfg::Format::graph_def, arena));
+  std::size_t right = 0;
+  for (const tfg::Node& one : graph.nodes()) {
+    const auto at = [&](tfg::NodeId step) { return std::to_string((one.id() + step) % kCount); };
+    Strings uses = {at(kCount - 1000) + ":12@0", at(kCount - 7) + ":-1@1"};
+    if (one.id() >= 7 && one.id() < 1000) std::swap(uses[0], uses[1]);
+    if (spell(one.inputs()) == Strings{at(1000) + ":12@0", at(7) + ":-1@1"} && spell(one.consumers()) == uses) ++right;
+  }
+  CHECK(right == kCount);
+}
+
 TEST_CASE("the index takes 44 bytes a node and 16 an edge, and a smaller arena is an error") {
   std::string bytes = node("n0", "Neg");
   for (int i = 1; i < 100; ++i) bytes += node("n" + std::to_string(i), "Neg", {"n" + std::to_string(i - 1)});

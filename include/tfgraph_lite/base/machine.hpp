@@ -34,11 +34,20 @@ inline constexpr bool kFastPaths = true;
 }
 
 /// Asks for the cache line `distance` bytes after `from`, which need not be a valid address.
-inline void prefetch([[maybe_unused]] const void* from, [[maybe_unused]] std::size_t distance = 0) {
+[[gnu::always_inline]] inline void prefetch([[maybe_unused]] const void* from,
+                                            [[maybe_unused]] std::size_t distance = 0) {
 #if defined(__GNUC__)
   // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave its object.
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(from) + distance));
 #endif
+}
+
+/// Keeps the cache ahead of a walk over nodes that has come to `at`. Call it about once a node.
+[[gnu::always_inline]] inline void read_ahead(const void* at) {
+  prefetch(at, 2048);
+  prefetch(at, 2048 + 64);
+  prefetch(at, 2048 + 128);
+  prefetch(at, 2048 + 192);
 }
 
 /// Mixes two words, for hashing: where there is a 128-bit product, its halves combined.
@@ -47,13 +56,16 @@ inline std::uint64_t folded_product(std::uint64_t a, std::uint64_t b) {
   const __uint128_t product = static_cast<__uint128_t>(a) * b;
   return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
 #else
-  return (a ^ a >> 32) * (b | 1) + (b ^ b >> 32) * (a | 1);
+  constexpr std::uint64_t kOdd = 0xbf58476d1ce4e5b9;
+  const std::uint64_t sum = (a ^ a >> 32) * kOdd + b;
+  const std::uint64_t product = (sum ^ sum >> 32) * kOdd;
+  return product ^ product >> 32;
 #endif
 }
 
 /// Reads a `T` in the machine's byte order, at any alignment.
 template <class T>
-T load_native(const void* from) {
+[[gnu::always_inline]] inline T load_native(const void* from) {
   T value;
   std::memcpy(&value, from, sizeof value);
   return value;

@@ -24,8 +24,9 @@ class Range {
 
     value_type operator*() const { return value_; }
     pointer operator->() const { return &value_; }
-    iterator& operator++() {
-      position_ = source_.next(value_) ? position_ + 1 : 0;
+    [[gnu::always_inline]] iterator& operator++() {
+      is_at_end_ = !source_.next(value_);
+      ++position_;
       return *this;
     }
     iterator operator++(int) {
@@ -33,23 +34,26 @@ class Range {
       ++*this;
       return before;
     }
-    bool operator==(const iterator& other) const { return position_ == other.position_; }
-    bool operator!=(const iterator& other) const { return position_ != other.position_; }
+    bool operator==(const iterator& other) const {
+      return is_at_end_ == other.is_at_end_ && (is_at_end_ || position_ == other.position_);
+    }
+    bool operator!=(const iterator& other) const { return !(*this == other); }
 
    private:
     friend class Range;
 
-    explicit iterator(const Source& source) : source_(source), position_(0) { ++*this; }
+    [[gnu::always_inline]] explicit iterator(const Source& source) : source_(source) { ++*this; }
 
     Source source_{};
     value_type value_{};
-    std::size_t position_ = 0;  // Counted from 1; 0 is the end.
+    std::size_t position_ = 0;
+    bool is_at_end_ = true;
   };
 
   Range() = default;
   explicit Range(const Source& source) : source_(source) {}
 
-  iterator begin() const { return iterator(source_); }
+  [[gnu::always_inline]] iterator begin() const { return iterator(source_); }
   iterator end() const { return iterator(); }
   bool empty() const { return begin() == end(); }
   /// The first element, or a default-constructed one.

@@ -2,46 +2,16 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <new>
 #include <string_view>
 
+#include "tfgraph_lite/base/recent_texts.hpp"
 #include "tfgraph_lite/graph/index_builder.hpp"
 #include "tfgraph_lite/stream/visit.hpp"
 #include "tfgraph_lite/view/graph.hpp"
 
 namespace tfgraph_lite {
 namespace detail {
-
-/// The last node seen for each of some name endings. Most inputs name a node from just before, and this
-/// finds it without hashing the whole name or leaving the first-level cache.
-class RecentNodes {
- public:
-  void add(std::string_view name, NodeId id) {
-    entries_[place_of(name)] = {name.data(), static_cast<std::uint32_t>(name.size()), id};
-  }
-
-  /// A node with this name, not always the first; or `kNoNode`.
-  NodeId find(std::string_view name) const {
-    const Entry& entry = entries_[place_of(name)];
-    return std::string_view(entry.name, entry.size) == name ? entry.id : kNoNode;
-  }
-
- private:
-  static constexpr unsigned kBits = kHasRoomyStack ? 8 : 4;
-
-  struct Entry {
-    const char* name = nullptr;
-    std::uint32_t size = 0;
-    NodeId id = kNoNode;
-  };
-
-  static std::size_t place_of(std::string_view name) {
-    const auto word = [&](std::size_t from_end) { return load_native<std::uint64_t>(&name[name.size() - from_end]); };
-    const std::uint64_t ending = rarely(name.size() < 16) ? hash_name(name) : word(8) + 3 * word(16);
-    return static_cast<std::size_t>((ending + name.size()) * 0x9e3779b97f4a7c15 >> (64 - kBits));
-  }
-
-  Entry entries_[std::size_t{1} << kBits];
-};
 
 /// Indexes nodes that stay in memory, by pointing at their names. If the arena runs out it goes on counting, so that
 /// the error can give the size that suffices.
@@ -54,65 +24,106 @@ class InPlaceIndexer : public Visitor {
     builder_.arrays().source_offset = source.offset_of(source.rest().begin());
   }
 
-  void node(const NodeView& view) {
+  [[gnu::always_inline]] void node(const NodeView& view) {
     if (!make_room(view.bytes(), view.inputs().size())) return;
-    const auto input_count = static_cast<std::uint32_t>(view.inputs().size());
-    const std::uint32_t inputs_start = builder_.allocate(input_count * sizeof(InputRecord));
-    std::size_t slot = 0;
+    InputRecord* input = next_input();
+    const NodeId id = add(view);
+    recent_.add(view.name(), id);
     for (const std::string_view text : view.inputs()) {
-      const InputName name = parse_input(text);
-      const NodeId producer = recent_.find(name.node);
-      builder_.set_input(
-          inputs_start, slot++,
-          producer != kNoNode ? InputRecord{producer, name.port} : InputRecord::unresolved(extent_of(text)));
+      const InputName name = split_input(text);
+      if (NodeId producer = 0; recent_.find(name.node, producer)) {
+        new (input++) InputRecord{producer, name.port, id};
+      } else {
+        new (input++) InputRecord(InputRecord::unresolved(extent_of(text), id));
+      }
     }
-    const NodeId id = builder_.add(
-        {extent_of(view.name()), extent_of(view.op()), extent_of(view.bytes()), inputs_start, input_count});
-    if (!builder_.arrays().is_function) recent_.add(view.name(), id);  // A function's inputs are spelled otherwise.
   }
 
   static Flow end_meta_graph() { return Flow::stop; }
 
-  Result<Graph> finish() { return finish_with(resolve_inputs); }
+  Result<Graph> finish() {
+    return finish_with(builder_.arrays().id_count, [&](const GraphArrays& arrays, Span<InputRecord> inputs) {
+      if (builder_.may_have_duplicates()) move_to_first_of_name(arrays, inputs);
+      if constexpr (kFastPaths && kHasRoomyStack) {
+        PipelinedResolver::resolve(arrays, inputs);
+      } else {
+        resolve_each(arrays, inputs);
+      }
+    });
+  }
 
   Result<Graph> index(const FunctionView& function, const PortResolver* resolver) {
     builder_.arrays().is_function = true;
-    for (const NodeView& view : function.nodes()) node(view);
-    for (const ArgumentView& argument : function.inputs()) {
-      if (make_room(argument.name(), 0)) builder_.add({extent_of(argument.name()), {}, {}, sizeof(GraphArrays)}, true);
+    for (const NodeView& view : function.nodes()) {
+      if (!make_room(view.bytes(), view.inputs().size())) continue;
+      InputRecord* input = next_input();
+      const NodeId id = add(view);
+      for (const std::string_view text : view.inputs()) {
+        new (input++) InputRecord(InputRecord::unresolved(extent_of(text), id));
+      }
     }
-    return finish_with(
-        [&](const GraphArrays& arrays, bool /*may_have_duplicates*/) { resolve_function_inputs(arrays, resolver); });
+    const NodeId node_count = builder_.arrays().id_count;
+    for (const ArgumentView& argument : function.inputs()) {
+      const std::string_view name = argument.name();
+      if (make_room(name, 0)) builder_.add({extent_of(name), {}, {}, sizeof(GraphArrays)}, hash_name(name));
+    }
+    return finish_with(node_count, [&](const GraphArrays& arrays, Span<InputRecord> inputs) {
+      resolve_in_function(arrays, inputs, resolver);
+    });
   }
 
  private:
-  bool make_room(Bytes stored, std::size_t input_count) {
-    ++ids_;
-    edges_ += input_count;
-    const bool is_in_reach =
-        stored.empty() || distance(builder_.arrays().source, stored.end()) < InputRecord::kUnresolved;
-    return is_in_reach ? builder_.make_room(1, std::uint64_t{input_count} * sizeof(InputRecord))
-                       : builder_.fail(Errc::too_large);
+  [[gnu::always_inline]] bool make_room(Bytes stored, std::size_t input_count) {
+    if (rarely(offset_of(stored.end()) >= InputRecord::kUnresolved)) return builder_.fail(Errc::too_large);
+    const std::uint64_t bytes = std::uint64_t{input_count} * sizeof(InputRecord);
+    if (!rarely(!builder_.has_room(1, bytes)) || builder_.make_room(1, bytes)) return true;
+    ++ids_left_out_;
+    edges_left_out_ += input_count;
+    return false;
   }
 
+  InputRecord* next_input() { return builder_.arrays().input_at(static_cast<InputPlace>(builder_.used())); }
+
+  // Leaves room for its inputs.
+  [[gnu::always_inline]] NodeId add(const NodeView& view) {
+    const auto input_count = static_cast<std::uint32_t>(view.inputs().size());
+    const InputPlace inputs_start = builder_.allocate(input_count * sizeof(InputRecord));
+    return builder_.add(
+        {extent_of(view.name()), extent_of(view.op()), extent_of(view.bytes()), inputs_start, input_count},
+        NameHasher::hash(view.name()));
+  }
+
+  // No text is copied, so all inputs lie together.
   template <class Resolve>
-  Result<Graph> finish_with(const Resolve& resolve) {
+  Result<Graph> finish_with(NodeId node_count, const Resolve& resolve) {
+    const auto edge_count = static_cast<std::uint32_t>((builder_.used() - sizeof(GraphArrays)) / sizeof(InputRecord));
     if (builder_.code() == Errc::out_of_memory) {
+      const std::uint64_t ids = builder_.arrays().id_count + ids_left_out_;
+      const std::uint64_t edges = edge_count + edges_left_out_;
       const std::uint64_t needed =
-          sizeof(GraphArrays) + ids_ * IndexBuilder::kNodeBytes + edges_ * IndexBuilder::kEdgeBytes;
-      builder_.fail(ids_ > max_nodes_ ? Errc::too_large : Errc::out_of_memory, needed);
+          sizeof(GraphArrays) + ids * IndexBuilder::kNodeBytes + edges * IndexBuilder::kEdgeBytes;
+      builder_.fail(ids > max_nodes_ ? Errc::too_large : Errc::out_of_memory, needed);
     }
-    return builder_.finish(resolve);
+    return builder_.finish(node_count, edge_count, [&](const GraphArrays& arrays) {
+      const Span<InputRecord> inputs(arrays.input_at(sizeof(GraphArrays)), edge_count);
+      resolve(arrays, inputs);
+      count_uses(arrays, inputs);
+      make_counts_starts(arrays);
+      list_uses(arrays, inputs);
+    });
   }
 
-  Extent extent_of(Bytes bytes) {
-    const std::size_t start = bytes.empty() ? 0 : distance(builder_.arrays().source, bytes.begin());
-    return {static_cast<std::uint32_t>(start), static_cast<std::uint32_t>(bytes.size())};
+  // An absent field is a null view.
+  [[gnu::always_inline]] std::size_t offset_of(const std::byte* at) {
+    return at == nullptr ? 0 : distance(builder_.arrays().source, at);
+  }
+  [[gnu::always_inline]] Extent extent_of(Bytes bytes) {
+    return {static_cast<std::uint32_t>(offset_of(bytes.begin())), static_cast<std::uint32_t>(bytes.size())};
   }
 
   IndexBuilder builder_;
-  RecentNodes recent_;
-  std::uint64_t ids_ = 0, edges_ = 0;
+  RecentTexts<9> recent_;  // Four inputs in five name a node from just before, not always the first of its name.
+  std::uint64_t ids_left_out_ = 0, edges_left_out_ = 0;
   std::uint32_t max_nodes_;
 };
 
@@ -130,7 +141,10 @@ Result<Graph> index(Bytes bytes, Format format, Arena& arena, const Limits& limi
 /// Indexes a verified graph.
 inline Result<Graph> index(const GraphView& graph, Arena& arena, const Limits& limits = {}) {
   detail::InPlaceIndexer indexer(detail::message_of(graph), arena, limits);
-  for (const NodeView& view : graph.nodes()) indexer.node(view);
+  for (const NodeView& view : graph.nodes()) {
+    detail::read_ahead(view.bytes().end());
+    indexer.node(view);
+  }
   return indexer.finish();
 }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <new>
 #include <string_view>
 
 #include "tfgraph_lite/graph/index_builder.hpp"
@@ -25,7 +26,8 @@ class Indexer : public Visitor {
     if (!builder_.make_room(1, part.name().size() + part.op().size())) return Flow::stop;
     record_.name = copy(part.name());
     record_.op = intern(part.op());
-    builder_.add(record_);
+    builder_.add(record_, detail::hash_name(part.name()));
+    edge_count_ += record_.input_count;
     builder_.list_names();
     record_ = {};
     input_capacity_ = 0;
@@ -35,21 +37,30 @@ class Indexer : public Visitor {
   static Flow end_meta_graph() { return Flow::stop; }
 
   /// The index, or `Errc::out_of_memory` if the arena ran out, which stops the stream. Call it once.
-  Result<Graph> finish() { return builder_.finish(detail::resolve_inputs); }
+  Result<Graph> finish() { return builder_.finish(builder_.arrays().id_count, edge_count_, link); }
 
  private:
   static constexpr std::size_t kInputBytes = sizeof(detail::InputRecord);
+
+  static void link(const detail::GraphArrays& arrays) {
+    for (NodeId id = 0; id < arrays.node_count; ++id) {
+      resolve_each(arrays, arrays.inputs(id));
+      count_uses(arrays, arrays.inputs(id));
+    }
+    make_counts_starts(arrays);
+    for (NodeId id = 0; id < arrays.node_count; ++id) list_uses(arrays, arrays.inputs(id));
+  }
 
   bool add_inputs(const NodeView& part) {
     if (!make_room_for_inputs(record_.input_count + part.inputs().size())) return false;
     for (const std::string_view text : part.inputs()) {
       const InputName name = parse_input(text);
-      detail::InputRecord input{builder_.arrays().find(name.node), name.port};
+      detail::InputRecord input{builder_.arrays().find(name.node), name.port, builder_.arrays().id_count};
       if (!input.is_resolved()) {
         if (!builder_.make_room(0, text.size())) return false;
-        input = detail::InputRecord::unresolved(copy(text));
+        input = detail::InputRecord::unresolved(copy(text), input.consumer);
       }
-      builder_.set_input(record_.inputs_start, record_.input_count++, input);
+      new (builder_.arrays().input_at(record_.inputs_start) + record_.input_count++) detail::InputRecord(input);
     }
     return true;
   }
@@ -86,6 +97,7 @@ class Indexer : public Visitor {
   detail::IndexBuilder builder_;
   detail::NodeRecord record_;  // Of the node that is arriving.
   std::size_t input_capacity_ = 0;
+  std::uint32_t edge_count_ = 0;
   detail::Extent recent_ops_[64];
 };
 

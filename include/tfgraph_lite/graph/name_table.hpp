@@ -5,8 +5,10 @@
 #include <cstdint>
 #include <string_view>
 
+#include "tfgraph_lite/base/hashing.hpp"
 #include "tfgraph_lite/base/machine.hpp"
 #include "tfgraph_lite/base/span.hpp"
+#include "tfgraph_lite/base/vectors.hpp"
 
 namespace tfgraph_lite {
 
@@ -15,24 +17,6 @@ using NodeId = std::uint32_t;
 inline constexpr NodeId kNoNode = ~NodeId{0};
 
 namespace detail {
-
-/// Names are long and differ in a few characters anywhere, so this takes all of them, sixteen at a time.
-inline std::uint32_t hash_name(std::string_view name) {
-  constexpr std::uint64_t kOdd = 0x9e3779b97f4a7c15;
-  constexpr std::uint64_t kNotText = 0xd6e8feb886d9fd93;
-  std::uint64_t hash = kOdd + name.size();
-  const auto take_block = [&](const char* at) {
-    hash = folded_product(load_native<std::uint64_t>(at) ^ kNotText, load_native<std::uint64_t>(at + 8) ^ hash);
-  };
-  if (name.size() >= 16) {
-    const char* const last = name.data() + name.size() - 16;
-    for (const char* at = name.data(); at < last; at += 16) take_block(at);
-    take_block(last);
-  } else {
-    for (const char c : name) hash = (hash ^ static_cast<unsigned char>(c)) * kOdd;
-  }
-  return static_cast<std::uint32_t>((hash ^ hash >> 32) * kOdd >> 32);
-}
 
 /// Finds ids by name. The names are not stored: `name_of(id)` gives them.
 ///
@@ -52,7 +36,9 @@ class NameTable {
   bool is_flooded() const { return state_ == State::flooded; }
 
   /// Starts fetching the slot that a name with this hash is looked for in.
-  void expect(std::uint32_t hash) const { prefetch(slots_.data(), home_of(hash) * sizeof(std::uint32_t)); }
+  [[gnu::always_inline]] void expect(std::uint32_t hash) const {
+    prefetch(slots_.data(), home_of(hash) * sizeof(std::uint32_t));
+  }
 
   /// Adds a name. False if an id from `least` on already has it, or the table is flooded. Ids must rise.
   template <class NameOf>
@@ -60,6 +46,14 @@ class NameTable {
     std::uint32_t* slot = state_ == State::hashed ? probe(name_of(id), hash, least, name_of) : nullptr;
     if (slot == nullptr) state_ = State::flooded;
     if (slot == nullptr || *slot != kEmpty) return false;
+    *slot = mark_of(hash) | (id + 1);
+    return true;
+  }
+
+  /// The fast path of `insert`, which reads no name. If false, nothing was done.
+  [[gnu::always_inline]] bool insert_if_clearly_new(NodeId id, std::uint32_t hash) const {
+    std::uint32_t* const slot = first_stop(hash);
+    if (rarely(slot == nullptr || *slot != kEmpty)) return false;
     *slot = mark_of(hash) | (id + 1);
     return true;
   }
@@ -72,9 +66,10 @@ class NameTable {
     return slot == nullptr ? kNoNode : (*slot & id_mask_) - 1;
   }
 
-  /// The id that `find` will most likely compare with, or `kNoNode`; for fetching its name ahead.
-  NodeId first_candidate(std::uint32_t hash) const {
-    return state_ == State::sorted ? kNoNode : (slots_[home_of(hash)] & id_mask_) - 1;
+  /// The fast path of `find`, which reads no name: the first id that it would compare with. `kNoNode` says nothing.
+  [[gnu::always_inline]] NodeId guess(std::uint32_t hash) const {
+    const std::uint32_t* const slot = state_ == State::sorted ? nullptr : first_stop(hash);
+    return slot == nullptr ? kNoNode : (*slot & id_mask_) - 1;
   }
 
   template <class NameOf>
@@ -99,6 +94,16 @@ class NameTable {
     return static_cast<std::size_t>(std::uint64_t{hash} * slots_.size() >> 32);
   }
 
+  // The first slot that is empty or has the hash's mark, if that is near its home; or null.
+  [[gnu::always_inline]] std::uint32_t* first_stop(std::uint32_t hash) const {
+    std::size_t index = home_of(hash);
+    for (unsigned step = 0; step < 4 && !rarely(index + 4 > slots_.size()); ++step, index += 4) {
+      const unsigned place = first_zero_or(mark_of(hash), ~id_mask_, &slots_[index]);
+      if (place != 4) return &slots_[index + place];
+    }
+    return nullptr;
+  }
+
   // The slot that has the name or where it would go, or null if that is too far from its home.
   template <class NameOf>
   std::uint32_t* probe(std::string_view name, std::uint32_t hash, NodeId least, const NameOf& name_of) const {
@@ -106,7 +111,8 @@ class NameTable {
     for (unsigned step = 0; step < kLongestProbe; ++step) {
       std::uint32_t& slot = slots_[index];
       const NodeId id = (slot & id_mask_) - 1;
-      if (slot == kEmpty || ((slot & ~id_mask_) == mark_of(hash) && id >= least && name_of(id) == name)) return &slot;
+      if (slot == kEmpty || ((slot & ~id_mask_) == mark_of(hash) && id >= least && is_same_text(name_of(id), name)))
+        return &slot;
       if (++index == slots_.size()) index = 0;
     }
     return nullptr;

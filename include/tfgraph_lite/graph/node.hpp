@@ -60,7 +60,7 @@ class Node {
 
   Node(const detail::GraphArrays* arrays, NodeId node_id) : arrays_(arrays), id_(node_id) {}
 
-  detail::NodeRecord record() const { return *this ? arrays_->nodes[id_] : detail::NodeRecord(); }
+  detail::NodeRecord record() const { return *this ? arrays_->node(id_) : detail::NodeRecord(); }
 
   const detail::GraphArrays* arrays_ = &detail::kNoArrays;
   NodeId id_ = kNoNode;
@@ -108,14 +108,16 @@ struct ConsumerEdges {
   using Value = Edge;
 
   const GraphArrays* arrays = nullptr;
-  Span<const UseRecord> uses;
+  Span<const InputPlace> uses;
   std::size_t index = 0;
 
   std::size_t size() const { return uses.size(); }
   bool next(Edge& edge) {
     if (index == uses.size()) return false;
-    const UseRecord use = uses[index++];
-    edge = {Access::make<Node>(arrays, use.node), arrays->inputs(use.node)[use.slot].port, use.slot, {}};
+    const InputPlace place = uses[index++];
+    const InputRecord input = *arrays->input_at(place);
+    const std::uint32_t slot = (place - arrays->node(input.consumer).inputs_start) / std::uint32_t{sizeof input};
+    edge = {Access::make<Node>(arrays, input.consumer), input.port, slot, {}};
     return true;
   }
 };
@@ -141,11 +143,11 @@ inline SizedRange<detail::InputEdges> Node::inputs() const {
 }
 
 inline SizedRange<detail::ConsumerEdges> Node::consumers() const {
-  return SizedRange<detail::ConsumerEdges>({arrays_, *this ? arrays_->uses_of(id_) : Span<const detail::UseRecord>()});
+  return SizedRange<detail::ConsumerEdges>({arrays_, *this ? arrays_->uses_of(id_) : Span<const detail::InputPlace>()});
 }
 
 inline Range<detail::Filtered<detail::ConsumerEdges, detail::OnPort>> Node::consumers(std::int32_t port) const {
-  const detail::ConsumerEdges all{arrays_, *this ? arrays_->uses_of(id_) : Span<const detail::UseRecord>()};
+  const detail::ConsumerEdges all{arrays_, *this ? arrays_->uses_of(id_) : Span<const detail::InputPlace>()};
   return Range<detail::Filtered<detail::ConsumerEdges, detail::OnPort>>({all, {port}});
 }
 

@@ -4,6 +4,7 @@
 #include <limits>
 #include <string_view>
 
+#include "tfgraph_lite/base/machine.hpp"
 #include "tfgraph_lite/base/strings.hpp"
 
 namespace tfgraph_lite {
@@ -18,22 +19,36 @@ struct InputName {
   std::string_view argument;  ///< Only in a function: the output argument in `node:argument:0`.
 };
 
-/// Takes apart `node`, `node:1` or `^node`. A port too large for its type becomes the largest there is.
-constexpr InputName parse_input(std::string_view text) {
+namespace detail {
+
+/// Takes `:1` off the end of `text`, if it has such an end after at least one character.
+constexpr std::int32_t take_port(std::string_view& text) {
+  std::size_t digits_start = text.size();
+  while (digits_start > 0 && is_digit(text[digits_start - 1])) --digits_start;
+  if (digits_start == text.size() || digits_start <= 1 || text[digits_start - 1] != ':') return 0;
+  constexpr std::int32_t kLargest = std::numeric_limits<std::int32_t>::max();
+  std::int32_t port = 0;
+  for (const char digit : tail(text, digits_start)) port = port >= kLargest / 10 ? kLargest : port * 10 + (digit - '0');
+  text = head(text, digits_start - 1);
+  return port;
+}
+
+/// `parse_input`, inlined whatever else the compiler has to do.
+[[gnu::always_inline]] constexpr InputName split_input(std::string_view text) {
   const bool is_control = !text.empty() && text.front() == '^';
   text.remove_prefix(is_control ? 1 : 0);
-  std::size_t digits_start = text.size();
-  while (digits_start > 0 && detail::is_digit(text[digits_start - 1])) --digits_start;
-  std::int32_t port = 0;
-  if (digits_start != text.size() && digits_start > 1 && text[digits_start - 1] == ':') {
-    constexpr std::int32_t kLargest = std::numeric_limits<std::int32_t>::max();
-    for (const char digit : detail::tail(text, digits_start)) {
-      port = port >= kLargest / 10 ? kLargest : port * 10 + (digit - '0');
-    }
-    text = detail::head(text, digits_start - 1);
-  }
-  return {text, is_control ? kControlPort : port, {}};
+  // Before a port's last digit comes a digit or the colon, which follows the digits in ASCII.
+  const bool has_no_port = text.size() >= 2 && static_cast<unsigned char>(text[text.size() - 2] - '0') > ':' - '0';
+  if (kFastPaths && !rarely(!has_no_port)) return {text, is_control ? kControlPort : 0, {}};
+  std::string_view node = text;
+  const std::int32_t port = take_port(node);
+  return {node, is_control ? kControlPort : port, {}};
 }
+
+}  // namespace detail
+
+/// Takes apart `node`, `node:1` or `^node`. A port too large for its type becomes the largest there is.
+constexpr InputName parse_input(std::string_view text) { return detail::split_input(text); }
 
 /// Takes apart an input inside a function: the function's argument `x`, `node:argument:1` or `^node`.
 constexpr InputName parse_function_input(std::string_view text) {

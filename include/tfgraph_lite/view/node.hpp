@@ -13,6 +13,7 @@ namespace detail {
 /// The `input` fields of a node whose fields have been checked.
 struct InputTexts {
   using Value = std::string_view;
+  static constexpr std::uint32_t kTag = sized_tag(pb::NodeDef::input);
 
   const std::byte* at = nullptr;
   const std::byte* end = nullptr;
@@ -20,21 +21,21 @@ struct InputTexts {
 
   std::size_t size() const { return left; }
 
-  bool next(std::string_view& input) {
+  [[gnu::always_inline]] bool next(std::string_view& input) {
     if (left == 0) return false;
     --left;
     // A field is known to start here and to lie inside the node, so this checks no bounds.
-    const bool is_usual =
-        kFastPaths && to_unsigned(at[0]) == sized_tag(pb::NodeDef::input) && to_unsigned(at[1]) < 0x80;
-    const Bytes body = rarely(!is_usual) ? search({at, distance(at, end)}) : Bytes(at + 2, to_unsigned(at[1]));
+    const bool is_usual = kFastPaths && to_unsigned(at[0]) == kTag && to_unsigned(at[1]) < 0x80;
+    const Bytes body = rarely(!is_usual) ? search(at, end) : Bytes(at + 2, to_unsigned(at[1]));
     at = body.end();
     input = body.text();
     return true;
   }
 
-  [[gnu::noinline]] static Bytes search(Bytes fields) {
+  [[gnu::noinline, gnu::pure]] static Bytes search(const std::byte* from, const std::byte* to) {
+    if (Bytes body; kFastPaths && take_short_field(from, to, kTag, body)) return body;
     Field field;
-    for (Cursor cursor(fields); cursor.next_in_piece(field) && field.tag != sized_tag(pb::NodeDef::input);) {
+    for (Cursor cursor({from, distance(from, to)}); cursor.next_in_piece(field) && field.tag != kTag;) {
     }
     return field.body;
   }

@@ -93,7 +93,8 @@ inline Errc read_header(const std::byte*& at, const std::byte* end, Header& head
 
 /// The fast path for a sized field with a one-byte tag and a body under 16 KiB. If such a field with this tag lies
 /// wholly before `end`, gives its body and moves `at` past it. Otherwise changes nothing.
-inline bool take_short_field(const std::byte*& at, const std::byte* end, std::uint32_t tag, Bytes& body) {
+[[gnu::always_inline]] inline bool take_short_field(const std::byte*& at, const std::byte* end, std::uint32_t tag,
+                                                    Bytes& body) {
   if (end - at < 2 || to_unsigned(at[0]) != tag) return false;
   std::size_t size = to_unsigned(at[1]);
   const std::byte* start = at + 2;
@@ -113,7 +114,7 @@ class ShortFields {
  public:
   explicit ShortFields(Bytes message) : end_(message.end()), at_(-static_cast<std::ptrdiff_t>(message.size())) {}
 
-  bool take(std::uint32_t number, Bytes& body) {
+  [[gnu::always_inline]] bool take(std::uint32_t number, Bytes& body) {
     if (at_ > -2 || to_unsigned(end_[at_]) != sized_tag(number)) return false;
     auto size = static_cast<std::ptrdiff_t>(to_unsigned(end_[at_ + 1]));
     if (rarely(size >= 0x80)) {
