@@ -24,6 +24,21 @@ template <class Call>
   }
 }
 
+/// A node's callback. Unlike a lambda, it can be told to be inlined.
+template <class V, Part kPart>
+struct NodeCall {
+  V* visitor;
+  const NodeView& view;
+
+  [[gnu::always_inline]] auto operator()() const {
+    if constexpr (kPart == Part::node) {
+      return visitor->node(view);
+    } else {
+      return visitor->function_node(view);
+    }
+  }
+};
+
 template <class Returned>
 inline constexpr bool kIsDeclared = !std::is_same_v<Returned, Unwanted>;
 
@@ -103,9 +118,9 @@ class Dispatcher {
     return part == Part::meta_graph ? flow_of([&] { return visitor_->end_meta_graph(); }) : Flow::next;
   }
 
-  [[gnu::always_inline]] Flow node(Part part, const NodeView& view) {
-    if (part == Part::node) return flow_of([&] { return visitor_->node(view); });
-    return flow_of([&] { return visitor_->function_node(view); });
+  template <Part kPart>
+  [[gnu::always_inline]] Flow node(const NodeView& view) {
+    return flow_of(NodeCall<V, kPart>{visitor_, view});
   }
 
   Flow node_part(Part part, const NodeView& view, bool is_last) {

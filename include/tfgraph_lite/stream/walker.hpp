@@ -6,6 +6,7 @@
 
 #include "tfgraph_lite/stream/large_node.hpp"
 #include "tfgraph_lite/stream/parts.hpp"
+#include "tfgraph_lite/stream/usual_nodes.hpp"
 #include "tfgraph_lite/stream/visitor.hpp"
 #include "tfgraph_lite/stream/window.hpp"
 
@@ -52,6 +53,8 @@ class Walker {
   static constexpr bool is_wanted_node(Part part) { return kWantsNodes && is_node(part); }
   static constexpr bool is_in_node(Part part) { return kWantsNodes && !is_container(part); }
 
+  static constexpr bool kHasHotLoop = kFastPaths && kWantsNodes && !Handler::kWantsPayloads;
+
   Part top() const { return parts_[depth_ - 1]; }
   bool in_large_node() const { return is_in_node(top()); }
 
@@ -97,42 +100,53 @@ class Walker {
   }
 
   std::size_t take_fields(Bytes rest) {
-    if constexpr (kFastPaths && !Handler::kWantsPayloads) {
-      std::size_t taken = 0;
-      if constexpr (has(Handler::kWanted, Part::node)) {
-        if (top() == Part::graph) taken = take_usual_nodes<Part::node, pb::GraphDef::node>(rest);
+    if constexpr (kHasHotLoop) {
+      if (held_ == 0 && groups_ == 0 && (top() == Part::graph || top() == Part::function)) {
+        UsualNodes nodes(rest.subspan(0, at_most(ends_[depth_ - 1] - offset_, rest)), offset_, whole_size_);
+        const Flow flow = deliver_nodes(top() == Part::graph ? Part::node : Part::function_node, nullptr, nodes);
+        const std::size_t taken = distance(rest.begin(), nodes.at());
+        offset_ += taken;
+        obey(flow);
+        if (taken != 0) return taken;
       }
-      if constexpr (has(Handler::kWanted, Part::function_node)) {
-        if (top() == Part::function) taken = take_usual_nodes<Part::function_node, pb::FunctionDef::node_def>(rest);
-      }
-      if (taken != 0) return taken;
     }
     return take_header(rest);
   }
 
-  // The hot loop: ordinary nodes that lie wholly in the chunk.
-  template <Part kPart, std::uint32_t kNumber>
-  std::size_t take_usual_nodes(Bytes rest) {
-    if (held_ != 0 || groups_ != 0) return 0;
-    const std::byte* const end = rest.begin() + at_most(ends_[depth_ - 1] - offset_, rest);
-    const std::uint64_t first_offset = offset_;
-    const std::size_t whole_size = whole_size_;
-    Handler handler = handler_;  // A copy stays in registers.
-    const std::byte* taken = rest.begin();
-    Flow flow = Flow::next;
-    Bytes body;
-    for (const std::byte* at = taken; flow == Flow::next && take_short_field(at, end, sized_tag(kNumber), body);) {
-      for (std::size_t line = 0; line < 4; ++line) prefetch(at, 2048 + 64 * line);
-      NodeView node;
-      if (body.size() > whole_size ||
-          !Access::read_usual(node, body, first_offset + distance(rest.begin(), body.begin())))
-        break;
-      taken = at;
-      flow = handler.node(kPart, node);
+  // Delivers `first`, if there is one, and then `others`.
+  Flow deliver_nodes(Part part, const NodeView* first, UsualNodes& others) {
+    if constexpr (has(Handler::kWanted, Part::node)) {
+      if (part == Part::node) return hot_loop<Part::node, pb::GraphDef::node>(first, others);
     }
-    offset_ += distance(rest.begin(), taken);
-    obey(flow);
-    return distance(rest.begin(), taken);
+    if constexpr (has(Handler::kWanted, Part::function_node)) {
+      if (part == Part::function_node) return hot_loop<Part::function_node, pb::FunctionDef::node_def>(first, others);
+    }
+    return Flow::next;
+  }
+
+  // Every whole node goes through here, since compilers are readiest to inline a callback that has one caller.
+  template <Part kPart, std::uint32_t kNumber>
+  [[gnu::noinline]] Flow hot_loop(const NodeView* first, UsualNodes& others) {
+    Handler handler = handler_;  // Copies stay in registers.
+    UsualNodes nodes = others;
+    NodeView node = first != nullptr ? *first : NodeView();
+    Flow flow = Flow::next;
+    for (bool is_read = first != nullptr; flow == Flow::next && (is_read || nodes.next(kNumber, node));
+         is_read = false) {
+      flow = handler.template node<kPart>(node);
+    }
+    others = nodes;
+    return flow;
+  }
+
+  Flow deliver_node(Part part, const NodeView& node) {
+    if constexpr (kHasHotLoop) {
+      UsualNodes none;
+      return deliver_nodes(part, &node, none);
+    } else {
+      return part == Part::node ? handler_.template node<Part::node>(node)
+                                : handler_.template node<Part::function_node>(node);
+    }
   }
 
   static std::size_t at_most(std::uint64_t count, Bytes rest) {
@@ -283,7 +297,7 @@ class Walker {
       if (!flow || *flow != Flow::next) return obey(flow);
     }
     const bool is_whole = is_last && !large_.is_in_parts();
-    const Flow flow = is_whole ? handler_.node(part, node) : handler_.node_part(part, node, is_last);
+    const Flow flow = is_whole ? deliver_node(part, node) : handler_.node_part(part, node, is_last);
     if (Handler::kInParts != 0 && !is_last) large_.keep_head(window_, node);
     obey(flow);
   }

@@ -117,8 +117,9 @@ struct SkeletonHandler {
     out->close();
     return flow();
   }
-  Flow node(Part part, const NodeView& view) const {
-    out->add_node(part, view);
+  template <Part kPart>
+  Flow node(const NodeView& view) const {
+    out->add_node(kPart, view);
     return flow();
   }
   Flow payload(const PayloadPiece& piece, std::uint64_t offset) const {
