@@ -65,6 +65,29 @@ TEST_CASE("nesting is allowed to 100 levels, or to a lower limit") {
   CHECK(tfg::verify(nested, tfg::Format::graph_def, limits).error().code() == Errc::too_deep);
 }
 
+TEST_CASE("an attr that differs from an earlier one in any one byte is checked") {
+  for (std::size_t size = 1; size < 140; size += size < 40 ? 1 : 9) {
+    const std::string sound = proto::node("a", "NoOp", {}, proto::attr(std::string(size, 'k'), ""));
+    CHECK(verdict(sound + sound) == Errc::ok);
+    std::size_t refused = 0;
+    for (std::size_t place = 0; place < size; ++place) {
+      const std::string key = std::string(size, 'k').replace(place, 1, "\xff");
+      if (verdict(sound + proto::node("b", "NoOp", {}, proto::attr(key, ""))) == Errc::bad_utf8) ++refused;
+    }
+    CHECK(refused == size);
+  }
+}
+
+TEST_CASE("an attr that fits the depth limit in a graph can pass it in a function") {
+  const std::string attr = proto::shape_attr("shape", {2, 3});
+  const std::string in_graph = proto::node("a", "Placeholder", {}, attr);
+  const std::string in_function = proto::function("f", {}, {}, proto::function_node("a", "Placeholder", {}, attr));
+  tfg::Limits limits;
+  limits.max_depth = 5;  // The node, its attr, the value, the shape and a dimension.
+  CHECK(tfg::verify(in_graph + in_graph, tfg::Format::graph_def, limits));
+  CHECK(tfg::verify(in_graph + in_function, tfg::Format::graph_def, limits).error().code() == Errc::too_deep);
+}
+
 TEST_CASE("an error gives its offset and its node") {
   const std::string first = proto::node("a", "NoOp");
   const std::string graph = first + proto::node("bad", "Neg", {"\xff"});

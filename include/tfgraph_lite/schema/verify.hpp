@@ -5,6 +5,7 @@
 
 #include "tfgraph_lite/base/limits.hpp"
 #include "tfgraph_lite/base/machine.hpp"
+#include "tfgraph_lite/base/recent_texts.hpp"
 #include "tfgraph_lite/base/result.hpp"
 #include "tfgraph_lite/schema/detect.hpp"
 #include "tfgraph_lite/schema/tables.hpp"
@@ -83,13 +84,14 @@ class Verifier {
   Verifier(const Cursor& message, const Limits& limits)
       : input_(message), max_depth_(limits.max_depth < kMaxDepth ? limits.max_depth : kMaxDepth) {}
 
-  Status run(MessageId root) {
+  [[gnu::noinline]] Status run(MessageId root) {
     const std::byte* at = input_.rest().begin();
     Level* level = stack_;
     *level = {at, input_.rest().end(), root, 0};
     ascii_end_ = at;
+    [[maybe_unused]] SeenAttrs seen;
     while (true) {
-      if constexpr (kFastPaths) skim(at, level);
+      if constexpr (kFastPaths) skim(at, level, seen);
       while (at == level->end) {
         if (level->group_number != 0) return fail(Errc::bad_group, at, level);
         if (level-- == stack_) return {};
@@ -113,8 +115,21 @@ class Verifier {
     std::uint32_t group_number;  // 0 for a message.
   };
 
+  // Attrs that have been entered, each with its depth.
+  using SeenAttrs = RecentTexts<8>;
+
+  // Most of a graph's fields lie in attrs, and most attrs are a copy of one from just before, such as its `T`.
+  // A copy at the same depth is as sound as the original, whose faults would have ended the walk.
+  [[gnu::always_inline]] bool is_copy(Bytes attr, const Level* level, SeenAttrs& seen) const {
+    if (attr.size() >= 0x80) return false;
+    const auto depth = static_cast<std::uint32_t>(level - stack_);
+    if (std::uint32_t its_depth = 0; seen.find(attr.text(), its_depth) && its_depth == depth) return true;
+    seen.add(attr.text(), depth);
+    return false;
+  }
+
   // The fast path. Moves over short fields, and into and out of their messages, up to one that `step` must judge.
-  [[gnu::always_inline]] void skim(const std::byte*& at, Level*& level) {
+  [[gnu::always_inline]] void skim(const std::byte*& at, Level*& level, SeenAttrs& seen) {
     const Level* const deepest = stack_ + max_depth_;
     const std::byte* end = level->end;
     const Body* bodies = kBodies.row(level->message);
@@ -139,7 +154,10 @@ class Verifier {
         if (check_text(body) != Errc::ok) return;
       } else if (kind < Body::anything) {
         if (level == deepest) return;
-        if (body.size() != 2 || !is_small_number(body.begin())) {  // Most attrs' values are just that.
+        const bool is_done = static_cast<MessageId>(kind) == MessageId::node_def_attr_entry
+                                 ? is_copy(body, level, seen)
+                                 : body.size() == 2 && is_small_number(body.begin());
+        if (!is_done) {
           next = body.begin();
           end = body.end();
           *++level = {next, end, static_cast<MessageId>(kind), 0};
@@ -152,12 +170,12 @@ class Verifier {
     }
   }
 
-  static bool is_short_tag(std::uint32_t byte, WireType type) {
+  [[gnu::always_inline]] static bool is_short_tag(std::uint32_t byte, WireType type) {
     return (byte & 0x87) == make_tag(0, type) && byte >= 8;
   }
 
   // Whether these two bytes are a whole varint field.
-  static bool is_small_number(const std::byte* at) {
+  [[gnu::always_inline]] static bool is_small_number(const std::byte* at) {
     return is_short_tag(to_unsigned(at[0]), WireType::varint) && to_unsigned(at[1]) < 0x80;
   }
 
@@ -186,9 +204,9 @@ class Verifier {
   }
 
   // Tags and short lengths are ASCII too, so one look ahead clears all the strings of a typical node.
-  Errc check_text(Bytes text) {
-    if (text.end() <= ascii_end_) return Errc::ok;
-    for (std::size_t line = 0; line < 4; ++line) prefetch(text.begin(), 2048 + 64 * line);
+  [[gnu::always_inline]] Errc check_text(Bytes text) { return text.end() <= ascii_end_ ? Errc::ok : look_ahead(text); }
+  [[gnu::noinline]] Errc look_ahead(Bytes text) {
+    read_ahead(text.begin());
     ascii_end_ = skip_ascii(text.begin(), input_.rest().end());
     return text.end() <= ascii_end_ || is_utf8(text) ? Errc::ok : Errc::bad_utf8;
   }
