@@ -2,6 +2,7 @@
 #include "tfgraph_lite/text/parse.hpp"
 
 #include <string>
+#include <vector>
 
 #include "support/proto.hpp"
 #include "support/testing.hpp"
@@ -69,6 +70,31 @@ TEST_CASE("every spelling of a value is read") {
   for (const Spelling& spelling : spellings) {
     INFO(spelling.text);
     CHECK(must(parse(in_attr(spelling.text))) == in_attr_bytes(spelling.bytes));
+  }
+}
+
+TEST_CASE("long strings of mixed spellings give their bytes") {
+  using namespace std::string_literals;
+  const std::vector<Spelling> printed = {
+      {"a", "a"},         {"n", "n"},        {"0", "0"},          {"7", "7"},
+      {"\xe9", "\xe9"},   {R"(\\)", "\\"},   {R"(\\\\)", "\\\\"}, {R"(\n)", "\n"},
+      {R"(\r)", "\r"},    {R"(\t)", "\t"},   {R"(\")", "\""},     {R"(\')", "'"},
+      {R"(\000)", "\0"s}, {R"(\134)", "\\"}, {R"(\377)", "\xff"}, {R"(\777)", "\xff"}};
+  const std::vector<Spelling> by_hand = {{"'", "'"},       {R"(\1z)", "\1z"}, {R"(\128)", "\n8"},
+                                         {R"(\x41)", "A"}, {R"(\a)", "\a"},   {R"(" ")", ""}};
+  testing::Random random(12);
+  for (int round = 0; round < 300; ++round) {
+    Spelling whole;
+    for (std::size_t count = random.below(200); count != 0; --count) {
+      const std::vector<Spelling>& kinds = random.below(80) == 0 ? by_hand : printed;
+      const Spelling& one = kinds[random.below(kinds.size())];
+      whole = {whole.text + one.text, whole.bytes + one.bytes};
+    }
+    const std::string after(random.below(100), ' ');
+    CHECK(must(parse(in_attr("s: \"" + whole.text + "\"" + after))) == in_attr_bytes(sized(2, whole.bytes)));
+    for (const std::string& bad : {"\n"s, "\0"s, R"(\8)"s, R"(\q)"s}) {
+      CHECK(parse(in_attr("s: \"" + whole.text + bad + "\"" + after)).error().code() == Errc::bad_text);
+    }
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstring>
+#include "tfgraph_lite/base/vectors.hpp"
 
 // The kinds of character in text format, and how to pass over a run of one kind. Each `stops` is written so that it
 // tests one character or sixteen at once.
@@ -40,11 +40,9 @@ template <class Kind>
 [[gnu::always_inline]] inline const char* skip_run(const char* at, const char* end) {
 #if defined(__GNUC__) && defined(__SSE2__)
   using Block = signed char __attribute__((vector_size(16)));
-  using Flags = char __attribute__((vector_size(16)));
-  for (Block block; end - at >= 16; at += 16) {
-    std::memcpy(&block, at, sizeof block);
-    const int stops = __builtin_ia32_pmovmskb128(reinterpret_cast<Flags>(Kind::stops(block)));
-    if (stops != 0) return at + __builtin_ctz(static_cast<unsigned>(stops));
+  for (; end - at >= 16; at += 16) {
+    const unsigned stops = mask_of(Kind::stops(load_native<Block>(at)));
+    if (stops != 0) return at + __builtin_ctz(stops);
   }
 #endif
   while (at != end && is_one_of<Kind>(*at)) ++at;

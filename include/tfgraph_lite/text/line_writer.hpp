@@ -10,6 +10,7 @@
 
 #include "tfgraph_lite/base/hosted/sink.hpp"
 #include "tfgraph_lite/text/characters.hpp"
+#include "tfgraph_lite/text/escapes.hpp"
 #include "tfgraph_lite/text/floats.hpp"
 #include "tfgraph_lite/text/names.hpp"
 
@@ -55,7 +56,8 @@ class LineWriter {
  private:
   static constexpr std::size_t kBufferSize = std::size_t{32} << 10;
   static constexpr std::size_t kPieceSize = 1024;
-  static constexpr std::size_t kSlack = 1024 + 4 * kPieceSize;  // The deepest indent, a name, and a value or a piece.
+  static constexpr std::size_t kSlack =
+      1024 + kLongestEscape * kPieceSize;  // The deepest indent, a name, and a value or a piece.
 
   void flush_if_full() {
     if (at_ >= buffer_.get() + kBufferSize) flush();
@@ -124,36 +126,9 @@ class LineWriter {
     }
   }
 
-  // How each byte is written inside quotes.
-  struct Escapes {
-    char text[256][4] = {};
-    std::uint8_t size[256] = {};
-
-    constexpr Escapes() {
-      for (int byte = 0; byte < 256; ++byte) {
-        const bool is_visible = byte >= ' ' && byte < 0x7f;
-        size[byte] = is_visible ? 1 : 4;
-        text[byte][0] = is_visible ? static_cast<char>(byte) : '\\';
-        for (int digit = 1; digit < 4; ++digit)
-          text[byte][digit] = static_cast<char>('0' + (byte >> (9 - 3 * digit) & 7));
-      }
-      for (const char* pair : {"\nn", "\rr", "\tt", "\"\"", "''", "\\\\"}) {
-        const auto byte = static_cast<unsigned char>(pair[0]);
-        size[byte] = 2;
-        text[byte][0] = '\\';
-        text[byte][1] = pair[1];
-      }
-    }
-  };
-
   [[gnu::noinline]] char* put_escaped(char* to, std::string_view text) {
-    static constexpr Escapes kEscapes;
     for (; !text.empty() && status_; text = tail(text, kPieceSize)) {
-      for (const char c : head(text, kPieceSize)) {
-        std::memcpy(to, kEscapes.text[static_cast<unsigned char>(c)], 4);
-        to += kEscapes.size[static_cast<unsigned char>(c)];
-      }
-      at_ = to;
+      at_ = escape(head(text, kPieceSize), to);
       flush_if_full();
       to = at_;
     }

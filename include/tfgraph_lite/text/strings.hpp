@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <string_view>
 
+#include "tfgraph_lite/text/escapes.hpp"
 #include "tfgraph_lite/text/scanner.hpp"
+#include "tfgraph_lite/text/unescape.hpp"
 #include "tfgraph_lite/text/wire_buffer.hpp"
 
 namespace tfgraph_lite::detail {
@@ -41,6 +43,7 @@ class StringReader {
   // Goes on through raw weights, where plain characters come singly.
   [[gnu::noinline]] bool read_special(char quote) {
     had_special_ = true;
+    at_ = unescape_printed(at_, in_.end(), out_);
     for (unsigned plain = 0; plain < 8;) {
       if (at_ == in_.end()) return in_.fail_as_truncated();
       const char c = *at_;
@@ -59,15 +62,13 @@ class StringReader {
   }
 
   bool read_escape() {
-    constexpr std::string_view kLetters = "abfnrtv\\?'\"";
-    constexpr std::string_view kMeanings = "\a\b\f\n\r\t\v\\?'\"";
     const char* const backslash = at_ - 1;
     std::uint32_t code = 0;
     if (read_digits(8, 3, code) != 0) return add_byte(code);
     if (at_ == in_.end()) return in_.fail_as_truncated();
     const char letter = *at_++;
-    if (const std::size_t place = kLetters.find(letter); place < kLetters.size()) {
-      return add_byte(static_cast<std::uint32_t>(kMeanings[place]));
+    if (const std::size_t place = kEscapeLetters.find(letter); place < kEscapeLetters.size()) {
+      return add_byte(static_cast<std::uint32_t>(kEscapeMeanings[place]));
     }
     if ((letter == 'x' || letter == 'X') && read_digits(16, 2, code) != 0) return add_byte(code);
     if (letter == 'u' && read_digits(16, 4, code) == 4) return add_character(code);

@@ -21,6 +21,12 @@ class WireBuffer {
   Bytes from(std::size_t start) const { return {bytes_.data() + start, size_ - start}; }
   void cut_to(std::size_t size) { size_ = size; }
 
+  /// Adds bytes for the caller to fill.
+  [[gnu::always_inline]] std::byte* extend(std::size_t count) {
+    const std::size_t start = std::exchange(size_, size_ + count);
+    if (size_ > bytes_.size()) grow();
+    return address(start);
+  }
   void add(char byte) { *extend(1) = static_cast<std::byte>(byte); }
   void add(std::string_view text) { std::memcpy(extend(text.size()), text.data(), text.size()); }
   void add_varint(std::uint64_t value) {
@@ -66,11 +72,6 @@ class WireBuffer {
     write_varint(address(start - 1), length, width);
   }
 
-  [[gnu::always_inline]] std::byte* extend(std::size_t count) {
-    const std::size_t start = std::exchange(size_, size_ + count);
-    if (size_ > bytes_.size()) grow();
-    return address(start);
-  }
   [[gnu::noinline]] void grow() { bytes_.resize(size_ + (size_ < 8192 ? size_ : 8192)); }
 
   std::string bytes_;  // Somewhat longer than what was written.
