@@ -9,11 +9,14 @@
 namespace bench {
 
 inline constexpr char ours[] = "tfgraph_lite";
+/// As a target's workload, each of the models that the user gives.
+inline constexpr char each_model[] = "MODEL";
 
 /// A binary GraphDef, in memory.
 struct Workload {
   std::string name;
   std::string bytes;
+  bool is_given = false;  ///< By the user.
 };
 
 /// One implementation's way to do one job. Its constructor takes a `const Workload&` that outlives it.

@@ -107,7 +107,7 @@ void run_benchmarks(const std::vector<std::string>& arguments) {
     } else if (argument.rfind("--", 0) == 0) {
       throw std::runtime_error("unknown flag " + argument);
     } else {
-      workloads.push_back(read_workload(argument));
+      workloads.emplace_back(read_workload(argument)).is_given = true;
     }
   }
 

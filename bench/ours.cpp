@@ -8,6 +8,10 @@
 #include "harness.hpp"
 #include "tfgraph_lite/core.hpp"
 
+#ifdef BENCH_WHOLE_LIBRARY
+#include "whole_library.hpp"
+#endif
+
 namespace bench {
 namespace {
 
@@ -112,7 +116,8 @@ class OurVerify final : public Trial {
 };
 
 const bool our_scan = add_row<OurScan>("scan", ours) && add_target({"scan", "scan/protozero", 2});
-const bool our_index = add_row<OurIndex>("index", ours) && add_target({"index", "index/protozero", 3});
+const bool our_index = add_row<OurIndex>("index", ours) && add_target({"index", "index/protozero", 3}) &&
+                       add_target({"index", "index/protozero", 2, each_model});
 const bool our_verify = add_row<OurVerify>("verify", ours) && add_target({"verify", "verify/upb", 5});
 const bool our_stream = add_row<OurStream>("stream", ours) && add_target({"stream", "scan/tfgraph_lite", 0.5});
 

@@ -20,7 +20,7 @@ void RatioTable::ReportRuns(const std::vector<Run>& runs) {
 }
 
 void RatioTable::Finalize() {
-  std::printf("\n%-40s %12s %12s %14s\n", "Row", "median ms", "fastest ms", "time / ours");
+  std::printf("\n%-60s %12s %12s %14s\n", "Row", "median ms", "fastest ms", "time / ours");
   for (const Workload& workload : workloads_) print_rows(workload.name);
   print_targets();
 }
@@ -36,7 +36,7 @@ void RatioTable::print_rows(const std::string& workload) const {
     const double time = median(prefix, workload);
     if (time == 0) continue;
     const std::string name = prefix + "/" + workload;
-    std::printf("%-40s %12.4f %12.4f", name.c_str(), time, milliseconds_.at(name).front());
+    std::printf("%-60s %12.4f %12.4f", name.c_str(), time, milliseconds_.at(name).front());
     const double our_time = median(row.job + "/" + ours, workload);
     if (our_time > 0) std::printf(" %14.2f", time / our_time);
     std::printf("\n");
@@ -44,18 +44,24 @@ void RatioTable::print_rows(const std::string& workload) const {
 }
 
 void RatioTable::print_targets() const {
-  std::printf("\n%-24s %-28s %8s %8s\n", "Our speed at", "relative to", "measured", "target");
+  std::printf("\n%-48s %-24s %8s %8s\n", "Our speed at", "relative to", "measured", "target");
   for (const Target& target : targets()) {
-    std::printf("%-24s %-28s ", (target.job + "/" + target.workload).c_str(), target.baseline.c_str());
-    const double our_time = median(target.job + "/" + ours, target.workload);
-    const double baseline_time = median(target.baseline, target.workload);
-    if (our_time == 0 || baseline_time == 0) {
-      std::printf("%8s %7.2fx\n", "not run", target.speedup);
-      continue;
+    for (const Workload& workload : workloads_) {
+      if (target.workload == (workload.is_given ? each_model : workload.name)) print_target(target, workload.name);
     }
-    const double speedup = baseline_time / our_time;
-    std::printf("%7.2fx %7.2fx  %s\n", speedup, target.speedup, speedup >= target.speedup ? "met" : "MISSED");
   }
+}
+
+void RatioTable::print_target(const Target& target, const std::string& workload) const {
+  std::printf("%-48s %-24s ", (target.job + "/" + workload).c_str(), target.baseline.c_str());
+  const double our_time = median(target.job + "/" + ours, workload);
+  const double baseline_time = median(target.baseline, workload);
+  if (our_time == 0 || baseline_time == 0) {
+    std::printf("%8s %7.2fx\n", "not run", target.speedup);
+    return;
+  }
+  const double speedup = baseline_time / our_time;
+  std::printf("%7.2fx %7.2fx  %s\n", speedup, target.speedup, speedup >= target.speedup ? "met" : "MISSED");
 }
 
 }  // namespace bench

@@ -52,10 +52,12 @@ class OurTextParse final : public Trial {
   std::string text_, bytes_;
 };
 
-const bool our_text_parse =
-    add_row<OurTextParse>("text_parse", ours) && add_target({"text_parse", "text_parse/libprotobuf", 10});
-const bool our_text_print =
-    add_row<OurTextPrint>("text_print", ours) && add_target({"text_print", "text_print/libprotobuf", 8});
+const bool our_text_parse = add_row<OurTextParse>("text_parse", ours) &&
+                            add_target({"text_parse", "text_parse/libprotobuf", 10}) &&
+                            add_target({"text_parse", "text_parse/libprotobuf", 5, "heavy"});
+const bool our_text_print = add_row<OurTextPrint>("text_print", ours) &&
+                            add_target({"text_print", "text_print/libprotobuf", 8}) &&
+                            add_target({"text_print", "text_print/libprotobuf", 5, "heavy"});
 
 }  // namespace
 
