@@ -1,117 +1,160 @@
-"""Times tfgraph's commands as whole processes, beside TensorFlow or a plain copy doing the same.
+"""Times tfgraph's commands beside TensorFlow or a plain tool doing the same, and on a graph ten times as large.
 
 python tools/time_commands.py TFGRAPH BENCH MODELS
 
 Run it with the Python of conda-forge's TensorFlow. BENCH is the benchmark program, and MODELS holds train_lstm.pb,
-train_lstm.meta, resnet50.pb and resnet50/. Each figure is the least of several runs.
+train_lstm.meta, resnet50.pb and resnet50/.
 """
 
 import argparse
 import json
+import os
+import re
+import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import make_deep_model
+from timing import RUNS, Command, Timed, self_timed, time_script, whole_process
 
 IMPORT = """
 import sys, tensorflow as tf
-graph = tf.compat.v1.GraphDef.FromString(open(sys.argv[1], "rb").read())
-with tf.Graph().as_default():
-    tf.import_graph_def(graph, name="")
+def imported():
+    with tf.Graph().as_default() as graph:
+        tf.import_graph_def(tf.compat.v1.GraphDef.FromString(open(sys.argv[1], "rb").read()), name="")
+    return graph
+job = imported
+"""
+PROFILE = f"""{IMPORT}
+def job():
+    options = tf.compat.v1.profiler.ProfileOptionBuilder.float_operation() | {{"output": "none"}}
+    return tf.compat.v1.profiler.profile(imported(), options=options).total_float_ops
 """
 FREEZE = """
 import sys, tensorflow as tf
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
-loaded = tf.saved_model.load(sys.argv[1])
-frozen = convert_variables_to_constants_v2(loaded.signatures["serving_default"])
-open(sys.argv[2], "wb").write(frozen.graph.as_graph_def().SerializeToString())
+def freeze():
+    loaded = tf.saved_model.load(sys.argv[1])
+    return convert_variables_to_constants_v2(loaded.signatures["serving_default"])
+def job():
+    open(sys.argv[2], "wb").write(freeze().graph.as_graph_def().SerializeToString())
 """
-OPTIMIZE = """
-import sys, tensorflow as tf
-from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
+OPTIMIZE = f"""{FREEZE}
 from tensorflow.python.grappler import tf_optimizer
-loaded = tf.saved_model.load(sys.argv[1])
-frozen = convert_variables_to_constants_v2(loaded.signatures["serving_default"])
-meta_graph = tf.compat.v1.train.export_meta_graph(graph_def=frozen.graph.as_graph_def(), graph=frozen.graph)
-meta_graph.collection_def["train_op"].node_list.value.extend(t.op.name for t in frozen.inputs + frozen.outputs)
-config = tf.compat.v1.ConfigProto()
-passes = ["pruning", "constfold", "shape", "arithmetic", "loop", "dependency"]
-config.graph_options.rewrite_options.optimizers.extend(passes)
-open(sys.argv[2], "wb").write(tf_optimizer.OptimizeGraph(config, meta_graph).SerializeToString())
+def job():
+    frozen = freeze()
+    meta_graph = tf.compat.v1.train.export_meta_graph(graph_def=frozen.graph.as_graph_def(), graph=frozen.graph)
+    meta_graph.collection_def["train_op"].node_list.value.extend(t.op.name for t in frozen.inputs + frozen.outputs)
+    config = tf.compat.v1.ConfigProto()
+    passes = ["pruning", "constfold", "shape", "arithmetic", "loop", "dependency"]
+    config.graph_options.rewrite_options.optimizers.extend(passes)
+    open(sys.argv[2], "wb").write(tf_optimizer.OptimizeGraph(config, meta_graph).SerializeToString())
 """
 GRAPH_ANALYZER = """
+#include <algorithm>
+#include <chrono>
+#include <fstream>
 #include <string>
 namespace tensorflow::grappler::graph_analyzer { void GraphAnalyzerTool(const std::string& path, int size); }
-int main(int, char** argv) { tensorflow::grappler::graph_analyzer::GraphAnalyzerTool(argv[1], 3); }
+int main(int argc, char** argv) {
+  tensorflow::grappler::graph_analyzer::GraphAnalyzerTool(argv[1], 3);
+  if (argc == 2) return 0;
+  double times[RUNS];
+  for (double& time : times) {
+    const auto start = std::chrono::steady_clock::now();
+    tensorflow::grappler::graph_analyzer::GraphAnalyzerTool(argv[1], 3);
+    time = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+  std::sort(times, times + RUNS);
+  std::ofstream(argv[2]) << times[RUNS / 2];
+}
 """
 LAYERS = (20_000, 200_000)
-Command = list[str | Path]
+Peer = tuple[Timed, float]  # As a whole process, and the seconds of its work alone.
 
 
-def seconds(command: Command, runs: int) -> float:
-    times = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
-def json_from(command: Command) -> dict:
-    return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
-
-
-def link_graph_analyzer(program: Path) -> Path:
+def time_graph_analyzer(program: Path, meta: Path) -> Peer:
     libraries = Path(sys.prefix) / "lib"
-    flags = [f"-L{libraries}", f"-Wl,-rpath,{libraries},--allow-shlib-undefined", "-ltensorflow_cc"]
+    flags = [f"-DRUNS={RUNS}", f"-L{libraries}", f"-Wl,-rpath,{libraries},--allow-shlib-undefined", "-ltensorflow_cc"]
     subprocess.run(
         ["c++", "-std=c++17", "-xc++", "-", "-o", program, *flags], input=GRAPH_ANALYZER.encode(), check=True
     )
-    return program
+    return whole_process([program, meta]), self_timed([program, meta])
+
+
+def time_tool(command: Command) -> Peer:
+    """For a tool whose start-up is nothing beside its work."""
+    whole = whole_process(command)
+    return whole, whole.seconds
 
 
 def compare(tfgraph: Path, models: Path, out: Path) -> None:
+    def row(job: str, ours: Command, peer_name: str, peer: Peer) -> None:
+        timed, (whole, work) = whole_process(ours), peer
+        line = (
+            f"{job:28}{timed.seconds:7.3f} s{timed.cores:6.1f}   {peer_name:22}{whole.seconds:7.3f} s{whole.cores:6.1f}"
+        )
+        print(f"{line}{whole.seconds / timed.seconds:7.1f}x{work:9.3f} s{work / timed.seconds:7.1f}x", flush=True)
+
     dense, heavy, saved = models / "train_lstm.pb", models / "resnet50.pb", models / "resnet50"
-    meta, analyzer = models / "train_lstm.meta", link_graph_analyzer(out.with_name("graph_analyzer"))
-    output = json_from([tfgraph, "inspect", heavy, "--json"])["outputs"][0]["name"]
-    copy: Command = ["dd", f"if={heavy}", f"of={out}", "bs=1M", "conv=fsync"]
-    jobs: list[tuple[Command, str, Command]] = [
-        (["inspect", dense], "TensorFlow's import", [sys.executable, "-c", IMPORT, dense]),
-        (["inspect", heavy], "TensorFlow's import", [sys.executable, "-c", IMPORT, heavy]),
-        (["freeze", saved, "-o", out], "TensorFlow's freezer", [sys.executable, "-c", FREEZE, saved, out]),
-        (["optimize", saved, "-o", out], "freezer and Grappler", [sys.executable, "-c", OPTIMIZE, saved, out]),
-        (["prune", heavy, "--output", output, "-o", out], "copy and sync", copy),
-        (["scope", heavy, "--prefix", "left", "-o", out], "copy and sync", copy),
-        (["subgraphs", meta, "--size", "3"], "graph_analyzer", [analyzer, meta]),
-    ]
-    for ours, peer_name, peer in jobs:
-        our_time = seconds([tfgraph, *ours], 9)
-        peer_time = seconds(peer, 9 if peer is copy else 2)
-        line = f"{ours[0]:10}{Path(ours[1]).name:18}{our_time:8.3f} s   {peer_name:22}{peer_time:8.3f} s"
-        print(f"{line}{peer_time / our_time:8.1f}x", flush=True)
+    print(f"The median of {RUNS} runs. Ours is always a whole process; cores are CPU time over wall time.")
+    print(f"{'':33}Ours cores   {'Against':26}whole cores   ratio work alone   ratio")
+    for model in (dense, heavy):
+        row(f"inspect {model.name}", [tfgraph, "inspect", model], "import", time_script(sys.executable, IMPORT, model))
+    for job, name, script in (("freeze", "freezer", FREEZE), ("optimize", "freezer and Grappler", OPTIMIZE)):
+        row(f"{job} resnet50", [tfgraph, job, saved, "-o", out], name, time_script(sys.executable, script, saved, out))
+    row(
+        "cost resnet50.pb", [tfgraph, "cost", heavy], "import and profiler", time_script(sys.executable, PROFILE, heavy)
+    )
+
+    meta = models / "train_lstm.meta"
+    analyzer = time_graph_analyzer(out.with_name("graph_analyzer"), meta)
+    census: Command = [tfgraph, "subgraphs", meta, "--size", "3"]
+    row(
+        "subgraphs, one core", ["taskset", "-c", str(min(os.sched_getaffinity(0))), *census], "graph_analyzer", analyzer
+    )
+    row("subgraphs, every core", census, "graph_analyzer", analyzer)
+
+    summary = json.loads(subprocess.run([tfgraph, "inspect", heavy, "--json"], check=True, capture_output=True).stdout)
+    copy = time_tool(["dd", f"if={heavy}", f"of={out}", "bs=1M", "conv=fsync"])
+    cut: Command = ["--output", summary["outputs"][0]["name"], "-o", out]
+    row("prune resnet50.pb", [tfgraph, "prune", heavy, *cut], "copy and sync", copy)
+    row("scope resnet50.pb", [tfgraph, "scope", heavy, "--prefix", "left", "-o", out], "copy and sync", copy)
+    shutil.copyfile(heavy, out)
+    row("diff resnet50.pb and a copy", [tfgraph, "diff", heavy, out], "cmp", time_tool(["cmp", heavy, out]))
 
 
 def index_seconds(bench: Path, graph: Path, report: Path) -> float:
     flags = [f"--benchmark_filter=^index/tfgraph_lite/{graph.stem}$", f"--benchmark_out={report}"]
     subprocess.run([bench, *flags, graph], check=True, capture_output=True)
     rows = json.loads(report.read_text(encoding="utf-8"))["benchmarks"]
-    return min(row["cpu_time"] for row in rows if row["run_type"] == "iteration") / 1000
+    return statistics.median(row["cpu_time"] for row in rows if row["run_type"] == "iteration") / 1000
+
+
+def peak_heap(command: Command, folder: Path) -> float:
+    subprocess.run(["heaptrack", "-o", folder / "heap", *command], check=True, capture_output=True)
+    (trace,) = folder.glob("heap.*")
+    report = subprocess.run(["heaptrack_print", trace], check=True, capture_output=True, text=True).stdout
+    trace.unlink()
+    ((number, unit),) = re.findall(r"peak heap memory consumption: ([\d.]+)([KMG]?)", report)
+    return float(number) * {"": 1, "K": 1e3, "M": 1e6, "G": 1e9}[unit]
 
 
 def scale(tfgraph: Path, bench: Path, out: Path) -> None:
     graphs = [out.with_name(f"layers_{layers}.pb") for layers in LAYERS]
     for graph, layers in zip(graphs, LAYERS, strict=True):
         graph.write_bytes(b"".join(make_deep_model.nodes(layers, width=2)))
-    times = {"index": [index_seconds(bench, graph, out) for graph in graphs]}
+    print(f"\nA chain of {2 * LAYERS[0]:,} nodes, and of {2 * LAYERS[1]:,}, with the peak heap of that in bytes a node")
+    small, large = (index_seconds(bench, graph, out) for graph in graphs)
+    print(f"{'index':10}{small:8.4f} s{large:8.4f} s{large / small:8.1f}x")
     cut: Command = ["--output", "scores", "-o", out]
     for job, flags in {"inspect": [], "prune": cut, "freeze": cut, "optimize": cut}.items():
-        times[job] = [seconds([tfgraph, job, graph, *flags], 5) for graph in graphs]
-    print(f"\nA chain of {2 * LAYERS[0]:,} nodes, and of {2 * LAYERS[1]:,}")
-    for job, (small, large) in times.items():
-        print(f"{job:10}{small:8.4f} s{large:8.4f} s{large / small:8.1f}x")
+        small, large = (whole_process([tfgraph, job, graph, *flags]).seconds for graph in graphs)
+        heap = peak_heap([tfgraph, job, graphs[1], *flags], out.parent) / (2 * LAYERS[1])
+        print(f"{job:10}{small:8.4f} s{large:8.4f} s{large / small:8.1f}x{heap:8.0f}", flush=True)
 
 
 def main() -> None:
