@@ -13,15 +13,10 @@
 #endif
 
 namespace bench {
-namespace {
 
 namespace tfg = tfgraph_lite;
 
-template <typename Outcome>
-void require_success(const Outcome& outcome) {
-  if (!outcome) throw std::runtime_error(std::string(outcome.error().cause()));
-}
-
+/// Outside the unnamed namespace, where a compiler would be readier to inline it than a user's.
 struct StringSummer : tfg::Visitor {
   std::uint64_t sum = 0;
 
@@ -30,6 +25,13 @@ struct StringSummer : tfg::Visitor {
     for (const std::string_view input : view.inputs()) sum += string_checksum(input);
   }
 };
+
+namespace {
+
+template <typename Outcome>
+void require_success(const Outcome& outcome) {
+  if (!outcome) throw std::runtime_error(std::string(outcome.error().cause()));
+}
 
 class OurScan final : public Trial {
  public:

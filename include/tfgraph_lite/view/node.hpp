@@ -25,7 +25,7 @@ struct InputTexts {
     if (left == 0) return false;
     --left;
     // A field is known to start here and to lie inside the node, so this checks no bounds.
-    const bool is_usual = kFastPaths && to_unsigned(at[0]) == kTag && to_unsigned(at[1]) < 0x80;
+    const bool is_usual = kFastPaths && (load_little_endian<std::uint16_t>(at) & 0x80ff) == kTag;  // Under 128 bytes.
     const Bytes body = rarely(!is_usual) ? search(at, end) : Bytes(at + 2, to_unsigned(at[1]));
     at = body.end();
     input = body.text();
