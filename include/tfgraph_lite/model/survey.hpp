@@ -10,11 +10,10 @@ namespace tfgraph_lite::detail {
 /// What one pass over a verified graph's fields finds. Asking a `GraphView` for each would take a pass each.
 struct Survey {
   explicit Survey(const GraphView& graph) {
-    constexpr std::size_t kAhead = 2048;
     bool has_library = false;
     Cursor fields = message_of(graph);
     for (Field field; fields.next(field);) {
-      prefetch(field.body.end(), kAhead);
+      read_ahead(field.body.end());
       if (field.tag == sized_tag(pb::GraphDef::node)) {
         ++node_count;
         edge_count += count_inputs(field.body);

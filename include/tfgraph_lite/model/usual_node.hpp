@@ -13,8 +13,7 @@ namespace tfgraph_lite::detail {
 template <class Take>
 [[gnu::flatten]] bool read_usual_node(Bytes node, std::string_view& device, const Take& take) {
   using Fields = pb::NodeDef;
-  constexpr std::size_t kAhead = 2048;
-  prefetch(node.end(), kAhead);  // Nodes are mostly read in stored order.
+  read_ahead(node.end());  // Nodes are mostly read in stored order.
   ShortFields fields(node);
   Bytes body, key;
   if (!fields.take(Fields::name, body) || !fields.take(Fields::op, body)) return false;

@@ -27,15 +27,13 @@ class SpliceFinder {
   std::vector<Splice> take() { return std::move(splices_); }
 
  private:
-  static constexpr std::size_t kAhead = 2048;
-
   // Gives the size of the message in a skeleton.
   std::size_t search(Bytes message, MessageId type) {
     if (type == MessageId::tensor_proto) return add(message, skeleton_tensor(message));
     std::size_t size = message.size();
     Cursor cursor(message);
     for (Field field; cursor.next(field);) {
-      prefetch(field.body.end(), kAhead);
+      read_ahead(field.body.end());
       if (field.type() != WireType::sized || field.body.size() <= kLargestInSkeleton) continue;
       const Body body = kBodies.at(type, field.number());
       if (body < Body::anything) size = size - field.whole().size() + search(field, static_cast<MessageId>(body));

@@ -22,8 +22,7 @@ class Splicer {
 
   /// Moves to the next field, or the next sized one with this number.
   bool next() {
-    constexpr std::size_t kAhead = 2048;
-    prefetch(field_.body.end(), kAhead);
+    read_ahead(field_.body.end());
     return cursor_.next(field_);
   }
   bool next(std::uint32_t number) {
