@@ -5,6 +5,7 @@ python tools/make_deep_model.py LAYERS OUTPUT.pb
 """
 
 import argparse
+import struct
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -31,14 +32,16 @@ def node(name: str, op: str, inputs: Iterable[str] = (), **attrs: bytes) -> byte
     return sized(1, *fields)
 
 
-def nodes(layers: int, width: int = 64) -> Iterator[bytes]:
+def nodes(layers: int, width: int = 64, has_own_weights: bool = False) -> Iterator[bytes]:
+    """The weights are zeros, or with `has_own_weights` each layer's number."""
     dtype = number(6, FLOAT32)
     square = sized(2, number(1, width)) * 2
-    weights = sized(8, number(1, FLOAT32), sized(2, square), sized(4, bytes(4 * width * width)))
     names = [f"network/residual_tower/dense_layer_{layer}" for layer in range(layers)]
     # The graph states no version, so this empty shape is an unknown rank.
     yield node("features", "Placeholder", dtype=dtype, shape=sized(7))
-    for name, previous in zip(names, ["features", *names], strict=False):
+    for layer, (name, previous) in enumerate(zip(names, ["features", *names], strict=False)):
+        content = struct.pack("<f", layer if has_own_weights else 0) * (width * width)
+        weights = sized(8, number(1, FLOAT32), sized(2, square), sized(4, content))
         yield node(f"{name}/kernel", "Const", dtype=dtype, value=weights)
         yield node(name, "MatMul", [previous, f"{name}/kernel"], T=dtype)
     yield node("ready", "NoOp", [f"^{name}/kernel" for name in names])

@@ -144,17 +144,26 @@ def peak_heap(command: Command, folder: Path) -> float:
 
 
 def scale(tfgraph: Path, bench: Path, out: Path) -> None:
-    graphs = [out.with_name(f"layers_{layers}.pb") for layers in LAYERS]
-    for graph, layers in zip(graphs, LAYERS, strict=True):
-        graph.write_bytes(b"".join(make_deep_model.nodes(layers, width=2)))
-    print(f"\nA chain of {2 * LAYERS[0]:,} nodes, and of {2 * LAYERS[1]:,}, with the peak heap of that in bytes a node")
-    small, large = (index_seconds(bench, graph, out) for graph in graphs)
+    def chain(layers: int, width: int, has_own_weights: bool) -> Path:
+        path = out.with_name(f"layers_{layers}_{width}_{has_own_weights}.pb")
+        path.write_bytes(b"".join(make_deep_model.nodes(layers, width, has_own_weights)))
+        return path
+
+    graphs = [chain(layers, 2, False) for layers in LAYERS]
+    graphs += [chain(LAYERS[1], width, True) for width in (4, 2)]
+    print(
+        f"\nA chain of {2 * LAYERS[0]:,} nodes, one of {2 * LAYERS[1]:,}, and their ratio. Then for the larger: CPU time,"
+    )
+    print("peak heap in bytes a node, and the time if each layer has weights of its own, of 4x4 and of 2x2.")
+    small, large = (index_seconds(bench, graph, out) for graph in graphs[:2])
     print(f"{'index':10}{small:8.4f} s{large:8.4f} s{large / small:8.1f}x")
     cut: Command = ["--output", "scores", "-o", out]
     for job, flags in {"inspect": [], "prune": cut, "freeze": cut, "optimize": cut}.items():
-        small, large = (whole_process([tfgraph, job, graph, *flags]).seconds for graph in graphs)
+        timed = [whole_process([tfgraph, job, graph, *flags]) for graph in graphs]
+        small, large, *others = (each.seconds for each in timed)
         heap = peak_heap([tfgraph, job, graphs[1], *flags], out.parent) / (2 * LAYERS[1])
-        print(f"{job:10}{small:8.4f} s{large:8.4f} s{large / small:8.1f}x{heap:8.0f}", flush=True)
+        line = f"{job:10}{small:8.4f} s{large:8.4f} s{large / small:8.1f}x{large * timed[1].cores:8.3f} s{heap:8.0f}"
+        print(line + "".join(f"{seconds:8.3f} s" for seconds in others), flush=True)
 
 
 def main() -> None:
