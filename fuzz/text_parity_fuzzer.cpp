@@ -14,6 +14,11 @@ namespace text_parity_fuzzer {
 
 using tfg::detail::contains;
 
+// These come from a later TensorFlow than the one whose schema libprotobuf has.
+bool names_later_dtype(std::string_view text) {
+  return contains(text, "DT_INT2") || contains(text, "DT_UINT2") || contains(text, "DT_FLOAT4_E2M1FN");
+}
+
 void compare_printers(tfg::Bytes bytes, tfg::Format format) {
   const tfg::Result<tfg::ModelView> model = tfg::ModelView::open(bytes, format);
   if (!model) return;
@@ -23,6 +28,7 @@ void compare_printers(tfg::Bytes bytes, tfg::Format format) {
   const std::string theirs = libprotobuf_print(bytes.text(), format).value_or("refused");
   // libprotobuf also expands an Any whose bytes that changes.
   if (contains(ours, "type_url: ") && contains(theirs, " [")) return;
+  if (names_later_dtype(ours)) return;
   fuzz::require_same(ours, theirs, "both print the same text");
 }
 
@@ -31,7 +37,7 @@ bool may_differ(std::string_view text, const tfg::Error& error) {
   return error.code() == tfg::Errc::bad_utf8 || error.code() == tfg::Errc::too_deep ||
          error.code() == tfg::Errc::unsupported || tfg::detail::starts_with(text, "\xef\xbb\xbf") ||
          (contains(text, "#") && contains(text, "\r")) || contains(error.cause(), "no field 'attributes'") ||
-         contains(error.cause(), "'\\U001");
+         contains(error.cause(), "'\\U001") || names_later_dtype(text);
 }
 
 void compare_parsers(std::string_view text, tfg::Format format) {
