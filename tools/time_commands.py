@@ -151,9 +151,7 @@ def scale(tfgraph: Path, bench: Path, out: Path) -> None:
 
     graphs = [chain(layers, 2, False) for layers in LAYERS]
     graphs += [chain(LAYERS[1], width, True) for width in (4, 2)]
-    print(
-        f"\nA chain of {2 * LAYERS[0]:,} nodes, one of {2 * LAYERS[1]:,}, and their ratio. Then for the larger: CPU time,"
-    )
+    print(f"\nChains of {2 * LAYERS[0]:,} and {2 * LAYERS[1]:,} nodes, and their ratio. Then for the larger: CPU time,")
     print("peak heap in bytes a node, and the time if each layer has weights of its own, of 4x4 and of 2x2.")
     small, large = (index_seconds(bench, graph, out) for graph in graphs[:2])
     print(f"{'index':10}{small:8.4f} s{large:8.4f} s{large / small:8.1f}x")
