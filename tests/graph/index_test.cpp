@@ -182,6 +182,36 @@ TEST_CASE("the index takes 44 bytes a node and 16 an edge, and a smaller arena i
   }
 }
 
+TEST_CASE("a node that arrives in parts, before the nodes that it names, wastes no memory") {
+  Strings names;
+  std::string later;
+  for (int i = 100; i < 600; ++i)
+    later += node(names.emplace_back("n" + std::to_string(i)), "Op" + std::to_string(i % 10));
+  // Each name is kept twice, as a node's and as an input's, and each op once.
+  std::vector<std::byte> memory(128 + 44 * 501 + 16 * 500 + 2 * 4 * 500 + 3 * 10 + 7);
+  tfg::Arena arena(memory);
+  const tfg::Graph graph = must(index_stream(node("all", "NoOp", names) + later, arena));
+  Strings producers;
+  for (const tfg::Edge& input : graph.producers("all")) producers.emplace_back(input.node.name());
+  CHECK(producers == names);
+}
+
+#if defined(__x86_64__)
+// GCC refuses to inline across targets, so nothing that such a function calls may insist on being inlined.
+[[gnu::target("arch=nocona")]] std::size_t bytes_of_inputs(const tfg::Node& one) {
+  std::size_t total = 0;
+  for (const std::string_view input : one.view().inputs()) total += tfg::parse_input(input).node.size();
+  return total;
+}
+
+TEST_CASE("a function that is compiled for another processor can walk inputs") {
+  std::vector<std::byte> memory(1024);
+  tfg::Arena arena(memory);
+  const std::string bytes = node("sum", "Add", {"left:1", "^right"});
+  CHECK(bytes_of_inputs(must(tfg::index(bytes, tfg::Format::graph_def, arena)).node(0)) == 9);
+}
+#endif
+
 TEST_CASE("a function's body has its arguments as nodes, and its ports from the resolver") {
   const std::string body = proto::function_node("top", "TopKV2", {"x", "k"}) +
                            proto::function_node("x", "Identity", {"top:indices:0", "^top"}) +

@@ -24,7 +24,7 @@ class Range {
 
     value_type operator*() const { return value_; }
     pointer operator->() const { return &value_; }
-    [[gnu::always_inline]] iterator& operator++() {
+    iterator& operator++() {
       is_at_end_ = !source_.next(value_);
       ++position_;
       return *this;
@@ -42,7 +42,7 @@ class Range {
    private:
     friend class Range;
 
-    [[gnu::always_inline]] explicit iterator(const Source& source) : source_(source) { ++*this; }
+    explicit iterator(const Source& source) : source_(source) { ++*this; }
 
     Source source_{};
     value_type value_{};
@@ -53,7 +53,7 @@ class Range {
   Range() = default;
   explicit Range(const Source& source) : source_(source) {}
 
-  [[gnu::always_inline]] iterator begin() const { return iterator(source_); }
+  iterator begin() const { return iterator(source_); }
   iterator end() const { return iterator(); }
   bool empty() const { return begin() == end(); }
   /// The first element, or a default-constructed one.

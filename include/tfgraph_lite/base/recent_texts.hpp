@@ -21,7 +21,7 @@ class RecentTexts {
   [[gnu::always_inline]] bool find(std::string_view text, std::uint32_t& number) const {
     const Entry& entry = entries_[place_of(text)];
     number = entry.number;
-    return is_same_text(text, {entry.text, entry.size});
+    return text.size() == entry.size && is_same_text(text, {entry.text, text.size()});
   }
 
  private:

@@ -99,9 +99,7 @@ class InPlaceIndexer : public Visitor {
     const auto edge_count = static_cast<std::uint32_t>((builder_.used() - sizeof(GraphArrays)) / sizeof(InputRecord));
     if (builder_.code() == Errc::out_of_memory) {
       const std::uint64_t ids = builder_.arrays().id_count + ids_left_out_;
-      const std::uint64_t edges = edge_count + edges_left_out_;
-      const std::uint64_t needed =
-          sizeof(GraphArrays) + ids * IndexBuilder::kNodeBytes + edges * IndexBuilder::kEdgeBytes;
+      const std::uint64_t needed = IndexBuilder::size_for(ids, edge_count + edges_left_out_);
       builder_.fail(ids > max_nodes_ ? Errc::too_large : Errc::out_of_memory, needed);
     }
     return builder_.finish(node_count, edge_count, [&](const GraphArrays& arrays) {

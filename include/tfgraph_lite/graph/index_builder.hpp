@@ -24,6 +24,11 @@ class IndexBuilder {
   static constexpr std::size_t kNodeBytes = sizeof(NodeRecord) + (1 + NameTable::kSlotsPerName) * sizeof(std::uint32_t);
   static constexpr std::size_t kEdgeBytes = sizeof(InputRecord) + sizeof(InputPlace);
 
+  /// The size of an index that copies no text.
+  static std::uint64_t size_for(std::uint64_t ids, std::uint64_t edges) {
+    return sizeof(GraphArrays) + ids * kNodeBytes + edges * kEdgeBytes;
+  }
+
   IndexBuilder(Arena& arena, const Limits& limits) : arena_(&arena), max_nodes_(limits.max_nodes) {
     const Span<std::byte> memory = arena.rest(alignof(GraphArrays)).subspan(0, InputRecord::kUnresolved - 1);
     arrays_.source = arrays_.memory = memory.data();
@@ -45,9 +50,15 @@ class IndexBuilder {
 
   /// Each of these needs room to have been made.
   std::uint32_t allocate(std::size_t bytes) { return static_cast<std::uint32_t>(std::exchange(used_, used_ + bytes)); }
-  std::uint32_t allocate_inputs(std::size_t count) {
+  /// Where inputs can start.
+  InputPlace align() {
     used_ += -used_ & (alignof(InputRecord) - 1);
-    return allocate(count * sizeof(InputRecord));
+    return static_cast<InputPlace>(used_);
+  }
+  /// Moves all that was allocated from `from` on to `to`, up or down.
+  void move_tail(std::size_t from, std::size_t to) {
+    std::memmove(arrays_.memory + to, arrays_.memory + from, used_ - from);
+    used_ = used_ - from + to;
   }
   /// A function's arguments come after all of its nodes.
   [[gnu::always_inline]] NodeId add(const NodeRecord& record, std::uint32_t hash) {
@@ -78,7 +89,7 @@ class IndexBuilder {
   Result<Graph> finish(std::uint32_t node_count, std::uint32_t edge_count, const Link& link) {
     arrays_.node_count = node_count;
     arrays_.edge_count = edge_count;
-    const std::uint32_t uses_start = allocate_inputs(0);
+    const std::uint32_t uses_start = align();
     const std::uint64_t needed = uses_start + std::uint64_t{arrays_.edge_count} * sizeof(InputPlace) +
                                  std::uint64_t{arrays_.id_count} * kNodeBytes;
     if (code_ == Errc::ok && needed > size_) fail(Errc::out_of_memory, needed);

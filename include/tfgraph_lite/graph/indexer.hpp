@@ -5,6 +5,7 @@
 #include <cstring>
 #include <new>
 #include <string_view>
+#include <utility>
 
 #include "tfgraph_lite/graph/index_builder.hpp"
 #include "tfgraph_lite/stream/visitor.hpp"
@@ -21,14 +22,13 @@ class Indexer : public Visitor {
   Flow node(const NodeView& whole) { return node_part(whole, true); }
 
   Flow node_part(const NodeView& part, bool is_last) {
-    if (!add_inputs(part)) return Flow::stop;
+    if (!add_inputs(part, is_last)) return Flow::stop;
     if (!is_last) return Flow::next;
     if (!builder_.make_room(1, part.name().size() + part.op().size())) return Flow::stop;
     record_.name = copy(part.name());
     record_.op = intern(part.op());
     builder_.add(record_, detail::hash_name(part.name()));
     edge_count_ += record_.input_count;
-    builder_.list_names();
     record_ = {};
     input_capacity_ = 0;
     return Flow::next;
@@ -40,7 +40,7 @@ class Indexer : public Visitor {
   Result<Graph> finish() { return builder_.finish(builder_.arrays().id_count, edge_count_, link); }
 
  private:
-  static constexpr std::size_t kInputBytes = sizeof(detail::InputRecord);
+  static constexpr std::size_t kInputBytes = sizeof(detail::InputRecord), kKnownOps = 64;
 
   static void link(const detail::GraphArrays& arrays) {
     for (NodeId id = 0; id < arrays.node_count; ++id) {
@@ -51,10 +51,13 @@ class Indexer : public Visitor {
     for (NodeId id = 0; id < arrays.node_count; ++id) list_uses(arrays, arrays.inputs(id));
   }
 
-  bool add_inputs(const NodeView& part) {
-    if (!make_room_for_inputs(record_.input_count + part.inputs().size())) return false;
+  bool add_inputs(const NodeView& part, bool is_last) {
+    // A third more than is needed takes no more than these edges' uses will.
+    const std::size_t count = record_.input_count + part.inputs().size();
+    if ((is_last || count > input_capacity_) && !resize_inputs(is_last ? count : count + count / 3)) return false;
     for (const std::string_view text : part.inputs()) {
       const InputName name = parse_input(text);
+      builder_.list_names();  // Making room may have emptied the table.
       detail::InputRecord input{builder_.arrays().find(name.node), name.port, builder_.arrays().id_count};
       if (!input.is_resolved()) {
         if (!builder_.make_room(0, text.size())) return false;
@@ -65,19 +68,20 @@ class Indexer : public Visitor {
     return true;
   }
 
-  // A node's inputs lie together. When it comes in parts they grow in place, or move and double if text is in the way.
-  bool make_room_for_inputs(std::size_t count) {
-    if (count <= input_capacity_) return true;
-    const bool is_in_place =
-        input_capacity_ != 0 && builder_.used() == record_.inputs_start + input_capacity_ * kInputBytes;
-    const std::size_t added = is_in_place ? count - input_capacity_ : std::max(count, 2 * input_capacity_);
-    if (!builder_.make_room(0, std::uint64_t{added} * kInputBytes + alignof(detail::InputRecord))) return false;
-    const std::uint32_t start = builder_.allocate_inputs(added);
-    input_capacity_ = is_in_place ? count : added;
-    if (is_in_place) return true;
-    std::byte* const memory = builder_.arrays().memory;
-    std::memcpy(memory + start, memory + record_.inputs_start, record_.input_count * kInputBytes);
-    record_.inputs_start = start;
+  // A node's inputs lie together, in front of the text of those that name no node yet. That text moves out of their
+  // way.
+  bool resize_inputs(std::size_t capacity) {
+    if (capacity == input_capacity_) return true;
+    const std::uint64_t added =
+        capacity > input_capacity_ ? std::uint64_t{capacity - input_capacity_} * kInputBytes : 0;
+    if (!builder_.make_room(0, added + alignof(detail::InputRecord))) return false;
+    if (input_capacity_ == 0) record_.inputs_start = builder_.align();
+    const std::size_t from = record_.inputs_start + std::exchange(input_capacity_, capacity) * kInputBytes;
+    const std::size_t to = record_.inputs_start + capacity * kInputBytes;
+    builder_.move_tail(from, to);
+    for (detail::InputRecord& input : Span(builder_.arrays().input_at(record_.inputs_start), record_.input_count)) {
+      if (!input.is_resolved()) input.node += static_cast<std::uint32_t>(to - from);
+    }
     return true;
   }
 
@@ -87,18 +91,22 @@ class Indexer : public Visitor {
     return {start, static_cast<std::uint32_t>(text.size())};
   }
 
-  // A graph has few ops, so remembering the last one seen for each hash shares nearly all of their text.
+  // A graph has few ops, so a small table shares nearly all of their text. Where it is full, the newcomer stays.
   detail::Extent intern(std::string_view op) {
-    detail::Extent& recent = recent_ops_[detail::hash_name(op) % (sizeof recent_ops_ / sizeof *recent_ops_)];
-    if (builder_.arrays().text(recent) != op) recent = copy(op);
-    return recent;
+    constexpr std::size_t kMostSteps = 16;
+    std::size_t place = detail::hash_name(op);
+    for (std::size_t step = 1;; ++step) {
+      detail::Extent& known = known_ops_[place++ % kKnownOps];
+      if (builder_.arrays().text(known) == op) return known;
+      if (known.size == 0 || step == kMostSteps) return known = copy(op);
+    }
   }
 
   detail::IndexBuilder builder_;
   detail::NodeRecord record_;  // Of the node that is arriving.
   std::size_t input_capacity_ = 0;
   std::uint32_t edge_count_ = 0;
-  detail::Extent recent_ops_[64];
+  detail::Extent known_ops_[kKnownOps];
 };
 
 }  // namespace tfgraph_lite

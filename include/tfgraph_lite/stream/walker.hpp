@@ -131,9 +131,10 @@ class Walker {
     UsualNodes nodes = others;
     NodeView node = first != nullptr ? *first : NodeView();
     Flow flow = Flow::next;
-    for (bool is_read = first != nullptr; flow == Flow::next && (is_read || nodes.next(kNumber, node));
-         is_read = false) {
+    bool is_read = first != nullptr;
+    while (flow == Flow::next && (is_read || nodes.next(kNumber, node))) {
       flow = handler.template node<kPart>(node);
+      is_read = false;
     }
     others = nodes;
     return flow;

@@ -38,8 +38,9 @@ constexpr std::int32_t take_port(std::string_view& text) {
   const bool is_control = !text.empty() && text.front() == '^';
   text.remove_prefix(is_control ? 1 : 0);
   // Before a port's last digit comes a digit or the colon, which follows the digits in ASCII.
-  const bool has_no_port = text.size() >= 2 && static_cast<unsigned char>(text[text.size() - 2] - '0') > ':' - '0';
-  if (kFastPaths && !rarely(!has_no_port)) return {text, is_control ? kControlPort : 0, {}};
+  const bool may_have_port =
+      !kFastPaths || text.size() < 2 || static_cast<unsigned char>(text[text.size() - 2] - '0') <= ':' - '0';
+  if (!rarely(may_have_port)) return {text, is_control ? kControlPort : 0, {}};
   std::string_view node = text;
   const std::int32_t port = take_port(node);
   return {node, is_control ? kControlPort : port, {}};

@@ -49,8 +49,7 @@ TFGRAPH_LITE_DEFINE Result<OwnedGraph> index(const GraphView& graph, const Limit
 
 TFGRAPH_LITE_DEFINE Result<OwnedGraph> detail::index_counted(const GraphView& graph, std::uint64_t nodes,
                                                              std::uint64_t edges, const Limits& limits) {
-  const std::uint64_t needed = alignof(GraphArrays) - 1 + sizeof(GraphArrays) + nodes * IndexBuilder::kNodeBytes +
-                               edges * IndexBuilder::kEdgeBytes;
+  const std::uint64_t needed = alignof(GraphArrays) - 1 + IndexBuilder::size_for(nodes, edges);
   if (nodes <= limits.max_nodes && needed < InputRecord::kUnresolved) {
     Result<OwnedGraph> built = index_after(Error(Errc::out_of_memory, Error::kNoOffset, needed),
                                            [&](Arena& arena) { return index(graph, arena, limits); });
