@@ -28,6 +28,8 @@ class InPlaceIndexer : public Visitor {
     if (!make_room(view.bytes(), view.inputs().size())) return;
     InputRecord* input = next_input();
     const NodeId id = add(view);
+    prefetch(input, 512);  // The inputs grow up, and the records down.
+    prefetch(&builder_.arrays().node(id), std::size_t{0} - 512);
     recent_.add(view.name(), id);
     for (const std::string_view text : view.inputs()) {
       const InputName name = split_input(text);
