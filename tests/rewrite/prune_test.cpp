@@ -207,6 +207,24 @@ TEST_CASE("a cut replaces a signature's inputs") {
   CHECK(collect<std::int64_t>(inputs.front().shape()) == Ints{3});
 }
 
+TEST_CASE("a SavedModel is not cut where its init op would have to be fed") {
+  const std::string real = type_attr("T", 1);
+  const std::string graph = placeholder("x", {1}) + constant("c", 1, {1}, sized(4, floats({1}))) +
+                            node("value", "Neg", {"c"}, real) + node("init", "Op", {"value"}) +
+                            node("h", "Neg", {"x"}, real) + node("y", "Add", {"h", "value"}, real);
+  const auto cut_at = [&](const char* input, const std::string& rest = {}) {
+    tfg::PruneOptions options = to_outputs({"y"}, {input});
+    options.keep_saver = true;
+    const std::string meta = meta_graph({"serve"}, graph, node_collection("saved_model_main_op", {"init"}) + rest);
+    return tfg::prune(model_from(saved_model({meta})), options);
+  };
+  CHECK(cut_at("c").error().node() == "value");
+  CHECK(has(to_string(cut_at("value").error()), "the model would not load"));
+  CHECK(drafts::node_names(cut_at("h")) == Strings{"c", "value", "init", "h", "y"});
+  const std::string asset = sized(6, sized(1, sized(1, "c:0")) + sized(2, "file"));
+  CHECK(drafts::node_names(cut_at("c", asset)) == Strings{"x", "c", "value", "init", "h", "y"});
+}
+
 TEST_CASE("the saver and the object graph stay only on request") {
   const tfg::Model model = must(tfg::load(data_path("odd/saved_model/embedding")));
   const tfg::Draft bare = must(tfg::prune(model, to_signature("serving_default")));

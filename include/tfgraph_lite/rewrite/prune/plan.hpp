@@ -10,6 +10,7 @@
 #include "tfgraph_lite/rewrite/endpoints.hpp"
 #include "tfgraph_lite/rewrite/prune/initializers.hpp"
 #include "tfgraph_lite/rewrite/prune/options.hpp"
+#include "tfgraph_lite/view/hosted/assets.hpp"
 
 namespace tfgraph_lite::detail {
 
@@ -45,6 +46,7 @@ class PrunePlan {
     for (const BodyId function : keeps_object_graph() ? program_.object_functions() : std::vector<BodyId>())
       nodes_.add_function(function);
     if (Status status = check_ports(); !status) return status;
+    if (Status status = check_init_op(); !status) return status;
     return name_cuts();
   }
 
@@ -196,6 +198,32 @@ class PrunePlan {
           highest.node.name());
     }
     return {};
+  }
+
+  // A SavedModel's loader feeds its init op nothing but the assets.
+  Status check_init_op() const {
+    if (cuts_.empty() || !options_.keep_saver || model_.format() != Format::saved_model) return {};
+    const Graph& graph = model_.graph();
+    std::vector<bool> is_asset(graph.node_count());
+    for (const AssetView& asset : assets_of(model_.meta_graph())) {
+      if (const Node node = graph.find_tensor(asset.tensor()).node) is_asset[node.id()] = true;
+    }
+    std::vector<NodeId> roots;
+    for (const std::string_view name : init_op_names(model_)) roots.push_back(graph.find_tensor(name).node.id());
+    Status status;
+    Reach().add(roots, [&](NodeId id, const Reach::Next& next) {
+      for (const Edge& input : status&& keeps(id) ? graph.node(id).inputs() : Node().inputs()) {
+        if (!input.node || is_asset[input.node.id()]) continue;
+        next.anywhere(input.node.id());
+        if (!(input.is_control() ? cut_in_place_of(input.node.id()) : cut_at({input.node.id(), input.port}))) continue;
+        status =
+            with_node(make_error(Errc::unsupported, "the init op needs this node, which would wait for the cut at ",
+                                 in_quotes(input.node.name()),
+                                 " to be fed, so the model would not load; cut elsewhere, or use tfgraph freeze"),
+                      graph.node(id).name());
+      }
+    });
+    return status;
   }
 
   // Past the limit on ports, it cannot be told.
