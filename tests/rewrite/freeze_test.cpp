@@ -2,16 +2,13 @@
 
 #include <map>
 
-#include "rewrite/wiring.hpp"
-#include "support/bundle.hpp"
+#include "rewrite/freezing.hpp"
 #include "tfgraph_lite/rewrite/inline.hpp"
 
 // The values expected here are those that tools/make_freeze_fixtures.py gives the variables.
 namespace freeze_test {
 
-using namespace proto;
-using namespace testing;
-using Floats = std::vector<float>;
+using namespace freezing;
 using Names = std::map<std::string, std::string>;
 
 tfg::Model fixture(const std::string& name) { return must(tfg::load(data_path(name))); }
@@ -19,31 +16,7 @@ tfg::Frozen frozen(const std::string& name, const tfg::FreezeOptions& options = 
   return must(tfg::freeze(fixture("freeze/" + name), options));
 }
 tfg::FreezeOptions signature(const char* key) { return {key, {}, {}}; }
-tfg::FreezeOptions output(const char* name) { return {"", {name}, {}}; }
 
-Floats floats_of(const tfg::Frozen& result, const std::string& constant) {
-  const tfg::Model model = drafts::reload(result.draft);
-  return collect<float>(
-      must(tfg::values<float>(must(must(model.node_named(constant)).view().attr("value").as_tensor()))));
-}
-tfg::Node node_of(const tfg::Frozen& result, const std::string& tensor) {
-  return must(result.draft.skeleton().node_named(tfg::parse_input(tensor).node));
-}
-std::size_t count_op(const tfg::Frozen& result, const char* op) {
-  return result.draft.skeleton().graph().nodes_with_op(op).count();
-}
-
-/// A checkpoint of float32 vectors.
-tfg::Checkpoint checkpoint_of(const std::map<std::string, Floats>& variables) {
-  bundle::Writer writer;
-  for (const auto& [key, values] : variables) {
-    writer.rows[key] = tensor(1, {static_cast<std::int64_t>(values.size())}, writer.store(floats(values)));
-  }
-  return must(tfg::checkpoint_from_bytes(bundle::index(writer.rows), {tfg::SharedBytes(std::move(writer.shard))}));
-}
-std::string variable(const std::string& name, std::int64_t size, const char* op = "VariableV2") {
-  return node(name, op, {}, type_attr("dtype", 1) + shape_attr("shape", {size}));
-}
 tfg::Result<tfg::Frozen> freeze_y(const std::string& graph, const std::map<std::string, Floats>& variables) {
   return tfg::freeze(model_from(graph + versions(27)), {"", {"y"}, checkpoint_of(variables)});
 }
@@ -417,53 +390,6 @@ TEST_CASE("a differentiated function keeps its calls and their gradients") {
   CHECK(drafts::function_names(result.draft) == Strings{"outer", "inner", "custom"});
   CHECK(result.draft.skeleton().functions()[0].nodes().front().op() == "inner");
   CHECK(has(drafts::text_of(result.draft.skeleton()), "gradient_func: \"custom\""));
-}
-
-/// Freezes `y` of a MetaGraphDef whose init op is `init`.
-tfg::Result<tfg::Frozen> freeze_loaded(const std::string& graph, tfg::FreezeOptions options = output("y")) {
-  const std::string init = sized(4, sized(1, "saved_model_main_op") + sized(2, sized(1, sized(1, "init"))));
-  options.checkpoint = checkpoint_of({{"w", {3}}});
-  return tfg::freeze(model_from(meta_graph({}, graph + versions(27), init)), options);
-}
-
-TEST_CASE("a loop in the init op runs before what follows it") {
-  const std::string real = type_attr("T", 1);
-  const std::string frame = real + string_attr("frame_name", "f");
-  const std::string loop = variable("w", 1) + variable("y", 1) + constant("one", 1, {}, sized(4, floats({1}))) +
-                           node("start", "Enter", {"one"}, frame) + node("step", "Enter", {"given"}, frame) +
-                           node("sum", "Merge", {"start", "next"}, real) + node("more", "Less", {"sum", "sum"}, real) +
-                           node("go", "LoopCond", {"more"}) + node("s", "Switch", {"sum", "go"}, real) +
-                           node("add", "Add", {"s:1", "step"}, real) + node("next", "NextIteration", {"add"}, real) +
-                           node("end", "Exit", {"s"}, real);
-  const tfg::Frozen result =
-      must(freeze_loaded(loop + node("given", "Neg", {"w"}, real) + node("init", "Assign", {"w", "end"}), output("w")));
-  CHECK(floats_of(result, std::string(node_of(result, "given").input(0).node.name())) == Floats{3});
-  const std::string random = node("given", "RandomUniform", {"one"}) + node("init", "Assign", {"y", "end"});
-  CHECK(has(to_string(freeze_loaded(loop + random).error()), "may differ each time"));
-}
-
-TEST_CASE("the init op does not see a branch that it skips, or what is fed") {
-  const std::string real = type_attr("T", 1);
-  const std::string graph = variable("w", 1) + variable("v", 1) + node("init", "Assign", {"v", "value"});
-  const std::string initialized_value =
-      node("set", "IsVariableInitialized", {"w"}) + node("draw", "RandomUniform", {"set"}) +
-      node("a", "Switch", {"w", "set"}, real) + node("b", "Switch", {"draw", "set"}, real) +
-      node("value", "Merge", {"b", "a:1"}, real) + node("y", "Neg", {"v"}, real);
-  const tfg::Frozen result = must(freeze_loaded(graph + initialized_value));
-  CHECK(count_op(result, "RandomUniform") == 0);
-  CHECK(floats_of(result, "w/at_load") == Floats{3});
-
-  tfg::FreezeOptions cut = output("y");
-  cut.inputs = {{"c"}};
-  const std::string shared = constant("c", 1, {1}, sized(4, floats({1}))) + node("value", "Neg", {"c"}, real) +
-                             node("y", "Add", {"value", "v"}, real);
-  CHECK(freeze_loaded(graph + shared, cut).error().node() == "init");
-}
-
-TEST_CASE("steps of the init op that no resource accounts for keep their order") {
-  const tfg::Frozen result = must(freeze_loaded(placeholder("x", {}) + node("first", "Stage", {"x"}) +
-                                                node("init", "Stage", {"x", "^first"}) + node("y", "Unstage")));
-  CHECK(collect<std::string>(node_of(result, "init").view().inputs()) == Strings{"x", "^first"});
 }
 
 TEST_CASE("a variable that was not saved may be in a dead branch, which one side of an `and` can decide") {

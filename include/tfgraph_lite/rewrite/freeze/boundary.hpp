@@ -88,6 +88,12 @@ class Boundary {
     }
     return nodes;
   }
+  /// The tensor that each new Placeholder or Const stands in for, by its id.
+  std::map<NodeId, TensorRef> replaced() const {
+    std::map<NodeId, TensorRef> tensors;
+    for (const auto& [key, each] : cuts_) tensors[each.fresh.node().id()] = each.old;
+    return tensors;
+  }
   const std::vector<FixedVariable>& fixed_variables() const { return fixed_variables_; }
   /// Whether an input may now have a shape that the model ruled out, so that the shapes it records no longer hold.
   bool widens_shapes() const { return widens_shapes_; }

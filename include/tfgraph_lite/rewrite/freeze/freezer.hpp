@@ -11,6 +11,7 @@
 
 #include "tfgraph_lite/rewrite/freeze/stripped_defaults.hpp"
 #include "tfgraph_lite/rewrite/freeze/tidy.hpp"
+#include "tfgraph_lite/rewrite/freeze/uncut.hpp"
 #include "tfgraph_lite/rewrite/freeze/value_flow.hpp"
 #include "tfgraph_lite/rewrite/pass.hpp"
 #include "tfgraph_lite/rewrite/passes/pass_constants_in.hpp"
@@ -67,9 +68,12 @@ class Freezer {
       "are, so compare the results for such a shape";
 
   Status load_state() {
-    const LoaderOps loader(model_, program_, graph_);
+    LoaderOps loader(model_, program_, graph_);
     if (Status status = boundary_.draw(options_); !status) return status;
     std::vector<NodeRef> served = graph_.fan_in(boundary_.roots());
+    Uncut uncut(graph_, effects_, loader, served);
+    if (Status status = uncut.hide_cuts(boundary_.replaced()); !status) return status;
+    if (Status status = init_op_names(model_).empty() ? Status() : uncut.hide_defaults(); !status) return status;
     if (Status status = may_have_op(graph_, may_call) ? inliner_.inline_among(graph_, served) : Status(); !status)
       return status;
     if (inliner_.call_count() != 0) served = graph_.fan_in(boundary_.roots());
@@ -77,7 +81,20 @@ class Freezer {
     for (const Boundary::FixedVariable& fixed : boundary_.fixed_variables()) state_.fix(fixed);
     if (Status status = state_.supply(boundary_.roots()); !status) return status;
     graph_.remove_unused();
+    settle_defaults(loader);
     return {};
+  }
+
+  // A default that the outputs need only through a loaded value was taken, and can be fed no more.
+  void settle_defaults(const LoaderOps& loader) const {
+    const auto is_loaders = [&](const NodeRef& node) {
+      return !startup_.is_served(node) && loader.takes_default(node);
+    };
+    const std::vector<NodeRef> defaults = graph_.nodes_with_op("PlaceholderWithDefault");
+    if (std::none_of(defaults.begin(), defaults.end(), is_loaders)) return;
+    for (const NodeRef& node : graph_.fan_in(boundary_.roots())) {
+      if (is_loaders(node)) become_relay(node, node.inputs(), {node.output().dtype()});
+    }
   }
 
   Result<bool> run_to_rest(Span<Pass* const> passes) const {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 #include <vector>
 
 #include "tfgraph_lite/rewrite/freeze/resources.hpp"
+#include "tfgraph_lite/view/hosted/assets.hpp"
 
 namespace tfgraph_lite::detail {
 
@@ -18,6 +20,10 @@ struct LoaderOps {
     const auto add_named = [&](std::string_view name, std::vector<NodeRef>& roots) {
       if (const NodeRef node = graph.node(model.graph().find(parse_input(name).node).id())) roots.push_back(node);
     };
+    for (const AssetView& asset : assets_of(model.meta_graph()))
+      assets_.push_back(model.graph().find_tensor(asset.tensor()).node.id());
+    std::sort(assets_.begin(), assets_.end());
+
     add_named(model.meta_graph().saver().restore_op, restores);
     are_restores_guessed = restores.empty();
     if (are_restores_guessed) {
@@ -38,6 +44,15 @@ struct LoaderOps {
       if (node.traits().effect == OpEffect::fills && fills_table(node.op())) inits.push_back(node);
     }
     add_calls_of(program, graph, fills_table, inits);
+  }
+
+  /// Whether the loader feeds a node, as it does each asset's.
+  bool feeds(const NodeRef& node) const { return std::binary_search(assets_.begin(), assets_.end(), node.id()); }
+  /// Whether a node could be fed, and the loader leaves it its default.
+  bool takes_default(const NodeRef& node) const { return node.op() == "PlaceholderWithDefault" && !feeds(node); }
+  /// Whether a node has no value unless it is fed, and the loader does not feed it.
+  bool leaves_unfed(const NodeRef& node) const {
+    return node.traits().is_placeholder && node.op() != "PlaceholderWithDefault" && !feeds(node);
   }
 
  private:
@@ -75,6 +90,8 @@ struct LoaderOps {
       }
     }
   }
+
+  std::vector<NodeId> assets_;
 };
 
 }  // namespace tfgraph_lite::detail

@@ -50,6 +50,9 @@ class Startup {
   Status play(const LoaderOps& ops, const std::vector<NodeRef>& served, Inliner& inliner) {
     is_served_.resize(graph_.id_count());
     for (const NodeRef& node : served) is_served_[node.id()] = true;
+    for (const NodeRef& node : served) {  // A frozen graph is fed in each run, which must not reach a loaded value.
+      if (ops.leaves_unfed(node)) facts_of(node).varies = true;
+    }
     has_restore_op_ = !ops.restores.empty();
     is_restoring_ = true;
     if (Status status = play(ops.restores, ops.are_restores_guessed, inliner); !status) return status;
@@ -208,17 +211,12 @@ class Startup {
       facts_of(node).taken = *predicate != 0 ? 1 : 0;
   }
 
-  // An input that the graph was cut at has the caller's value, which the loader did not see.
-  bool is_cut(const NodeRef& node) {
-    return node.op() == "Placeholder" && is_served(node) && !model_.graph().node(node.id());
-  }
-
   void run(const NodeRef& node) {
     follow_branches(node);
     const OpTraits traits = node.traits();
     std::vector<Origin> origins;
     Facts& facts = facts_of(node);
-    facts.varies = facts.varies || FunctionEffects::varies(traits) || effects_.may_vary(node) || is_cut(node);
+    facts.varies = facts.varies || FunctionEffects::varies(traits) || effects_.may_vary(node);
     facts.is_unseeded |= traits.effect == OpEffect::random && node.attr("seed").as_int().value_or(1) == 0 &&
                          node.attr("seed2").as_int().value_or(1) == 0;
     for (const TensorRef& input : node.inputs()) {

@@ -1,0 +1,164 @@
+#include "rewrite/freezing.hpp"
+
+// What freezing makes of the steps that run when a model is loaded.
+namespace freeze_loader_test {
+
+using namespace freezing;
+
+/// The variable `w`, and a loop that adds up `given` and comes out at `end`.
+std::string summing_loop() {
+  const std::string real = type_attr("T", 1);
+  const std::string frame = real + string_attr("frame_name", "f");
+  return variable("w", 1) + constant("one", 1, {}, sized(4, floats({1}))) + node("start", "Enter", {"one"}, frame) +
+         node("step", "Enter", {"given"}, frame) + node("sum", "Merge", {"start", "next"}, real) +
+         node("more", "Less", {"sum", "sum"}, real) + node("go", "LoopCond", {"more"}) +
+         node("s", "Switch", {"sum", "go"}, real) + node("add", "Add", {"s:1", "step"}, real) +
+         node("next", "NextIteration", {"add"}, real) + node("end", "Exit", {"s"}, real);
+}
+
+TEST_CASE("a loop in the init op runs before what follows it") {
+  const std::string real = type_attr("T", 1);
+  const std::string loop = summing_loop() + variable("y", 1);
+  const tfg::Frozen result =
+      must(freeze_loaded(loop + node("given", "Neg", {"w"}, real) + node("init", "Assign", {"w", "end"}), output("w")));
+  CHECK(floats_of(result, std::string(node_of(result, "given").input(0).node.name())) == Floats{3});
+  const std::string random = node("given", "RandomUniform", {"one"}) + node("init", "Assign", {"y", "end"});
+  CHECK(has(to_string(freeze_loaded(loop + random).error()), "may differ each time"));
+}
+
+TEST_CASE("the init op does not see a branch that it skips") {
+  const std::string real = type_attr("T", 1);
+  const std::string graph = variable("w", 1) + variable("v", 1) + node("init", "Assign", {"v", "value"});
+  const std::string initialized_value =
+      node("set", "IsVariableInitialized", {"w"}) + node("draw", "RandomUniform", {"set"}) +
+      node("a", "Switch", {"w", "set"}, real) + node("b", "Switch", {"draw", "set"}, real) +
+      node("value", "Merge", {"b", "a:1"}, real) + node("y", "Neg", {"v"}, real);
+  const tfg::Frozen result = must(freeze_loaded(graph + initialized_value));
+  CHECK(count_op(result, "RandomUniform") == 0);
+  CHECK(floats_of(result, "w/at_load") == Floats{3});
+}
+
+/// Feeds `c`, or else fixes it at 10.
+tfg::FreezeOptions cut_at_c(bool is_fed) {
+  tfg::FreezeOptions options = output("y");
+  if (is_fed) options.inputs = {{"c"}};
+  if (!is_fed) options.values["c"] = "[10]";
+  return options;
+}
+
+/// The node at the end of the chain of first inputs.
+std::string source_of(tfg::Node node) {
+  while (node.op() != "Const" && node.op() != "Placeholder") node = node.input(0).node;
+  return std::string(node.name());
+}
+
+TEST_CASE("the init op does not see what is fed or fixed, though it shares nodes with the outputs") {
+  const std::string real = type_attr("T", 1);
+  const std::string shared = constant("c", 1, {1}, sized(4, floats({1}))) + node("value", "Neg", {"c"}, real);
+  for (const bool is_fed : {true, false}) {
+    CAPTURE(is_fed);
+    const auto check_sides = [&](const tfg::Frozen& result, const tfg::Node& loaded) {
+      CHECK(floats_of(result, source_of(loaded)) == Floats{1});
+      CHECK(source_of(node_of(result, "y")) == "c");
+      CHECK((is_fed ? node_of(result, "c").op() == "Placeholder" : floats_of(result, "c") == Floats{10}));
+    };
+    const tfg::Frozen assigned = must(freeze_loaded(
+        shared + variable("v", 1) + node("init", "Assign", {"v", "value"}) + node("y", "Add", {"value", "v"}, real),
+        cut_at_c(is_fed)));
+    check_sides(assigned, node_of(assigned, "y").input(1).node);
+
+    const std::string table =
+        node("table", "HashTableV2", {}, type_attr("key_dtype", 3) + type_attr("value_dtype", 1)) +
+        constant("key", 3, {1}, sized(4, std::string(4, '\0'))) +
+        node("init", "InitializeTableV2", {"table", "key", "value"}, type_attr("Tkey", 3) + type_attr("Tval", 1)) +
+        node("found", "LookupTableFindV2", {"table", "key", "value"}, type_attr("Tin", 3) + type_attr("Tout", 1));
+    const tfg::Frozen filled =
+        must(freeze_loaded(shared + table + node("y", "Add", {"value", "found"}, real), cut_at_c(is_fed)));
+    REQUIRE(filled.initializers == Strings{"init"});
+    check_sides(filled, node_of(filled, "init").input(2).node);
+  }
+}
+
+TEST_CASE("the init op still makes a write that the outputs are cut off from") {
+  const std::string real = type_attr("T", 1);
+  const std::string graph = variable("w", 1) + constant("two", 1, {1}, sized(4, floats({2}))) +
+                            node("c", "Assign", {"w", "two"}, real) + node("done", "Neg", {"c"}, real) +
+                            node("init", "NoOp", {"^done"}) + node("y", "Add", {"done", "w"}, real);
+  const tfg::Frozen result = must(freeze_loaded(graph, cut_at_c(true)));
+  CHECK(floats_of(result, source_of(node_of(result, "y").input(1).node)) == Floats{2});
+}
+
+TEST_CASE("the init op gets its own copy of a loop that is given another value") {
+  const std::string graph = summing_loop() + constant("c", 1, {1}, sized(4, floats({1}))) +
+                            node("given", "Neg", {"c"}, type_attr("T", 1)) + node("init", "Assign", {"w", "end"}) +
+                            node("y", "Add", {"end", "w"}, type_attr("T", 1));
+  for (const bool is_fed : {true, false}) {
+    const tfg::Frozen result = must(freeze_loaded(graph, cut_at_c(is_fed)));
+    const auto frame_of = [&](const char* enter) {
+      return must(node_of(result, enter).view().attr("frame_name").as_string());
+    };
+    CHECK(source_of(node_of(result, "step")) == "c");
+    CHECK(source_of(node_of(result, "step/at_load")) != "c");
+    CHECK(floats_of(result, source_of(node_of(result, "step/at_load"))) == Floats{1});
+    CHECK(frame_of("start") == "f");
+    CHECK(frame_of("step") == "f");
+    CHECK(frame_of("start/at_load") == "f/at_load");
+    CHECK(frame_of("step/at_load") == "f/at_load");
+  }
+}
+
+TEST_CASE("the init op takes an input's default") {
+  const std::string real = type_attr("T", 1);
+  const std::string graph = constant("one", 1, {1}, sized(4, floats({1}))) + variable("v", 1) +
+                            node("c", "PlaceholderWithDefault", {"one"}, type_attr("dtype", 1)) +
+                            node("value", "Neg", {"c"}, real) + node("init", "Assign", {"v", "value"});
+  const auto is_settled = [](tfg::Node node) {
+    while (node.op() != "Const" && node.op() != "PlaceholderWithDefault") node = node.input(0).node;
+    return node.name() == "one";
+  };
+  const tfg::Frozen shared = must(freeze_loaded(graph + node("y", "Add", {"value", "v"}, real)));
+  CHECK(shared.inputs.count("c") == 1);
+  CHECK_FALSE(is_settled(node_of(shared, "y").input(0).node));
+  CHECK(is_settled(node_of(shared, "y").input(1).node));
+
+  const tfg::Frozen apart = must(freeze_loaded(graph + node("y", "Neg", {"v"}, real)));
+  CHECK(apart.inputs.empty());
+  CHECK(is_settled(node_of(apart, "y")));
+}
+
+TEST_CASE("a Placeholder has no value for the init op, unless it is fixed") {
+  const std::string graph = placeholder("c", {1}) + variable("v", 1) + node("init", "Assign", {"v", "c"}) +
+                            node("y", "Add", {"c", "v"}, type_attr("T", 1));
+  CHECK(freeze_loaded(graph).error().node() == "init");
+  const tfg::Frozen fixed = must(freeze_loaded(graph, cut_at_c(false)));
+  CHECK(floats_of(fixed, source_of(node_of(fixed, "y").input(1).node)) == Floats{10});
+}
+
+TEST_CASE("an iterator's initializer does not see what is fed") {
+  const std::string graph = constant("c", 9, {}, sized(4, std::string(8, '\1'))) + node("it", "IteratorV2") +
+                            node("count", "Neg", {"c"}, type_attr("T", 9)) +
+                            node("data", "RangeDataset", {"count", "count", "count"}) +
+                            node("start", "MakeIterator", {"data", "it"}) + node("next", "IteratorGetNext", {"it"}) +
+                            node("y", "Add", {"count", "next"}, type_attr("T", 9)) + node("init", "NoOp");
+  const tfg::Frozen result = must(freeze_loaded(graph, cut_at_c(true)));
+  REQUIRE(result.initializers == Strings{"start"});
+  CHECK(node_of(result, source_of(node_of(result, "start"))).op() == "Const");
+  CHECK(node_of(result, source_of(node_of(result, "y"))).op() == "Placeholder");
+}
+
+TEST_CASE("a resource that is made from what is fed cannot serve both") {
+  const std::string graph =
+      constant("c", 3, {}, sized(4, std::string(4, '\1'))) + node("table", "MutableDenseHashTableV2", {"c", "c"}) +
+      node("init", "LookupTableInsertV2", {"table", "c", "c"}) + node("y", "LookupTableSizeV2", {"table"});
+  const tfg::Error error = freeze_loaded(graph, cut_at_c(true)).error();
+  CHECK(error.node() == "table");
+  CHECK(has(to_string(error), "from a tensor that is fed or fixed only later"));
+}
+
+TEST_CASE("steps of the init op that no resource accounts for keep their order") {
+  const tfg::Frozen result = must(freeze_loaded(placeholder("x", {}) + node("first", "Stage", {"x"}) +
+                                                node("init", "Stage", {"x", "^first"}) + node("y", "Unstage")));
+  CHECK(collect<std::string>(node_of(result, "init").view().inputs()) == Strings{"x", "^first"});
+}
+
+}  // namespace freeze_loader_test
