@@ -207,7 +207,7 @@ TEST_CASE("a cut replaces a signature's inputs") {
   CHECK(collect<std::int64_t>(inputs.front().shape()) == Ints{3});
 }
 
-TEST_CASE("a SavedModel is not cut where its init op would have to be fed") {
+TEST_CASE("a SavedModel is not cut where its loader would have to be fed") {
   const std::string real = type_attr("T", 1);
   const std::string graph = placeholder("x", {1}) + constant("c", 1, {1}, sized(4, floats({1}))) +
                             node("value", "Neg", {"c"}, real) + node("init", "Op", {"value"}) +
@@ -223,6 +223,8 @@ TEST_CASE("a SavedModel is not cut where its init op would have to be fed") {
   CHECK(drafts::node_names(cut_at("h")) == Strings{"c", "value", "init", "h", "y"});
   const std::string asset = sized(6, sized(1, sized(1, "c:0")) + sized(2, "file"));
   CHECK(drafts::node_names(cut_at("c", asset)) == Strings{"x", "c", "value", "init", "h", "y"});
+  CHECK(cut_at("x", sized(3, sized(3, "h"))).error().node() == "h");  // As the restore op.
+  CHECK(cut_at("x", sized(3, sized(1, "x:0") + sized(3, "h"))));      // As the checkpoint's name.
 }
 
 TEST_CASE("the saver and the object graph stay only on request") {

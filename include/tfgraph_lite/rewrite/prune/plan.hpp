@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -46,7 +47,7 @@ class PrunePlan {
     for (const BodyId function : keeps_object_graph() ? program_.object_functions() : std::vector<BodyId>())
       nodes_.add_function(function);
     if (Status status = check_ports(); !status) return status;
-    if (Status status = check_init_op(); !status) return status;
+    if (Status status = check_loads(); !status) return status;
     return name_cuts();
   }
 
@@ -200,27 +201,26 @@ class PrunePlan {
     return {};
   }
 
-  // A SavedModel's loader feeds its init op nothing but the assets.
-  Status check_init_op() const {
+  // A SavedModel's loader runs the restore op and the init op, and feeds only the assets and the checkpoint's name.
+  Status check_loads() const {
     if (cuts_.empty() || !options_.keep_saver || model_.format() != Format::saved_model) return {};
     const Graph& graph = model_.graph();
-    std::vector<bool> is_asset(graph.node_count());
-    for (const AssetView& asset : assets_of(model_.meta_graph())) {
-      if (const Node node = graph.find_tensor(asset.tensor()).node) is_asset[node.id()] = true;
-    }
-    std::vector<NodeId> roots;
-    for (const std::string_view name : init_op_names(model_)) roots.push_back(graph.find_tensor(name).node.id());
+    const auto id_of = [&](std::string_view name) { return graph.find_tensor(name).node.id(); };
+    std::set<NodeId> fed = {kNoNode, id_of(model_.meta_graph().saver().filename_tensor)};
+    for (const AssetView& asset : assets_of(model_.meta_graph())) fed.insert(id_of(asset.tensor()));
+    std::vector<NodeId> roots = {id_of(model_.meta_graph().saver().restore_op)};
+    for (const std::string_view name : init_op_names(model_)) roots.push_back(id_of(name));
     Status status;
     Reach().add(roots, [&](NodeId id, const Reach::Next& next) {
-      for (const Edge& input : status&& keeps(id) ? graph.node(id).inputs() : Node().inputs()) {
-        if (!input.node || is_asset[input.node.id()]) continue;
+      if (!status || !keeps(id)) return;
+      for (const Edge& input : graph.node(id).inputs()) {
+        if (fed.count(input.node.id()) != 0) continue;
         next.anywhere(input.node.id());
         if (!(input.is_control() ? cut_in_place_of(input.node.id()) : cut_at({input.node.id(), input.port}))) continue;
-        status =
-            with_node(make_error(Errc::unsupported, "the init op needs this node, which would wait for the cut at ",
-                                 in_quotes(input.node.name()),
-                                 " to be fed, so the model would not load; cut elsewhere, or use tfgraph freeze"),
-                      graph.node(id).name());
+        status = with_node(make_error(Errc::unsupported, "the loader runs this node, which would wait for the cut at ",
+                                      in_quotes(input.node.name()),
+                                      " to be fed, so the model would not load; cut elsewhere, or use tfgraph freeze"),
+                           graph.node(id).name());
       }
     });
     return status;
