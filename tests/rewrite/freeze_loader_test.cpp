@@ -52,6 +52,14 @@ std::string source_of(tfg::Node node) {
   return std::string(node.name());
 }
 
+/// A table that `init` fills with a value, and in which `found` looks.
+std::string table_of(const std::string& value) {
+  return node("table", "HashTableV2", {}, type_attr("key_dtype", 3) + type_attr("value_dtype", 1)) +
+         constant("key", 3, {1}, sized(4, std::string(4, '\0'))) +
+         node("init", "InitializeTableV2", {"table", "key", value}, type_attr("Tkey", 3) + type_attr("Tval", 1)) +
+         node("found", "LookupTableFindV2", {"table", "key", value}, type_attr("Tin", 3) + type_attr("Tout", 1));
+}
+
 TEST_CASE("the init op does not see what is fed or fixed, though it shares nodes with the outputs") {
   const std::string real = type_attr("T", 1);
   const std::string shared = constant("c", 1, {1}, sized(4, floats({1}))) + node("value", "Neg", {"c"}, real);
@@ -67,13 +75,8 @@ TEST_CASE("the init op does not see what is fed or fixed, though it shares nodes
         cut_at_c(is_fed)));
     check_sides(assigned, node_of(assigned, "y").input(1).node);
 
-    const std::string table =
-        node("table", "HashTableV2", {}, type_attr("key_dtype", 3) + type_attr("value_dtype", 1)) +
-        constant("key", 3, {1}, sized(4, std::string(4, '\0'))) +
-        node("init", "InitializeTableV2", {"table", "key", "value"}, type_attr("Tkey", 3) + type_attr("Tval", 1)) +
-        node("found", "LookupTableFindV2", {"table", "key", "value"}, type_attr("Tin", 3) + type_attr("Tout", 1));
     const tfg::Frozen filled =
-        must(freeze_loaded(shared + table + node("y", "Add", {"value", "found"}, real), cut_at_c(is_fed)));
+        must(freeze_loaded(shared + table_of("value") + node("y", "Add", {"value", "found"}, real), cut_at_c(is_fed)));
     REQUIRE(filled.initializers == Strings{"init"});
     check_sides(filled, node_of(filled, "init").input(2).node);
   }
@@ -134,25 +137,61 @@ TEST_CASE("a Placeholder has no value for the init op, unless it is fixed") {
   CHECK(floats_of(fixed, source_of(node_of(fixed, "y").input(1).node)) == Floats{10});
 }
 
-TEST_CASE("an iterator's initializer does not see what is fed") {
-  const std::string graph = constant("c", 9, {}, sized(4, std::string(8, '\1'))) + node("it", "IteratorV2") +
-                            node("count", "Neg", {"c"}, type_attr("T", 9)) +
-                            node("data", "RangeDataset", {"count", "count", "count"}) +
-                            node("start", "MakeIterator", {"data", "it"}) + node("next", "IteratorGetNext", {"it"}) +
-                            node("y", "Add", {"count", "next"}, type_attr("T", 9)) + node("init", "NoOp");
-  const tfg::Frozen result = must(freeze_loaded(graph, cut_at_c(true)));
-  REQUIRE(result.initializers == Strings{"start"});
-  CHECK(node_of(result, source_of(node_of(result, "start"))).op() == "Const");
-  CHECK(node_of(result, source_of(node_of(result, "y"))).op() == "Placeholder");
+TEST_CASE("a table's initializer sees a new value that has no old one") {
+  const std::string real = type_attr("T", 1);
+  const std::string graph = placeholder("k", {1}) + node("c", "Neg", {"k"}, real) + node("value", "Neg", {"c"}, real) +
+                            table_of("value") + node("y", "Add", {"value", "found"}, real);
+  for (const bool is_fed : {true, false}) {
+    const tfg::Frozen result = must(freeze_loaded(graph, cut_at_c(is_fed)));
+    CHECK(source_of(node_of(result, "init").input(2).node) == "c");
+    CHECK(result.inputs.count("k") == 0);
+  }
 }
 
-TEST_CASE("a resource that is made from what is fed cannot serve both") {
-  const std::string graph =
-      constant("c", 3, {}, sized(4, std::string(4, '\1'))) + node("table", "MutableDenseHashTableV2", {"c", "c"}) +
+TEST_CASE("an iterator's initializer sees what is fed only if the user runs it") {
+  const std::string graph = constant("c", 9, {}, sized(4, std::string(8, '\1'))) + node("it", "IteratorV2") +
+                            node("count", "Neg", {"c"}, type_attr("T", 9)) +
+                            node("data", "RangeDataset", {"count", "c", "c"}) +
+                            node("start", "MakeIterator", {"data", "it"}) + node("next", "IteratorGetNext", {"it"}) +
+                            node("y", "Add", {"count", "next"}, type_attr("T", 9));
+  for (const bool is_loaded : {true, false}) {
+    const std::string init = node("init", "NoOp", is_loaded ? Strings{"^start"} : Strings{});
+    const tfg::Frozen result = must(freeze_loaded(graph + init, cut_at_c(true)));
+    REQUIRE(result.initializers == Strings{"start"});
+    for (const tfg::Edge& input : node_of(result, "data").inputs())
+      CHECK(node_of(result, source_of(input.node)).op() == (is_loaded ? "Const" : "Placeholder"));
+    CHECK(node_of(result, source_of(node_of(result, "y"))).op() == "Placeholder");
+  }
+}
+
+TEST_CASE("what holds state is not copied for the init op") {
+  const std::string sizes = constant("c", 3, {1}, sized(4, std::string("\1\0\0\0", 4)));
+  const auto refused_at = [&](const std::string& graph) {
+    const tfg::Result<tfg::Frozen> result = freeze_loaded(sizes + graph, cut_at_c(true));
+    CHECK((result || has(to_string(result.error()), "it holds state")));
+    return result ? "" : std::string(result.error().node());
+  };
+  const std::string uses =
       node("init", "LookupTableInsertV2", {"table", "c", "c"}) + node("y", "LookupTableSizeV2", {"table"});
-  const tfg::Error error = freeze_loaded(graph, cut_at_c(true)).error();
-  CHECK(error.node() == "table");
-  CHECK(has(to_string(error), "from a tensor that is fed or fixed only later"));
+  const std::string shared = string_attr("shared_name", "t");
+  CHECK(refused_at(node("table", "MutableDenseHashTableV2", {"c", "c"}, shared) + uses) == "table");
+  CHECK(refused_at(node("table", "MutableHashTableV2", {"^c"}) + uses) == "table");
+  CHECK(refused_at(node("table", "MutableHashTableV2", {"^c"}, shared) + uses).empty());
+
+  const auto drawing = [](std::int64_t seed) {
+    return node("draw", "RandomUniform", {"c"}, type_attr("dtype", 1) + int_attr("seed", seed) + int_attr("seed2", 0)) +
+           table_of("draw") + node("y", "Add", {"draw", "found"}, type_attr("T", 1));
+  };
+  CHECK(refused_at(drawing(3)) == "draw");
+  CHECK(refused_at(drawing(0)).empty());
+
+  const auto calling = [](std::int64_t seed) {
+    const std::string body = function_node("r", "RandomUniform", {"n"}, type_attr("dtype", 1) + int_attr("seed", seed));
+    return function("f", {"n"}, {"out"}, body + returns("out", "r:output:0")) + node("draw", "f", {"c"}) +
+           table_of("draw") + node("y", "Add", {"draw", "found"}, type_attr("T", 1));
+  };
+  CHECK(refused_at(calling(3)) == "draw");
+  CHECK(refused_at(calling(0)).empty());
 }
 
 TEST_CASE("steps of the init op that no resource accounts for keep their order") {

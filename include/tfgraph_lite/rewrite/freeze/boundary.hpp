@@ -56,6 +56,11 @@ class Boundary {
     Tensor value;
   };
 
+  /// A tensor, and the new Placeholder or Const that its readers get.
+  struct Cut {
+    TensorRef old, fresh;
+  };
+
   Boundary(const Model& model, const MutableGraph& graph, Captures& captures)
       : model_(model), graph_(graph), captures_(captures), frames_(model.graph()) {}
 
@@ -88,11 +93,17 @@ class Boundary {
     }
     return nodes;
   }
-  /// The tensor that each new Placeholder or Const stands in for, by its id.
-  std::map<NodeId, TensorRef> replaced() const {
-    std::map<NodeId, TensorRef> tensors;
-    for (const auto& [key, each] : cuts_) tensors[each.fresh.node().id()] = each.old;
-    return tensors;
+  std::vector<Cut> cuts() const {
+    std::vector<Cut> all;
+    all.reserve(cuts_.size());
+    for (const auto& [key, each] : cuts_) all.push_back(each);
+    return all;
+  }
+  /// Has these nodes see the cuts, as the outputs do.
+  void cut_before(const std::vector<NodeRef>& nodes) const {
+    Reach needed;
+    for (const NodeRef& node : nodes)
+      needed.add({node.id()}, [&](NodeId id, const Reach::Next& next) { rewire(graph_.node(id), next); });
   }
   const std::vector<FixedVariable>& fixed_variables() const { return fixed_variables_; }
   /// Whether an input may now have a shape that the model ruled out, so that the shapes it records no longer hold.
@@ -133,11 +144,6 @@ class Boundary {
     TensorRef tensor;
     TensorType type;
     bool is_shaped = false;  // Its shape was asked for.
-  };
-
-  // A tensor, and the new Placeholder or Const that its readers get.
-  struct Cut {
-    TensorRef old, fresh;
   };
 
   TensorRef stored(const Edge& edge) const { return graph_.node(edge.node.id()).output(edge.port); }

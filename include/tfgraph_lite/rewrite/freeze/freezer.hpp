@@ -71,9 +71,7 @@ class Freezer {
     LoaderOps loader(model_, program_, graph_);
     if (Status status = boundary_.draw(options_); !status) return status;
     std::vector<NodeRef> served = graph_.fan_in(boundary_.roots());
-    Uncut uncut(graph_, effects_, loader, served);
-    if (Status status = uncut.hide_cuts(boundary_.replaced()); !status) return status;
-    if (Status status = init_op_names(model_).empty() ? Status() : uncut.hide_defaults(); !status) return status;
+    if (Status status = keep_feeds_from(loader, served); !status) return status;
     if (Status status = may_have_op(graph_, may_call) ? inliner_.inline_among(graph_, served) : Status(); !status)
       return status;
     if (inliner_.call_count() != 0) served = graph_.fan_in(boundary_.roots());
@@ -83,6 +81,20 @@ class Freezer {
     graph_.remove_unused();
     settle_defaults(loader);
     return {};
+  }
+
+  Status keep_feeds_from(LoaderOps& loader, const std::vector<NodeRef>& served) {
+    std::vector<NodeRef> runs = loader.left_to_user(graph_, served);
+    if (!runs.empty()) {
+      boundary_.cut_before(runs);
+      runs.insert(runs.end(), boundary_.roots().begin(), boundary_.roots().end());
+      runs = graph_.fan_in(runs);
+    }
+    Uncut uncut(graph_, effects_, loader, runs.empty() ? served : runs);
+    const std::vector<Boundary::Cut> cuts = boundary_.cuts();
+    const Status status =
+        cuts.empty() ? Status() : uncut.hide_cuts(cuts, loader.out_of_reach(model_, program_, graph_));
+    return !status || init_op_names(model_).empty() ? status : uncut.hide_defaults();
   }
 
   // A default that the outputs need only through a loaded value was taken, and can be fed no more.

@@ -212,13 +212,9 @@ class LoadedState {
   Status supply_unfilled(const NodeRef& node) {
     const ResourceKind kind = node.traits().resource;
     if (kind != ResourceKind::iterator && kind != ResourceKind::queue) return {};
-    std::vector<NodeRef> fillers;
-    for (const Use& use : node.output().uses()) {
-      const bool fills = kind == ResourceKind::iterator
-                             ? use.node.traits().effect == OpEffect::fills
-                             : use.node.traits().changes_resource() && use.node.output_count() == 0;
-      if (fills && startup_.is_served(use.node)) return {};
-      if (fills) fillers.push_back(use.node);
+    const std::vector<NodeRef> fillers = fillers_of(node);
+    for (const NodeRef& filler : fillers) {
+      if (startup_.is_served(filler)) return {};
     }
     if (kind == ResourceKind::iterator && fillers.size() == 1) {
       add_initializer(fillers.front());

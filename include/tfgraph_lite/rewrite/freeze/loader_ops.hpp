@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -21,8 +22,9 @@ struct LoaderOps {
       if (const NodeRef node = graph.node(model.graph().find(parse_input(name).node).id())) roots.push_back(node);
     };
     for (const AssetView& asset : assets_of(model.meta_graph()))
-      assets_.push_back(model.graph().find_tensor(asset.tensor()).node.id());
-    std::sort(assets_.begin(), assets_.end());
+      fed_.push_back(model.graph().find_tensor(asset.tensor()).node.id());
+    fed_.push_back(model.graph().find_tensor(model.meta_graph().saver().filename_tensor).node.id());
+    std::sort(fed_.begin(), fed_.end());
 
     add_named(model.meta_graph().saver().restore_op, restores);
     are_restores_guessed = restores.empty();
@@ -46,26 +48,53 @@ struct LoaderOps {
     add_calls_of(program, graph, fills_table, inits);
   }
 
-  /// Whether the loader feeds a node, as it does each asset's.
-  bool feeds(const NodeRef& node) const { return std::binary_search(assets_.begin(), assets_.end(), node.id()); }
+  /// Whether the loader feeds a node, as it does each asset's and the checkpoint's name.
+  bool feeds(const NodeRef& node) const { return std::binary_search(fed_.begin(), fed_.end(), node.id()); }
   /// Whether a node could be fed, and the loader leaves it its default.
   bool takes_default(const NodeRef& node) const { return node.op() == "PlaceholderWithDefault" && !feeds(node); }
   /// Whether a node has no value unless it is fed, and the loader does not feed it.
   bool leaves_unfed(const NodeRef& node) const {
     return node.traits().is_placeholder && node.op() != "PlaceholderWithDefault" && !feeds(node);
   }
+  /// The stored nodes that depend on such a one, so that the loader cannot run them.
+  Walk out_of_reach(const Model& model, const Program& program, const MutableGraph& graph) const {
+    Walk found = walk_to_readers(program);
+    for (NodeId id = 0; id < model.graph().node_count(); ++id) {
+      if (leaves_unfed(graph.node(id))) found.add(id);
+    }
+    return found;
+  }
+
+  /// The only initializer of each of these iterators, if the loader leaves it to the user, who may feed it.
+  std::vector<NodeRef> left_to_user(const MutableGraph& graph, const std::vector<NodeRef>& nodes) const {
+    std::map<NodeId, NodeRef> found;
+    for (const NodeRef& node : nodes) {
+      if (node.traits().resource != ResourceKind::iterator) continue;
+      const std::vector<NodeRef> fillers = fillers_of(node);
+      if (fillers.size() == 1) found[fillers.front().id()] = fillers.front();
+    }
+    for (const NodeRef& node : found.empty() ? std::vector<NodeRef>() : graph.fan_in(inits)) found.erase(node.id());
+    std::vector<NodeRef> left;
+    left.reserve(found.size());
+    for (const auto& [id, node] : found) left.push_back(node);
+    return left;
+  }
 
  private:
+  static Walk walk_to_readers(const Program& program) {
+    Follow readers;
+    readers.backwards = true;
+    readers.calls = false;
+    return Walk(program, readers);
+  }
+
   static bool may_have(const MutableGraph& graph, OpEffect effect) {
     return may_have_op(graph, [&](const OpTraits& op) { return op.effect == effect; });
   }
 
   // A GraphDef names no restore op, but usually still has the saver's nodes.
   void add_restored(const Model& model, const Program& program, const MutableGraph& graph) {
-    Follow readers;
-    readers.backwards = true;
-    readers.calls = false;
-    Walk restored(program, readers);
+    Walk restored = walk_to_readers(program);
     for (NodeId id = 0; id < model.graph().node_count(); ++id) {
       if (graph.node(id).traits().effect == OpEffect::restores) restored.add(id);
     }
@@ -91,7 +120,7 @@ struct LoaderOps {
     }
   }
 
-  std::vector<NodeId> assets_;
+  std::vector<NodeId> fed_;
 };
 
 }  // namespace tfgraph_lite::detail

@@ -33,11 +33,29 @@ inline bool may_create(const NodeRef& node) {
          (dtype == DType::invalid && node.input_count() == 0 && node.output_count() != 0);
 }
 
+/// Whether a node draws the same random numbers in each session.
+inline bool is_seeded(const NodeView& node) {
+  return op_traits(node.op()).effect == OpEffect::random &&
+         (node.attr("seed").as_int().value_or(0) != 0 || node.attr("seed2").as_int().value_or(0) != 0);
+}
+
 /// Nodes that have the same key are one resource to a session. `name` is the one that the node was stored with.
 inline std::string resource_key(const NodeView& node, std::string_view name) {
   const std::string_view shared = shared_name_of(node);
   return concat(node.op(), '\0', node.attr("container").as_string().value_or(""), '\0',
                 is_shared(shared) ? shared : name);
+}
+
+/// The nodes that start an iterator, or put something in a queue.
+inline std::vector<NodeRef> fillers_of(const NodeRef& node) {
+  std::vector<NodeRef> fillers;
+  for (const Use& use : node.output().uses()) {
+    const bool fills = node.traits().resource == ResourceKind::iterator
+                           ? use.node.traits().effect == OpEffect::fills
+                           : use.node.traits().changes_resource() && use.node.output_count() == 0;
+    if (fills) fillers.push_back(use.node);
+  }
+  return fillers;
 }
 
 /// Whether a node takes this input as a reference, and not as its value.
@@ -53,13 +71,17 @@ class FunctionEffects {
 
   /// Whether a node's functions may change a resource.
   bool may_write(const NodeRef& node) {
-    return calls_any(node, writers_,
-                     [](const OpTraits& op) { return op.changes_resource() || op.effect == OpEffect::unknown; });
+    return calls_any(node, writers_, [](const NodeView& inner) {
+      const OpTraits op = op_traits(inner.op());
+      return op.changes_resource() || op.effect == OpEffect::unknown;
+    });
   }
   /// Whether they may give other results in another run, though their variables are the same.
   bool may_vary(const NodeRef& node) {
-    return calls_any(node, varying_, [](const OpTraits& op) { return varies(op); });
+    return calls_any(node, varying_, [](const NodeView& inner) { return varies(op_traits(inner.op())); });
   }
+  /// Whether they may draw seeded random numbers.
+  bool may_be_seeded(const NodeRef& node) { return calls_any(node, seeded_, is_seeded); }
 
   static bool varies(const OpTraits& op) {
     if (op.effect == OpEffect::creates) return op.resource != ResourceKind::variable && !op.is_anonymous;
@@ -70,20 +92,23 @@ class FunctionEffects {
   /// The nodes by which a node's functions find resources by name.
   std::vector<NodeView> resources_in(const NodeRef& node) {
     std::vector<NodeView> found;
-    const auto is_named = [](const OpTraits& op) { return op.effect == OpEffect::creates && !op.is_anonymous; };
+    const auto is_named = [](const NodeView& inner) {
+      const OpTraits op = op_traits(inner.op());
+      return op.effect == OpEffect::creates && !op.is_anonymous;
+    };
     if (!calls_any(node, creators_, is_named)) return found;
     Walk called(program_);
     for (const Call& call : node.calls()) called.add_function(program_.find(call.function));
     for (const BodyId function : called.functions()) {
       for (const NodeView& inner : program_.function(function).nodes()) {
-        if (is_named(op_traits(inner.op()))) found.push_back(inner);
+        if (is_named(inner)) found.push_back(inner);
       }
     }
     return found;
   }
 
  private:
-  bool calls_any(const NodeRef& node, std::optional<Walk>& callers, bool (*is_such)(const OpTraits&)) const {
+  bool calls_any(const NodeRef& node, std::optional<Walk>& callers, bool (*is_such)(const NodeView&)) const {
     const std::vector<Call> calls = node.calls();
     if (calls.empty()) return false;
     if (!callers) {
@@ -93,7 +118,7 @@ class FunctionEffects {
       callers.emplace(program_, follow);
       for (BodyId function = 1; function < program_.body_count(); ++function) {
         for (const NodeView& inner : program_.function(function).nodes()) {
-          if (is_such(op_traits(inner.op())) && program_.find(inner.op()) == kNoBody) callers->add_function(function);
+          if (is_such(inner) && program_.find(inner.op()) == kNoBody) callers->add_function(function);
         }
       }
     }
@@ -102,7 +127,7 @@ class FunctionEffects {
   }
 
   Program program_;
-  std::optional<Walk> writers_, varying_, creators_;
+  std::optional<Walk> writers_, varying_, seeded_, creators_;
 };
 
 }  // namespace tfgraph_lite::detail

@@ -1,34 +1,39 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "tfgraph_lite/rewrite/freeze/boundary.hpp"
 #include "tfgraph_lite/rewrite/freeze/loader_ops.hpp"
 
 namespace tfgraph_lite::detail {
 
-/// Gives the loader the graph as it is when only assets are fed. Where it shares a node with the outputs that depends
-/// on a new value, it gets a copy that depends on the old one.
+/// Gives the loader the graph as it is before the user feeds it. Where it shares a node with the outputs that depends
+/// on a new value, it gets a copy that depends on the old one, even among its own roots. What depends on a variable
+/// is copied later, by `Startup`.
 class Uncut {
  public:
-  /// `served` is all that the outputs need.
+  /// `served` is all that the user runs.
   Uncut(const MutableGraph& graph, FunctionEffects& effects, LoaderOps& loader, const std::vector<NodeRef>& served)
       : graph_(graph), effects_(effects), loader_(loader), served_(served) {}
 
-  /// `replaced` has the tensor that each new Placeholder or Const stands in for, by its id.
-  Status hide_cuts(const std::map<NodeId, TensorRef>& replaced) {
+  /// A tensor that is `out_of_reach` has no old value, so the loader gets the new one.
+  Status hide_cuts(const std::vector<Boundary::Cut>& cuts, const Walk& out_of_reach) {
     std::vector<NodeId> sources;
-    for (const auto& [fresh, old] : replaced) {
-      if (loader_.leaves_unfed(old.node())) {  // It has no old value.
-        graph_.replace_uses(old, graph_.node(fresh).output());
+    for (const auto& [old, fresh] : cuts) {
+      if (out_of_reach.has(old.node().id())) {
+        at_load_[key_of(old)] = fresh;
         continue;
       }
-      replaced_[fresh] = old;
-      sources.push_back(fresh);
+      at_load_[key_of(fresh)] = old;
+      sources.push_back(fresh.node().id());
       if (loader_.takes_default(old.node())) sources.push_back(old.node().id());
     }
-    return sources.empty() ? Status() : hide(sources, iterator_initializers());
+    return hide(sources);
   }
 
   /// The same for the inputs that keep their defaults.
@@ -37,7 +42,7 @@ class Uncut {
     for (const NodeRef& node : served_) {
       if (loader_.takes_default(node)) sources.push_back(node.id());
     }
-    return sources.empty() ? Status() : hide(sources, {});
+    return sources.empty() ? Status() : hide(sources);
   }
 
  private:
@@ -47,19 +52,9 @@ class Uncut {
     return std::string(enter.attr("frame_name").as_string().value_or(""));
   }
 
-  // A frozen graph may list one among its initializers, though the loader does not run it.
-  std::vector<NodeRef> iterator_initializers() const {
-    std::vector<NodeRef> found;
-    for (const NodeRef& node : served_) {
-      if (node.traits().resource != ResourceKind::iterator) continue;
-      for (const Use& use : node.output().uses()) {
-        if (use.node.traits().effect == OpEffect::fills) found.push_back(use.node);
-      }
-    }
-    return found;
-  }
+  static std::pair<NodeId, std::int32_t> key_of(const TensorRef& tensor) { return {tensor.node().id(), tensor.port()}; }
 
-  Status hide(const std::vector<NodeId>& sources, std::vector<NodeRef> others) {
+  Status hide(const std::vector<NodeId>& sources) {
     find_behind(sources);
     copies_.clear();
     std::vector<NodeId> ids;
@@ -72,7 +67,6 @@ class Uncut {
     };
     add(loader_.restores, loader_.are_restores_guessed);
     add(loader_.inits, loader_.are_inits_guessed);
-    add(others, true);
     Reach().add(ids, [&](NodeId id, const Reach::Next& next) { rewire(graph_.node(id), next); });
     return status_;
   }
@@ -105,10 +99,10 @@ class Uncut {
   void rewire(const NodeRef& node, const Reach::Next& next) {
     if (loader_.feeds(node)) return;
     const auto uncut = [&](const TensorRef& tensor) {
-      const auto found = replaced_.find(tensor.node().id());
-      const TensorRef old = found == replaced_.end() ? tensor : found->second;
-      next.anywhere(old.node().id());
-      return own(old.node()).output(old.port());
+      const auto found = at_load_.find(key_of(tensor));
+      const TensorRef seen = found == at_load_.end() ? tensor : found->second;
+      next.anywhere(seen.node().id());
+      return own(seen.node()).output(seen.port());
     };
     std::vector<TensorRef> inputs = node.inputs();
     std::vector<NodeRef> controls = node.controls();
@@ -122,16 +116,28 @@ class Uncut {
     if (frame != copied_frames_.end()) reader.set_attr("frame_name", frame->second);
   }
 
+  // Whether a copy would be another resource, or draw the same random numbers again.
+  bool holds_state(const NodeRef& node) {
+    const OpTraits traits = node.traits();
+    if (traits.effect == OpEffect::random) return is_seeded(node.view());
+    if (traits.is_anonymous) return traits.resource == ResourceKind::table;  // Any other is made in each run.
+    if (may_create(node)) return !is_shared(shared_name_of(node.view())) || node.input_count() != 0;
+    const auto is_unique = [](const NodeView& maker) {
+      const auto inputs = maker.inputs();
+      return !is_shared(shared_name_of(maker)) || (!inputs.empty() && parse_input(inputs.front()).port != kControlPort);
+    };
+    const std::vector<NodeView> named = effects_.resources_in(node);
+    return effects_.may_be_seeded(node) || std::any_of(named.begin(), named.end(), is_unique);
+  }
+
   NodeRef own(const NodeRef& node) {
     if (!behind_.has(node.id())) return node;
     NodeRef& copy = copies_[node.id()];
     if (copy) return copy;
-    const OpTraits traits = node.traits();
-    const bool is_made_each_run = traits.is_anonymous && traits.resource != ResourceKind::table;
-    if (status_ && ((may_create(node) && !is_made_each_run) || !effects_.resources_in(node).empty())) {
+    if (status_ && holds_state(node)) {
       status_ = node_error(Errc::unsupported, node,
-                           "it makes a resource when the model is loaded, from a tensor that is fed or fixed only "
-                           "later; give --input or --set another tensor");
+                           "it holds state, and runs both when the model is loaded and later, with a tensor that is "
+                           "fed or fixed only then; cut the graph after it with --input");
     }
     return copy = graph_.add_copy(concat(node.name(), "/at_load"), node);
   }
@@ -140,9 +146,9 @@ class Uncut {
   FunctionEffects& effects_;
   LoaderOps& loader_;
   const std::vector<NodeRef>& served_;
-  std::vector<bool> is_served_;  // By id.
-  std::map<NodeId, TensorRef> replaced_;
-  Reach behind_;  // The served nodes that depend on a new value.
+  std::vector<bool> is_served_;                                   // By id.
+  std::map<std::pair<NodeId, std::int32_t>, TensorRef> at_load_;  // What the loader reads in place of a tensor.
+  Reach behind_;                                                  // The served nodes that depend on a new value.
   std::map<NodeId, NodeRef> copies_;
   std::map<std::string, std::string> copied_frames_;  // The new name for each.
   Status status_;
