@@ -194,6 +194,34 @@ TEST_CASE("what holds state is not copied for the init op") {
   CHECK(refused_at(calling(0)).empty());
 }
 
+TEST_CASE("the outputs do not get seeded random numbers that the init op has used up") {
+  const auto refused_at = [](const std::string& graph, const tfg::FreezeOptions& options = output("y")) {
+    const tfg::Result<tfg::Frozen> result = freeze_loaded(graph, options);
+    CHECK((result || has(to_string(result.error()), "uses up the first of its seeded random numbers")));
+    return result ? "" : std::string(result.error().node());
+  };
+  const std::string real = type_attr("T", 1);
+  const std::string fixed_size = constant("size", 3, {1}, sized(4, std::string("\1\0\0\0", 4)));
+  const std::string saved_size = variable("w", 1) + node("size", "Shape", {"w"}, real);
+  const std::string looks_up = table_of("c") + node("y", "Add", {"c", "found"}, real);
+  const std::string ignores_table = table_of("c") + node("y", "Neg", {"c"}, real);
+  for (const std::int64_t seed : {0, 3}) {
+    const std::string attrs = type_attr("dtype", 1) + int_attr("seed", seed) + int_attr("seed2", 0);
+    const std::string body = function_node("r", "RandomUniform", {"n"}, attrs) + returns("out", "r:output:0");
+    const std::string direct = node("c", "RandomUniform", {"size"}, attrs);
+    const std::string called = function("f", {"n"}, {"out"}, body) + node("c", "f", {"size"});
+    for (const std::string& draw : {direct, called}) {
+      CAPTURE(seed);
+      CAPTURE(draw == direct);
+      CHECK(refused_at(fixed_size + draw + looks_up).empty());
+      CHECK(refused_at(saved_size + draw + looks_up).empty() == (seed == 0));
+      CHECK(refused_at(fixed_size + draw + ignores_table).empty() == (seed == 0));
+    }
+    CHECK(refused_at(fixed_size + direct + ignores_table) == (seed == 0 ? "" : "c"));
+    CHECK(refused_at(fixed_size + direct + ignores_table, cut_at_c(true)).empty());
+  }
+}
+
 TEST_CASE("steps of the init op that no resource accounts for keep their order") {
   const tfg::Frozen result = must(freeze_loaded(placeholder("x", {}) + node("first", "Stage", {"x"}) +
                                                 node("init", "Stage", {"x", "^first"}) + node("y", "Unstage")));

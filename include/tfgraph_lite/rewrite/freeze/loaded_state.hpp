@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -52,8 +53,9 @@ class LoadedState {
       for (; initializers_walked_ < initializers_.size(); ++initializers_walked_)
         next.anywhere(initializers_[initializers_walked_].id());
     });
-    if (status_) order_initializers();
-    return status_;
+    if (!status_) return status_;
+    order_initializers();
+    return check_draws();
   }
 
   /// The same for a variable's node in a function, where only a saved value can stand.
@@ -257,6 +259,20 @@ class LoadedState {
       if (earlier) node.add_control(earlier);
       earlier = node;
     }
+  }
+
+  // A seeded op goes on from where the loader left it, so the initializers must draw from it as often.
+  Status check_draws() const {
+    if (startup_.shared_draws().empty()) return {};
+    std::set<NodeId> repeated;
+    for (const NodeRef& node : graph_.fan_in(initializers_)) repeated.insert(node.id());
+    for (const NodeRef& node : startup_.shared_draws()) {
+      if (repeated.erase(node.id()) != 0) continue;
+      return node_error(Errc::unsupported, node,
+                        "loading the model uses up the first of its seeded random numbers, which a frozen graph would "
+                        "give to the outputs; cut the graph after it with --input");
+    }
+    return {};
   }
 
   MutableGraph graph_;

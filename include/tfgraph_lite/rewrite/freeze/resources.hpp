@@ -80,8 +80,10 @@ class FunctionEffects {
   bool may_vary(const NodeRef& node) {
     return calls_any(node, varying_, [](const NodeView& inner) { return varies(op_traits(inner.op())); });
   }
-  /// Whether they may draw seeded random numbers.
-  bool may_be_seeded(const NodeRef& node) { return calls_any(node, seeded_, is_seeded); }
+  /// Whether they, or the node itself, may draw seeded random numbers.
+  bool draws_seeded(const NodeRef& node) {
+    return node.traits().effect == OpEffect::random ? is_seeded(node.view()) : calls_any(node, seeded_, is_seeded);
+  }
 
   static bool varies(const OpTraits& op) {
     if (op.effect == OpEffect::creates) return op.resource != ResourceKind::variable && !op.is_anonymous;

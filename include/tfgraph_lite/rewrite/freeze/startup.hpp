@@ -93,6 +93,8 @@ class Startup {
   const std::vector<NodeRef>& users() const { return users_; }
   /// What the init op does that no resource accounts for, and that is kept since nothing is known of it.
   const std::vector<NodeRef>& unexplained() const { return unexplained_; }
+  /// The nodes that draw seeded random numbers for the outputs, once for each time that the loader draws from them.
+  const std::vector<NodeRef>& shared_draws() const { return shared_draws_; }
 
  private:
   // Where a tensor comes from, before any node that only passes it on.
@@ -131,6 +133,9 @@ class Startup {
     roots.erase(std::remove_if(roots.begin(), roots.end(), runs_anyway), roots.end());
     if (Status status = inliner.inline_among(graph_, graph_.fan_in(roots)); !status) return status;
     std::vector<NodeRef> order = graph_.fan_in(roots);
+    for (const NodeRef& node : order) {
+      if (is_served(node) && effects_.draws_seeded(node)) shared_draws_.push_back(node);
+    }
     const LoopEnds loops(order);
     order = separate(loops.sorted(graph_, std::move(order)), loops);
     for (const NodeRef& node : order) facts_of(node).is_played = true;
@@ -405,7 +410,7 @@ class Startup {
   Facts none_;
   std::map<std::string, Resource> resources_;
   std::map<NodeId, VariableValue> versions_;
-  std::vector<NodeRef> users_, unexplained_;
+  std::vector<NodeRef> users_, unexplained_, shared_draws_;
 };
 
 }  // namespace tfgraph_lite::detail

@@ -119,7 +119,7 @@ class Uncut {
   // Whether a copy would be another resource, or draw the same random numbers again.
   bool holds_state(const NodeRef& node) {
     const OpTraits traits = node.traits();
-    if (traits.effect == OpEffect::random) return is_seeded(node.view());
+    if (effects_.draws_seeded(node)) return true;
     if (traits.is_anonymous) return traits.resource == ResourceKind::table;  // Any other is made in each run.
     if (may_create(node)) return !is_shared(shared_name_of(node.view())) || node.input_count() != 0;
     const auto is_unique = [](const NodeView& maker) {
@@ -127,7 +127,7 @@ class Uncut {
       return !is_shared(shared_name_of(maker)) || (!inputs.empty() && parse_input(inputs.front()).port != kControlPort);
     };
     const std::vector<NodeView> named = effects_.resources_in(node);
-    return effects_.may_be_seeded(node) || std::any_of(named.begin(), named.end(), is_unique);
+    return std::any_of(named.begin(), named.end(), is_unique);
   }
 
   NodeRef own(const NodeRef& node) {
