@@ -9,8 +9,8 @@
 #include "tfgraph_lite/analyze/check/problem_list.hpp"
 #include "tfgraph_lite/analyze/check/settings.hpp"
 #include "tfgraph_lite/graph/io_rules.hpp"
+#include "tfgraph_lite/model/fed_by_loader.hpp"
 #include "tfgraph_lite/model/model.hpp"
-#include "tfgraph_lite/view/hosted/assets.hpp"
 
 // Holds what an importer would be told against the model.
 namespace tfgraph_lite::detail {
@@ -41,17 +41,6 @@ inline void check_outputs(const Model& model, const std::vector<std::string>& ou
       list.add(ProblemKind::missing_output, output->node.name(), "it has no output ", output->port);
     }
   }
-}
-
-/// For each node, whether TensorFlow's loader feeds it: the saver's file name, and the assets' paths.
-inline std::vector<bool> fed_by_loader(const Model& model) {
-  std::vector<bool> is_fed(model.graph().node_count());
-  const auto feed = [&](std::string_view tensor) {
-    if (const Node node = model.graph().find_tensor(tensor).node) is_fed[node.id()] = true;
-  };
-  feed(model.meta_graph().saver().filename_tensor);
-  for (const AssetView& asset : assets_of(model.meta_graph())) feed(asset.tensor());
-  return is_fed;
 }
 
 /// Gives the inference options without the shapes that are at fault.

@@ -19,6 +19,9 @@
 
 namespace tfgraph_lite::detail {
 
+using TensorKey = std::pair<NodeId, std::int32_t>;
+inline TensorKey key_of(const TensorRef& tensor) { return {tensor.node().id(), tensor.port()}; }
+
 inline Result<SignatureView> pick_signature(const Model& model, std::string_view key) {
   if (!key.empty()) return model.signature_named(key);
   std::vector<std::string> keys;
@@ -93,12 +96,7 @@ class Boundary {
     }
     return nodes;
   }
-  std::vector<Cut> cuts() const {
-    std::vector<Cut> all;
-    all.reserve(cuts_.size());
-    for (const auto& [key, each] : cuts_) all.push_back(each);
-    return all;
-  }
+  const std::map<TensorKey, Cut>& cuts() const { return cuts_; }
   /// Has these nodes see the cuts, as the outputs do.
   void cut_before(const std::vector<NodeRef>& nodes) const {
     Reach needed;
@@ -297,7 +295,6 @@ class Boundary {
     return {};
   }
 
-  static std::pair<NodeId, std::int32_t> key_of(const TensorRef& tensor) { return {tensor.node().id(), tensor.port()}; }
   static std::string cut_name(const TensorRef& tensor) { return concat(tensor.node().name(), '_', tensor.port()); }
 
   TensorRef after_cuts(const TensorRef& tensor) const {
@@ -391,7 +388,7 @@ class Boundary {
   std::optional<Inference> inferred_;
   bool has_keys_ = false, has_new_inputs_ = false, widens_shapes_ = false;
   std::vector<Keyed> inputs_, outputs_;
-  std::map<std::pair<NodeId, std::int32_t>, Cut> cuts_;
+  std::map<TensorKey, Cut> cuts_;
   std::vector<FixedVariable> fixed_variables_;
   std::vector<NodeRef> roots_;
   std::map<std::string, std::size_t> claimed_;

@@ -91,7 +91,7 @@ class Freezer {
       runs = graph_.fan_in(runs);
     }
     Uncut uncut(graph_, effects_, loader, runs.empty() ? served : runs);
-    const std::vector<Boundary::Cut> cuts = boundary_.cuts();
+    const auto& cuts = boundary_.cuts();
     const Status status =
         cuts.empty() ? Status() : uncut.hide_cuts(cuts, loader.out_of_reach(model_, program_, graph_));
     return !status || init_op_names(model_).empty() ? status : uncut.hide_defaults();

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <map>
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/model/fed_by_loader.hpp"
 #include "tfgraph_lite/rewrite/freeze/resources.hpp"
-#include "tfgraph_lite/view/hosted/assets.hpp"
 
 namespace tfgraph_lite::detail {
 
@@ -17,15 +16,10 @@ struct LoaderOps {
   bool are_restores_guessed = false, are_inits_guessed = false;
 
   /// Stored nodes have the same ids in `model` and `graph`.
-  LoaderOps(const Model& model, const Program& program, const MutableGraph& graph) {
+  LoaderOps(const Model& model, const Program& program, const MutableGraph& graph) : is_fed_(fed_by_loader(model)) {
     const auto add_named = [&](std::string_view name, std::vector<NodeRef>& roots) {
       if (const NodeRef node = graph.node(model.graph().find(parse_input(name).node).id())) roots.push_back(node);
     };
-    for (const AssetView& asset : assets_of(model.meta_graph()))
-      fed_.push_back(model.graph().find_tensor(asset.tensor()).node.id());
-    fed_.push_back(model.graph().find_tensor(model.meta_graph().saver().filename_tensor).node.id());
-    std::sort(fed_.begin(), fed_.end());
-
     add_named(model.meta_graph().saver().restore_op, restores);
     are_restores_guessed = restores.empty();
     if (are_restores_guessed) {
@@ -49,7 +43,7 @@ struct LoaderOps {
   }
 
   /// Whether the loader feeds a node, as it does each asset's and the checkpoint's name.
-  bool feeds(const NodeRef& node) const { return std::binary_search(fed_.begin(), fed_.end(), node.id()); }
+  bool feeds(const NodeRef& node) const { return node.id() < is_fed_.size() && is_fed_[node.id()]; }
   /// Whether a node could be fed, and the loader leaves it its default.
   bool takes_default(const NodeRef& node) const { return node.op() == "PlaceholderWithDefault" && !feeds(node); }
   /// Whether a node has no value unless it is fed, and the loader does not feed it.
@@ -120,7 +114,7 @@ struct LoaderOps {
     }
   }
 
-  std::vector<NodeId> fed_;
+  std::vector<bool> is_fed_;  // By stored id.
 };
 
 }  // namespace tfgraph_lite::detail

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
 #include <map>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "tfgraph_lite/rewrite/freeze/boundary.hpp"
@@ -22,11 +20,12 @@ class Uncut {
       : graph_(graph), effects_(effects), loader_(loader), served_(served) {}
 
   /// A tensor that is `out_of_reach` has no old value, so the loader gets the new one.
-  Status hide_cuts(const std::vector<Boundary::Cut>& cuts, const Walk& out_of_reach) {
+  Status hide_cuts(const std::map<TensorKey, Boundary::Cut>& cuts, const Walk& out_of_reach) {
     std::vector<NodeId> sources;
-    for (const auto& [old, fresh] : cuts) {
+    for (const auto& [key, cut] : cuts) {
+      const auto& [old, fresh] = cut;
       if (out_of_reach.has(old.node().id())) {
-        at_load_[key_of(old)] = fresh;
+        at_load_[key] = fresh;
         continue;
       }
       at_load_[key_of(fresh)] = old;
@@ -48,11 +47,7 @@ class Uncut {
  private:
   bool is_served(const NodeRef& node) const { return node.id() < is_served_.size() && is_served_[node.id()]; }
   static bool enters_loop(const NodeRef& node) { return node.traits().flow == FlowRole::enter; }
-  static std::string frame_of(const NodeRef& enter) {
-    return std::string(enter.attr("frame_name").as_string().value_or(""));
-  }
-
-  static std::pair<NodeId, std::int32_t> key_of(const TensorRef& tensor) { return {tensor.node().id(), tensor.port()}; }
+  static std::string frame_of(const NodeRef& enter) { return std::string(text_attr(enter, "frame_name")); }
 
   Status hide(const std::vector<NodeId>& sources) {
     find_behind(sources);
@@ -146,9 +141,9 @@ class Uncut {
   FunctionEffects& effects_;
   LoaderOps& loader_;
   const std::vector<NodeRef>& served_;
-  std::vector<bool> is_served_;                                   // By id.
-  std::map<std::pair<NodeId, std::int32_t>, TensorRef> at_load_;  // What the loader reads in place of a tensor.
-  Reach behind_;                                                  // The served nodes that depend on a new value.
+  std::vector<bool> is_served_;             // By id.
+  std::map<TensorKey, TensorRef> at_load_;  // What the loader reads in place of a tensor.
+  Reach behind_;                            // The served nodes that depend on a new value.
   std::map<NodeId, NodeRef> copies_;
   std::map<std::string, std::string> copied_frames_;  // The new name for each.
   Status status_;

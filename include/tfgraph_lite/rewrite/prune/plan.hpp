@@ -1,17 +1,16 @@
 #pragma once
 
 #include <algorithm>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "tfgraph_lite/infer/infer.hpp"
+#include "tfgraph_lite/model/fed_by_loader.hpp"
 #include "tfgraph_lite/ops/builtin.hpp"
 #include "tfgraph_lite/rewrite/endpoints.hpp"
 #include "tfgraph_lite/rewrite/prune/initializers.hpp"
 #include "tfgraph_lite/rewrite/prune/options.hpp"
-#include "tfgraph_lite/view/hosted/assets.hpp"
 
 namespace tfgraph_lite::detail {
 
@@ -206,15 +205,14 @@ class PrunePlan {
     if (cuts_.empty() || !options_.keep_saver || model_.format() != Format::saved_model) return {};
     const Graph& graph = model_.graph();
     const auto id_of = [&](std::string_view name) { return graph.find_tensor(name).node.id(); };
-    std::set<NodeId> fed = {kNoNode, id_of(model_.meta_graph().saver().filename_tensor)};
-    for (const AssetView& asset : assets_of(model_.meta_graph())) fed.insert(id_of(asset.tensor()));
+    const std::vector<bool> is_fed = fed_by_loader(model_);
     std::vector<NodeId> roots = {id_of(model_.meta_graph().saver().restore_op)};
     for (const std::string_view name : init_op_names(model_)) roots.push_back(id_of(name));
     Status status;
     Reach().add(roots, [&](NodeId id, const Reach::Next& next) {
       if (!status || !keeps(id)) return;
       for (const Edge& input : graph.node(id).inputs()) {
-        if (fed.count(input.node.id()) != 0) continue;
+        if (!input.node || is_fed[input.node.id()]) continue;
         next.anywhere(input.node.id());
         if (!(input.is_control() ? cut_in_place_of(input.node.id()) : cut_at({input.node.id(), input.port}))) continue;
         status = with_node(make_error(Errc::unsupported, "the loader runs this node, which would wait for the cut at ",
