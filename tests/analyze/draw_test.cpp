@@ -59,4 +59,11 @@ TEST_CASE("a name cannot leave its label") {
   CHECK(has(must(tfg::draw(model_from(node("a\"];\n\\N&lt;", "NoOp")))), R"(label="a\"];\\x0a\\N&amp;lt;\nNoOp")"));
 }
 
+TEST_CASE("no character that XML forbids reaches a label") {
+  const std::string name = "a\x01\xef\xbf\xbd\xef\xbf\xbe\xef\xbf\xbf";  // U+FFFD is allowed.
+  CHECK(has(must(tfg::draw(model_from(node(name, "Op\xef\xbf\xbf")))),
+            "label=\"a\\\\x01\xef\xbf\xbd"
+            R"(\\xef\\xbf\\xbe\\xef\\xbf\\xbf\nOp\\xef\\xbf\\xbf")"));
+}
+
 }  // namespace draw_test

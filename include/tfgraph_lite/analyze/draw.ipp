@@ -20,12 +20,22 @@
 namespace tfgraph_lite {
 namespace detail {
 
-/// A model's text as part of a quoted label, in which Graphviz would act on backslashes and entities.
+/// A model's text as part of a quoted label, in which Graphviz would act on backslashes and entities. Of the characters
+/// that XML forbids, and that would spoil an SVG, `printable` leaves only U+FFFE and U+FFFF.
 inline std::string dot_text(std::string_view text) {
   constexpr std::size_t kLongest = 200;
+  const std::string shown =
+      printable(text.size() > kLongest ? concat("...", tail(text, text.size() - kLongest)) : text);
   std::string out;
-  for (const char c : printable(text.size() > kLongest ? concat("...", tail(text, text.size() - kLongest)) : text)) {
-    out += c == '&' ? "&amp;" : c == '"' || c == '\\' ? concat('\\', c) : concat(c);
+  for (std::string_view rest = shown; !rest.empty();) {
+    const bool is_forbidden = starts_with(rest, "\xef\xbf\xbe") || starts_with(rest, "\xef\xbf\xbf");
+    const char c = rest.front();
+    if (is_forbidden) {
+      out += rest[2] == '\xbe' ? R"(\\xef\\xbf\\xbe)" : R"(\\xef\\xbf\\xbf)";
+    } else {
+      out += c == '&' ? "&amp;" : c == '"' || c == '\\' ? concat('\\', c) : concat(c);
+    }
+    rest.remove_prefix(is_forbidden ? 3 : 1);
   }
   return out;
 }
