@@ -21,6 +21,7 @@ std::vector<Flag> flags_of(const Command& command) {
   flags.push_back({"tags", "A,B",
                    command.reads_whole_models ? "Has no effect here: every meta graph is read"
                                               : "Use the meta graph with these tags (default: serve, else the first)"});
+  flags.push_back({"declare", "OP", "Declare a custom op, as in 'MyOp(x: float32) -> (y: float32)'; may be repeated"});
   flags.push_back(kLimitFlag);
   flags.push_back({"help", nullptr, "Print this help"});
   return flags;

@@ -40,7 +40,7 @@ struct Arguments {
                                    std::int64_t most) const;
 };
 
-/// A subcommand. Every one also takes `--tags`, `--limit` and `--help`.
+/// A subcommand. Every one also takes `--tags`, `--declare`, `--limit` and `--help`.
 struct Command {
   const char* name;
   const char* summary;
@@ -76,6 +76,8 @@ tfg::Error usage_error(const Parts&... parts) {
 /// Whether a command reads tensors' values. If not, they are dropped from a pipe.
 enum class Weights : std::uint8_t { unused, needed };
 
+/// Takes `--declare` from the command line, for every model that is loaded afterwards.
+tfg::Status declare_ops(const Arguments& arguments);
 /// Loads the command's model, which is standard input for `-`, and says which meta graph was picked if there was a
 /// choice.
 tfg::Result<tfg::Model> load_model(const Arguments& arguments, Weights weights);

@@ -1,15 +1,24 @@
 #include <algorithm>
 #include <cstdio>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "command.hpp"
 #include "limits.hpp"
 #include "output.hpp"
 #include "progress.hpp"
+#include "tfgraph_lite/base/hosted/error_line.hpp"
 #include "tfgraph_lite/io/load.hpp"
+#include "tfgraph_lite/ops/declaration.hpp"
 
 namespace tfgraph {
 namespace {
+
+std::vector<tfg::OpDef>& declared_ops() {
+  static std::vector<tfg::OpDef> all;
+  return all;
+}
 
 std::vector<std::string> split_tags(std::string_view text) {
   std::vector<std::string> tags;
@@ -36,11 +45,29 @@ void mention_other_meta_graphs(const tfg::Model& model) {
 
 tfg::Result<tfg::Model> load_path(const std::string& path, tfg::LoadOptions options) {
   options.limits = limits();
+  options.custom_ops = declared_ops();
   const Progress progress("reading " + path);
   return path == "-" ? load_standard_input(options) : tfg::load(path, options);
 }
 
 }  // namespace
+
+tfg::Status declare_ops(const Arguments& arguments) {
+  std::vector<tfg::OpDef>& all = declared_ops();
+  for (const std::string& text : arguments.values("declare")) {
+    tfg::Result<tfg::OpDef> op = tfg::parse_op(text);
+    if (!op) {
+      return usage_error("--declare ", in_quotes(text), ": ", to_string(op.error()),
+                         "; write it as in 'MyOp(x: T) -> (y: T, count: int32) {T: type}'");
+    }
+    if (tfg::builtin_op(op->name) != nullptr)
+      return usage_error("--declare is for custom ops, and ", in_quotes(op->name), " is one of TensorFlow's own");
+    if (std::any_of(all.begin(), all.end(), [&](const tfg::OpDef& other) { return other.name == op->name; }))
+      return usage_error("--declare gives ", in_quotes(op->name), " twice");
+    all.push_back(*std::move(op));
+  }
+  return {};
+}
 
 tfg::Result<tfg::Model> load_model(const Arguments& arguments, Weights weights) {
   tfg::LoadOptions options;

@@ -41,6 +41,7 @@ tfg::Result<const Command*> find_command(std::string_view name) {
 
 tfg::Result<int> run(const Command& command, const Arguments& arguments) {
   if (const tfg::Status status = set_limits(arguments); !status) return status.error();
+  if (const tfg::Status status = declare_ops(arguments); !status) return status.error();
   if (const tfg::Status status = reserve_standard_output(arguments); !status) return status.error();
   return command.run(arguments);
 }

@@ -61,4 +61,27 @@ TEST_CASE("a rewrite that fails says why, and writes nothing") {
         read_file(data_path("odd/saved_model/partitioned_variable/saved_model.pb")));
 }
 
+TEST_CASE("an undefined op's port is never guessed, and --declare gives it") {
+  const TempFolder temp;
+  temp.write("custom.pbtxt", R"(
+    node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
+    node { name: "c" op: "f" input: "x" }
+    node { name: "y" op: "Relu" input: "c" attr { key: "T" value { type: DT_FLOAT } } }
+    library { function {
+      signature { name: "f" input_arg { name: "a" type: DT_FLOAT } output_arg { name: "r" type: DT_FLOAT } }
+      node_def { name: "u" op: "MyOp" input: "a" } ret { key: "r" value: "u:second:0" } } })");
+  const std::string declare = " --declare 'MyOp(x: float32) -> (first: float32, second: float32)'";
+  for (const std::string command : {"freeze --output y", "optimize --output y", "inline"}) {
+    const std::string line = "tfgraph " + command + " custom.pbtxt -o out.pbtxt";
+    const Outcome undeclared = in_folder(temp, line);
+    CHECK_MESSAGE(has(undeclared.err, "--declare"), undeclared.err);
+    CHECK(undeclared.exit_code == (command == "inline" ? 2 : 0));
+    if (command != "inline") CHECK(must(tfg::load(temp / "out.pbtxt")).graph().nodes_with_op("MyOp").empty());
+    CHECK(in_folder(temp, line + declare).err.find("warning") == std::string::npos);
+    CHECK(has(read_file(temp / "out.pbtxt"), "u:1\""));
+  }
+  CHECK(has(in_folder(temp, "tfgraph check custom.pbtxt").out, "MyOp"));
+  CHECK_FALSE(has(in_folder(temp, "tfgraph check custom.pbtxt" + declare).out, "MyOp"));
+}
+
 }  // namespace rewrite_command_test

@@ -160,4 +160,20 @@ TEST_CASE("a call that cannot be inlined says why") {
   CHECK(wiring::of(must(tfg::inline_calls(model_from(custom, options)))).back() == "y = Identity(y/c:1)");
 }
 
+TEST_CASE("the length of an undefined op's output is not guessed") {
+  const std::string graph = R"(
+    node { name: "x" op: "Placeholder" }
+    node { name: "y" op: "f" input: "x" attr { key: "N" value { i: 2 } } }
+    library { function {
+      signature { name: "f" input_arg { name: "a" type: 1 } attr { name: "N" type: "int" } output_arg { name: "b" type: 1 } }
+      node_def { name: "own" op: "Custom" input: "a" attr { key: "N" value { placeholder: "N" } } }
+      node_def { name: "sum" op: "AddN" input: "own:parts" attr { key: "N" value { placeholder: "N" } } }
+      ret { key: "b" value: "sum:sum:0" } } })";
+  CHECK(has(to_string(refusal(graph)), "--declare"));
+  tfg::LoadOptions options;
+  options.custom_ops = {must(tfg::parse_op("Custom(a: float32) -> (first: bool, parts: N * float32) {N: int}"))};
+  CHECK(collect<std::string>(named(must(tfg::inline_calls(model_from(graph, options))), "y/sum").inputs()) ==
+        Strings{"y/own:1", "y/own:2"});
+}
+
 }  // namespace inline_test

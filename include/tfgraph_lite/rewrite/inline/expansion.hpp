@@ -54,38 +54,31 @@ struct CalledNodes {
   }
 };
 
-/// Which port a function's `node:output:index` is, where the node's op has no definition. That is sure if its readers
-/// use one output, and as many of its tensors as the node records shapes for.
-struct PortGuess {
-  enum Certainty : std::uint8_t { kNone, kLikely, kSure };
+/// The `node:output:index` by which a function reads a tensor whose port no definition gives.
+inline InputName spelled_output(const TensorRef& tensor) {
+  return parse_function_input(Handles::body(tensor.node())->space->spelling_of(tensor.port()));
+}
 
-  Certainty certainty = kSure;
-
-  explicit PortGuess(const NodeRef& node) {
-    std::string_view output;
-    std::int64_t count = 0;
-    for (const TensorRef& used : node.outputs_in_use()) {
-      if (used.port() >= 0) continue;
-      const InputName parts = parts_of(used);
-      if (count != 0 && parts.argument != output) certainty = kNone;
-      output = parts.argument;
-      count = std::max<std::int64_t>(count, std::int64_t{parts.port} + 1);
-    }
-    if (count == 0 || certainty == kNone) return;
-    const auto recorded = static_cast<std::int64_t>(shapes_attr(node, "_output_shapes").size());
-    certainty = node.output_count() >= 0 ? kNone : recorded == count ? kSure : recorded == 0 ? kLikely : kNone;
+/// Whether it is known which ports a function reads from a node. Where the op has no definition, that takes one named
+/// output with as many tensors as the node records shapes for: it is then the only output, and an index is a port.
+inline bool has_known_ports(const NodeRef& node) {
+  std::string_view output;
+  std::size_t count = 0;
+  for (const TensorRef& used : node.outputs_in_use()) {
+    if (used.port() >= 0) continue;
+    const InputName parts = spelled_output(used);
+    if (count != 0 && parts.argument != output) return false;
+    output = parts.argument;
+    count = std::max(count, static_cast<std::size_t>(parts.port) + 1);
   }
-
-  static InputName parts_of(const TensorRef& tensor) {
-    return parse_function_input(Handles::body(tensor.node())->space->spelling_of(tensor.port()));
-  }
-};
+  return count == 0 || (node.output_count() < 0 && shapes_attr(node, "_output_shapes").size() == count);
+}
 
 /// Inlines one call, but not the calls inside it. The body's nodes are added under a prefix, and the call stays as a
 /// relay of their results, so that no edge out of it changes.
 class CallExpansion {
  public:
-  /// With `numbers_ports`, an output of an unknown op is taken to be that op's only one.
+  /// With `numbers_ports`, every node of the body must pass `has_known_ports`.
   CallExpansion(const MutableGraph& graph, const NodeRef& call, const MutableGraph& callee, std::string prefix,
                 bool numbers_ports)
       : graph_(graph),
@@ -126,7 +119,7 @@ class CallExpansion {
   TensorRef moved(const TensorRef& tensor) const {
     const TensorRef& copy = copies_[tensor.node().id()];
     if (tensor.node().is_argument()) return copy;
-    return copy.node().output(tensor.port() < 0 && numbers_ports_ ? PortGuess::parts_of(tensor).port : tensor.port());
+    return copy.node().output(tensor.port() < 0 && numbers_ports_ ? spelled_output(tensor).port : tensor.port());
   }
 
   void adapt(const NodeRef& original, const NodeRef& copy) const {

@@ -17,10 +17,10 @@
 
 namespace tfgraph_lite::detail {
 
-/// What to do with a body that reads an op with no definition, when its ports cannot be told for sure.
+/// What to do with a call whose function reads an op with no definition, when the ports cannot be told for sure.
 enum class UnclearPorts : std::uint8_t {
   refuse,
-  /// Warn, and number them as they are read. Where even that cannot be done, warn and leave the call.
+  /// Leave the call, which gives the same results, and say so.
   make_do,
 };
 
@@ -164,16 +164,12 @@ class Inliner {
     const NodeWriter writer(Handles::body(callee));
     for (const NodeRef& node : called.needed) {
       if (Status status = writer.check_producers(node.id()); !status) return in_function(status.error(), callee.name());
-      const PortGuess::Certainty certainty = numbers_ports ? PortGuess(node).certainty : PortGuess::kSure;
-      if (certainty == PortGuess::kSure) continue;
+      if (!numbers_ports || has_known_ports(node)) continue;
       const std::string doubt = concat("cannot tell which output of the op ", in_quotes(node.op()), " is read from ",
                                        in_quotes(node.name()), " in ", in_quotes(callee.name()));
-      if (unclear_ == UnclearPorts::refuse)
-        return node_error(Errc::unsupported, call, doubt, "; a custom op needs its definition");
-      const bool can_number = certainty == PortGuess::kLikely;
-      warn(concat(doubt, can_number ? ", so it is taken to have only the outputs that are read" : ", so the call stays",
-                  "; declare the op to be sure"));
-      if (!can_number) return false;
+      if (unclear_ == UnclearPorts::refuse) return node_error(Errc::unsupported, call, doubt, "; ", kDeclareTheOp);
+      warn(concat(doubt, ", so the call stays; to inline it, ", kDeclareTheOp));
+      return false;
     }
     return true;
   }

@@ -15,6 +15,8 @@
 
 namespace tfgraph_lite::detail {
 
+inline constexpr std::string_view kDeclareTheOp = "declare the op with --declare or custom_ops";
+
 /// Makes a plain function of one that has attrs or lists: its placeholders are filled in from a call's attrs, and each
 /// tensor of a list becomes an argument, a result or an input of its own.
 class Instantiation {
@@ -103,10 +105,14 @@ class Instantiation {
     return names;
   }
 
-  // How many tensors `node:output` is. It counts as one where the op is unknown.
-  std::int64_t size_of(const NodeView& node, std::string_view output) const {
+  // How many tensors `node:output` is.
+  std::int64_t size_of(const NodeView& node, std::string_view output) {
     const OpSet& ops = draft_.skeleton().ops();
     const OpDef* def = ops.find(node.op());
+    if (def == nullptr) {
+      fail(Errc::unsupported, " reads all of ", in_quotes(concat(node.name(), ':', output)),
+           ", and only the definition of ", in_quotes(node.op()), " tells how many tensors that is; ", kDeclareTheOp);
+    }
     for (std::size_t index = 0; def != nullptr && index < def->outputs.size(); ++index) {
       const ArgumentDef& argument = def->outputs[index];
       if (argument.name != output || !argument.is_list()) continue;
