@@ -102,6 +102,96 @@ TEST_CASE("replacing a tensor moves its readers, and keeps a root's name and wha
   CHECK(committed(inserted) == Strings{"x = Placeholder()", "n = Neg(x)", "after = Relu(n)", "y = Abs(after)"});
 }
 
+tfg::TensorRef twice_negated(const tfg::MutableGraph& graph, const tfg::TensorRef& tensor) {
+  return graph.add("second", "Neg", {graph.add("first", "Neg", {tensor}).output()}).output();
+}
+
+TEST_CASE("nodes that are put after an input leave it its name, and those after an output take its name") {
+  const tfg::MutableGraph input = chain();
+  input.replace_uses(input.find_tensor("x"), twice_negated(input, input.find_tensor("x")));
+  CHECK(committed(input) ==
+        Strings{"x = Placeholder()", "first = Neg(x)", "second = Neg(first)", "n = Neg(second)", "y = Abs(n)"});
+
+  const tfg::MutableGraph fixed = chain();
+  fixed.replace_uses(fixed.find_tensor("x"), fixed.add_constant(tfg::Tensor::of<float>({2}, {1, 2}), "c"));
+  CHECK(committed(fixed) == Strings{"x = Placeholder()", "c = Const()", "n = Neg(c)", "y = Abs(n)"});
+
+  const tfg::MutableGraph output = chain();
+  output.replace_uses(output.find_tensor("y"), twice_negated(output, output.find_tensor("y")));
+  CHECK(committed(output) == Strings{"x = Placeholder()", "n = Neg(x)", "y_1 = Abs(n)", "first = Neg(y_1)",
+                                     "second = Neg(first)", "y = Identity(second)"});
+
+  const tfg::MutableGraph list = chain(node("z", "IdentityN", {"y"}, attr("T", sized(1, number(6, 1)))));
+  list.replace_uses(list.find_tensor("z"), twice_negated(list, list.find_tensor("z")));
+  CHECK(committed(list).back() == "z = Identity(second)");
+}
+
+TEST_CASE("a stored node on the way from an input to its replacement still reads the input") {
+  const tfg::MutableGraph graph = chain(node("z", "Relu", {"x"}, kFloats));
+  graph.replace_uses(graph.find_tensor("x"), graph.find_tensor("y"));
+  CHECK(committed(graph) == Strings{"x = Placeholder()", "n = Neg(x)", "y = Abs(n)", "z = Relu(y)"});
+}
+
+TEST_CASE("what a signature feeds keeps its name, whatever its op") {
+  const std::string nodes = placeholder("x", {2}) + node("u", "Unpack", {"x"}, kFloats + attr("num", number(3, 2))) +
+                            node("y", "Abs", {"u"}, kFloats);
+  const std::string signature = entry(1, "in", sized(1, "u:0")) + entry(2, "out", sized(1, "u:1"));
+  const tfg::Model model = model_from(meta_graph({}, nodes, entry(5, "s", signature)));
+  const tfg::MutableGraph fed(model), fetched(model);
+  fed.replace_uses(fed.find_tensor("u"), twice_negated(fed, fed.find_tensor("u")));
+  CHECK(committed(fed) ==
+        Strings{"x = Placeholder()", "u = Unpack(x)", "first = Neg(u)", "second = Neg(first)", "y = Abs(second)"});
+  fetched.replace_uses(fetched.find_tensor("u:1"), twice_negated(fetched, fetched.find_tensor("u:1")));
+  CHECK(refusal(fetched) == "node 'u': its output 1 cannot be replaced under its name, since another is fed");
+}
+
+TEST_CASE("nodes can be put after a function's argument") {
+  const tfg::MutableGraph graph(
+      model_from(placeholder("x", {}) + node("y", "f", {"x"}) + function("f", {"a"}, {"b"}, returns("b", "a"))));
+  const tfg::MutableGraph f = must(graph.function("f"));
+  f.replace_uses(f.arguments().at(0).output(), twice_negated(f, f.arguments().at(0).output()));
+  const tfg::Draft draft = must(graph.commit());
+  CHECK(wiring::lines(draft.skeleton().functions()[0].nodes()) == Strings{"first = Neg(a)", "second = Neg(first:y:0)"});
+  CHECK(draft.skeleton().functions()[0].returns().front().source() == "second:y:0");
+}
+
+TEST_CASE("recorded shapes follow a node that is put after an input") {
+  const tfg::MutableGraph graph(must(tfg::annotate(chain().base())));
+  const tfg::TensorRef x = graph.find_tensor("x");
+  graph.replace_uses(x, graph.add("three", "Pack", {x, x, x}).output());
+  const tfg::Draft draft = must(graph.commit());
+  CHECK(collect<std::int64_t>(
+            must(draft.skeleton().graph().find("y").view().attr("_output_shapes").as_shapes()).front()) == Ints{3, 2});
+}
+
+TEST_CASE("a new node's type and count attrs follow from its inputs") {
+  using tfg::DType;
+  const tfg::MutableGraph graph = chain(node("custom", "Custom"));
+  const tfg::TensorRef x = graph.find_tensor("x");
+  const tfg::TensorRef axis = graph.add_constant(tfg::Tensor::of<std::int64_t>(tfg::Shape::scalar(), {0}));
+  const tfg::NodeRef joined = graph.add("joined", "ConcatV2", {x, x, x, axis});
+  CHECK(must(joined.attr("N").as_int()) == 3);
+  CHECK(must(joined.attr("T").as_dtype()) == DType::float32);
+  CHECK(must(joined.attr("Tidx").as_dtype()) == DType::int64);
+  joined.set_attr("Tidx", DType::int32).set_inputs({axis, axis, axis});
+  CHECK(must(joined.attr("N").as_int()) == 2);
+  CHECK(joined.output().dtype() == DType::int64);
+  CHECK(must(joined.attr("Tidx").as_dtype()) == DType::int32);
+
+  CHECK(must(graph.add("", "DynamicStitch", {axis, axis, x, x}).attr("N").as_int()) == 2);
+  CHECK(graph.add("", "IdentityN", {x, axis}).output(1).dtype() == DType::int64);
+  CHECK(graph.find("y").become("Relu", {axis}).output().dtype() == DType::int64);
+  CHECK(graph.add("", "AddV2", {graph.find_tensor("custom"), x}).output().dtype() == DType::float32);
+  CHECK_FALSE(graph.add("", "Relu", {graph.find_tensor("custom")}).attr("T").exists());
+  CHECK(graph.add("", "Relu", {x}).set_inputs({graph.find_tensor("custom")}).output().dtype() == DType::float32);
+
+  // Two lists of unknown length cannot be told apart.
+  const tfg::NodeRef scan = graph.add("", "ScanDataset", {x, x, axis, axis});
+  CHECK_FALSE(scan.attr("Targuments").exists());
+  scan.set_attr("Tstate", tfg::AttrValue::list({DType::float32})).set_inputs(scan.inputs());
+  CHECK(must(scan.attr("Targuments").as_dtypes()).count() == 2);
+}
+
 TEST_CASE("readers and colocation follow a new name, and waiters an erased node") {
   const tfg::MutableGraph graph =
       chain(node("near", "NoOp", {"^y"}, colocated("n")) + node("far", "NoOp", {"^near"}, colocated("y")));

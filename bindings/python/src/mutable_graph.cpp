@@ -98,9 +98,10 @@ NodeRef add_node(const Editor& self, std::string_view name, std::string_view op,
   for (const auto& [key, value] : items_of(attrs.value_or(nb::dict()))) {
     values.emplace(key, attr_for(self, op, key, value));
   }
-  const tfg::NodeRef added = self.add(name, op, tensors_in(self, inputs));
+  const std::vector<tfg::TensorRef> tensors = tensors_in(self, inputs);
+  const tfg::NodeRef added = self.add(name, op);
   for (const auto& [key, value] : values) added.set_attr(key, value);
-  return {self, added};
+  return {self, added.set_inputs(tensors)};
 }
 
 TensorRef add_constant(const Editor& self, nb::handle value, std::string_view name) {
@@ -166,7 +167,8 @@ void bind_node_ref(nb::module_& module) {
             live(self).become(op, tensors_in(self.graph, inputs));
           },
           nb::arg("op"), nb::arg("inputs") = nb::tuple(),
-          "Takes another op and these inputs, and loses its attrs. It keeps its name, control edges and readers.")
+          "Takes another op and these inputs, and only the attrs that those imply. It keeps its name, control edges "
+          "and readers.")
       .def(
           "rename", [](const NodeRef& self, std::string_view name) { live(self).rename(name); }, nb::arg("name"),
           "Takes this name from any node but a root. A root cannot be renamed.")
@@ -252,7 +254,8 @@ void bind_mutable_graph(nb::module_& module) {
           "nodes_with_op", [](const Editor& self, std::string_view op) { return refs(self, self.nodes_with_op(op)); },
           nb::arg("op"), "A new list of the nodes that have exactly this op.")
       .def("add", add_node, nb::arg("name"), nb::arg("op"), nb::arg("inputs") = nb::tuple(),
-           nb::arg("attrs") = nb::none(), "Adds a node, with a number after its name if that is taken.")
+           nb::arg("attrs") = nb::none(),
+           "Adds a node, with a number after its name if that is taken. Type and count attrs follow from the inputs.")
       .def("add_constant", add_constant, nb::arg("value"), nb::arg("name") = "Const",
            "Adds a Const that holds a `Tensor`, or a copy of an array with the array's dtype.")
       .def(
@@ -261,7 +264,8 @@ void bind_mutable_graph(nb::module_& module) {
             self.replace_uses(tensor_in(self, old), tensor_in(self, fresh));
           },
           nb::arg("old"), nb::arg("new"),
-          "Has every reader of `old` read `new`, but for `new`'s own node. A root's name passes to an Identity.")
+          "Has every reader of `old` read `new`, but for the nodes that you added to compute `new`. An input keeps its "
+          "name, and an output's passes to an Identity.")
       .def(
           "erase", [](const Editor& self, const NodeRef& node) { self.erase(node_in(self, node)); }, nb::arg("node"),
           "Removes a node. Its readers must get other inputs before the commit.")

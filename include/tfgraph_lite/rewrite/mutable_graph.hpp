@@ -67,7 +67,8 @@ class MutableGraph {
 
   // Edits.
 
-  /// Adds a node, with a number after its name if that is taken.
+  /// Adds a node, with a number after its name if that is taken. Its type and count attrs, such as `T` and `N`, follow
+  /// from the inputs whose dtypes are known.
   NodeRef add(std::string_view name, std::string_view op, const std::vector<TensorRef>& inputs = {}) const;
   /// The same with the op, attrs and device of a node from any body, and no edges.
   NodeRef add_copy(std::string_view name, const NodeRef& original) const;
@@ -75,8 +76,9 @@ class MutableGraph {
   /// A node that has run just when this tensor is there, to wait for. After a Switch, that is a new Identity.
   NodeRef control_for(const TensorRef& tensor) const;
 
-  /// Has every reader of `from` read `to`, which must have the same value; only `to`'s own node is left as it is. If
-  /// `from` is a root, or waits for other nodes, itself or through a constant, an Identity does that in its place.
+  /// Has every reader of `from` read `to`. Either they have the same value, or `to` is computed from `from`: then its
+  /// own node, and the added nodes on the way to it, are left as they are. A node that is fed keeps its name. If `from`
+  /// is any other root, or waits for other nodes, itself or through a constant, an Identity does that in its place.
   void replace_uses(const TensorRef& from, const TensorRef& to) const;
   /// Removes a node, whose waiters then wait for what it did. Its readers must get other inputs before the commit.
   void erase(const NodeRef& node) const;

@@ -207,8 +207,7 @@ TFGRAPH_LITE_DEFINE TensorRef MutableGraph::add_constant(const Tensor& value, st
 
 TFGRAPH_LITE_DEFINE NodeRef MutableGraph::control_for(const TensorRef& tensor) const {
   if (tensor.node().traits().flow != FlowRole::branch) return tensor.node();
-  return add(detail::concat(tensor.node().name(), "/taken"), "Identity", {tensor})
-      .set_attr("T", base_dtype(tensor.dtype()));
+  return add(detail::concat(tensor.node().name(), "/taken"), "Identity", {tensor});
 }
 
 TFGRAPH_LITE_DEFINE void MutableGraph::replace_uses(const TensorRef& from, const TensorRef& to) const {

@@ -106,13 +106,15 @@ class NodeRef {
 
   /// A constant that takes the place of another waits for what that one does, to stay in its branch and loop.
   const NodeRef& set_input(std::size_t slot, const TensorRef& tensor) const;
+  /// On a node that was added or took another op, this also gives the type and count attrs that you have not set.
   const NodeRef& set_inputs(const std::vector<TensorRef>& tensors) const;
   const NodeRef& add_control(const NodeRef& awaited) const;
   const NodeRef& set_controls(const std::vector<NodeRef>& awaited) const;
   const NodeRef& set_attr(std::string_view key, const AttrValue& value) const;
   const NodeRef& remove_attr(std::string_view key) const;
   const NodeRef& set_device(std::string_view device) const;
-  /// Takes another op and these inputs, and loses its attrs. It keeps its name, device, control edges and readers.
+  /// Takes another op and these inputs, and only the attrs that those imply. It keeps its name, device, control edges
+  /// and readers.
   const NodeRef& become(std::string_view op, const std::vector<TensorRef>& tensors) const;
   const NodeRef& become(std::string_view op) const;
   /// Takes this name from any node but a root, which gets a numbered one. Readers and colocation follow.

@@ -7,6 +7,7 @@
 
 #include "tfgraph_lite/base/hosted/definition.hpp"
 #include "tfgraph_lite/rewrite/mutable/handles.hpp"
+#include "tfgraph_lite/rewrite/mutable/implied_attrs.hpp"
 #include "tfgraph_lite/rewrite/mutable/node_writer.hpp"
 #include "tfgraph_lite/rewrite/node_ref.hpp"
 #include "tfgraph_lite/view/hosted/unique.hpp"
@@ -170,6 +171,7 @@ TFGRAPH_LITE_DEFINE const NodeRef& NodeRef::set_inputs(const std::vector<TensorR
         tensor.node().body_.get() == body && tensor.node().id_ != kNoNode && !tensor && tensor.port() != kControlPort;
     if (is_dangling || detail::Handles::is_in(*body, tensor)) body->connect(detail::Handles::port(tensor), id_);
   }
+  detail::imply_attrs(*body, id_);
   body->outdate(id_);
   return *this;
 }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <string>
@@ -21,6 +23,7 @@ namespace tfgraph_lite::detail {
 struct AttrEdit {
   std::string_view key;
   const Patchwork* value = nullptr;  ///< An `AttrValue`, or null if the attr is removed.
+  bool is_implied = false;           ///< It follows from the node's inputs.
 };
 
 /// A node is its stored bytes, and what has changed since.
@@ -62,7 +65,8 @@ class Overlay {
   bool is_changed = false, is_sorted = false;
   std::vector<NodeId> changed;
   std::map<NodeId, std::vector<NodeId>> colocations;  ///< The nodes that each `_class` attr names.
-  BodyId inferred_body = kNoBody;                     ///< The stored body whose ids these are.
+  std::vector<Port> signature_inputs;
+  BodyId inferred_body = kNoBody;  ///< The stored body whose ids these are.
 
   // Only of a function.
   bool is_function = false;
@@ -149,14 +153,23 @@ class Overlay {
     return def != nullptr ? def->default_value() : stated;
   }
 
-  void set_attr(NodeId id, std::string_view key, const Patchwork* value) {
+  void set_attr(NodeId id, std::string_view key, const Patchwork* value, bool is_implied = false) {
     std::vector<AttrEdit>& edits = nodes[id].edits;
     const AttrEdit* known = edit_of(id, key);
     if (known == nullptr) known = &edits.emplace_back(AttrEdit{space->key(key)});
-    edits[distance<AttrEdit>(edits.data(), known)].value = value;
+    edits[distance<AttrEdit>(edits.data(), known)] = {known->key, value, is_implied};
     if (nodes[id].op->has_list_output) list_dtypes_.erase(id);
     if (key == "_class") read_colocation(id);
     touch(id);
+  }
+
+  std::vector<AttrEdit> take_implied_attrs(NodeId id) {
+    std::vector<AttrEdit> taken;
+    std::vector<AttrEdit>& edits = nodes[id].edits;
+    const auto is_implied = [](const AttrEdit& edit) { return edit.is_implied; };
+    std::copy_if(edits.begin(), edits.end(), std::back_inserter(taken), is_implied);
+    edits.erase(std::remove_if(edits.begin(), edits.end(), is_implied), edits.end());
+    return taken;
   }
 
   void set_op(NodeId id, const OpInfo* op) {

@@ -66,7 +66,7 @@ class OverlayReader {
     for (const ArgumentView& argument : stored.inputs()) {
       const auto place = static_cast<std::uint32_t>(body.arguments.size());
       body.arguments.push_back({place, static_cast<NodeId>(body.index.node_count() + place)});
-      body.nodes[body.arguments.back().node].edits = {{"T", body.space->keep(encode(argument.dtype()))}};
+      body.nodes[body.arguments.back().node].edits = {{"T", body.space->keep(argument.dtype())}};
     }
     std::map<std::string_view, std::string_view> sources;
     for (const ReturnView& entry : stored.returns()) sources[entry.key()] = entry.source();

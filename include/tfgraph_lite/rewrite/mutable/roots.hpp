@@ -33,7 +33,10 @@ inline void keep_what_the_meta_graph_names(const MutableGraph& graph, const Draf
     for (const std::string_view name : NameList::in_meta_graph(draft, number, NameKind::node)) keep_named(graph, name);
   }
   const auto mark_fed = [&](std::string_view name) {
-    if (const TensorRef tensor = graph.find_tensor(name)) graph.mark_fed(tensor.node());
+    const TensorRef tensor = graph.find_tensor(name);
+    if (!tensor) return;
+    graph.mark_fed(tensor.node());
+    Handles::body(graph).signature_inputs.push_back(Handles::port(tensor));
   };
   const MetaGraphView& meta = draft.skeleton().meta_graph();
   for (const Cursor& entry : repeated<Cursor>(message_of(meta), Meta::signature_def)) {

@@ -16,6 +16,7 @@
 #include "tfgraph_lite/infer/infer.hpp"
 #include "tfgraph_lite/model/program.hpp"
 #include "tfgraph_lite/ops/traits.hpp"
+#include "tfgraph_lite/rewrite/attr_value.hpp"
 #include "tfgraph_lite/rewrite/draft_data.hpp"
 
 namespace tfgraph_lite::detail {
@@ -58,6 +59,17 @@ struct Workspace {
   std::string_view keep(std::string text) { return texts_.emplace_back(std::move(text)); }
   const Patchwork* keep(Patchwork value) { return &values_.emplace_back(std::move(value)); }
   const Draft* keep(const Draft& other) { return &drafts_.emplace_back(other); }
+
+  /// An `AttrValue` that holds a dtype, kept once.
+  const Patchwork* keep(DType dtype) {
+    for (const auto& [known, value] : dtypes_) {
+      if (known == dtype) return value;
+    }
+    constexpr std::size_t kMostKept = 32;
+    const Patchwork* value = keep(encode(dtype));
+    if (dtypes_.size() < kMostKept) dtypes_.emplace_back(dtype, value);
+    return value;
+  }
 
   /// An attr's key, kept once.
   std::string_view key(std::string_view text) {
@@ -109,6 +121,7 @@ struct Workspace {
  private:
   std::deque<std::string> texts_;
   std::deque<Patchwork> values_;
+  std::vector<std::pair<DType, const Patchwork*>> dtypes_;
   std::deque<Draft> drafts_;
   std::deque<OpInfo> ops_;
   std::unordered_map<std::string_view, NodeId> op_ids_, keys_, port_ids_;
