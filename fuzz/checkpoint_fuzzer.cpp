@@ -33,7 +33,8 @@ std::string first_block_sealed(std::string_view file) {
 bundle::Writer with_values(const std::string& index) {
   constexpr std::int64_t kMostElements = 256;
   bundle::Writer writer;
-  for (tfg::detail::TableReader table(index, tfg::Limits()); table.next();) {
+  const tfg::detail::InputFile file{tfg::SharedBytes(index)};
+  for (tfg::detail::TableReader table(file, tfg::Limits()); table.next();) {
     std::string& entry = writer.rows[table.key()] = table.value();
     tfg::Variable row;
     if (table.key().empty() || !tfg::detail::read_bundle_entry(entry, row)) continue;

@@ -12,7 +12,7 @@
 #include "tfgraph_lite/analyze/audit/origins.hpp"
 #include "tfgraph_lite/analyze/audit/risks.hpp"
 #include "tfgraph_lite/base/hosted/definition.hpp"
-#include "tfgraph_lite/io/side_file.hpp"
+#include "tfgraph_lite/io/assets.hpp"
 
 namespace tfgraph_lite {
 namespace detail::audit {
@@ -175,11 +175,11 @@ inline std::vector<Reading> all_readings(const Model& model) {
 
 inline Status read_keras_files(const Model& model, std::vector<std::string>& lambdas) {
   constexpr std::uint32_t kObjects = 1, kMetadata = 5;  // Keras's `SavedMetadata.nodes` and `SavedObject.metadata`.
-  const Result<SharedBytes> metadata = map_side_file(model, "keras_metadata.pb");
+  const Result<SharedBytes> metadata = read_side_file(model, "keras_metadata.pb");
   if (!metadata) return metadata.error();
   for (const Cursor& object : repeated<Cursor>(Cursor(*metadata), kObjects))
     find_lambda_layers(object.text(kMetadata), lambdas);
-  const Result<SharedBytes> config = map_side_file(model, "assets/saved_model.json");
+  const Result<SharedBytes> config = read_side_file(model, "assets/saved_model.json");
   if (!config) return config.error();
   find_lambda_layers(config->text(), lambdas);
   return {};

@@ -6,6 +6,7 @@
 
 #include "tfgraph_lite/io/lookalikes.hpp"
 #include "tfgraph_lite/io/native_path.hpp"
+#include "tfgraph_lite/io/paths.hpp"
 #include "tfgraph_lite/io/stdio.hpp"
 #include "tfgraph_lite/text/names.hpp"
 
@@ -105,6 +106,18 @@ inline Status diagnose(Bytes bytes, Guess guess, const std::string& path) {
   }
   return with_cause(has_evidence ? fault : Error(Errc::not_a_model, fault.offset()),
                     concat(describe(Errc::not_a_model), ", or a damaged one: ", fault.cause()));
+}
+
+/// The error for a path that names no file, but is the prefix of a checkpoint's; otherwise none.
+inline Status diagnose_absence(const std::string& path) {
+  const std::string prefix = ShardSuffix(file_name_of(path)).prefix, graph = path + ".meta";
+  bool is_prefix = false;
+  for (const std::string& name : files_named(folder_of(path), prefix, {})) {
+    is_prefix = is_prefix || (!prefix.empty() && name != prefix && names_checkpoint_file(name, prefix));
+  }
+  if (!is_prefix) return {};
+  return not_a_graph("it is the prefix of a checkpoint, which holds only variables; their graph is in ",
+                     is_plain_file(graph) ? in_quotes(graph) : "a .meta file or a SavedModel folder");
 }
 
 /// The error for a folder that has no saved_model.pb or saved_model.pbtxt, which points to a model in or around it.

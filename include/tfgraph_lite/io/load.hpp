@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <string>
 
+#include "tfgraph_lite/io/assets.hpp"
 #include "tfgraph_lite/io/file.hpp"
 #include "tfgraph_lite/model/model.hpp"
 #include "tfgraph_lite/stream/hosted/skeleton.hpp"
@@ -11,7 +12,8 @@
 namespace tfgraph_lite {
 
 /// Maps, verifies and indexes a model file or a SavedModel folder, binary or text. Content tells which, not the name.
-/// The error for a file of another kind says what it is.
+/// The error for a file of another kind says what it is. Its checkpoint and assets are opened too, so the model keeps
+/// them whatever becomes of their paths; a fault in one is an error only for a call that needs it.
 Result<Model> load(const std::string& path, const LoadOptions& options = {});
 
 /// The same, but the file is read into memory and not mapped, so that it may change or shrink afterwards.

@@ -11,6 +11,7 @@
 #include "tfgraph_lite/base/hosted/definition.hpp"
 #include "tfgraph_lite/base/hosted/limit_text.hpp"
 #include "tfgraph_lite/io/diagnose.hpp"
+#include "tfgraph_lite/io/folder_reader.hpp"
 #include "tfgraph_lite/io/load.hpp"
 #include "tfgraph_lite/io/native_path.hpp"
 #include "tfgraph_lite/io/paths.hpp"
@@ -60,8 +61,9 @@ inline Result<std::string> read_start(std::FILE* input) {
   for (std::size_t wanted = std::size_t{1} << 16; wanted <= kLongestStart; wanted *= 2) {
     const std::size_t had = start.size();
     start.resize(wanted);
-    start.resize(had + std::fread(&start[had], 1, wanted - had, input));
-    if (std::ferror(input) != 0) return last_os_error("read it", {});
+    const Result<std::size_t> count = read_fully(input, &start[had], wanted - had);
+    if (!count) return count.error();
+    start.resize(had + *count);
     if (start.size() < wanted || guess_format(start).evidence == Evidence::certain) break;
   }
   return start;
@@ -107,6 +109,13 @@ inline Result<SharedBytes> read_rest(Bytes start, std::FILE* input, bool is_bina
   return spool.finish();  // Loading finds the first damage, and words it.
 }
 
+inline void record_own_file(const Model& model, const FileStamp& stamp, ModelFiles& files) {
+  files.own_stamp = stamp;
+  files.format = model.format();
+  files.is_text = model.is_text();
+  files.dropped = model.warnings();
+}
+
 inline Result<Model> load_pipe(std::FILE* input, const std::string& path, const LoadOptions& options) {
   Result<std::string> bytes = read_start(input);
   if (!bytes) return bytes.error();
@@ -119,27 +128,61 @@ inline Result<Model> load_pipe(std::FILE* input, const std::string& path, const 
     if (error.code() == Errc::not_a_model) return error;  // No more of it can change that.
   }
   const Result<SharedBytes> whole = read_rest(*bytes, input, guess.evidence == Evidence::certain, options.limits);
-  return whole ? load_bytes(*whole, path, options) : whole.error();
+  if (!whole) return whole.error();
+  const auto files = std::make_shared<ModelFiles>();
+  ModelData origin;
+  origin.files = files;
+  Result<Model> model = load_bytes(*whole, path, options, origin);
+  if (model) record_own_file(*model, stamp_of(fileno(input)), *files);
+  return model;
 }
 
-inline Result<SharedBytes> copy_of_file(const std::string& path, const Limits& limits) {
-  Result<SharedBytes> mapped = map_file(path);
-  if (!mapped || mapped->size() > std::min(limits.max_model_bytes, Limits().max_model_bytes)) return mapped;
-  const Result<OpenFile> file = open_for_reading(path);  // Reading costs less than a fault on each mapped page.
-  if (!file) return file.error();
-  const std::shared_ptr<char[]> copy(new char[mapped->size()]);
-  const std::size_t size = std::fread(copy.get(), 1, mapped->size(), file->get());
-  if (std::ferror(file->get()) != 0) return last_os_error("read it", path);
-  return SharedBytes({copy.get(), size}, copy);
+/// Loads the reader's own file, and opens those that go with it.
+inline Result<Model> load_file(FolderReader& reader, const std::string& path, const LoadOptions& options, bool maps) {
+  const Descriptor file = reader.open_own_file();
+  const Result<FileStamp> stamp = stamp_plain_file(file, path);
+  if (!stamp) return stamp.error();
+  const bool is_too_large = stamp->size > std::min(options.limits.max_model_bytes, Limits().max_model_bytes);
+  const Result<SharedBytes> bytes =
+      maps || is_too_large ? map_whole(file, *stamp, path) : read_part(file, *stamp, 0, stamp->size, path);
+  if (!bytes) return bytes.error();
+  ModelFiles& files = *reader.files();
+  ModelData origin;
+  origin.directory = files.folder.empty() ? "." : files.folder;
+  origin.files = reader.files();
+  Result<Model> model = load_bytes(*bytes, path, options, origin);
+  if (!model) return model;
+  record_own_file(*model, *stamp, files);
+  const std::string& name = files.own_name;
+  if (files.format == Format::saved_model) reader.add_saved_model();
+  if (files.format == Format::meta_graph)
+    reader.add_checkpoint(name.substr(0, name.size() - extension_of(name).size()));
+  return model;
 }
 
-inline Result<Model> load_file(const std::string& path, const LoadOptions& options, bool maps) {
-  if (is_plain_file(path)) {
-    ModelData origin;
-    origin.directory = folder_of(path).empty() ? "." : folder_of(path);
-    const Result<SharedBytes> bytes = maps ? map_file(path) : copy_of_file(path, options.limits);
-    return bytes ? load_bytes(*bytes, path, options, origin) : bytes.error();
+/// The same, again if a new export took the model's place before all of its files were open.
+inline Result<Model> load_settled_file(const std::string& path, const LoadOptions& options, bool maps) {
+  constexpr int kMostTries = 3;
+  for (int tries = 1;; ++tries) {
+    FolderReader reader(folder_of(path), file_name_of(path));
+    Result<Model> model = load_file(reader, path, options, maps);
+    // The message would quote a word of whatever the link leads to.
+    if (model.error().code() == Errc::not_a_model && model.error().line() != 0 && reader.own_file_lies_elsewhere()) {
+      return not_a_graph("it is a link to some other text, outside its folder");
+    }
+    const ModelFiles& files = *reader.files();
+    const bool is_settled = !model || files.format == Format::graph_def || files.own_stamp.matches(stamp_at(path));
+    if (is_settled || tries == kMostTries) return model;
   }
+}
+
+inline Result<Model> load_named(const std::string& path, bool may_be_pipe, const LoadOptions& options, bool maps) {
+  if (is_plain_file(path)) return load_settled_file(path, options, maps);
+  if (!has_file(path)) {
+    if (Status status = diagnose_absence(path); !status) return status.error();
+  }
+  std::error_code ignored;
+  if (!may_be_pipe && std::filesystem::exists(native_path(path), ignored)) return not_a_plain_file(path);
   const Result<OpenFile> pipe = open_for_reading(path);
   return pipe ? load_pipe(pipe->get(), path, options) : pipe.error();
 }
@@ -160,7 +203,7 @@ inline Result<std::string> model_file(const std::string& path) {
 inline Result<Model> load_path(const std::string& path, const LoadOptions& options, bool maps) {
   const Result<std::string> file = model_file(path);
   if (!file) return file.error();
-  const Result<Model> model = load_file(*file, options, maps);
+  const Result<Model> model = load_named(*file, *file == path, options, maps);
   return model ? model : with_path(model.error(), *file);
 }
 

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "tfgraph_lite/base/strings.hpp"
+#include "tfgraph_lite/io/model_parts.hpp"
 #include "tfgraph_lite/schema/detect.hpp"
 #include "tfgraph_lite/text/scanner.hpp"
 
@@ -38,6 +39,9 @@ inline bool is_onnx_model(std::string_view bytes) { return has_onnx_field(bytes,
 inline bool is_onnx_tensor(std::string_view bytes) { return has_onnx_field(bytes, 8) || has_onnx_field(bytes, 9); }
 inline bool is_tflite(std::string_view bytes) { return starts_with(tail(bytes, 4), "TFL3"); }
 inline bool is_tar(std::string_view bytes) { return starts_with(tail(bytes, 257), "ustar"); }
+inline bool is_bzip2(std::string_view bytes) {
+  return starts_with(bytes, "BZh") && starts_with(tail(bytes, 4), "1AY&SY");
+}
 inline bool is_html(std::string_view bytes) { return opens_with(bytes, '<'); }
 inline bool is_json(std::string_view bytes) { return opens_with(bytes, '{'); }
 inline bool is_zeros(std::string_view bytes) { return bytes.find_first_not_of('\0') == std::string_view::npos; }
@@ -66,9 +70,14 @@ struct Lookalike {
 
 // clang-format off
 inline constexpr Lookalike kLookalikes[] = {
-    {"version https://git-lfs", nullptr, {}, "a Git LFS pointer; fetch the real file with: git lfs pull"},
+    {kLfsMagic, nullptr, {}, kLfsDescription},
     {"PK\x03\x04", nullptr, {}, "a zip archive; unpack it, or if it is a .keras model, export that as a SavedModel"},
     {"\x1f\x8b", nullptr, {}, "compressed with gzip; unpack it first"},
+    {"\xfd" "7zXZ", nullptr, {}, "compressed with xz; unpack it first"},
+    {{}, is_bzip2, {}, "compressed with bzip2; unpack it first"},
+    {"\x28\xb5\x2f\xfd", nullptr, {}, "compressed with zstd; unpack it first"},
+    {"7z\xbc\xaf", nullptr, {}, "a 7z archive; unpack it first"},
+    {"Rar!\x1a", nullptr, {}, "a RAR archive; unpack it first"},
     {{}, is_tar, {}, "a tar archive; unpack it first"},
     {"\x89HDF", nullptr, {}, "an HDF5 file; if it is a Keras model, export that as a SavedModel"},
     {{}, is_tflite, {}, "a TFLite model; use the model that it was converted from"},

@@ -2,7 +2,6 @@
 
 #include <cerrno>
 #include <cstddef>
-#include <cstdio>
 #include <system_error>
 
 // Mapping a file into memory, which each operating system does in its own way.
@@ -40,9 +39,9 @@ struct Mapping {
 
 #if defined(_WIN32)
 
-inline Mapping map_bytes(std::FILE* file, std::size_t size) {
+inline Mapping map_bytes(int file, std::size_t size) {
   constexpr unsigned long kPageReadOnly = 2, kFileMapRead = 4;
-  void* const handle = reinterpret_cast<void*>(_get_osfhandle(_fileno(file)));
+  void* const handle = reinterpret_cast<void*>(_get_osfhandle(file));
   void* const section = CreateFileMappingW(handle, nullptr, kPageReadOnly, 0, 0, nullptr);
   Mapping mapping;
   if (section != nullptr) mapping.address = MapViewOfFile(section, kFileMapRead, 0, 0, size);
@@ -55,8 +54,8 @@ inline void unmap_bytes(void* address, std::size_t /*size*/) { UnmapViewOfFile(a
 
 #else
 
-inline Mapping map_bytes(std::FILE* file, std::size_t size) {
-  void* const address = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file), 0);
+inline Mapping map_bytes(int file, std::size_t size) {
+  void* const address = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
   if (address == MAP_FAILED) return {nullptr, {errno, std::generic_category()}};  // NOLINT(performance-no-int-to-ptr)
   return {address, {}};
 }

@@ -12,8 +12,10 @@ namespace tfgraph_lite::detail {
 /// Each follows symbolic links, and is false where the system will not say.
 bool is_plain_file(const std::string& path);
 bool is_folder(const std::string& path);
+/// Whether anything but a folder has this name: a file, a pipe, or a link that leads nowhere.
+bool has_file(const std::string& path);
 
-/// `a/b`, `c.d` and `.d` for `a/b/c.d`. Each may be empty.
+/// `a/b`, `c.d` and `.d` for `a/b/c.d`. Each may be empty, and a name such as `.meta` is all extension.
 std::string folder_of(const std::string& path);
 std::string file_name_of(const std::string& path);
 std::string extension_of(const std::string& path);

@@ -18,6 +18,11 @@ TFGRAPH_LITE_DEFINE bool is_plain_file(const std::string& path) {
   return std::filesystem::is_regular_file(native_path(path), ignored);
 }
 
+TFGRAPH_LITE_DEFINE bool has_file(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::exists(std::filesystem::symlink_status(native_path(path), ignored)) && !is_folder(path);
+}
+
 TFGRAPH_LITE_DEFINE bool is_folder(const std::string& path) {
   std::error_code ignored;
   return std::filesystem::is_directory(native_path(path), ignored);
@@ -27,7 +32,10 @@ TFGRAPH_LITE_DEFINE std::string folder_of(const std::string& path) { return nati
 
 TFGRAPH_LITE_DEFINE std::string file_name_of(const std::string& path) { return native_path(path).filename().string(); }
 
-TFGRAPH_LITE_DEFINE std::string extension_of(const std::string& path) { return native_path(path).extension().string(); }
+TFGRAPH_LITE_DEFINE std::string extension_of(const std::string& path) {
+  const std::string name = file_name_of(path);
+  return std::string(tail(name, name.rfind('.')));
+}
 
 TFGRAPH_LITE_DEFINE std::string path_in(const std::string& folder, std::string_view name) {
   return (native_path(folder) / native_path(name)).generic_string();

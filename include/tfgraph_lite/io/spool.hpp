@@ -30,7 +30,7 @@ class Spool {
   Result<SharedBytes> finish() {
     if (file_ == nullptr) return SharedBytes(std::move(memory_));
     if (std::fflush(file_.get()) != 0) return last_os_error(kAction, {});
-    return map_open_file(file_.get(), static_cast<std::size_t>(size_), {});
+    return map_open_file(fileno(file_.get()), static_cast<std::size_t>(size_), {});
   }
 
  private:

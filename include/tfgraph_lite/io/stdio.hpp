@@ -49,11 +49,12 @@ inline std::FILE* open_file(const std::string& path, const char* mode) {
 
 inline Result<OpenFile> open_for_reading(const std::string& path) {
   OpenFile file(open_file(path, "rb"));
+  while (file == nullptr && errno == EINTR) file.reset(open_file(path, "rb"));
   if (file == nullptr) return last_os_error("open it", path);
   return file;
 }
 
-inline Result<SharedBytes> map_open_file(std::FILE* file, std::size_t size, std::string_view path) {
+inline Result<SharedBytes> map_open_file(int file, std::size_t size, std::string_view path) {
   if (size == 0) return SharedBytes();
   const Mapping mapping = map_bytes(file, size);
   if (mapping.error) return os_error("map it", mapping.error, path);
@@ -61,14 +62,24 @@ inline Result<SharedBytes> map_open_file(std::FILE* file, std::size_t size, std:
   return SharedBytes({mapping.address, size}, std::shared_ptr<void>(mapping.address, unmap));
 }
 
+/// Fills `into`, unless the file or pipe ends first, and gives the count. A signal's handler does not cut it short.
+inline Result<std::size_t> read_fully(std::FILE* file, char* into, std::size_t count) {
+  for (std::size_t done = 0;; std::clearerr(file)) {
+    done += std::fread(into + done, 1, count - done, file);
+    if (done == count || std::ferror(file) == 0) return done;
+    if (errno != EINTR) return last_os_error("read it", {});
+  }
+}
+
 /// Gives `take` each chunk of a file or pipe, until the end or the first error.
 template <class Take>
 Status read_chunks(std::FILE* file, const Take& take) {
   std::string buffer(std::size_t{1} << 16, '\0');
-  while (const std::size_t size = std::fread(buffer.data(), 1, buffer.size(), file)) {
-    if (Status status = take(Bytes(buffer.data(), size)); !status) return status;
+  for (;;) {
+    const Result<std::size_t> size = read_fully(file, buffer.data(), buffer.size());
+    if (!size || *size == 0) return size.error();
+    if (Status status = take(Bytes(buffer.data(), *size)); !status) return status;
   }
-  return std::ferror(file) != 0 ? last_os_error("read it", {}) : Status();
 }
 
 }  // namespace tfgraph_lite::detail

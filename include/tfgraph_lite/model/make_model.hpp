@@ -6,12 +6,12 @@
 
 namespace tfgraph_lite::detail {
 
-/// The one way in which a `Model` is made, from binary bytes. Of `origin`, only `directory`, `is_text` and `warnings`
-/// count; the directory is kept only for a SavedModel.
+/// The one way in which a `Model` is made, from binary bytes. Of `origin`, only `directory`, `files`, `is_text` and
+/// `warnings` count; the directory is kept only for a SavedModel.
 Result<Model> make_model(const SharedBytes& bytes, Format format, const std::string& path, const LoadOptions& options,
                          ModelData origin = {});
 
-/// The `origin` of a model that a rewrite makes from `parent`, so that it inherits the directory.
+/// The `origin` of a model that a rewrite makes from `parent`, so that it inherits the directory and files.
 ModelData origin_from(const Model& parent);
 
 }  // namespace tfgraph_lite::detail

@@ -79,6 +79,7 @@ TFGRAPH_LITE_DEFINE Result<Model> make_model(const SharedBytes& bytes, Format fo
 TFGRAPH_LITE_DEFINE ModelData origin_from(const Model& parent) {
   ModelData origin;
   origin.directory = parent.directory();
+  origin.files = ModelData::of(parent).files;
   return origin;
 }
 

@@ -32,14 +32,18 @@ struct LoadOptions {
   bool untagged = false;
 };
 
+class Model;
+
 namespace detail {
 
 class Library;
+struct ModelFiles;
 
 /// What a `Model` shares with its copies.
 struct ModelData {
   SharedBytes bytes;
   std::string path, directory;
+  std::shared_ptr<const ModelFiles> files;  ///< Null for a model from memory.
   LoadOptions options;
   bool is_text = false;
   Warnings warnings;
@@ -51,6 +55,8 @@ struct ModelData {
   Cursor stored_library;  ///< The `FunctionDefLibrary`, which takes a pass over the nodes to find.
   std::vector<FunctionView> functions;
   std::shared_ptr<Library> library;
+
+  static const ModelData& of(const Model& model);
 };
 
 /// Makes each of these calls as on a temporary. It is a template so that only its users compile it.
@@ -83,7 +89,7 @@ class ExpiringModel : public Base {
 /// never changes, and all views and nodes taken from it are valid while a copy lives.
 class Model {
  public:
-  /// The file that was read, and the SavedModel folder that holds it. Each is empty where there is none.
+  /// The file that was read, and the SavedModel folder that holds it, as they were named. Each may be empty.
   const std::string& path() const& { return data_->path; }
   const std::string& directory() const& { return data_->directory; }
   /// What it was loaded with, which later analyses and rewrites honour.
@@ -140,6 +146,7 @@ class Model {
 
  private:
   friend struct detail::Access;
+  friend struct detail::ModelData;
   friend class Program;
 
   explicit Model(std::shared_ptr<const detail::ModelData> data) : data_(std::move(data)) {}

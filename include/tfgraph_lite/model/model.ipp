@@ -14,6 +14,8 @@
 
 namespace tfgraph_lite {
 
+TFGRAPH_LITE_DEFINE const detail::ModelData& detail::ModelData::of(const Model& model) { return *model.data_; }
+
 TFGRAPH_LITE_DEFINE std::string Model::path() const&& { return path(); }
 TFGRAPH_LITE_DEFINE std::string Model::directory() const&& { return directory(); }
 TFGRAPH_LITE_DEFINE LoadOptions Model::options() const&& { return options(); }

@@ -15,8 +15,12 @@
 
 namespace tfgraph_lite {
 
+class Checkpoint;
+
 namespace detail {
 struct Bundle;
+/// Null for a checkpoint in memory.
+const ModelFiles* files_of(const Checkpoint& checkpoint);
 }  // namespace detail
 
 /// The variables of a checkpoint of either version. `open_checkpoint` makes one. Copies are cheap and share everything,
@@ -56,6 +60,7 @@ class Checkpoint {
 
  private:
   friend struct detail::Access;
+  friend const detail::ModelFiles* detail::files_of(const Checkpoint& checkpoint);
 
   explicit Checkpoint(detail::Bundle bundle);
 
@@ -72,16 +77,16 @@ class Checkpoint::Expiring : public Checkpoint {
 };
 
 /// Reads a checkpoint's index, given its prefix, any one of its files, or a folder: a SavedModel, one whose
-/// `checkpoint` file names the latest, or one with a single `.index`. Shards are opened only when a variable is asked
-/// for.
+/// `checkpoint` file names the latest, or one with a single `.index`. Its shards are opened too, and one that is
+/// missing is an error only for the variables in it.
 Result<Checkpoint> open_checkpoint(const std::string& path, const Limits& limits = {});
 
 /// A checkpoint in memory: the contents of an `.index` file and of its `.data` files, in order. `index` is not kept.
 /// For a V1 checkpoint, `index` is its first file, which is copied, and `shards` are any others.
 Result<Checkpoint> checkpoint_from_bytes(Bytes index, std::vector<SharedBytes> shards, const Limits& limits = {});
 
-/// The checkpoint that was saved with a model: a SavedModel's variables, or `X.index` beside `X.meta`. It is empty if
-/// there is none.
+/// The checkpoint that was saved with a model: a SavedModel's variables, or `X.index` beside `X.meta`. It is read from
+/// the files that `load` opened, and is empty if there were none.
 Result<Checkpoint> open_checkpoint(const Model& model);
 
 /// Whether a path that `load` refused is worth giving to `open_checkpoint`, whose errors then say more.

@@ -11,40 +11,56 @@
 #include "tfgraph_lite/base/hosted/suggest.hpp"
 #include "tfgraph_lite/weights/bundle/variable_reader.hpp"
 #include "tfgraph_lite/weights/checkpoint.hpp"
+#include "tfgraph_lite/weights/checkpoint_files.hpp"
 #include "tfgraph_lite/weights/v1/v1_index.hpp"
 
 namespace tfgraph_lite {
 
 namespace detail {
 
-inline Result<Checkpoint> make_checkpoint(Bundle bundle, Bytes index_file, const Limits& limits) {
+inline Result<Checkpoint> make_checkpoint(Bundle bundle, const InputFile& index_file, const Limits& limits) {
   Result<BundleIndex> index = read_bundle_index(index_file, limits);
-  if (!index) return with_path(index.error(), bundle.files.index);
+  if (!index) return with_path(index.error(), index_file.path());
+  bundle.path = index_file.path();
   bundle.index = std::move(*index);
   return Access::make<Checkpoint>(std::move(bundle));
 }
 
-inline Checkpoint make_v1_checkpoint(const std::string& path, V1IndexBuilder& builder) {
-  Bundle bundle;
-  bundle.files.index = path;
+inline Result<Checkpoint> make_v1_checkpoint(Bundle bundle, const std::vector<FileHandle>& files,
+                                             const Limits& limits) {
+  V1IndexBuilder builder(limits);
+  for (const FileHandle& file : files) {
+    if (Status status = builder.add_file(file); !status) return status.error();
+  }
+  bundle.path = files.front()->path();
   bundle.index.variables = builder.take_variables();
   bundle.v1_files = builder.take_files();
   return Access::make<Checkpoint>(std::move(bundle));
 }
 
-/// `path` is the only file, or any one of the shards.
-inline Result<Checkpoint> open_v1_checkpoint(const std::string& path, const Limits& limits) {
-  const ShardSuffix shards(path);
-  V1IndexBuilder builder(limits);
-  for (std::size_t number = 0; number == 0 || number < shards.count; ++number) {
-    const std::string file = shards.count == 0 ? path : shards.shard(number);
-    if (!is_plain_file(file))
-      return with_path(make_error(Errc::bad_checkpoint, "this shard of the checkpoint is missing"), file);
-    const Result<SharedBytes> bytes = map_file(file);
-    if (Status status = bytes ? builder.add_file(file, *bytes) : bytes.error(); !status) return status.error();
+/// `name` is that of the index, or of any one file of a V1 checkpoint.
+inline Result<Checkpoint> read_checkpoint(const std::shared_ptr<const ModelFiles>& files, const std::string& name,
+                                          const Limits& limits) {
+  const Result<FileHandle> index = files->open(name, "the checkpoint's index is missing");
+  if (!index) return index.error();
+  Bundle bundle;
+  bundle.files = files;
+  if (ends_with(name, kIndexSuffix) || !is_v1_table(**index, limits)) {
+    return make_checkpoint(std::move(bundle), **index, limits);
   }
-  return make_v1_checkpoint(shards.count == 0 ? path : shards.shard(0), builder);
+  const ShardSuffix suffix(name);
+  std::vector<FileHandle> shards;
+  if (suffix.count == 0) shards.push_back(*index);
+  for (std::size_t number = 0; number < suffix.count; ++number) {
+    const Result<FileHandle> shard =
+        open_shard(*files, suffix.shard(number), "this shard of the checkpoint is missing");
+    if (!shard) return shard.error();
+    shards.push_back(*shard);
+  }
+  return make_v1_checkpoint(std::move(bundle), shards, limits);
 }
+
+TFGRAPH_LITE_DEFINE const ModelFiles* files_of(const Checkpoint& checkpoint) { return checkpoint.bundle_->files.get(); }
 
 class VariableContent final : public Source {
  public:
@@ -67,7 +83,7 @@ TFGRAPH_LITE_DEFINE Checkpoint::Checkpoint() : Checkpoint(detail::Bundle()) {}
 TFGRAPH_LITE_DEFINE Checkpoint::Checkpoint(detail::Bundle bundle)
     : bundle_(std::make_shared<const detail::Bundle>(std::move(bundle))) {}
 
-TFGRAPH_LITE_DEFINE const std::string& Checkpoint::path() const& { return bundle_->files.index; }
+TFGRAPH_LITE_DEFINE const std::string& Checkpoint::path() const& { return bundle_->path; }
 
 TFGRAPH_LITE_DEFINE Span<const Variable> Checkpoint::variables() const& { return bundle_->index.variables; }
 TFGRAPH_LITE_DEFINE const Variable* Checkpoint::find(std::string_view key) const {
@@ -103,30 +119,25 @@ TFGRAPH_LITE_DEFINE Result<Tensor> Checkpoint::tensor(const Variable& variable, 
 }
 
 TFGRAPH_LITE_DEFINE Result<Checkpoint> open_checkpoint(const std::string& path, const Limits& limits) {
-  const Result<std::string> index_path = detail::find_checkpoint_index(path);
-  if (!index_path) return with_path(index_path.error(), path);
-  const Result<SharedBytes> index = map_file(*index_path);
-  if (!index) return index.error();
-  const bool may_be_v1 = !detail::ends_with(*index_path, detail::kIndexSuffix);
-  if (may_be_v1 && detail::is_v1_table(*index, limits)) return detail::open_v1_checkpoint(*index_path, limits);
-  return detail::make_checkpoint({{*index_path}, {}, {}, {}}, *index, limits);
+  const auto files = detail::open_checkpoint_files(path);
+  return files ? detail::read_checkpoint(*files, (*files)->own_name, limits) : files.error();
 }
 
 TFGRAPH_LITE_DEFINE Result<Checkpoint> checkpoint_from_bytes(Bytes index, std::vector<SharedBytes> shards,
                                                              const Limits& limits) {
-  if (!detail::is_v1_table(index, limits))
-    return detail::make_checkpoint({{}, std::move(shards), {}, {}}, index, limits);
-  shards.insert(shards.begin(), SharedBytes(std::string(index.text())));
-  detail::V1IndexBuilder builder(limits);
-  for (const SharedBytes& file : shards) {
-    if (Status status = builder.add_file({}, file); !status) return status.error();
-  }
-  return detail::make_v1_checkpoint({}, builder);
+  const detail::InputFile lent{SharedBytes(index)};
+  const bool is_v1 = detail::is_v1_table(lent, limits);
+  if (is_v1) shards.insert(shards.begin(), SharedBytes(std::string(index.text())));
+  detail::Bundle bundle;
+  for (SharedBytes& shard : shards) bundle.shards.push_back(std::make_shared<detail::InputFile>(std::move(shard)));
+  return is_v1 ? detail::make_v1_checkpoint({}, bundle.shards, limits)
+               : detail::make_checkpoint(std::move(bundle), lent, limits);
 }
 
 TFGRAPH_LITE_DEFINE Result<Checkpoint> open_checkpoint(const Model& model) {
-  const std::string prefix = detail::checkpoint_prefix(model);
-  return prefix.empty() ? Checkpoint() : open_checkpoint(prefix, model.limits());
+  const std::shared_ptr<const detail::ModelFiles>& files = detail::ModelData::of(model).files;
+  const std::string name = files == nullptr || model.format() == Format::graph_def ? "" : detail::index_among(*files);
+  return name.empty() ? Checkpoint() : detail::read_checkpoint(files, name, model.limits());
 }
 
 TFGRAPH_LITE_DEFINE bool looks_like_checkpoint(const std::string& path) {

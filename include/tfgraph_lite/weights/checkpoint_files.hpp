@@ -1,16 +1,12 @@
 #pragma once
 
-#include <algorithm>
-#include <charconv>
 #include <cstddef>
-#include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "tfgraph_lite/io/file.hpp"
-#include "tfgraph_lite/io/paths.hpp"
-#include "tfgraph_lite/model/model.hpp"
+#include "tfgraph_lite/io/folder_reader.hpp"
 #include "tfgraph_lite/text/parser.hpp"
 #include "tfgraph_lite/view/hosted/assets.hpp"
 #include "tfgraph_lite/weights/bundle/table.hpp"
@@ -18,61 +14,16 @@
 // From whatever a user calls a checkpoint to the names of its files.
 namespace tfgraph_lite::detail {
 
-inline constexpr std::string_view kIndexSuffix = ".index";
-
-inline std::string five_digits(std::uint64_t value) {
-  const std::string digits = std::to_string(value);
-  return concat(tail("00000", digits.size()), digits);
-}
-
-struct CheckpointFiles {
-  std::string index;
-
-  std::string shard(std::uint64_t number, std::uint64_t count) const {
-    if (index.empty()) return {};
-    const std::size_t suffix = ends_with(index, kIndexSuffix) ? kIndexSuffix.size() : 0;
-    return concat(head(index, index.size() - suffix), ".data-", five_digits(number), "-of-", five_digits(count));
-  }
-};
-
-inline Result<SharedBytes> map_shard(const std::string& path) {
-  if (is_plain_file(path)) return map_file(path);
-  return with_path(make_error(Errc::bad_checkpoint, "the shard that holds it is missing"), path);
-}
-
-/// The end of a V1 shard's name, `-00001-of-00004`, or of the pattern for all of them, `-?????-of-00004`.
-struct ShardSuffix {
-  static constexpr std::size_t kSize = 15;
-
-  std::size_t count = 0;  ///< 0 if the name has no such end.
-  std::string prefix;
-
-  explicit ShardSuffix(std::string_view path) : prefix(path) {
-    const std::string_view end = tail(path, path.size() - std::min(path.size(), kSize));
-    const auto is_number = [&](std::size_t start) {
-      return end.substr(start, 5).find_first_not_of("0123456789") == std::string_view::npos;
-    };
-    if (end.size() != kSize || end[0] != '-' || end.substr(6, 4) != "-of-" || !is_number(10)) return;
-    if (!is_number(1) && end.substr(1, 5) != "?????") return;
-    std::from_chars(end.data() + 10, end.data() + kSize, count);
-    if (count != 0) prefix.resize(path.size() - kSize);
-  }
-
-  std::string shard(std::size_t number) const {
-    return concat(prefix, '-', five_digits(number), "-of-", five_digits(count));
-  }
-};
-
 /// The index of the checkpoint with this prefix, or else one of its V1 files. Empty if there is neither.
 inline std::string index_for_prefix(const std::string& given) {
-  if (std::string index = concat(given, kIndexSuffix); is_plain_file(index)) return index;
-  if (is_plain_file(given)) return given;
+  if (std::string index = concat(given, kIndexSuffix); has_file(index)) return index;
+  if (has_file(given)) return given;
   const ShardSuffix pattern(given);
   const std::string folder = folder_of(given), name = file_name_of(pattern.prefix);
   for (const std::string& file : files_named(folder, name + '-', {})) {
     const ShardSuffix shard(file);
     const bool is_wanted = shard.prefix == name && (pattern.count == 0 || pattern.count == shard.count);
-    if (is_wanted && is_plain_file(path_in(folder, file))) return path_in(folder, file);
+    if (is_wanted && has_file(path_in(folder, file))) return path_in(folder, file);
   }
   return {};
 }
@@ -103,12 +54,24 @@ inline std::string index_named(const std::string& folder, std::string_view named
     if (longest.empty()) longest = index;
     if (step == own_name && !index.empty()) below_own_name = index;
   }
+  // A checkpoint that was saved under its folder's name, with a final slash, has no name of its own.
+  if (const std::string bare = path_in(folder, kIndexSuffix); longest.empty() && has_file(bare)) {
+    if (named == "." || ends_with(named, "/")) longest = bare;
+  }
   return below_own_name.empty() ? longest : below_own_name;
 }
 
 inline Result<std::string> index_in_state_file(const std::string& folder, const std::string& state) {
-  const Result<SharedBytes> text = map_file(state);
-  const Result<std::string> named = text ? latest_checkpoint(text->text()) : text.error();
+  constexpr std::uint64_t kLongestState = std::uint64_t{64} << 20;
+  const Result<FileHandle> file = open_input(state);
+  const Result<SharedBytes> text = file ? (*file)->read(0, kLongestState) : file.error();
+  if (!text) return text.error();
+  const Result<std::string> named = latest_checkpoint(text->text());
+  // The parser's message would quote a word of whatever the link leads to.
+  if (!named && FolderReader(folder, file_name_of(state)).own_file_lies_elsewhere()) {
+    return with_path(make_error(Errc::bad_text, "it is a link to a file outside its folder that lists no checkpoints"),
+                     state);
+  }
   if (!named) return with_path(named.error(), state);
   if (std::string index = index_named(folder, *named); !index.empty()) return index;
   const std::string cause =
@@ -119,8 +82,8 @@ inline Result<std::string> index_in_state_file(const std::string& folder, const 
 
 inline bool is_table_file(const std::string& path) {
   if (!is_plain_file(path)) return false;
-  const Result<SharedBytes> bytes = map_file(path);
-  return bytes && is_table(*bytes);
+  const Result<FileHandle> file = open_input(path);
+  return file && is_table(**file);
 }
 
 /// The `.index` files in a folder; or if there is none, the first file of each V1 checkpoint.
@@ -136,24 +99,26 @@ inline std::vector<std::string> checkpoints_in(const std::string& folder) {
 }
 
 inline Result<std::string> index_in_folder(const std::string& folder) {
-  const std::string of_saved_model = path_in(path_in(folder, "variables"), "variables");
+  const std::string of_saved_model = path_in(folder, kVariablesPrefix);
   if (std::string index = index_for_prefix(of_saved_model); !index.empty()) return index;
-  if (const std::string state = path_in(folder, "checkpoint"); is_plain_file(state))
+  if (const std::string state = path_in(folder, "checkpoint"); has_file(state))
     return index_in_state_file(folder, state);
   const std::vector<std::string> names = checkpoints_in(folder);
-  if (names.size() == 1 && is_plain_file(path_in(folder, names.front()))) return path_in(folder, names.front());
+  if (names.size() == 1 && has_file(path_in(folder, names.front()))) return path_in(folder, names.front());
   if (names.size() <= 1)
     return make_error(Errc::not_found, "there is no checkpoint (an .index or .ckpt file) in this folder");
   return make_error(Errc::bad_argument, "there are ", names.size(), " checkpoints in this folder; name one, such as ",
                     in_quotes(names.back()));
 }
 
+inline bool is_state_file(const std::string& path) { return file_name_of(path) == "checkpoint" && has_file(path); }
+
 /// The index that a prefix, a folder or any one of a checkpoint's files stands for.
 inline Result<std::string> find_checkpoint_index(const std::string& path) {
   const std::string extension = extension_of(path);
-  if (std::string index = concat(path, kIndexSuffix); is_plain_file(index)) return index;
+  if (std::string index = concat(path, kIndexSuffix); has_file(index)) return index;
   if (is_folder(path)) return index_in_folder(path);
-  if (file_name_of(path) == "checkpoint" && is_plain_file(path)) return index_in_folder(folder_of(path));
+  if (is_state_file(path)) return index_in_folder(folder_of(path));
   const bool is_sibling = extension == ".meta" || starts_with(extension, ".data-");
   const std::string prefix(head(path, path.size() - (is_sibling || extension == kIndexSuffix ? extension.size() : 0)));
   if (std::string index = index_for_prefix(prefix); !index.empty()) return index;
@@ -173,21 +138,37 @@ inline bool is_named_like_checkpoint(const std::string& path) {
   return file_name_of(path) == "checkpoint" || extension == kIndexSuffix || starts_with(extension, ".data-");
 }
 
-/// The prefix of the checkpoint that was saved with a model: a SavedModel's `variables/variables`, or `X` for `X.meta`.
-/// Empty if there is no trace of one.
-inline std::string checkpoint_prefix(const Model& model) {
-  std::string prefix(head(model.path(), model.path().size() - extension_of(model.path()).size()));
-  if (!model.directory().empty()) {
-    prefix = path_in(path_in(model.directory(), "variables"), "variables");
-  } else if (model.format() != Format::meta_graph || model.path().empty()) {
-    return {};
+/// Opens the files of the checkpoint that `path` stands for. A link is judged as a model's is: by the folder that was
+/// named, and by where its graph, its `checkpoint` file or else the index really lies. `own_name` is then the index.
+inline Result<std::shared_ptr<const ModelFiles>> open_checkpoint_files(const std::string& path) {
+  const Result<std::string> index = find_checkpoint_index(path);
+  if (!index) return with_path(index.error(), path);
+  const bool is_searched = *index != concat(path, kIndexSuffix) && (is_folder(path) || is_state_file(path));
+  const std::string folder = is_searched && is_folder(path) ? path : folder_of(path);
+  const std::string name = is_searched ? index->substr(path_in(folder, "").size()) : file_name_of(*index);
+  std::string anchor = name;
+  for (const char* each : {"checkpoint", kTextModelFile, kBinaryModelFile}) {
+    if (is_searched && is_plain_file(path_in(folder, each))) anchor = each;
   }
-  const auto has_file = [&](std::string_view suffix) {
-    return !files_named(folder_of(prefix), concat(file_name_of(prefix), suffix), {}).empty();
-  };
-  const bool has_v1_file = is_plain_file(prefix) ? ends_with(model.path(), ".meta") || is_table_file(prefix)
-                                                 : !index_for_prefix(prefix).empty();
-  return has_file(kIndexSuffix) || has_file(".data-") || has_v1_file ? prefix : std::string();
+  FolderReader reader(folder, anchor);
+  reader.add_checkpoint(prefix_of_index(name));
+  reader.files()->own_name = name;
+  return std::shared_ptr<const ModelFiles>(reader.files());
+}
+
+/// Among a model's files, the index of its checkpoint or else a V1 file; or nothing if there is no trace of one.
+inline std::string index_among(const ModelFiles& files) {
+  const std::string& prefix = files.checkpoint_prefix;
+  std::string index = concat(prefix, kIndexSuffix);
+  if (files.entry(index) != nullptr) return index;
+  if (const FolderEntry* whole = prefix == files.own_name ? nullptr : files.entry(prefix)) {
+    const bool is_file = whole->file && *whole->file != nullptr;
+    if (ends_with(files.own_name, ".meta") || (is_file && is_table(**whole->file))) return prefix;
+  }
+  for (const FolderEntry& entry : files.starting_with(prefix + '-')) {
+    if (ShardSuffix(entry.name).prefix == prefix) return entry.name;
+  }
+  return files.starting_with(prefix + ".data-").empty() ? std::string() : index;
 }
 
 }  // namespace tfgraph_lite::detail

@@ -15,8 +15,11 @@ Status check_output_path(const std::string& path, const Checkpoint& checkpoint);
 
 namespace detail {
 
-/// The same for a model in this form, which may replace the model's file if that has the same form. It may never
-/// replace a checkpoint's file, since a draft can hold values from any.
+/// Whether `path` leads to the file that the model, or the one that it was rewritten from, was read from.
+bool is_own_file(const std::string& path, const Model& model);
+
+/// `check_output_path` for a model in this form, which may replace the model's file if that has the same form. It may
+/// never replace a checkpoint's file, since a draft can hold values from any.
 Status check_model_path(const std::string& path, const Model& model, Format format, bool is_text);
 
 }  // namespace detail

@@ -113,7 +113,7 @@ inline Status check_disjoint(const BundleIndex& index) {
   return {};
 }
 
-inline Result<BundleIndex> read_bundle_index(Bytes file, const Limits& limits) {
+inline Result<BundleIndex> read_bundle_index(const InputFile& file, const Limits& limits) {
   BundleIndex index;
   TableReader table(file, limits);
   if (!table.next() || !table.key().empty()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -11,6 +12,7 @@
 #include "tfgraph_lite/base/hosted/limit_text.hpp"
 #include "tfgraph_lite/base/limits.hpp"
 #include "tfgraph_lite/base/result.hpp"
+#include "tfgraph_lite/io/input_file.hpp"
 #include "tfgraph_lite/weights/bundle/crc32c.hpp"
 #include "tfgraph_lite/weights/bundle/snappy.hpp"
 
@@ -21,7 +23,15 @@ namespace tfgraph_lite::detail {
 inline constexpr std::string_view kTableMagic = "\x57\xfb\x80\x8b\x24\x75\x47\xdb";
 inline constexpr std::size_t kTableFooterSize = 48;
 
-inline bool is_table(Bytes file) { return file.size() >= kTableFooterSize && ends_with(file.text(), kTableMagic); }
+inline Result<SharedBytes> read_table_footer(const InputFile& file) {
+  if (file.size() >= kTableFooterSize) {
+    Result<SharedBytes> footer = file.read(file.size() - kTableFooterSize, kTableFooterSize);
+    if (!footer || ends_with(footer->text(), kTableMagic)) return footer;
+  }
+  return make_error(Errc::bad_checkpoint, "not a checkpoint's index, or a truncated one");
+}
+
+inline bool is_table(const InputFile& file) { return static_cast<bool>(read_table_footer(file)); }
 
 /// Where a block lies, and a key that none of its rows comes after.
 struct BlockPlace {
@@ -29,24 +39,24 @@ struct BlockPlace {
   std::uint64_t offset = 0, size = 0;
 };
 
-/// Walks all the rows of a table, in order of key.
+/// Walks all the rows of a table, in order of key. It holds one block of them at a time, and the file must outlive it.
 class TableReader {
  public:
-  TableReader(Bytes file, const Limits& limits) : file_(file.text()), limits_(limits) {
+  TableReader(const InputFile& file, const Limits& limits) : file_(&file), limits_(limits) {
     allow(file.size(), limits.max_model_bytes);
-    if (!is_table(file)) {
-      status_ = make_error(Errc::bad_checkpoint, "not a checkpoint's index, or a truncated one");
+    const Result<SharedBytes> stored = read_table_footer(file);
+    if (!stored) {
+      status_ = stored.error();
       return;
     }
-    file_.remove_suffix(kTableFooterSize);
-    std::string_view footer = tail(file.text(), file_.size());
+    std::string_view footer = stored->text();
     std::uint64_t unused = 0;  // The place and size of a block of metadata.
     take_varint(footer, unused);
     take_varint(footer, unused);
-    open_block(footer, file_.size(), directory_);
+    open_block(footer, end_of_blocks(), directory_);
   }
   /// Walks only one of the `blocks` of the same file.
-  TableReader(Bytes file, const BlockPlace& place) : file_(file.text()), damage_("the checkpoint is damaged: ") {
+  TableReader(const InputFile& file, const BlockPlace& place) : file_(&file), damage_("the checkpoint is damaged: ") {
     allow(place.size, ~std::uint64_t{0});
     open_block(place.offset, place.size, place.offset, block_);
   }
@@ -83,14 +93,10 @@ class TableReader {
     return places;
   }
 
-  /// Whether `value` lies in the file itself, and not in a block that was decompressed.
-  bool is_in_place() const { return block_.expanded.empty(); }
-  /// Where `value` starts in the file, or else in the decompressed block.
-  std::size_t value_offset() const {
-    return distance(is_in_place() ? file_.data() : block_.expanded.data(), block_.value.data());
-  }
-  /// The decompressed block. After it is moved from, the reader is of no more use.
-  std::string& expanded() { return block_.expanded; }
+  /// The block that holds `value`, whether it had to be decompressed, and where in it `value` starts.
+  const SharedBytes& block() const { return block_.body; }
+  bool is_expanded() const { return block_.is_expanded; }
+  std::size_t value_offset() const { return distance(block_.body.text().data(), block_.value.data()); }
 
   /// Both are valid until the next move.
   const std::string& key() const { return key_; }
@@ -99,11 +105,14 @@ class TableReader {
 
  private:
   static constexpr std::size_t kTrailerSize = 5;  // After a block come its compression and its checksum.
+  static constexpr std::uint64_t kLargestBlock = std::uint64_t{3} << 30;  // A row is a message, so under 2 GiB.
   static constexpr char kPlain = 0, kSnappy = 1;
 
   struct Block {
     std::uint64_t offset = 0;
-    std::string expanded, key;
+    SharedBytes body;
+    bool is_expanded = false;
+    std::string key;
     std::string_view rows, value;  // Those rows that are still to be read.
   };
 
@@ -119,8 +128,11 @@ class TableReader {
     budget_ = is_capped_ ? most : plausible;
   }
 
+  std::uint64_t end_of_blocks() const { return file_->size() - kTableFooterSize; }
+
   bool lies_inside(std::uint64_t offset, std::uint64_t size) const {
-    return offset <= file_.size() && size <= file_.size() && offset + size + kTrailerSize <= file_.size();
+    const std::uint64_t end = end_of_blocks();
+    return offset <= end && size <= std::min(end, kLargestBlock) && offset + size + kTrailerSize <= end;
   }
 
   bool spend(std::size_t bytes) {
@@ -144,21 +156,25 @@ class TableReader {
 
   bool open_block(std::uint64_t offset, std::uint64_t size, std::uint64_t handle_offset, Block& block) {
     if (!lies_inside(offset, size)) return fail(handle_offset, "a block lies outside the file");
+    if (!spend(static_cast<std::size_t>(size))) return false;
+    const Result<SharedBytes> stored = file_->read(offset, size + kTrailerSize);
+    if (!stored) status_ = stored.error();
+    if (!stored) return false;
     block.offset = offset;
-    block.expanded.clear();
-    std::string_view body(file_.data() + block.offset, static_cast<std::size_t>(size));
-    const Bytes trailer(body.data() + body.size(), kTrailerSize);
-    if (mask_crc(crc32c({body.data(), body.size() + 1})) != load_little_endian<std::uint32_t>(&trailer[1])) {
-      return fail(block.offset, "a block's checksum does not match");
+    block.body = part_of(*stored, 0, static_cast<std::size_t>(size));
+    const Bytes trailer = stored->subspan(block.body.size());
+    if (mask_crc(crc32c(stored->subspan(0, block.body.size() + 1))) != load_little_endian<std::uint32_t>(&trailer[1])) {
+      return fail(offset, "a block's checksum does not match");
     }
-    if (const char compression = trailer.text()[0]; compression != kPlain) {
-      if (compression != kSnappy || !expand_snappy(body, block.expanded)) {
-        return fail(block.offset, "a block cannot be decompressed");
+    block.is_expanded = trailer.text()[0] != kPlain;
+    if (block.is_expanded) {
+      std::string expanded;
+      if (trailer.text()[0] != kSnappy || !expand_snappy(block.body.text(), expanded)) {
+        return fail(offset, "a block cannot be decompressed");
       }
-      body = block.expanded;
+      block.body = SharedBytes(std::move(expanded));
     }
-    return spend(static_cast<std::size_t>(size)) && spend(block.expanded.empty() ? 0 : body.size()) &&
-           find_rows(body, block);
+    return spend(block.is_expanded ? block.body.size() : 0) && find_rows(block.body.text(), block);
   }
 
   // A block ends with places from which to search it, and then their number.
@@ -185,7 +201,7 @@ class TableReader {
     return spend(block.key.size());
   }
 
-  std::string_view file_;     // Without its footer.
+  const InputFile* file_;
   std::uint64_t budget_ = 0;  // Bytes of blocks and keys that may still be decoded.
   std::string_view damage_ = "the checkpoint's index is damaged: ";
   Limits limits_;

@@ -11,45 +11,32 @@
 #include <vector>
 
 #include "tfgraph_lite/weights/bundle/table.hpp"
-#include "tfgraph_lite/weights/checkpoint_files.hpp"
 
 namespace tfgraph_lite::detail {
 
 /// One file of a V1 checkpoint, whose rows can be read by key from any thread. A block is checked and listed once, when
-/// one of its rows is first wanted. A file on the disk is mapped only while a row of it is in use.
+/// one of its rows is first wanted.
 class V1File {
  public:
-  /// `bytes` are kept only if there is no `path` to map them from again.
-  V1File(std::string path, const SharedBytes& bytes, std::vector<BlockPlace> blocks)
-      : path_(std::move(path)),
-        bytes_(path_.empty() ? bytes : SharedBytes()),
-        size_(bytes.size()),
-        blocks_(std::move(blocks)),
-        listed_(blocks_.size()) {}
+  V1File(FileHandle file, std::vector<BlockPlace> blocks)
+      : file_(std::move(file)), blocks_(std::move(blocks)), listed_(blocks_.size()) {}
   V1File(const V1File&) = delete;
   V1File& operator=(const V1File&) = delete;
   ~V1File() {
     for (const std::atomic<const Rows*>& rows : listed_) delete rows.load();
   }
 
-  const std::string& path() const { return path_; }
+  const std::string& path() const { return file_->path(); }
 
-  Result<SharedBytes> map() const {
-    Result<SharedBytes> file = path_.empty() ? bytes_ : map_shard(path_);
-    if (file && file->size() != size_)
-      return make_error(Errc::bad_checkpoint, "the file has changed since it was opened");
-    return file;
-  }
-
-  /// The value of a row of `file`, which is what `map` gave.
-  Result<SharedBytes> read(const SharedBytes& file, const std::string& key) const {
+  /// The value of a row.
+  Result<SharedBytes> read(const std::string& key) const {
     const auto block = std::partition_point(blocks_.begin(), blocks_.end(),
                                             [&](const BlockPlace& place) { return place.last_key < key; });
     if (block == blocks_.end()) return missing();
     std::atomic<const Rows*>& listed = listed_[static_cast<std::size_t>(block - blocks_.begin())];
-    std::string expanded;
+    SharedBytes body;
     if (listed.load() == nullptr) {
-      Result<Rows> fresh = list(file, *block, expanded);
+      Result<Rows> fresh = list(*block, body);
       if (!fresh) return fresh.error();
       auto kept = std::make_unique<const Rows>(*std::move(fresh));
       if (const Rows* none = nullptr; listed.compare_exchange_strong(none, kept.get()))
@@ -59,17 +46,13 @@ class V1File {
     const auto row = std::partition_point(rows.begin(), rows.end(), [&](const Row& each) { return each.key < key; });
     if (row == rows.end() || row->key != key) return missing();
     if (row->home == Home::copy) return SharedBytes(row->copy);
-    if (row->home == Home::file) return part_of(file, row->offset, row->size);
-    if (expanded.empty()) {
-      TableReader reader(file, *block);
+    if (body.empty() && row->home == Home::file) return file_->read(block->offset + row->offset, row->size);
+    if (body.empty()) {
+      const TableReader reader(*file_, *block);
       if (!reader.status()) return reader.status().error();
-      expanded = std::move(reader.expanded());
+      body = reader.block();
     }
-    return part_of(SharedBytes(std::move(expanded)), row->offset, row->size);
-  }
-
-  static SharedBytes part_of(const SharedBytes& whole, std::size_t offset, std::size_t size) {
-    return SharedBytes(whole.subspan(offset, size), std::make_shared<const SharedBytes>(whole));
+    return part_of(body, row->offset, row->size);
   }
 
  private:
@@ -87,23 +70,21 @@ class V1File {
 
   static Error missing() { return make_error(Errc::bad_checkpoint, "the values of one of its slices are missing"); }
 
-  static Result<Rows> list(Bytes file, const BlockPlace& block, std::string& expanded) {
+  Result<Rows> list(const BlockPlace& block, SharedBytes& body) const {
     Rows rows;
-    TableReader reader(file, block);
+    TableReader reader(*file_, block);
     while (reader.next()) {
       const std::string_view value = reader.value();
-      const bool is_small = value.size() < reader.expanded().size() / kMostExpansions;
-      const Home home = reader.is_in_place() ? Home::file : is_small ? Home::copy : Home::expanded_block;
+      const bool is_small = reader.is_expanded() && value.size() < reader.block().size() / kMostExpansions;
+      const Home home = !reader.is_expanded() ? Home::file : is_small ? Home::copy : Home::expanded_block;
       rows.push_back({reader.key(), std::string(is_small ? value : ""), reader.value_offset(), value.size(), home});
     }
     if (!reader.status()) return reader.status().error();
-    expanded = std::move(reader.expanded());
+    body = reader.block();
     return rows;
   }
 
-  std::string path_;
-  SharedBytes bytes_;
-  std::size_t size_;
+  FileHandle file_;
   std::vector<BlockPlace> blocks_;
   mutable std::vector<std::atomic<const Rows*>> listed_;
 };

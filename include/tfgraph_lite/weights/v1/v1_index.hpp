@@ -16,7 +16,7 @@
 namespace tfgraph_lite::detail {
 
 /// Whether a table's first row lists tensors, where a bundle's counts its shards.
-inline bool is_v1_table(Bytes file, const Limits& limits) {
+inline bool is_v1_table(const InputFile& file, const Limits& limits) {
   const Result<std::vector<BlockPlace>> blocks = TableReader(file, limits).blocks();
   if (!blocks || blocks->empty()) return false;
   TableReader first(file, blocks->front());
@@ -29,9 +29,9 @@ class V1IndexBuilder {
  public:
   explicit V1IndexBuilder(const Limits& limits) : limits_(limits) {}
 
-  Status add_file(const std::string& path, const SharedBytes& bytes) {
-    const Status status = read_file(path, bytes);
-    return status ? status : with_path(status.error(), path);
+  Status add_file(const FileHandle& file) {
+    const Status status = read_file(file);
+    return status ? status : with_path(status.error(), file->path());
   }
 
   /// Sorted by key.
@@ -44,16 +44,16 @@ class V1IndexBuilder {
   std::vector<std::unique_ptr<const V1File>> take_files() { return std::move(files_); }
 
  private:
-  Status read_file(const std::string& path, const SharedBytes& bytes) {
-    Result<std::vector<BlockPlace>> blocks = TableReader(bytes, limits_).blocks();
+  Status read_file(const FileHandle& file) {
+    Result<std::vector<BlockPlace>> blocks = TableReader(*file, limits_).blocks();
     if (!blocks) return blocks.error();
     if (blocks->empty()) return make_error(Errc::bad_checkpoint, "the checkpoint has no header");
-    TableReader first(bytes, blocks->front());
+    TableReader first(*file, blocks->front());
     if (!first.next() || !first.key().empty()) {
       return first.status() ? make_error(Errc::bad_checkpoint, "the checkpoint has no header") : first.status().error();
     }
-    files_.push_back(std::make_unique<const V1File>(path, bytes, *std::move(blocks)));
-    room_ = std::uint64_t{bytes.size()} * kMostSnappyGrowth;
+    files_.push_back(std::make_unique<const V1File>(file, *std::move(blocks)));
+    room_ = file->size() * kMostSnappyGrowth;
     return read_header(Cursor(first.value()).message(pb::SavedTensorSlices::meta));
   }
 

@@ -38,7 +38,7 @@ inline bool decode_v1_numbers(const SharedBytes& row, const Cursor& tensor, cons
   for (Payload run; runs.next(run);) {
     if (run.field != format.field) continue;
     if (!is_varint && run.bytes.size() == size && data.empty() && values.data.empty()) {
-      values.data = V1File::part_of(row, distance(row.begin(), run.bytes.begin()), run.bytes.size());
+      values.data = part_of(row, distance(row.begin(), run.bytes.begin()), run.bytes.size());
     } else if (!is_varint) {
       data += run.bytes.text();
     }
