@@ -18,7 +18,7 @@ class Nesting {
 nb::object function_ref(const tfg::FuncRefView& function, const TensorReader& read_tensor) {
   const Nesting nesting;
   const nb::object attrs = to_python(tfg::unique_entries(function.attrs()), read_tensor);
-  return from_package("tfgraph_lite._values", "FunctionRef")(text(function.name()), attrs);
+  return call(from_package("tfgraph_lite._values", "FunctionRef"), text(function.name()), attrs);
 }
 
 nb::object list_attr(const tfg::AttrView& attr, const TensorReader& read_tensor) {
@@ -92,7 +92,7 @@ nb::object to_python(const tfg::AttrView& attr, const TensorReader& read_tensor)
     case tfg::AttrKind::func:
       return function_ref(must(attr.as_func()), read_tensor);
     case tfg::AttrKind::placeholder:
-      return from_package("tfgraph_lite._values", "AttrRef")(text(must(attr.as_placeholder())));
+      return call(from_package("tfgraph_lite._values", "AttrRef"), text(must(attr.as_placeholder())));
     default:
       return list_attr(attr, read_tensor);
   }
@@ -105,7 +105,7 @@ nb::object to_python(const std::vector<tfg::AttrView>& attrs, const TensorReader
 }
 
 tfg::AttrValue attr_of(nb::handle value, std::string_view key, std::string_view declared) {
-  return encode_attr(from_package("tfgraph_lite._values", "normal_attr")(value, key, declared));
+  return encode_attr(call(from_package("tfgraph_lite._values", "normal_attr"), value, key, declared));
 }
 
 }  // namespace binding

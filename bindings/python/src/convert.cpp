@@ -5,11 +5,6 @@
 namespace binding {
 namespace {
 
-nb::object owned(PyObject* fresh) {
-  if (fresh == nullptr) nb::raise_python_error();
-  return nb::steal(fresh);
-}
-
 const char* exception_name(tfg::Errc code) {
   if (code == tfg::Errc::not_found) return "NotFoundError";
   if (code == tfg::Errc::io) return "FileError";
@@ -18,16 +13,25 @@ const char* exception_name(tfg::Errc code) {
 
 }  // namespace
 
+nb::object owned(PyObject* fresh) {
+  if (fresh == nullptr) nb::raise_python_error();
+  return nb::steal(fresh);
+}
+
 nb::object from_package(const char* module, const char* name) {
   // A look in sys.modules costs a tenth of an import statement.
-  const nb::object loaded = nb::steal(PyImport_GetModule(nb::str(module).ptr()));
+  const nb::str key(module);
+  const nb::object loaded = nb::steal(or_wait_for_exit([&] { return PyImport_GetModule(key.ptr()); }));
   const nb::object found = loaded.is_valid() ? nb::getattr(loaded, name, nb::none()) : nb::none();
-  return found.is_none() ? nb::getattr(nb::module_::import_(module), name) : found;
+  return found.is_none() ? nb::getattr(owned(or_wait_for_exit([&] { return PyImport_Import(key.ptr()); })), name)
+                         : found;
 }
 
 void raise_error(const tfg::Error& error) {
   const nb::object type = from_package("tfgraph_lite._errors", exception_name(error.code()));
-  PyErr_SetObject(type.ptr(), text(to_string(error)).ptr());
+  const nb::object raised = call(type, text(to_string(error)));
+  if (error.code() == tfg::Errc::io && !error.path().empty()) raised.attr("filename") = file_path(error.path());
+  PyErr_SetObject(type.ptr(), raised.ptr());
   nb::raise_python_error();
 }
 
@@ -48,14 +52,14 @@ nb::object number(std::uint64_t value) { return nb::int_(value); }
 
 nb::object to_python(tfg::DType dtype) {
   if (tfg::dtype_name(dtype).empty()) return nb::none();
-  return from_package("tfgraph_lite._values", "DType")(tfg::dtype_name(dtype));
+  return call(from_package("tfgraph_lite._values", "DType"), tfg::dtype_name(dtype));
 }
 
 nb::object to_python(const tfg::Shape& shape) {
   if (!shape.has_rank()) return nb::none();
   nb::list sizes;
   for (const std::int64_t size : shape) sizes.append(size < 0 ? nb::none() : nb::cast(size));
-  return from_package("tfgraph_lite._values", "Shape")(sizes);
+  return call(from_package("tfgraph_lite._values", "Shape"), sizes);
 }
 
 nb::object to_python(const tfg::TensorType& type) {
@@ -63,7 +67,7 @@ nb::object to_python(const tfg::TensorType& type) {
 }
 
 nb::object record(const char* type, std::initializer_list<std::pair<const char*, nb::object>> fields) {
-  nb::object made = from_package("tfgraph_lite._records", type)();
+  nb::object made = call(from_package("tfgraph_lite._records", type));
   for (const auto& [name, value] : fields) nb::setattr(made, name, value);
   return made;
 }

@@ -18,12 +18,16 @@
 #include "tfgraph_lite/base/span.hpp"
 #include "tfgraph_lite/infer/options.hpp"
 #include "tfgraph_lite/ops/tensor_type.hpp"
+#include "threads.hpp"
 
 // Errors and plain values, between the library and Python.
 namespace binding {
 
 namespace nb = nanobind;
 namespace tfg = tfgraph_lite;
+
+/// Takes what a function of Python's returned, or raises its error.
+nb::object owned(PyObject* fresh);
 
 /// Something that one of the package's Python files defines.
 nb::object from_package(const char* module, const char* name);
@@ -39,13 +43,6 @@ template <class T>
 T must(tfg::Result<T> result) {
   if (!result) raise_error(result.error());
   return *std::move(result);
-}
-
-/// Lets other threads run during a call, which must touch no Python object and no `MutableGraph`.
-template <class Call>
-auto without_gil(const Call& call) {
-  const nb::gil_scoped_release released;
-  return call();
 }
 
 /// Bytes that are not UTF-8 become lone surrogates, as they do in Python's file names.

@@ -64,11 +64,7 @@ tfg::Limits limits_of(const nb::dict& given) {
 }
 
 tfg::SharedBytes share_bytes(const nb::bytes& bytes) {
-  const auto let_go = [](PyObject* held) {
-    const nb::gil_scoped_acquire acquired;
-    Py_DECREF(held);
-  };
-  return tfg::SharedBytes(bytes_of(bytes), std::shared_ptr<PyObject>(bytes.inc_ref().ptr(), let_go));
+  return tfg::SharedBytes(bytes_of(bytes), std::shared_ptr<PyObject>(bytes.inc_ref().ptr(), drop_reference));
 }
 
 nb::tuple load(const nb::bytes& source, bool is_path, bool maps, const std::optional<std::vector<std::string>>& tags,
@@ -148,7 +144,8 @@ void bind_model(nb::module_& module) {
           "The functions of its library, in stored order.")
       .def("__bytes__", to_bytes, "The model in binary form.")
       .def("__repr__", describe_model)
-      .def("_repr_svg_", [](const Model& self) { return from_package("tfgraph_lite._analyze", "picture")(&self); });
+      .def("_repr_svg_",
+           [](const Model& self) { return call(from_package("tfgraph_lite._analyze", "picture"), &self); });
   bind_graph(model, module);
 
   module.def("load", load).def("save", save);

@@ -4,6 +4,7 @@
 
 NB_MODULE(_native, module) {
   nanobind::set_leak_warnings(false);  // They would blame this module for whatever a user's program holds at exit.
+  binding::watch_for_signals_and_exit();
   module.attr("version") = binding::text(tfgraph_lite::kVersion);
   binding::bind_tensors(module);
   binding::bind_model(module);

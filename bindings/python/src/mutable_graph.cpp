@@ -105,7 +105,7 @@ NodeRef add_node(const Editor& self, std::string_view name, std::string_view op,
 }
 
 TensorRef add_constant(const Editor& self, nb::handle value, std::string_view name) {
-  const nb::object tensor = from_package("tfgraph_lite._arrays", "to_tensor")(value);
+  const nb::object tensor = call(from_package("tfgraph_lite._arrays", "to_tensor"), value);
   return {self, self.add_constant(must(nb::cast<const Tensor&>(tensor).values), name)};
 }
 

@@ -1,5 +1,4 @@
 #include <deque>
-#include <exception>
 
 #include "model.hpp"
 #include "mutable_graph.hpp"
@@ -57,47 +56,36 @@ nb::tuple freeze(const Model& model, const tfg::FreezeOptions& options) {
   return nb::make_tuple(frozen_record("Frozen", frozen), texts(frozen.warnings));
 }
 
-/// The library expects no exceptions, so the first one waits in `failure`, and ends all calls to Python.
+/// What it raises passes through the library.
 class PythonPass final : public tfg::Pass {
  public:
-  PythonPass(nb::handle function, std::exception_ptr& failure)
+  explicit PythonPass(nb::handle function)
       : function_(nb::borrow(function)),
-        name_(nb::str(nb::getattr(function, "__name__", nb::type_name(function.type()))).c_str()),
-        failure_(&failure) {}
+        name_(nb::str(nb::getattr(function, "__name__", nb::type_name(function.type()))).c_str()) {}
 
   std::string_view name() const override { return name_; }
 
   bool rewrite(const tfg::MutableGraph& graph, const tfg::NodeRef& node) override {
-    if (*failure_) return false;
-    try {
-      const nb::object changed = function_(tfg::MutableGraph(graph), NodeRef{graph, node});
-      if (!nb::isinstance<nb::bool_>(changed)) throw nb::type_error("a pass must return whether it changed the graph");
-      return nb::cast<bool>(changed);
-    } catch (...) {
-      *failure_ = std::current_exception();
-      return false;
-    }
+    const nb::object changed = call(function_, tfg::MutableGraph(graph), NodeRef{graph, node});
+    if (!nb::isinstance<nb::bool_>(changed)) throw nb::type_error("a pass must return whether it changed the graph");
+    return nb::cast<bool>(changed);
   }
 
  private:
   nb::object function_;
   std::string name_;
-  std::exception_ptr* failure_;
 };
 
 nb::tuple optimize(const Model& model, const tfg::FreezeOptions& freezing, const Names& skip, const nb::tuple& passes) {
   tfg::OptimizeOptions options;
   static_cast<tfg::FreezeOptions&>(options) = freezing;
   options.skip = skip;
-  std::exception_ptr failure;
   std::deque<PythonPass> own;
-  for (const nb::handle function : passes) options.passes.push_back(&own.emplace_back(function, failure));
+  for (const nb::handle function : passes) options.passes.push_back(&own.emplace_back(function));
 
   const tfg::Draft draft = model.draft();
   const auto run = [&] { return tfg::optimize(draft, options); };
-  tfg::Result<tfg::Optimized> result = own.empty() ? without_gil(run) : run();
-  if (failure) std::rethrow_exception(failure);
-  const tfg::Optimized optimized = must(std::move(result));
+  const tfg::Optimized optimized = must(own.empty() ? without_gil(run) : run());
 
   std::map<std::string, std::size_t> counts;
   for (const tfg::PassReport& pass : optimized.passes) counts[pass.name] += pass.changes;

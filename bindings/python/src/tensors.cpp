@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "tfgraph_lite/base/hosted/source.hpp"
+#include "tfgraph_lite/eval/state.hpp"
 #include "values.hpp"
 
 namespace binding {
@@ -32,6 +33,9 @@ Buffer content(const Tensor& self) {
   const tfg::Tensor tensor = must(self.values);
   return {must(without_gil([&] { return tensor.content(); }))};
 }
+
+/// Whether `content` lends the bytes where they lie.
+bool is_in_memory(const Tensor& self) { return tfg::detail::TensorState::of(must(self.values)).source == nullptr; }
 
 template <class T>
 Buffer widened(const Tensor& self) {
@@ -80,17 +84,18 @@ void bind_tensors(nb::module_& module) {
       .def_prop_ro(
           "shape", [](const Tensor& self) { return to_python(self.type.shape); }, "Its sizes.")
       .def(
-          "numpy", [](const Tensor& self) { return from_package("tfgraph_lite._arrays", "to_array")(&self); },
+          "numpy", [](const Tensor& self) { return call(from_package("tfgraph_lite._arrays", "to_array"), &self); },
           "The values as a read-only array, which shares the model's memory where they are stored in that layout.")
       .def(
           "__array__",
           [](const Tensor& self, nb::handle dtype, nb::handle copy) {
-            return from_package("tfgraph_lite._arrays", "convert")(&self, dtype, copy);
+            return call(from_package("tfgraph_lite._arrays", "convert"), &self, dtype, copy);
           },
           nb::arg("dtype") = nb::none(), nb::arg("copy") = nb::none())
       .def("__repr__", [](const Tensor& self) { return "<Tensor " + to_string(self.type) + ">"; });
 
   module.def("content", content).def("floats", widened<float>).def("small_ints", widened<std::int8_t>);
+  module.def("is_in_memory", is_in_memory);
   module.def("strings", strings).def("from_content", from_content).def("from_strings", from_strings);
 }
 

@@ -20,6 +20,41 @@ def test_the_wheel_has_the_command():
     assert tfg.__version__ == version
 
 
+def test_the_wheel_has_the_licences_of_what_it_holds():
+    texts = [file.read_text() for file in importlib.metadata.files("tfgraph_lite") if "licenses" in file.parts]
+    for words in ("Apache License", "Wenzel Jakob", "Thibaut Goetghebuer-Planchon"):
+        assert any(words in text for text in texts)
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "tfg.cost(model)",
+        "tfg.load(bytes(model))",
+        "[weight.numpy() for weight in tfg.weights(model).values()]",
+        "tfg.optimize(model, outputs='scores', passes=[lambda graph, node: time.sleep(0.001) is True])",
+    ],
+)
+def test_the_interpreter_ends_well_while_daemon_threads_are_in_calls(models, work):
+    code = f"""if True:
+        import sys, threading, time, tfgraph_lite as tfg
+        model, started = tfg.load(sys.argv[1]), threading.Semaphore(0)
+        def work():
+            while True:
+                {work}
+                started.release()
+        class Slow:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.05)  # The threads ask for the GIL while the interpreter is finalizing.
+        sys.slow = Slow()
+        for _ in range(3):
+            threading.Thread(target=work, daemon=True).start()
+        assert started.acquire(timeout=60)
+        """
+    done = subprocess.run([sys.executable, "-c", code, models / "digits.pb"], capture_output=True, check=False)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
 def test_numpy_is_not_imported_until_it_is_needed(models):
     code = "import sys, tfgraph_lite as t; t.summarize(t.load(sys.argv[1])); print('numpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code, models / "digits"], text=True).strip() == "False"

@@ -47,7 +47,6 @@ def test_optimize_runs_passes_written_in_python(digits):
         if node.op != "Relu":
             return False
         node.become("Relu6", node.inputs)
-        node.set_attr("T", np.float32)
         return True
 
     optimized = tfg.optimize(digits, outputs="scores", passes=[cap_relu])

@@ -21,6 +21,19 @@ def test_constants_are_read_only_views_of_the_model(models, digits_weights):
     assert np.asarray(weights["conv1/bias"], np.float64).dtype == np.float64
 
 
+@pytest.mark.skipif(np.__version__ < "2", reason="NumPy 1 has no copy=False")
+def test_copy_false_shares_memory_or_raises(digits, models, data):
+    bias = tfg.weights(digits)["conv1/bias"]
+    assert np.shares_memory(np.asarray(bias, np.float32, copy=False), np.asarray(bias, copy=False))
+    assert not np.shares_memory(np.asarray(bias, copy=True), bias.numpy())
+    variable = tfg.weights(models / "digits/variables/variables", by_variable_name=True)["conv1/bias"]
+    widened = tfg.load(data / "tensors/small_floats.pb").graph["bfloat16"].attr("value")
+    for tensor, dtype in [(bias, np.float64), (variable, None), (widened, None)]:
+        assert tensor.__array__(dtype).shape == tensor.shape
+        with pytest.raises(ValueError, match="without a copy"):
+            tensor.__array__(dtype, copy=False)
+
+
 def test_variables_come_from_a_model_or_a_checkpoint(models, digits_weights):
     for source in (tfg.load(models / "digits"), models / "digits/variables/variables"):
         weights = tfg.weights(source, by_variable_name=True, only_parameters=True)

@@ -39,7 +39,12 @@ def to_array(tensor: _native.Tensor) -> NDArray[Any]:
 
 
 def convert(tensor: _native.Tensor, dtype: Any, copy: bool | None) -> NDArray[Any]:
+    forbids_copy = copy is not None and not copy
+    if forbids_copy and (tensor.dtype in {"string", *SMALL_FLOATS, *SMALL_INTS} or not _native.is_in_memory(tensor)):
+        raise ValueError(f"{tensor!r} does not lie in memory as an array, so it cannot be given without a copy")
     array = to_array(tensor)
+    if forbids_copy and dtype is not None and np.dtype(dtype) != array.dtype:
+        raise ValueError(f"{tensor!r} cannot be given as {np.dtype(dtype)} without a copy")
     return np.array(array, dtype) if copy else np.asarray(array, dtype)
 
 

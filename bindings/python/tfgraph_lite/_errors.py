@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable
+from typing import Any
 
 
 class Error(Exception):
@@ -13,7 +14,14 @@ class NotFoundError(Error, LookupError):
 
 
 class FileError(Error, OSError):
-    """The operating system refused."""
+    """The operating system refused. `errno` and `filename` are None where they are not known."""
+
+    def __str__(self) -> str:
+        return Exception.__str__(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        fields = {name: getattr(self, name) for name in ("errno", "strerror", "filename")}
+        return type(self), self.args, fields | vars(self)
 
 
 class UnsupportedError(Error):

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "tfgraph_lite/base/hosted/definition.hpp"
+#include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/rewrite/mutable/library.hpp"
 #include "tfgraph_lite/rewrite/mutable/replacement.hpp"
 #include "tfgraph_lite/rewrite/mutable/roots.hpp"
@@ -188,6 +189,7 @@ TFGRAPH_LITE_DEFINE NodeRef MutableGraph::add_copy(std::string_view name, const 
     body.space->fail(detail::make_error(Errc::bad_argument, "only a node of the same model's bodies can be copied"));
     return {};
   }
+  detail::note_progress(body.nodes.size());
   const detail::NodeState& from = source->nodes[original.id()];
   detail::NodeState state;
   state.device = from.device;

@@ -10,6 +10,7 @@
 #include "tfgraph_lite/analyze/check/attrs.hpp"
 #include "tfgraph_lite/analyze/check/calls.hpp"
 #include "tfgraph_lite/analyze/check/problem_list.hpp"
+#include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/graph/hosted/owned.hpp"
 #include "tfgraph_lite/model/frames.hpp"
 #include "tfgraph_lite/model/model.hpp"
@@ -82,6 +83,7 @@ class StructureCheck {
     for (const NodeId id : topological_order(graph_)) place[id] = next++;
     const std::size_t problems_before = list_.problems.size();
     for (const Node& node : graph_.nodes()) {
+      note_progress(node.id());
       const NodeView view = node.view();
       check_name(node);
       check_op(view);

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/model/usual_node.hpp"
 #include "tfgraph_lite/ops/op_set.hpp"
 #include "tfgraph_lite/rewrite/attr_value.hpp"
@@ -92,6 +93,7 @@ class OverlayReader {
 
  private:
   void add_node(const Node& node) {
+    note_progress(node.id());
     NodeState state;
     state.name = node.name();
     state.op = body_->space->op(node.op());

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/rewrite/annotate.hpp"
 #include "tfgraph_lite/rewrite/mutable/node_writer.hpp"
 #include "tfgraph_lite/rewrite/mutable/reader.hpp"
@@ -61,6 +62,7 @@ class BodyWriter {
  private:
   void write(NodeId id, Patchwork& out, std::uint32_t number) {
     const NodeState& node = body_.nodes[id];
+    note_progress(id);
     if (id == body_.sink || node.is_argument) return;
     if (!node.stored.empty() && nodes_.is_as_stored(id))
       return DraftData::of(*node.origin).copy(number, node.stored, out);
