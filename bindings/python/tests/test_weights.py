@@ -1,3 +1,6 @@
+import os
+import shutil
+
 import numpy as np
 import pytest
 
@@ -40,6 +43,32 @@ def test_variables_come_from_a_model_or_a_checkpoint(models, digits_weights):
         assert weights.keys() == digits_weights.keys()
         for name, expected in digits_weights.items():
             np.testing.assert_array_equal(weights[name].numpy(), expected, strict=True)
+
+
+def test_a_model_keeps_its_variables_when_its_path_names_another(models, digits_weights, tmp_path, monkeypatch):
+    shutil.copytree(models / "digits", tmp_path / "model")
+    monkeypatch.chdir(tmp_path)
+    model = tfg.load("model")
+    shutil.rmtree("model")
+    shutil.copytree(models.parents[1] / "tests/data/odd/saved_model/writes_a_variable", "model")
+    for folder in (tmp_path, models):
+        monkeypatch.chdir(folder)
+        kernel = tfg.weights(model, by_variable_name=True)["dense/kernel"]
+        np.testing.assert_array_equal(kernel, digits_weights["dense/kernel"])
+        assert tfg.diff(tfg.freeze(model).model, tfg.freeze(tfg.load(models / "digits")).model) == []
+
+
+def test_a_checkpoint_that_is_cut_short_raises(models, tmp_path):
+    shutil.copytree(models / "digits", tmp_path / "model")
+    shard = tmp_path / "model/variables/variables.data-00000-of-00001"
+    os.truncate(shard, 1 << 26)  # A small file would be read at once.
+    model = tfg.load(tmp_path / "model")
+    kernel, frozen = tfg.weights(model, by_variable_name=True)["dense/kernel"], tfg.freeze(model).model
+    os.truncate(shard, 0)
+    for read in (kernel.numpy, lambda: bytes(frozen), lambda: tfg.save(frozen, tmp_path / "frozen.pb")):
+        with pytest.raises(tfg.Error, match=r"variables\.data"):
+            read()
+    assert os.listdir(tmp_path) == ["model"]
 
 
 def test_every_encoding_gives_tensorflows_values(data):
