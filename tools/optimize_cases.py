@@ -122,7 +122,127 @@ def is_positive(x: Tensor) -> Tensor:
     return tf.reduce_sum(x) > 0
 
 
+def checked(x: Tensor) -> Tensor:
+    return tf.debugging.check_numerics(x, "checked")
+
+
+def is_narrow(x: Tensor) -> Tensor:
+    return raw.Shape(input=x)[1] < 3
+
+
+def labels() -> Tensor:
+    """They are never fed."""
+    return checked(v1.placeholder(tf.float32, ROWS, "labels"))
+
+
+def loop_with_loss(x: Tensor) -> Tensor:
+    given = labels()
+    return tf.while_loop(lambda i, *_: i < 2, lambda i, h, loss: (i + 1, tf.tanh(h), loss + given), (0, x, x))[1]
+
+
+def branch_with_loss(x: Tensor) -> Tensor:
+    given = labels()
+    return tf.cond(is_narrow(x), lambda: (tf.tanh(x), x * given), lambda: (-x, x + given))[0]
+
+
+def check_of_dead_side(x: Tensor) -> Tensor:
+    other = checked(x)
+    return tf.cond(is_narrow(x), lambda: tf.tanh(x), lambda: -other)
+
+
+def check_of_a_size(x: Tensor) -> Tensor:
+    other = checked(x)
+    return tf.cond(is_positive(x), lambda: x * tf.cast(raw.Shape(input=other)[1], tf.float32), lambda: x * 3)
+
+
+def shared_branches(x: Tensor, first: float, second: float) -> Tensor:
+    spec = (tf.TensorSpec(ROWS), tf.TensorSpec([]))
+    then, otherwise = (tf.function(each).get_concrete_function(*spec) for each in (lambda h, k: h * -k, tf.subtract))
+    for k in (first, second):
+        (x,) = raw.StatelessIf(
+            cond=is_positive(x), input=[x, k], Tout=[x.dtype], then_branch=then, else_branch=otherwise
+        )
+    return x
+
+
+def shared_generator(x: Tensor) -> Tensor:
+    """The second If goes on from the first one's draws."""
+    draw = tf.function(lambda k: raw.RandomUniform(shape=[2], dtype=tf.float32, seed=1) * k).get_concrete_function(x)
+    first = raw.If(cond=is_positive(x), input=[x], Tout=[x.dtype], then_branch=draw, else_branch=draw)[0]
+    return first - after(
+        first, lambda: raw.If(cond=True, input=[x], Tout=[x.dtype], then_branch=draw, else_branch=draw)[0]
+    )
+
+
+def two_reshapes(x: Tensor) -> Tensor:
+    """The batch is empty where x is negative."""
+    batch = tf.cast(is_positive(x), tf.int32)
+    return tf.reshape(tf.reshape(x[:batch], [-1, 3, 2]), [batch, -1])
+
+
+def copied_reference(x: Tensor) -> Tensor:
+    variable = raw.Assign(ref=raw.TemporaryVariable(shape=[2], dtype=x.dtype, var_name="v"), value=-x)
+    copy = raw.Mul(x=variable, y=1.0)
+    return copy - after(
+        copy, lambda: raw.DestroyTemporaryVariable(ref=raw.AssignAdd(ref=variable, value=x), var_name="v")
+    )
+
+
+def far_norm(x: Tensor) -> Tensor:
+    ones = [1.0] * 3
+    return raw.FusedBatchNormV3(x=conv(x), scale=ones, offset=ones, mean=[1e6] * 3, variance=ones, is_training=False)[0]
+
+
 CASES = [
+    Case("loop_with_loss", "StatelessWhile Less AddV2 Tanh Identity", ROWS, loop_with_loss),
+    Case("branch_with_loss", "Tanh", ROWS, branch_with_loss),
+    Case("check_of_dead_branch", "CheckNumerics Tanh", ROWS, check_of_dead_side),
+    Case("check_of_dead_side", "CheckNumerics Tanh", ROWS, check_of_dead_side, has_switches=True),
+    Case("check_of_a_size", "CheckNumerics Sum Greater StatelessIf Mul Mul Identity", ROWS, check_of_a_size),
+    Case("check_of_unused_argument", "CheckNumerics Neg", ROWS, lambda x: tf.function(lambda h, _: -h)(x, checked(x))),
+    Case("shared_generator", "Sum Greater If If RandomUniform Mul Sub", [2], shared_generator),
+    Case(
+        "callers_agree",
+        "Sum Greater StatelessIf " * 2 + "Mul Sub Identity",
+        ROWS,
+        lambda x: shared_branches(x, 2.0, 2.0),
+    ),
+    Case(
+        "callers_differ",
+        "Sum Greater StatelessIf " * 2 + "Neg Mul Sub Identity",
+        ROWS,
+        lambda x: shared_branches(x, 2.0, 3.0),
+    ),
+    Case(
+        "reshapes_of_empty_batch",
+        "Sum Greater Cast Pack StridedSlice Reshape Pack Reshape",
+        [1, 6],
+        two_reshapes,
+    ),
+    Case(
+        "slice_from_unknown",
+        "Sum Cast Reshape Slice",
+        [2],
+        lambda x: tf.slice(x, tf.reshape(tf.cast(tf.reduce_sum(x), tf.int32), [1]), [2]),
+    ),
+    Case(
+        "half_would_underflow", "MatMul RealDiv", ROWS, lambda x: x @ np.float16([[1, 1], [1e-3, 1]]) / 200, tf.float16
+    ),
+    Case("scales_would_underflow", "MatMul Mul", ROWS, lambda x: (x @ weights(2, 2)) * 1e-15 * 1e-15 * 1e-15),
+    Case("norm_of_far_mean", "Conv2D FusedBatchNormV3", IMAGE, far_norm),
+    Case("scale_after_far_shift", "Conv2D BiasAdd Mul", IMAGE, lambda x: (conv(x) - 1e6) * 3),
+    Case("scale_flips_zero", "MatMul Mul Atan2", ROWS, lambda x: tf.atan2(-1 * (x @ np.zeros((2, 2), np.float32)), -1)),
+    Case("scale_decides_integer", "MatMul RealDiv Floor", ROWS, lambda x: tf.floor((x @ weights(2, 2)) / 3)),
+    Case("log_decides_integer", "Log Floor Mul", ROWS, lambda x: x * tf.floor(tf.math.log([2.0, 8192.0]))),
+    Case("log_decides_with_input", "Log RealDiv Floor", ROWS, lambda x: tf.floor(x / tf.math.log(2.0))),
+    Case("log_decides_nothing", "Floor Mul", ROWS, lambda x: tf.floor(x) * tf.math.log(2.0)),
+    Case("zero_of_open_sign", "Relu RealDiv", ROWS, lambda x: x / tf.nn.relu([-0.0, 1.0])),
+    Case(
+        "copied_reference",
+        "TemporaryVariable Neg Assign Mul AssignAdd DestroyTemporaryVariable Sub Identity",
+        [2],
+        copied_reference,
+    ),
     Case("norm", "Conv2D BiasAdd", IMAGE, lambda x: norm(tf.nn.bias_add(conv(x), weights(3)))),
     Case("norm_spelled_out", "Conv2D BiasAdd", IMAGE, lambda x: spelled_norm(conv(x), 1, 1, 1, 3)),
     Case("norm_channels_first", "Conv2D BiasAdd", [2, 2, 3, 3], lambda x: norm(conv(x, layout="NCHW"), 3, "NCHW")),

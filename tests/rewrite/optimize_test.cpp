@@ -4,10 +4,12 @@
 #include <cmath>
 #include <sstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "support/testing.hpp"
 #include "tfgraph_lite/eval/evaluate.hpp"
+#include "tfgraph_lite/text/print.hpp"
 
 namespace optimize_test {
 
@@ -81,7 +83,9 @@ TEST_CASE("optimize leaves the ops and weights that TensorFlow confirmed, and no
     CHECK(ops_of(once.draft) == ops);
     CHECK(checksum_of(once.draft) == doctest::Approx(checksum).epsilon(1e-5));
     const std::string bytes = must(once.draft.to_bytes());
-    CHECK(must(must(tfg::optimize(testing::model_from(bytes), for_y())).draft.to_bytes()) == bytes);
+    const tfg::Optimized twice = must(tfg::optimize(testing::model_from(bytes), for_y()));
+    CHECK(ops_of(twice.draft) == ops);
+    if (twice.inputs == once.inputs) CHECK(must(twice.draft.to_bytes()) == bytes);  // It drops one that is unread.
   }
   CHECK(count > 60);
 }
@@ -156,6 +160,60 @@ TEST_CASE("optimize does not touch a graph in which an op overwrites its input")
   const tfg::Optimized optimized = must(tfg::optimize(must(graph.commit()), for_y()));
   CHECK(ops_of(optimized.draft) == " InplaceAdd Neg Neg Sub");
   CHECK(optimized.warnings.size() == 1);
+}
+
+TEST_CASE("a control dependency on a dropped loop value keeps the check before it, and no output gains one") {
+  const auto checks_before = [](const tfg::Draft& draft, const char* name) {
+    const tfg::MutableGraph graph(draft);
+    const std::vector<tfg::NodeRef> needed = graph.fan_in({graph.find(name)});
+    return std::count_if(needed.begin(), needed.end(), [](const auto& node) { return node.op() == "CheckNumerics"; });
+  };
+  const tfg::MutableGraph graph(recorded("loop_with_loss"));
+  graph.keep(graph.add("after", "Neg", {graph.find("x").output()}).add_control(graph.find("while")));
+  tfg::OptimizeOptions options;
+  options.outputs = {"y", "after"};
+  const tfg::Optimized optimized = must(tfg::optimize(must(graph.commit()), options));
+  CHECK(checks_before(optimized.draft, "y") == 0);
+  CHECK(checks_before(optimized.draft, "after") == 1);
+}
+
+TEST_CASE("a pass that never settles is refused by name") {
+  struct Restless final : tfg::Pass {
+    std::string_view name() const override { return "restless"; }
+    void begin(const tfg::MutableGraph& /*graph*/) override { has_run = false; }
+    bool rewrite(const tfg::MutableGraph& graph, const tfg::NodeRef& node) override {
+      if (node.name() != "y" || (is_once_a_round && std::exchange(has_run, true))) return false;
+      ++changes;
+      return static_cast<bool>(node.set_input(0, graph.add("more", "Tanh", {node.input(0)}).output()));
+    }
+    bool is_once_a_round = false, has_run = false;
+    int changes = 0;
+  } pass;
+  tfg::OptimizeOptions options = for_y();
+  options.passes = {&pass};
+  for (const bool is_once_a_round : {false, true}) {
+    pass.is_once_a_round = is_once_a_round;
+    const tfg::Result<tfg::Optimized> refused = tfg::optimize(recorded("neutral"), options);
+    REQUIRE(!refused);
+    CHECK(testing::has(to_string(refused.error()), "the pass 'restless' never stops changing"));
+  }
+  CHECK(pass.changes < 10000);
+}
+
+TEST_CASE("a cycle in a function is refused, with its place") {
+  const tfg::MutableGraph graph(recorded("loop_body"));
+  const std::string body(must(graph.find("while").attr("body").as_func()).name());
+  tfg::StringSink sink;
+  const tfg::Model model = recorded("loop_body");
+  REQUIRE(tfg::print_text(model.view(), sink));
+  std::string text = sink.take();
+  const std::string edge = "mul_1:z:0";
+  REQUIRE(testing::has(text, edge));
+  text.replace(text.find(edge), edge.size(), "Tanh:y:0");
+  const tfg::Result<tfg::Optimized> refused = tfg::optimize(testing::model_from(text), for_y());
+  REQUIRE(!refused);
+  CHECK(testing::has(to_string(refused.error()), "depends on itself"));
+  CHECK(testing::has(to_string(refused.error()), body));
 }
 
 /// The value of y, node by node.

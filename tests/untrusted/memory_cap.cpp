@@ -4,6 +4,7 @@
 
 #include "support/proto.hpp"
 #include "support/testing.hpp"
+#include "tfgraph_lite/rewrite/optimize.hpp"
 
 namespace {
 
@@ -154,6 +155,21 @@ TEST_CASE("many nodes that each declare the most outputs") {
   for (const tfg::Node& node : model.graph().nodes())
     ports += static_cast<std::uint64_t>(model.ops().output_count(node));
   CHECK(ports == std::uint64_t{65536} * count);
+}
+
+TEST_CASE("a chain of constant strings that each join the last") {
+  const MemoryCap cap(96);
+  const std::size_t count = scaled(2000);
+  const tfg::MutableGraph graph;
+  const tfg::TensorRef piece =
+      graph.add_constant(tfg::Tensor::of<std::string>(tfg::Shape::scalar(), {std::string(200, 'a')}));
+  tfg::TensorRef text = piece;
+  for (std::size_t link = 1; link < count; ++link) text = graph.add("join", "StringJoin", {text, piece}).output();
+  tfg::OptimizeOptions options;
+  options.outputs = {std::string(text.node().name())};
+  const tfg::MutableGraph folded(testing::must(tfg::optimize(testing::must(graph.commit()), options)).draft);
+  const tfg::Tensor joined_text = folded.constant(folded.find_tensor(options.outputs[0])).value_or(tfg::Tensor());
+  CHECK(testing::must(joined_text.values<std::string>()) == std::vector{std::string(200 * count, 'a')});
 }
 
 TEST_CASE("many meta graphs") {

@@ -14,7 +14,7 @@ Runner = Callable[[Values], Values]
 
 
 def configure_tensorflow() -> None:
-    tf.get_logger().setLevel("ERROR")
+    tf.get_logger().setLevel("CRITICAL")  # A check that nothing waits for is logged as an error.
     tf.config.threading.set_intra_op_parallelism_threads(1)
     tf.debugging.disable_traceback_filtering()
 
@@ -36,7 +36,8 @@ def plain_session(graph: tf.Graph | None = None) -> tf.compat.v1.Session:
 
 
 def session_runner(session: tf.compat.v1.Session, inputs: dict[str, str], outputs: dict[str, str]) -> Runner:
-    return lambda feeds: session.run(outputs, {tensor: feeds[key] for key, tensor in inputs.items()})
+    """An input that the original does not need is left unfed."""
+    return lambda feeds: session.run(outputs, {tensor: feeds[key] for key, tensor in inputs.items() if key in feeds})
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import tensorflow as tf
 
-from . import flow_steps, math_steps, state_steps  # noqa: F401  (They register their kinds.)
+from . import flow_steps, math_steps, state_steps, unused_steps  # noqa: F401  (They register their kinds.)
 from .program import WIDTH, Place, Program, Settings, Step, kind, uncompiled, v1
 from .running import plain_session, set_grappler
 

@@ -11,6 +11,9 @@ namespace tfgraph_lite {
 /// Whether `evaluate` has a kernel for this op, though that may not cover every dtype and case.
 bool can_evaluate(std::string_view op);
 
+/// Whether the floats that `evaluate` gives for this op may differ from TensorFlow's in their last places.
+bool is_approximated(std::string_view op);
+
 /// A node's outputs, given the values of its data inputs. Only its op and attrs are read, with the op's defaults.
 /// It fails where TensorFlow would, with `Errc::unsupported` for what is not covered or has no one right answer, and
 /// with `Errc::too_large` past `Limits::max_tensor_bytes`. An output of over 16 KiB is computed each time that it is

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <iterator>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -60,6 +62,15 @@ inline Tensor result_of(const Evaluation& e, const Tensor& tensor) {
 }  // namespace detail::eval
 
 TFGRAPH_LITE_DEFINE bool can_evaluate(std::string_view op) { return detail::eval::find_kernel(op).function != nullptr; }
+
+TFGRAPH_LITE_DEFINE bool is_approximated(std::string_view op) {
+  constexpr std::string_view kCombining[] = {
+      "AddN",   "BatchMatMul", "BatchMatMulV2", "Cumprod", "Cumsum",  "LinSpace", "LogSoftmax",
+      "MatMul", "Mean",        "Prod",          "Range",   "Softmax", "Sum",      "UnsortedSegmentSum"};
+  if (const detail::eval::ScalarOp* scalar = detail::eval::find_scalar_op(op))
+    return detail::eval::is_approximated(scalar->scalar);
+  return std::find(std::begin(kCombining), std::end(kCombining), op) != std::end(kCombining);
+}
 
 TFGRAPH_LITE_DEFINE Result<std::vector<Tensor>> evaluate(const NodeView& node, Span<const Tensor> inputs,
                                                          const Limits& limits) {

@@ -73,7 +73,8 @@ class MutableGraph {
   /// The same with the op, attrs and device of a node from any body, and no edges.
   NodeRef add_copy(std::string_view name, const NodeRef& original) const;
   TensorRef add_constant(const Tensor& value, std::string_view name = "Const") const;
-  /// A node that has run just when this tensor is there, to wait for. After a Switch, that is a new Identity.
+  /// A node that has run just when this tensor is there, to wait for. After a Switch, an If or a While, that is a new
+  /// Identity.
   NodeRef control_for(const TensorRef& tensor) const;
 
   /// Has every reader of `from` read `to`. Either they have the same value, or `to` is computed from `from`: then its

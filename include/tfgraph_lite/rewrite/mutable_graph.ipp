@@ -12,6 +12,7 @@
 
 #include "tfgraph_lite/base/hosted/definition.hpp"
 #include "tfgraph_lite/base/hosted/progress.hpp"
+#include "tfgraph_lite/ops/effects.hpp"
 #include "tfgraph_lite/rewrite/mutable/library.hpp"
 #include "tfgraph_lite/rewrite/mutable/replacement.hpp"
 #include "tfgraph_lite/rewrite/mutable/roots.hpp"
@@ -198,6 +199,7 @@ TFGRAPH_LITE_DEFINE NodeRef MutableGraph::add_copy(std::string_view name, const 
   state.stored_keys = from.stored_keys;
   state.origin = from.origin;
   state.edits = from.edits;
+  for (const detail::AttrEdit& edit : state.edits) body.space->share(edit.value);
   const NodeRef copy = node(body.add_named(name, std::move(state)));
   if (body.starts_flow(copy.id())) body.mark_in_flow(copy.id());
   return source->colocations.count(original.id()) != 0 ? copy.remove_attr("_class") : copy;
@@ -208,7 +210,8 @@ TFGRAPH_LITE_DEFINE TensorRef MutableGraph::add_constant(const Tensor& value, st
 }
 
 TFGRAPH_LITE_DEFINE NodeRef MutableGraph::control_for(const TensorRef& tensor) const {
-  if (tensor.node().traits().flow != FlowRole::branch) return tensor.node();
+  const OpTraits traits = tensor.node().traits();
+  if (traits.flow != FlowRole::branch && !detail::is_lowered(traits, tensor.node())) return tensor.node();
   return add(detail::concat(tensor.node().name(), "/taken"), "Identity", {tensor});
 }
 
@@ -297,6 +300,9 @@ TFGRAPH_LITE_DEFINE Result<MutableGraph> MutableGraph::copy_function(std::string
   const Result<MutableGraph> source = function(original);
   if (!source) return source.error();
   detail::Workspace& space = *body_.get()->space;
+  for (const detail::NodeState& node : source->body_.get()->nodes) {
+    for (const detail::AttrEdit& edit : node.edits) space.share(edit.value);
+  }
   return detail::Handles::graph(
       *detail::add_body(space, std::make_shared<detail::Overlay>(*source->body_.get()), name));
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tfgraph_lite/base/hosted/definition.hpp"
+#include "tfgraph_lite/ops/effects.hpp"
 #include "tfgraph_lite/rewrite/mutable/handles.hpp"
 #include "tfgraph_lite/rewrite/mutable/implied_attrs.hpp"
 #include "tfgraph_lite/rewrite/mutable/node_writer.hpp"
@@ -52,9 +53,7 @@ TFGRAPH_LITE_DEFINE bool NodeRef::is_in_flow() const { return detail::state_of(*
 TFGRAPH_LITE_DEFINE bool NodeRef::has_side_effect() const {
   if (!*this || is_argument()) return false;
   const detail::OpInfo& info = *body_.get()->nodes[id_].op;
-  const OpEffect effect = info.traits.effect;
-  if (effect == OpEffect::random || effect == OpEffect::creates || effect == OpEffect::reads) return false;
-  return info.traits.is_stateful || info.def == nullptr;
+  return detail::has_side_effect(info.traits, info.def != nullptr);
 }
 
 TFGRAPH_LITE_DEFINE AttrView NodeRef::attr(std::string_view key) const {

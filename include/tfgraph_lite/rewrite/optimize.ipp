@@ -12,6 +12,7 @@
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/base/hosted/suggest.hpp"
 #include "tfgraph_lite/rewrite/annotate.hpp"
+#include "tfgraph_lite/rewrite/freeze/resources.hpp"
 #include "tfgraph_lite/rewrite/optimize.hpp"
 #include "tfgraph_lite/rewrite/passes/fix_list_shapes.hpp"
 #include "tfgraph_lite/rewrite/passes/fold_batch_norms.hpp"
@@ -98,9 +99,10 @@ class Optimizer {
     for (const std::string& name : optimize_pass_names()) {
       if (!is_skipped(name)) result_.passes.push_back({name});
     }
+    own_count_ = result_.passes.size();
     look_over_ops();
-    for (int round = 1; !is_done_; ++round) {
-      if (const Status status = run_round(round == kMostRounds); !status) return status.error();
+    for (; !is_done_; ++round_) {
+      if (const Status status = run_round(); !status) return status.error();
     }
     Result<Draft> annotated = annotate(result_.draft);
     if (!annotated) return annotated.error();
@@ -121,14 +123,22 @@ class Optimizer {
     }
   }
 
-  // Every pass takes it for granted that a tensor never changes.
+  // Every pass takes it for granted that a tensor never changes. One that is read from a reference shares its memory.
   void look_over_ops() {
+    bool has_references = false;
     for_each_op([&](std::string_view op) {
       result_.ops_before += op != "Const" ? 1U : 0U;
       if (op == "InplaceAdd" || op == "InplaceSub" || op == "InplaceUpdate") changes_tensors_ = true;
+      if (op == "TemporaryVariable" || op == "Variable" || op == "VariableV2") has_references = true;
     });
+    for (const MutableGraph& body : has_references ? open().bodies() : std::vector<MutableGraph>()) {
+      for (const NodeRef& node : body.nodes()) {
+        for (std::size_t slot = 0; slot < node.input_count(); ++slot)
+          changes_tensors_ = changes_tensors_ || (is_ref(node.input(slot).dtype()) && !takes_ref(node, slot));
+      }
+    }
     if (changes_tensors_)
-      result_.warnings.emplace_back("the graph is not simplified, since an op in it overwrites its input");
+      result_.warnings.emplace_back("the graph is not simplified, since an op in it overwrites a tensor");
   }
 
   bool is_skipped(std::string_view name) const {
@@ -166,11 +176,13 @@ class Optimizer {
       if (index == result_.passes.size()) result_.passes.push_back({report.name});
       result_.passes[index].changes += report.changes;
       has_changed = has_changed || report.changes != 0;
+      if (report.changes != 0 && index >= own_count_ && round_ == kMostRounds)
+        return make_error(Errc::too_large, "the pass ", in_quotes(report.name), " never stops changing the graph");
     }
     return has_changed;
   }
 
-  Status run_round(bool is_last) {
+  Status run_round() {
     const MutableGraph graph = open();
     const std::uint64_t most = std::min(options_.max_grown_bytes, result_.draft.skeleton().limits().max_model_bytes);
     Room room(options_.max_constant_growth, most - std::min(most, result_.draft.size()));
@@ -180,7 +192,7 @@ class Optimizer {
     if (has_changed && !*has_changed && !changes_tensors_) has_changed = offer(graph, pipeline.costly());
     if (!has_changed) return has_changed.error();
     for (const std::string& warning : pipeline.resolve_branch.warnings()) result_.warnings.emplace_back(warning);
-    is_done_ = is_last || !*has_changed;
+    is_done_ = round_ == kMostRounds || !*has_changed;
     if (is_done_) {
       if (const Result<bool> finished = offer(graph, pipeline.finishing()); !finished) return finished.error();
       graph.sort();
@@ -207,6 +219,8 @@ class Optimizer {
 
   Optimized result_;
   const OptimizeOptions& options_;
+  std::size_t own_count_ = 0;  // Of the reports, which go on with those of the user's passes.
+  int round_ = 1;
   bool changes_tensors_ = false, is_done_ = false;
 };
 

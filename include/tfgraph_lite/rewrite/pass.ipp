@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -10,6 +11,8 @@
 #include "tfgraph_lite/base/hosted/definition.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/base/hosted/limit_text.hpp"
+#include "tfgraph_lite/rewrite/mutable/handles.hpp"
+#include "tfgraph_lite/rewrite/mutable/reader.hpp"
 #include "tfgraph_lite/rewrite/pass.hpp"
 
 namespace tfgraph_lite {
@@ -25,18 +28,23 @@ class Worklist {
   Result<bool> run() {
     graph_.remove_unused();
     graph_.take_changed();
+    const Overlay& body = Handles::body(graph_);
+    if (const NodeId id = body.whole_order().in_cycle(); id != kNoNode)
+      return fault(Errc::bad_graph, graph_.node(id), "it depends on itself");
     for (Pass* pass : passes_) pass->begin(graph_);
     for (const NodeRef& node : graph_.sorted_nodes()) add(node);
-    std::size_t changes = 0;
-    const std::size_t most =
-        kChangesPerNode * pending_.size() + graph_.base().skeleton().limits().max_inlined_nodes * std::size_t{4};
+    std::size_t changes = 0, most = kChangesPerNode * (pending_.size() + kChangesPerNode);
     for (std::size_t next = 0; next < pending_.size();) {
       const NodeRef node = graph_.node(pending_[next++]);
       is_pending_[node.id()] = false;
-      if (!node || !offer(node)) continue;
+      const std::size_t size = graph_.id_count();
+      const bool may_be_inlined = node.traits().effect == OpEffect::calls;
+      const Pass* pass = node ? offer(node) : nullptr;
+      if (pass == nullptr) continue;
+      if (may_be_inlined && size < graph_.base().skeleton().limits().max_inlined_nodes)
+        most += kChangesPerNode * (std::max(graph_.id_count(), size + 1) - size - 1);
       if (++changes > most)
-        return with_node(make_error(Errc::too_large, "the passes never stop changing the graph around it"),
-                         node.name());
+        return fault(Errc::too_large, node, concat("the pass ", in_quotes(pass->name()), " never stops changing it"));
       follow_changes();
     }
     graph_.remove_unused();  // Loops keep themselves in use.
@@ -47,6 +55,11 @@ class Worklist {
   static constexpr std::size_t kChangesPerNode = 64;
   static constexpr std::size_t kFewReaders = 8;
 
+  Error fault(Errc code, const NodeRef& node, std::string_view cause) const {
+    const Error error = with_node(make_error(code, cause), Handles::body(graph_).nodes[node.id()].name);
+    return graph_.name().empty() ? error : in_function(error, graph_.name());
+  }
+
   void add(const NodeRef& node) {
     if (!node || node.is_argument()) return;
     if (node.id() >= is_pending_.size()) is_pending_.resize(graph_.id_count());
@@ -54,15 +67,16 @@ class Worklist {
     is_pending_[node.id()] = true;
   }
 
-  bool offer(const NodeRef& node) {
+  // Gives the pass that changed it, if any did.
+  const Pass* offer(const NodeRef& node) {
     for (std::size_t index = 0; index < passes_.size(); ++index) {
       if (!passes_[index]->rewrite(graph_, node)) continue;
       ++reports_[index].changes;
       add(node);
       add_readers(node, true);
-      return true;
+      return passes_[index];
     }
-    return false;
+    return nullptr;
   }
 
   // A node that merely gained or lost one of many readers is nothing new to the others.

@@ -88,6 +88,9 @@ class Patchwork {
     return sized(number, Patchwork().sized(MapEntry::key, key).sized(MapEntry::value, value));
   }
 
+  /// Leaves only the skeleton, which can then be read but not written.
+  void forget_splices() { splices_ = std::vector<Splice>(); }
+
   const Status& status() const { return status_; }
   bool is_empty() const { return skeleton_.empty(); }
   /// As written. It saturates.

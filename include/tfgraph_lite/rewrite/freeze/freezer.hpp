@@ -177,8 +177,9 @@ class Freezer {
 
   Status remove_unread() const {
     for (std::uint32_t round = 0; round <= model_.limits().max_call_depth; ++round) {
-      for (const MutableGraph& body : graph_.bodies()) drop_idle_controls(body);
-      RemoveUnusedArguments arguments;
+      EffectFinder effects;
+      for (const MutableGraph& body : graph_.bodies()) drop_idle_controls(body, effects);
+      RemoveUnusedArguments arguments(round == 0);
       Pass* const passes[] = {&arguments};
       const Result<bool> has_changed = run_to_rest(passes);
       if (!has_changed || !*has_changed) return has_changed ? Status() : has_changed.error();
@@ -197,7 +198,8 @@ class Freezer {
   }
 
   Result<Frozen> finish() {
-    drop_idle_controls(graph_);
+    EffectFinder effects;
+    drop_idle_controls(graph_, effects);
     skip_relays(graph_, model_.graph());
     graph_.remove_unused();
     StrippedDefaults defaults(model_);

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "tfgraph_lite/model/walk.hpp"
 #include "tfgraph_lite/ops/builtin.hpp"
-#include "tfgraph_lite/rewrite/inline/nodes.hpp"
+#include "tfgraph_lite/rewrite/effect_finder.hpp"
 #include "tfgraph_lite/rewrite/names.hpp"
 
 // Variables, tables and other state that outlives a run.
@@ -31,12 +30,6 @@ inline bool may_create(const NodeRef& node) {
   const DType dtype = node.output().dtype();
   return dtype == DType::resource || is_ref(dtype) ||
          (dtype == DType::invalid && node.input_count() == 0 && node.output_count() != 0);
-}
-
-/// Whether a node draws the same random numbers in each session.
-inline bool is_seeded(const NodeView& node) {
-  return op_traits(node.op()).effect == OpEffect::random &&
-         (node.attr("seed").as_int().value_or(0) != 0 || node.attr("seed2").as_int().value_or(0) != 0);
 }
 
 /// Nodes that have the same key are one resource to a session. `name` is the one that the node was stored with.
@@ -70,66 +63,29 @@ class FunctionEffects {
   explicit FunctionEffects(const Program& program) : program_(program) {}
 
   /// Whether a node's functions may change a resource.
-  bool may_write(const NodeRef& node) {
-    return calls_any(node, writers_, [](const NodeView& inner) {
-      const OpTraits op = op_traits(inner.op());
-      return op.changes_resource() || op.effect == OpEffect::unknown;
-    });
-  }
-  /// Whether they may give other results in another run, though their variables are the same.
-  bool may_vary(const NodeRef& node) {
-    return calls_any(node, varying_, [](const NodeView& inner) { return varies(op_traits(inner.op())); });
-  }
+  bool may_write(const NodeRef& node) { return finder_.in_functions(node).has(Effects::kWritesState); }
+  /// Whether they, or the node itself, may give other results in another run, though the variables are the same.
+  bool may_vary(const NodeRef& node) { return finder_.of(node).has(Effects::kVaries); }
   /// Whether they, or the node itself, may draw seeded random numbers.
-  bool draws_seeded(const NodeRef& node) {
-    return node.traits().effect == OpEffect::random ? is_seeded(node.view()) : calls_any(node, seeded_, is_seeded);
-  }
-
-  static bool varies(const OpTraits& op) {
-    if (op.effect == OpEffect::creates) return op.resource != ResourceKind::variable && !op.is_anonymous;
-    return op.effect == OpEffect::random || op.effect == OpEffect::unknown ||
-           (op.effect == OpEffect::outside && op.is_stateful);
-  }
+  bool draws_seeded(const NodeRef& node) { return finder_.of(node).has(Effects::kDrawsSeeded); }
 
   /// The nodes by which a node's functions find resources by name.
   std::vector<NodeView> resources_in(const NodeRef& node) {
     std::vector<NodeView> found;
-    const auto is_named = [](const NodeView& inner) {
-      const OpTraits op = op_traits(inner.op());
-      return op.effect == OpEffect::creates && !op.is_anonymous;
-    };
-    if (!calls_any(node, creators_, is_named)) return found;
+    if (!finder_.in_functions(node).has(Effects::kNamesResource)) return found;
     Walk called(program_);
     for (const Call& call : node.calls()) called.add_function(program_.find(call.function));
     for (const BodyId function : called.functions()) {
       for (const NodeView& inner : program_.function(function).nodes()) {
-        if (is_named(inner)) found.push_back(inner);
+        if (Effects::of(op_traits(inner.op())).has(Effects::kNamesResource)) found.push_back(inner);
       }
     }
     return found;
   }
 
  private:
-  bool calls_any(const NodeRef& node, std::optional<Walk>& callers, bool (*is_such)(const NodeView&)) const {
-    const std::vector<Call> calls = node.calls();
-    if (calls.empty()) return false;
-    if (!callers) {
-      Follow follow;
-      follow.backwards = true;
-      follow.data = follow.control = false;
-      callers.emplace(program_, follow);
-      for (BodyId function = 1; function < program_.body_count(); ++function) {
-        for (const NodeView& inner : program_.function(function).nodes()) {
-          if (is_such(inner) && program_.find(inner.op()) == kNoBody) callers->add_function(function);
-        }
-      }
-    }
-    return std::any_of(calls.begin(), calls.end(),
-                       [&](const Call& call) { return callers->has_function(program_.find(call.function)); });
-  }
-
   Program program_;
-  std::optional<Walk> writers_, varying_, seeded_, creators_;
+  EffectFinder finder_;
 };
 
 }  // namespace tfgraph_lite::detail

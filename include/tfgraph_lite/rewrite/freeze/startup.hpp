@@ -221,7 +221,7 @@ class Startup {
     const OpTraits traits = node.traits();
     std::vector<Origin> origins;
     Facts& facts = facts_of(node);
-    facts.varies = facts.varies || FunctionEffects::varies(traits) || effects_.may_vary(node);
+    facts.varies = facts.varies || effects_.may_vary(node);
     facts.is_unseeded |= traits.effect == OpEffect::random && node.attr("seed").as_int().value_or(1) == 0 &&
                          node.attr("seed2").as_int().value_or(1) == 0;
     for (const TensorRef& input : node.inputs()) {

@@ -13,35 +13,6 @@
 // Clears away what calls and variables leave behind, so that a converter sees only the computation.
 namespace tfgraph_lite::detail {
 
-/// Whether waiting for a node can make a difference.
-inline bool is_worth_awaiting(const NodeRef& node) {
-  const OpTraits traits = node.traits();
-  if (node.is_argument() || traits.is_placeholder) return false;
-  return node.is_in_flow() || traits.is_stateful ||
-         (traits.effect != OpEffect::none && traits.effect != OpEffect::calls);
-}
-
-/// Drops the control edges, and a function's control outputs, that wait for nothing but arithmetic.
-inline void drop_idle_controls(const MutableGraph& body) {
-  std::vector<bool> matters(body.id_count());
-  const auto is_idle = [&](const NodeRef& node) { return node && !matters[node.id()] && !node.is_in_flow(); };
-  for (const NodeRef& node : body.sorted_nodes()) {
-    if (node.has_controls()) {
-      std::vector<NodeRef> controls = node.controls();
-      const std::size_t count = controls.size();
-      controls.erase(std::remove_if(controls.begin(), controls.end(), is_idle), controls.end());
-      if (controls.size() != count) node.set_controls(controls);
-    }
-    bool is_awaited = node.has_controls() || is_worth_awaiting(node);
-    for (std::size_t slot = 0; slot < node.input_count() && !is_awaited; ++slot)
-      is_awaited = !is_idle(node.input(slot).node());
-    matters[node.id()] = is_awaited;
-  }
-  for (const NodeRef& node : body.control_results()) {
-    if (is_idle(node)) body.release(node);
-  }
-}
-
 /// Keras 3 reshapes each bias and squeezes it back, and importers want a constant there. Such a Squeeze becomes an
 /// Identity.
 inline void undo_reshape(const MutableGraph& graph, const NodeRef& squeeze) {

@@ -8,10 +8,17 @@
 #include <utility>
 #include <vector>
 
-#include "tfgraph_lite/rewrite/inline/nodes.hpp"
+#include "tfgraph_lite/rewrite/effect_finder.hpp"
 #include "tfgraph_lite/rewrite/mutable/handles.hpp"
 
 namespace tfgraph_lite::detail {
+
+/// How TensorFlow runs a function.
+enum class CallStyle : std::uint8_t {
+  partitioned,  ///< Once all inputs are there, it runs what the results and control outputs need.
+  whole,        ///< The same, and every stateful node.
+  lowered,      ///< It is pruned with the graph around it, so it needs only the inputs that it reads.
+};
 
 /// What a call of a function runs.
 struct CalledNodes {
@@ -80,16 +87,18 @@ class CallExpansion {
  public:
   /// With `numbers_ports`, every node of the body must pass `has_known_ports`.
   CallExpansion(const MutableGraph& graph, const NodeRef& call, const MutableGraph& callee, std::string prefix,
-                bool numbers_ports)
+                bool numbers_ports, CallStyle style)
       : graph_(graph),
         call_(call),
         callee_(callee),
         prefix_(std::move(prefix)),
         numbers_ports_(numbers_ports),
-        copies_(callee.id_count()) {}
+        is_lowered_(style == CallStyle::lowered),
+        copies_(callee.id_count()),
+        is_read_(callee.id_count()) {}
 
   /// Gives the copies.
-  std::vector<NodeRef> run(const CalledNodes& called) {
+  std::vector<NodeRef> run(const CalledNodes& called, EffectFinder& effects) {
     connect_inputs();
     std::vector<NodeRef> added;
     for (const NodeRef& node : called.needed) {
@@ -97,7 +106,7 @@ class CallExpansion {
       copies_[node.id()] = added.back().output();
     }
     for (std::size_t place = 0; place < added.size(); ++place) adapt(called.needed[place], added[place]);
-    connect_outputs(called);
+    connect_outputs(called, effects);
     return added;
   }
 
@@ -109,20 +118,21 @@ class CallExpansion {
     const std::vector<NodeRef> arguments = callee_.arguments();
     for (std::size_t slot = 0; slot < arguments.size(); ++slot) {
       TensorRef& given = copies_[arguments[slot].id()] = call_.input(slot);
-      if (!call_.is_in_flow()) continue;
+      if (!call_.is_in_flow() || is_lowered_) continue;
       awaited.push_back(graph_.add(concat(prefix_, "input_", slot), "Identity", {given}));
       given = awaited.back().set_attr("T", arguments[slot].output().dtype()).output();
     }
     if (!awaited.empty()) gate_ = graph_.add(prefix_ + "inputs", "NoOp").set_controls(awaited);
   }
 
-  TensorRef moved(const TensorRef& tensor) const {
+  TensorRef moved(const TensorRef& tensor) {
+    is_read_[tensor.node().id()] = true;
     const TensorRef& copy = copies_[tensor.node().id()];
     if (tensor.node().is_argument()) return copy;
     return copy.node().output(tensor.port() < 0 && numbers_ports_ ? spelled_output(tensor).port : tensor.port());
   }
 
-  void adapt(const NodeRef& original, const NodeRef& copy) const {
+  void adapt(const NodeRef& original, const NodeRef& copy) {
     bool starts_body = true;
     std::vector<TensorRef> inputs = original.inputs();
     for (TensorRef& input : inputs) {
@@ -132,7 +142,8 @@ class CallExpansion {
     copy.set_inputs(inputs);
     for (const NodeRef& control : original.controls()) {
       starts_body = starts_body && control.is_argument();
-      copy.add_control(copies_[control.id()].node());
+      copy.add_control(control.is_argument() ? graph_.control_for(moved(control.output()))
+                                             : copies_[control.id()].node());
     }
     if (starts_body && gate_) copy.add_control(gate_);
     if (copy.device().empty()) copy.set_device(call_.device());
@@ -163,7 +174,7 @@ class CallExpansion {
     return dtypes;
   }
 
-  void connect_outputs(const CalledNodes& called) const {
+  void connect_outputs(const CalledNodes& called, EffectFinder& effects) {
     std::vector<TensorRef> results = callee_.results();
     for (TensorRef& result : results) result = moved(result);
     std::vector<NodeRef> awaited, guarded;
@@ -171,6 +182,10 @@ class CallExpansion {
     for (const NodeRef& effect : called.guarded) guarded.push_back(copies_[effect.id()].node());
     if (!guarded.empty()) awaited.push_back(graph_.add(prefix_ + "effects", "ControlTrigger").set_controls(guarded));
     if (gate_) awaited.push_back(gate_);
+    for (const NodeRef& argument : is_lowered_ || call_.is_in_flow() ? std::vector<NodeRef>() : callee_.arguments()) {
+      const TensorRef& given = copies_[argument.id()];
+      if (!is_read_[argument.id()] && effects.acts(given.node())) awaited.push_back(graph_.control_for(given));
+    }
     const AttrView shapes = call_.stated_attr("_output_shapes");
     become_relay(call_, results, result_dtypes());
     call_.set_controls(awaited);
@@ -181,8 +196,9 @@ class CallExpansion {
   const NodeRef& call_;
   const MutableGraph& callee_;
   std::string prefix_;
-  bool numbers_ports_;
+  bool numbers_ports_, is_lowered_;
   std::vector<TensorRef> copies_;  // For each node of the body its copy, and for each argument its tensor.
+  std::vector<bool> is_read_;
   NodeRef gate_;
 };
 

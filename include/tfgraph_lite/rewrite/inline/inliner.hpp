@@ -43,13 +43,13 @@ class Inliner {
   /// Inlines those of these nodes that are calls, and the calls inside them.
   Status inline_among(const MutableGraph& graph, const std::vector<NodeRef>& nodes) {
     for (const NodeRef& node : nodes) {
-      if (Status status = inline_whole(graph, node, false); !status) return status;
+      if (Status status = inline_whole(graph, node, CallStyle::partitioned); !status) return status;
     }
     return {};
   }
 
-  /// The same for one node. With `runs_unlisted`, even a PartitionedCall runs every stateful node of its function.
-  Status inline_whole(const MutableGraph& graph, const NodeRef& node, bool runs_unlisted) {
+  /// The same for one node. If it is a PartitionedCall, it runs its function in this style.
+  Status inline_whole(const MutableGraph& graph, const NodeRef& node, CallStyle style) {
     const std::optional<Call> outer = call_of(node);
     if (!outer) return {};
     const Result<Size> size = size_of(graph, node, *outer, 0);
@@ -58,7 +58,8 @@ class Inliner {
     std::vector<NodeRef> pending = {node};
     for (std::size_t next = 0; next < pending.size(); ++next) {
       const NodeRef call = std::move(pending[next]);
-      if (Status status = inline_one(graph, call, next == 0 && runs_unlisted, pending); !status) return status;
+      if (Status status = inline_one(graph, call, next == 0 ? style : CallStyle::partitioned, pending); !status)
+        return status;
     }
     return {};
   }
@@ -116,7 +117,7 @@ class Inliner {
     return known->second = size;
   }
 
-  Status inline_one(const MutableGraph& graph, const NodeRef& node, bool runs_unlisted, std::vector<NodeRef>& pending) {
+  Status inline_one(const MutableGraph& graph, const NodeRef& node, CallStyle style, std::vector<NodeRef>& pending) {
     const std::optional<Call> call = call_of(node);
     if (!call) return {};
     const Result<MutableGraph> callee = instances_.body_of(graph, node, *call);
@@ -126,7 +127,7 @@ class Inliner {
                         in_quotes(call->function), ", which takes ", count);
     }
     const bool is_never_inlined = Handles::body(*callee).function.attr("_noinline").as_bool().value_or(false);
-    const CalledNodes called(*callee, runs_unlisted || call->key.empty() || is_never_inlined);
+    const CalledNodes called(*callee, style == CallStyle::whole || call->key.empty() || is_never_inlined);
     if (called.in_loop) {
       return node_error(
           Errc::unsupported, node, "its function runs ", in_quotes(called.in_loop.name()),
@@ -146,7 +147,8 @@ class Inliner {
     if (Status status = grow(0, bytes + mentions * prefix.size()); !status)
       return with_node(status.error(), node.name());
     ++call_count_;
-    for (const NodeRef& copy : CallExpansion(graph, node, *callee, prefix, numbers_ports).run(called)) {
+    for (const NodeRef& copy :
+         CallExpansion(graph, node, *callee, prefix, numbers_ports, style).run(called, effects_)) {
       if (may_call(copy.traits())) pending.push_back(copy);
     }
     return {};
@@ -183,6 +185,7 @@ class Inliner {
   Limits limits_;
   UnclearPorts unclear_;
   Instances instances_;
+  EffectFinder effects_;
   std::map<std::string_view, Size> sizes_;
   std::uint64_t nodes_ = 0, bytes_ = 0, long_name_bytes_ = 0;
   std::size_t call_count_ = 0;

@@ -20,6 +20,14 @@ Error node_error(Errc code, const NodeRef& node, const Parts&... parts) {
   return with_node(make_error(code, parts...), node.name());
 }
 
+/// The body that a node is in.
+inline MutableGraph graph_of(const NodeRef& node) { return Handles::graph(*Handles::body(node)); }
+
+/// Whether anything has a control dependency on a node, its function's control outputs included.
+inline bool is_awaited(const NodeRef& node) {
+  return Handles::body(node)->edges.first_use({node.id(), kControlPort}) != kNoEdge;
+}
+
 /// False only if no node of a body has an op whose traits pass a test. It looks at each op and not at each node.
 template <class Test>
 bool may_have_op(const MutableGraph& body, const Test& is_such) {

@@ -157,6 +157,7 @@ class Overlay {
     std::vector<AttrEdit>& edits = nodes[id].edits;
     const AttrEdit* known = edit_of(id, key);
     if (known == nullptr) known = &edits.emplace_back(AttrEdit{space->key(key)});
+    space->let_go(known->value);
     edits[distance<AttrEdit>(edits.data(), known)] = {known->key, value, is_implied};
     if (nodes[id].op->has_list_output) list_dtypes_.erase(id);
     if (key == "_class") read_colocation(id);
@@ -179,7 +180,7 @@ class Overlay {
     node.stored = {};
     node.stored_keys = {};
     ++node_changes_;
-    node.edits.clear();
+    for (const AttrEdit& edit : std::exchange(node.edits, {})) space->let_go(edit.value);
     list_dtypes_.erase(id);
     colocations.erase(id);
     touch(id);
@@ -270,6 +271,7 @@ class Overlay {
   void remove(NodeId id) {
     clear_inputs(id);
     clear_controls(id);
+    for (const AttrEdit& edit : nodes[id].edits) space->let_go(edit.value);
     outlines_[id].is_erased = is_changed = true;
     ++node_changes_;
     colocations.erase(id);

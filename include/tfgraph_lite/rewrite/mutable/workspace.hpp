@@ -57,7 +57,17 @@ struct Workspace {
   }
 
   std::string_view keep(std::string text) { return texts_.emplace_back(std::move(text)); }
-  const Patchwork* keep(Patchwork value) { return &values_.emplace_back(std::move(value)); }
+  const Patchwork* keep(Patchwork value) {
+    Patchwork& kept = values_.emplace_back(std::move(value));
+    if (!kept.splices().empty()) unshared_.emplace(&kept, &kept);
+    return &kept;
+  }
+  /// Says that a second node has a value.
+  void share(const Patchwork* value) { unshared_.erase(value); }
+  /// Says that a node no longer has a value. Its large tensors are freed; views see only their stand-ins, which stay.
+  void let_go(const Patchwork* value) {
+    if (const auto entry = unshared_.extract(value)) entry.mapped()->forget_splices();
+  }
   const Draft* keep(const Draft& other) { return &drafts_.emplace_back(other); }
 
   /// An `AttrValue` that holds a dtype, kept once.
@@ -121,6 +131,7 @@ struct Workspace {
  private:
   std::deque<std::string> texts_;
   std::deque<Patchwork> values_;
+  std::map<const Patchwork*, Patchwork*> unshared_;
   std::vector<std::pair<DType, const Patchwork*>> dtypes_;
   std::deque<Draft> drafts_;
   std::deque<OpInfo> ops_;

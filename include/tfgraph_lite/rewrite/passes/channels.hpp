@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -8,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "tfgraph_lite/rewrite/passes/simplifier.hpp"
+#include "tfgraph_lite/rewrite/passes/rounding.hpp"
 
 // The two sides of a fold: ops that weigh their input with a kernel, and ops that scale and shift each channel.
 namespace tfgraph_lite::detail {
@@ -58,7 +59,11 @@ inline std::optional<Layer> as_layer(const MutableGraph& graph, const NodeRef& n
   return layer;
 }
 
-inline constexpr double kLargestHalf = 65504;
+/// The least and the greatest magnitude that a dtype holds with all of its digits.
+inline std::pair<double, double> normal_range(DType dtype) {
+  if (dtype == DType::float16) return {0x1p-14, 65504};
+  return dtype == DType::float32 ? std::pair(0x1p-126, 0x1p127) : std::pair(0x1p-1022, 0x1p1023);
+}
 
 /// With bfloat16's 8 bits, rounding the kernel again would show in the results.
 inline bool can_take_scale(DType dtype) { return is_real(dtype) && dtype != DType::bfloat16; }
@@ -71,19 +76,36 @@ inline bool is_within(const std::vector<double>& values, double least, double mo
   return true;
 }
 
+/// Whether a kernel's dtype holds its products with these factors. A float16 one must hold each. Wider ones have so
+/// much range that a large kernel is read only for unusual factors, and its negligible weights may underflow.
+inline bool holds_products(const Tensor& kernel, const Tensor& factors, bool are_usual) {
+  constexpr std::int64_t kSmallKernel = 4096;
+  const bool is_half = kernel.dtype() == DType::float16;
+  if (!is_half && are_usual && kernel.element_count() > kSmallKernel) return true;
+  const Result<std::vector<double>> weights = kernel.values<double>();
+  const Result<std::vector<double>> products = multiply(cast(kernel, DType::float64), factors).values<double>();
+  if (!weights || !products || weights->size() != products->size()) return false;
+  double negligible = 0;
+  for (const double weight : *weights) negligible = std::max(negligible, is_half ? 0 : std::abs(weight) * 0x1p-24);
+  const auto [least, most] = normal_range(kernel.dtype());
+  for (std::size_t place = 0; place < products->size(); ++place) {
+    const double size = std::abs((*products)[place]), weight = std::abs((*weights)[place]);
+    if (!(size <= most) || (size < least && size != 0 && size != weight && weight > negligible)) return false;
+  }
+  return true;
+}
+
 /// A layer's kernel times factors of this shape, computed when it is written. Its `status` is an error if there is no
 /// room for it, or its dtype may not hold the products.
 inline Tensor scaled_kernel(const MutableGraph& graph, const Layer& layer, const Shape& shape,
                             const std::vector<double>& scale, Room& room) {
   const Tensor& kernel = layer.kernel;
-  const bool is_half = kernel.dtype() == DType::float16;
-  if (!can_take_scale(kernel.dtype()) || !is_within(scale, is_half ? 1.0 / 256 : 1e-20, 1e20)) return {};
-  if (!room.take(full_bytes(kernel), bytes_freed(graph, layer.node.input(1), kernel))) return {};
   const Tensor factors = Tensor::of(shape, scale);
-  if (!is_half) return multiply(kernel, cast(factors, kernel.dtype()));
-  const Tensor wide = multiply(cast(kernel, DType::float32), cast(factors, DType::float32));
-  const Result<std::vector<double>> products = wide.values<double>();
-  return products && is_within(*products, 0, kLargestHalf) ? cast(wide, DType::float16) : Tensor();
+  if (!can_take_scale(kernel.dtype()) || !is_within(scale, 1e-20, 1e20)) return {};
+  if (!holds_products(kernel, factors, is_within(scale, 0x1p-20, 0x1p20))) return {};
+  if (!room.take(full_bytes(kernel), bytes_freed(graph, layer.node.input(1), kernel))) return {};
+  if (kernel.dtype() != DType::float16) return multiply(kernel, cast(factors, kernel.dtype()));
+  return cast(multiply(cast(kernel, DType::float32), cast(factors, DType::float32)), DType::float16);
 }
 
 /// A node that gives `input * scale + shift`. Each has a number for each channel, one for all, or none.
@@ -92,6 +114,7 @@ struct Affine {
   std::vector<double> scale{}, shift{};
   std::ptrdiff_t axes_after = -1;  ///< How many axes follow that of the channels; -1 if all channels are alike.
   std::ptrdiff_t rank = 0;         ///< The input must have this many axes, or it is broadcast.
+  double cancelled = 0;            ///< The most that it takes away before it scales, against the size of what is left.
 
   double scale_at(std::size_t channel) const { return scale.empty() ? 1 : scale[channel % scale.size()]; }
   double shift_at(std::size_t channel) const { return shift.empty() ? 0 : shift[channel % shift.size()]; }
@@ -116,7 +139,9 @@ inline std::optional<Affine> norm_as_affine(const MutableGraph& graph, const Nod
   const auto rank = static_cast<std::ptrdiff_t>(node.attr("data_format").as_string()->size());
   Affine step{node.input(0), parts[0], parts[1], *is_first ? rank - 2 : 0, rank};
   for (std::size_t channel = 0; channel < step.scale.size(); ++channel) {
-    step.scale[channel] /= std::sqrt(parts[3][channel] + static_cast<double>(*epsilon));
+    const double deviation = std::sqrt(parts[3][channel] + static_cast<double>(*epsilon));
+    step.cancelled = std::max(step.cancelled, std::abs(parts[2][channel]) / deviation);
+    step.scale[channel] /= deviation;
     step.shift[channel] -= parts[2][channel] * step.scale[channel];
   }
   return step;

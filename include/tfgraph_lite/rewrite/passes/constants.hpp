@@ -72,6 +72,12 @@ inline bool absorbs(const Shape& shape, const Shape& other) {
   return true;
 }
 
+/// Whether two tensors have the same type and bytes.
+inline bool are_equal(const Tensor& a, const Tensor& b) {
+  const Result<SharedBytes> first = a.content(), second = b.content();
+  return first && second && a.type() == b.type() && Bytes(*first).text() == Bytes(*second).text();
+}
+
 inline std::uint64_t full_bytes(const Tensor& value) { return value.content_size().value_or(UINT32_MAX); }
 
 /// The bytes that a constant's values take in the file, which are few if the last one repeats.

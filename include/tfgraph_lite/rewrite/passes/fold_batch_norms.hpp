@@ -16,7 +16,7 @@ namespace tfgraph_lite::detail {
 ///     x -> Conv2D(k) -> BiasAdd(b) -> (* s + t)    =>    x -> Conv2D(k * s) -> BiasAdd(b * s + t)
 ///
 /// The bias may be lacking, and ops that keep each element in its channel may lie between. A norm that is spelled out
-/// is folded a step at a time.
+/// is folded a step at a time. A step stays if it would have two large numbers cancel that did not before.
 class FoldBatchNorms final : public Simplifier {
  public:
   explicit FoldBatchNorms(Room& room) : room_(room) {}
@@ -36,6 +36,7 @@ class FoldBatchNorms final : public Simplifier {
     NodeRef bias;  ///< A BiasAdd between, if there is one.
     std::vector<double> scale{}, shift{};
     bool scales = false, shifts = false;
+    double cancelled = 0;  ///< The largest term whose rounding the result would show anew.
   };
 
   static bool keeps_last_axis(const MutableGraph& graph, const NodeRef& node) {
@@ -74,19 +75,34 @@ class FoldBatchNorms final : public Simplifier {
 
     Match found{*layer, bias};
     found.scales = !step->scale.empty();
+    found.cancelled = step->cancelled;
     found.shifts = bias || !step->shift.empty();
     for (std::size_t channel = 0; channel < static_cast<std::size_t>(layer->channels()); ++channel) {
       found.scale.push_back(step->scale_at(channel));
       found.shift.push_back(old->shift_at(channel) * step->scale_at(channel) + step->shift_at(channel));
+      if (!bias) continue;
+      const double before = std::abs(old->shift_at(channel));
+      found.cancelled = std::max({found.cancelled, before * std::abs(step->scale_at(channel)),
+                                  step->cancelled == 0 ? std::max(before, std::abs(step->shift_at(channel))) : 0});
     }
     return found;
+  }
+
+  bool only_rounds(const MutableGraph& graph, const NodeRef& node, const Match& found) {
+    const DType dtype = found.layer.kernel.dtype();
+    const double most_cancelled = dtype == DType::float16 ? 8 : dtype == DType::float32 ? 0x1p10 : 0x1p20;
+    if (!(found.cancelled <= most_cancelled) || !is_within(found.shift, 0, normal_range(dtype).second / 2))
+      return false;
+    const bool flips_zero = std::any_of(found.scale.begin(), found.scale.end(), [](double each) { return each <= 0; });
+    if (flips_zero && may_show_sign_of_zero(graph, node)) return false;
+    return !(found.scales || found.bias) || !last_places_.may_decide(graph, node);
   }
 
   bool fold(const MutableGraph& graph, const NodeRef& node, const Match& found) {
     const Layer& layer = found.layer;
     const DType dtype = layer.kernel.dtype();
     if (!can_take_scale(dtype) || node.output().dtype() != dtype) return false;
-    if (!is_within(found.shift, 0, dtype == DType::float16 ? kLargestHalf : 1e30)) return false;
+    if (!only_rounds(graph, node, found)) return false;
     if (found.scales) {
       const Tensor kernel = scaled_kernel(graph, layer, layer.factor_shape, found.scale, room_);
       if (!kernel.status()) return false;
@@ -107,6 +123,7 @@ class FoldBatchNorms final : public Simplifier {
   static TensorRef old_constant(const NodeRef& node) { return node.input(affine_input(node) == node.input(0) ? 1 : 0); }
 
   Room& room_;
+  LastPlaces last_places_{false};
 };
 
 }  // namespace tfgraph_lite::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -9,7 +10,7 @@
 #include <vector>
 
 #include "tfgraph_lite/eval/evaluate.hpp"
-#include "tfgraph_lite/rewrite/passes/simplifier.hpp"
+#include "tfgraph_lite/rewrite/passes/rounding.hpp"
 
 namespace tfgraph_lite::detail {
 
@@ -77,6 +78,24 @@ class FoldConstants final : public Simplifier {
     return is_packed && dtype_size(output.dtype()) > width && output.element_count() >= input.element_count();
   }
 
+  // TensorFlow's kernels for these ops give 0 or -0 by the processor, or by an element's place.
+  static bool leaves_zero_open(const NodeRef& node, const std::vector<Tensor>& inputs, const Tensor& result) {
+    if (!is_approximated(node.op()) &&
+        !is_among(node,
+                  " Maximum Minimum Max Min Relu Relu6 LeakyRelu ClipByValue Sign Round Rint Mod FloorMod "
+                  "TruncateMod DivNoNan MulNoNan Xdivy "))
+      return false;
+    const auto may_have = [](const Tensor& tensor, bool (*is_such)(double)) {
+      if (tensor.element_count() > kMostValuesToMatch) return true;
+      const Result<std::vector<double>> values = tensor.values<double>();
+      return values && std::any_of(values->begin(), values->end(), is_such);
+    };
+    const auto has_sign = [&](const Tensor& input) {
+      return may_have(input, [](double x) { return std::signbit(x); });
+    };
+    return may_have(result, [](double x) { return x == 0; }) && std::any_of(inputs.begin(), inputs.end(), has_sign);
+  }
+
   Outcome try_to_fold(const MutableGraph& graph, const NodeRef& node) {
     constexpr const char* kTooLarge = "its result would be too large";
     if (const char* reason = obstacle_in_op(node); *reason != '\0') return {reason};
@@ -104,11 +123,18 @@ class FoldConstants final : public Simplifier {
       if (widens_weights(inputs[0], (*values)[port])) return {"it widens packed weights"};
       bytes += full_bytes((*values)[port]);
     }
+    if (is_real(node.output().dtype())) {
+      if (is_approximated(node.op()) && last_places_.may_decide(graph, node))
+        return {"its last places may differ from TensorFlow's, and decide an integer or a comparison"};
+      if (leaves_zero_open(node, inputs, values->front()) && may_show_sign_of_zero(graph, node))
+        return {"the sign of its zeros may differ from TensorFlow's, and change a result"};
+    }
     if (bytes > limits.max_tensor_bytes || !room_.take(bytes, freed)) return {kTooLarge};
     return {"", *std::move(values)};
   }
 
   Room& room_;
+  LastPlaces last_places_{true};
 };
 
 }  // namespace tfgraph_lite::detail

@@ -28,6 +28,7 @@ class FoldInputScales final : public Simplifier {
     const Shape factor_shape = shape_of_factors(*layer, *step);
     const Shape scale_shape = graph.type_of(scaling.input(step->input == scaling.input(0) ? 1 : 0)).shape;
     if (!factor_shape.has_rank() || !absorbs(graph.type_of(step->input).shape, scale_shape)) return false;
+    if (last_places_.may_decide(graph, node)) return false;
     const Tensor kernel = scaled_kernel(graph, *layer, factor_shape, step->scale, room_);
     if (!kernel.status()) return false;
     set_constant(graph, node, 1, kernel, "kernel");
@@ -51,6 +52,7 @@ class FoldInputScales final : public Simplifier {
   }
 
   Room& room_;
+  LastPlaces last_places_{false};
 };
 
 }  // namespace tfgraph_lite::detail

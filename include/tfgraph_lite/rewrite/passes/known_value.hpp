@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "tfgraph_lite/eval/evaluate.hpp"
-#include "tfgraph_lite/rewrite/inline/nodes.hpp"
+#include "tfgraph_lite/rewrite/passes/rounding.hpp"
 
 namespace tfgraph_lite::detail {
 
@@ -58,11 +58,17 @@ class KnownValue {
     if (node.op() == "LogicalAnd" || node.op() == "LogicalOr") {
       if (std::optional<Tensor> decided = decided_by_one_side(node, depth)) return decided;
     }
+    const int approximations = approximations_;
     std::vector<Tensor> inputs;
     for (const TensorRef& input : node.inputs()) {
       std::optional<Tensor> value = find(input, depth + 1);
       if (!value) return std::nullopt;
       inputs.push_back(*std::move(value));
+    }
+    if (approximations_ != approximations && decides_on_floats(node, true)) return std::nullopt;
+    if (is_real(tensor.dtype()) && is_approximated(node.op())) {
+      if (!is_unconditional_) return std::nullopt;
+      ++approximations_;
     }
     Limits limits;
     limits.max_tensor_bytes = std::uint64_t{1} << 16;
@@ -87,7 +93,7 @@ class KnownValue {
 
   const MutableGraph& graph_;
   bool is_unconditional_ = false;
-  int steps_left_ = kMostSteps;
+  int steps_left_ = kMostSteps, approximations_ = 0;
 };
 
 /// The same for a scalar of booleans or integers.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -35,8 +36,32 @@ class MergeLayoutChanges final : public Simplifier {
  private:
   static bool is_reshaping(const NodeRef& node) { return computes(node, {"Reshape", "Squeeze", "ExpandDims"}); }
 
+  // Whether a tensor of integers surely has none of this value, which is 0 or -1.
+  static bool lacks(const MutableGraph& graph, const TensorRef& sizes, std::int64_t value, int& steps) {
+    if (const std::optional<std::vector<std::int64_t>> known = small_integers(graph, sizes)) {
+      return std::all_of(known->begin(), known->end(),
+                         [&](std::int64_t size) { return value == 0 ? size != 0 : size >= 0; });
+    }
+    const NodeRef node = sizes.node();
+    if (computes(node, {"Shape", "ShapeN", "Size"})) return value != 0;
+    const bool picks = computes(node, {"StridedSlice", "Slice", "GatherV2", "Prod", "Cast", "Unpack", "Reshape"});
+    if (--steps < 0 || !(picks || computes(node, {"Pack", "ConcatV2", "Mul"}))) return false;
+    const std::size_t count = picks ? 1 : node.input_count() - (node.op() == "ConcatV2" ? 1 : 0);
+    for (std::size_t slot = 0; slot < count; ++slot) {
+      if (!lacks(graph, node.input(slot), value, steps)) return false;
+    }
+    return true;
+  }
+
+  // If the target has a 0, TensorFlow works out a -1 from the input's other sizes, so those must not change.
+  static bool ignores_input_shape(const MutableGraph& graph, const NodeRef& reshape) {
+    int steps = 64;
+    return graph.type_of(reshape.input(0)).shape.element_count() > 0 || lacks(graph, reshape.input(1), -1, steps) ||
+           lacks(graph, reshape.input(1), 0, steps);
+  }
+
   bool become_reshape(const MutableGraph& graph, const NodeRef& node) {
-    if (node.op() == "Reshape") return true;
+    if (node.op() == "Reshape") return ignores_input_shape(graph, node);
     const TensorRef middle = node.input(0);
     const TensorType type = graph.type_of(node.output());
     if (!graph.has_one_use(middle) || !is_reshape_target(type.shape)) return false;

@@ -67,11 +67,6 @@ class MergeWeights final : public Pass {
     return ':' + sink.head;
   }
 
-  static bool are_equal(const Tensor& a, const Tensor& b) {
-    const Result<SharedBytes> first = a.content(), second = b.content();
-    return first && second && a.type() == b.type() && Bytes(*first).text() == Bytes(*second).text();
-  }
-
   std::map<std::string, std::size_t> seen_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string_view>
@@ -7,6 +8,7 @@
 
 #include "tfgraph_lite/rewrite/pass.hpp"
 #include "tfgraph_lite/rewrite/passes/callee_copies.hpp"
+#include "tfgraph_lite/rewrite/passes/constants.hpp"
 #include "tfgraph_lite/rewrite/passes/known_value.hpp"
 
 namespace tfgraph_lite::detail {
@@ -15,38 +17,61 @@ namespace tfgraph_lite::detail {
 ///
 ///     While(i, Const, body: f(a, b))   ->   While(i, Const, body: f_1(a, unused) with its own Const for b)
 ///
-/// A loop's value counts only if each round passes it on unchanged.
+/// A loop's value counts only if each round passes it on unchanged, and that of a shared function only if every caller
+/// gives the same.
 class PassConstantsIn final : public Pass {
  public:
-  /// With `only_predicates`, it moves just the constants that may decide a branch.
+  /// With `only_predicates`, it moves just the constants that may decide a branch, and copies a shared function for a
+  /// caller whose constants may rule out a write.
   explicit PassConstantsIn(bool only_predicates = false) : only_predicates_(only_predicates) {}
 
   std::string_view name() const override { return "pass_constants_in"; }
 
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
     if (node.traits().effect != OpEffect::calls || node.op() == "BatchFunction") return false;
-    const std::vector<Call> calls = bound_calls(node);
-    std::vector<MutableGraph> bodies = CalleeCopies::open(graph, node, calls);
-    if (bodies.empty()) return false;
-    const std::size_t first_input = calls.front().first_input, first_argument = calls.front().first_argument;
-    std::vector<std::optional<Tensor>> values(node.input_count() - first_input);
-    for (std::size_t place = 0; place < values.size(); ++place)
-      values[place] = KnownValue::of(graph, node.input(first_input + place));
-    if (!keep_useful(calls, bodies, values) || !copies_.make(node, calls, bodies)) return false;
-
-    for (const MutableGraph& body : bodies) {
-      const std::vector<NodeRef> arguments = body.arguments();
+    const bool may_split = only_predicates_ && effects_.in_functions(node).has(Effects::kWritesState);
+    for (CallGroup& group : copies_.groups_of(graph, node, may_split)) {
+      std::vector<std::optional<Tensor>> values = common_values(group);
+      if (!keep_useful(group.calls, group.bodies, values) || !copies_.make(group)) continue;
       for (std::size_t place = 0; place < values.size(); ++place) {
-        const NodeRef& argument = arguments[first_argument + place];
-        if (!values[place] || body.use_count(argument) == 0) continue;
-        body.replace_uses(argument.output(), body.add_constant(*values[place], concat(argument.name(), "/value")));
+        if (values[place]) pass_in(group, place, *values[place]);
       }
+      return true;
     }
-    return true;
+    return false;
   }
 
  private:
   static constexpr int kMostSteps = 1024;
+
+  static std::vector<std::optional<Tensor>> common_values(const CallGroup& group) {
+    const std::size_t first_input = group.calls.front().first_input;
+    std::vector<std::optional<Tensor>> values(group.nodes.front().input_count() - first_input);
+    for (std::size_t place = 0; place < values.size(); ++place) {
+      for (const NodeRef& node : group.nodes) {
+        std::optional<Tensor> value = KnownValue::of(graph_of(node), node.input(first_input + place));
+        if (value && values[place] && !are_equal(*value, *values[place])) value.reset();
+        values[place] = value;
+        if (!value) break;
+      }
+    }
+    return values;
+  }
+
+  // What reads the constant still depends on any effect before the argument.
+  void pass_in(const CallGroup& group, std::size_t place, const Tensor& value) {
+    const Call& call = group.calls.front();
+    const bool follows_effect = std::any_of(group.nodes.begin(), group.nodes.end(), [&](const NodeRef& node) {
+      return is_lowered(node) && effects_.acts(node.input(call.first_input + place).node());
+    });
+    for (const MutableGraph& body : group.bodies) {
+      const NodeRef argument = body.arguments()[call.first_argument + place];
+      if (argument.output().uses().empty()) continue;
+      const TensorRef constant = body.add_constant(value, concat(argument.name(), "/value"));
+      body.replace_uses(argument.output(), constant);
+      if (follows_effect) constant.node().add_control(argument);
+    }
+  }
 
   // Forgets the values that change or are of no use, and says whether any is left.
   bool keep_useful(const std::vector<Call>& calls, const std::vector<MutableGraph>& bodies,
@@ -105,6 +130,7 @@ class PassConstantsIn final : public Pass {
 
   bool only_predicates_;
   CalleeCopies copies_;
+  EffectFinder effects_;
 };
 
 }  // namespace tfgraph_lite::detail

@@ -60,13 +60,17 @@ class RemoveControlEdges final : public Simplifier {
       marks_[producer.id()] = mark_;
       queue.push_back(producer);
     };
+    // An output of a lowered node does not imply the node's control outputs.
+    const auto reach_inputs = [&](const NodeRef& reader) {
+      for (const TensorRef& input : needs_all_inputs(reader) ? reader.inputs() : std::vector<TensorRef>()) {
+        if (input.node() != node && !is_lowered(input.node())) reach(input.node());
+      }
+    };
     // Outside a branch or loop, a constant need not wait for what its one reader follows anyway.
     const bool asks_reader = node.op() == "Const" && !node.is_in_flow() && graph.use_count(node) == 1;
     const NodeRef last = asks_reader && graph.has_one_use(node.output()) ? node.output().uses()[0].node : node;
     if (last != node && (!runs_after_all_producers(last) || last.input_count() > kSearchSteps)) return;
-    for (const TensorRef& input : needs_all_inputs(last) ? last.inputs() : std::vector<TensorRef>()) {
-      if (input.node() != node) reach(input.node());
-    }
+    reach_inputs(last);
     queue.insert(queue.end(), controls.begin(), controls.end());
     std::size_t steps = kSearchSteps + 4 * controls.size();
     for (std::size_t next = 0; next < queue.size();) {
@@ -74,7 +78,8 @@ class RemoveControlEdges final : public Simplifier {
       const std::size_t cost = each.input_count() + each.control_count();
       if (cost > steps || !runs_after_all_producers(each)) continue;
       steps -= cost;
-      for (const NodeRef& producer : needs_all_inputs(each) ? producers_of(each) : each.controls()) reach(producer);
+      for (const NodeRef& control : each.controls()) reach(control);
+      reach_inputs(each);
     }
   }
 
@@ -94,7 +99,8 @@ class RemoveControlEdges final : public Simplifier {
     const bool is_relay = node.op() == "NoOp" || traits.passes_on;
     if (before > kMostWaitsHandedOn || (is_relay && before * after > before + after)) return false;
     for (const TensorRef& input : node.inputs()) {
-      if (is_relay && input.node().traits().flow == FlowRole::branch) return false;  // It stands for one side.
+      const bool is_one_of_several = input.node().traits().flow == FlowRole::branch || is_lowered(input.node());
+      if (is_relay && is_one_of_several) return false;  // It is how to depend on just that output.
     }
     for (const NodeRef& waiter : node.waiters()) {
       if (!runs_after_all_producers(waiter)) return false;

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
-#include "tfgraph_lite/rewrite/passes/simplifier.hpp"
+#include "tfgraph_lite/rewrite/passes/rounding.hpp"
 
 namespace tfgraph_lite::detail {
 
@@ -27,8 +25,6 @@ class RemoveNeutralArithmetic final : public Simplifier {
   }
 
  private:
-  static constexpr std::size_t kSearchSteps = 64;
-
   static TensorRef unchanged_input(const MutableGraph& graph, const NodeRef& node) {
     if (node.input_count() == 1 && computes(node, {"Neg", "LogicalNot"})) {
       const NodeRef inner = node.input(0).node();
@@ -72,46 +68,6 @@ class RemoveNeutralArithmetic final : public Simplifier {
       if (std::signbit(zero) == (node.op() == "Sub")) return false;
     }
     return true;
-  }
-
-  // Whether -0 in place of 0 could lead to a result that compares differently, as it does in 1 / x.
-  static bool may_show_sign_of_zero(const MutableGraph& graph, const NodeRef& node) {
-    std::vector<NodeRef> reached = {node};
-    for (std::size_t next = 0; next < reached.size(); ++next) {
-      const NodeRef each = reached[next];
-      if (reached.size() + graph.use_count(each) > kSearchSteps) return true;
-      for (const TensorRef& output : each.outputs_in_use()) {
-        for (const Use& use : output.uses()) {
-          if (use.node ? ignores_sign_of_zero(use.node) : graph.name().empty()) continue;
-          if (!hands_on_sign_of_zero(use)) return true;
-          if (std::find(reached.begin(), reached.end(), use.node) == reached.end()) reached.push_back(use.node);
-        }
-      }
-    }
-    return false;
-  }
-
-  // Each of `ops` has a space on either side.
-  static bool is_among(const NodeRef& node, std::string_view ops) {
-    return ops.find(' ' + std::string(node.op()) + ' ') != std::string_view::npos;
-  }
-
-  static bool ignores_sign_of_zero(const NodeRef& node) {
-    return is_among(node,
-                    " Abs Square SquaredDifference Exp Log Sigmoid Softmax LogSoftmax Softplus Cos Erfc Equal "
-                    "NotEqual Less LessEqual Greater GreaterEqual ArgMax ArgMin Shape Size MatMul BatchMatMul "
-                    "BatchMatMulV2 Conv2D Conv3D DepthwiseConv2dNative Conv2DBackpropInput ");
-  }
-
-  static bool hands_on_sign_of_zero(const Use& use) {
-    if (computes(use.node, {"RealDiv", "Div"})) return use.slot == 0;
-    return use.node.traits().passes_on ||
-           is_among(use.node,
-                    " Add AddV2 AddN BiasAdd Sub Mul Neg Floor Maximum Minimum Relu Relu6 ReluGrad LeakyRelu Elu "
-                    "Selu Tanh Erf Sin Cast Sum Mean Max Min MaxPool AvgPool MaxPool3D AvgPool3D FusedBatchNorm "
-                    "FusedBatchNormV2 FusedBatchNormV3 Reshape Squeeze ExpandDims Transpose ConcatV2 Pack Unpack "
-                    "Split Slice StridedSlice Pad Tile GatherV2 Select SelectV2 "
-                    "BiasAddGrad SigmoidGrad TanhGrad ");
   }
 };
 

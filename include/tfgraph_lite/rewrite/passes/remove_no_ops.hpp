@@ -42,7 +42,7 @@ class RemoveNoOps final : public Simplifier {
     if (computes(node, {"Reshape"})) return keeps_shape(graph, node, 1);
     if (computes(node, {"Squeeze"})) return keeps_shape(graph, node, SIZE_MAX);
     if (computes(node, {"Slice"})) {
-      return keeps_shape(graph, node, 0) || (is_all(graph, node.input(1), 0) && is_all(graph, node.input(2), -1));
+      return is_all(graph, node.input(1), 0) && (keeps_shape(graph, node, 0) || is_all(graph, node.input(2), -1));
     }
     if (computes(node, {"StridedSlice"})) return is_all(graph, node.input(3), 1) && keeps_shape(graph, node, 0);
     return computes(node, {"BroadcastTo"}) && keeps_shape(graph, node, 0);

@@ -4,11 +4,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/rewrite/effect_finder.hpp"
 #include "tfgraph_lite/rewrite/pass.hpp"
 #include "tfgraph_lite/rewrite/passes/known_value.hpp"
 
@@ -23,10 +25,14 @@ namespace tfgraph_lite::detail {
 ///      Merge               Identity
 ///
 /// All that follows the other output is dead, by data or control edges, up to a Merge that has another input.
+/// That Merge still depends on the effects that came before the dead side.
 class ResolveSwitch final : public Pass {
  public:
   std::string_view name() const override { return "resolve_switch"; }
-  void begin(const MutableGraph& /*graph*/) override { marks_.clear(); }
+  void begin(const MutableGraph& graph) override {
+    marks_.clear();
+    effects_.forget(graph);
+  }
 
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
     if (node.traits().flow != FlowRole::branch || node.op() == "_SwitchN" || node.is_root()) return false;
@@ -35,8 +41,13 @@ class ResolveSwitch final : public Pass {
     const std::int32_t taken = *predicate != 0 ? 1 : 0;
     if (!find_dead(node.output(1 - taken))) return false;
 
+    const bool follows_effect = std::any_of(survivors_.begin(), survivors_.end(), [&](const NodeRef& merge) {
+      return !is_dead(merge) && effects_.acts(merge);
+    });
     for (const NodeRef& merge : survivors_) {
-      if (!is_dead(merge)) drop_dead_inputs(graph, merge);
+      if (is_dead(merge)) continue;
+      if (follows_effect) keep_effects(graph, merge);
+      drop_dead_inputs(graph, merge);
     }
     for (const NodeRef& dead : dead_) {
       graph.release(dead);
@@ -112,6 +123,65 @@ class ResolveSwitch final : public Pass {
     return live == merge.input_count() || merge.output(1).uses().empty() || (live == 1 && !merge.is_root());
   }
 
+  // Some of what a Merge depends on apart from its dead side. The search is short, so it may miss some.
+  std::set<NodeId> live_fan_in(const NodeRef& merge) {
+    constexpr std::size_t kMostNodes = 256;
+    std::set<NodeId> found;
+    std::vector<NodeRef> queue = {merge};
+    for (std::size_t next = 0; next < queue.size() && queue.size() < kMostNodes; ++next) {
+      if (is_lowered(queue[next])) continue;
+      for (const NodeRef& producer : producers_of(queue[next])) {
+        if (!is_dead(producer) && !is_lowered(producer) && found.insert(producer.id()).second)
+          queue.push_back(producer);
+      }
+    }
+    return found;
+  }
+
+  // Gives a Merge a control dependency on each live tensor that acts and that only its dead side reads.
+  void keep_effects(const MutableGraph& graph, const NodeRef& merge) {
+    std::set<NodeId> seen = live_fan_in(merge);
+    std::vector<TensorRef> pending;
+    const auto follow = [&](const NodeRef& node, bool only_dead) {
+      for (const TensorRef& input : node.inputs()) {
+        if (!only_dead || is_dead(input)) pending.push_back(input);
+      }
+      for (const NodeRef& control : node.controls()) {
+        if (!only_dead || is_dead(control)) pending.push_back(control.output(kControlPort));
+      }
+    };
+    for (follow(merge, true); !pending.empty();) {
+      const TensorRef tensor = std::move(pending.back());
+      pending.pop_back();
+      const NodeRef node = tensor.node();
+      if (!effects_.acts(node) || (!seen.insert(node.id()).second && !(is_lowered(node) && !is_dead(node)))) continue;
+      if (is_dead(node) || node.traits().flow == FlowRole::branch) {
+        node.traits().flow == FlowRole::exit ? follow_entries(node, pending) : follow(node, false);
+      } else {
+        merge.add_control(tensor.port() == kControlPort ? node : graph.control_for(tensor));
+      }
+    }
+  }
+
+  // What a loop is given from outside, for one of its exits. Nothing inside it can be depended on from out there.
+  static void follow_entries(const NodeRef& exit, std::vector<TensorRef>& entries) {
+    std::set<NodeId> seen;
+    for (std::vector<std::pair<NodeRef, int>> pending = {{exit, 1}}; !pending.empty();) {
+      const auto [node, depth] = std::move(pending.back());
+      pending.pop_back();
+      if (node.traits().flow == FlowRole::enter && depth == 1) {
+        entries.push_back(node.input(0));
+        for (const NodeRef& control : node.controls()) entries.push_back(control.output(kControlPort));
+        continue;
+      }
+      for (const NodeRef& producer : producers_of(node)) {
+        const int step =
+            (producer.traits().flow == FlowRole::exit ? 1 : 0) - (node.traits().flow == FlowRole::enter ? 1 : 0);
+        if (seen.insert(producer.id()).second) pending.emplace_back(producer, depth + step);
+      }
+    }
+  }
+
   void drop_dead_inputs(const MutableGraph& graph, const NodeRef& merge) {
     std::vector<NodeRef> controls = merge.controls();
     controls.erase(std::remove_if(controls.begin(), controls.end(), [&](const NodeRef& each) { return is_dead(each); }),
@@ -124,7 +194,7 @@ class ResolveSwitch final : public Pass {
       live.push_back(merge.input(slot));
       index = static_cast<std::int32_t>(slot);
     }
-    if (live.size() == merge.input_count()) return;
+    if (live.size() == merge.input_count() && (live.size() != 1 || merge.traits().flow != FlowRole::merge)) return;
     if (!merge.output(1).uses().empty()) {
       const TensorRef known =
           graph.add_constant(Tensor::of<std::int32_t>(Shape::scalar(), {index}), concat(merge.name(), "/index"));
@@ -157,6 +227,7 @@ class ResolveSwitch final : public Pass {
     relay.rename(name);
   }
 
+  EffectFinder effects_;
   std::vector<Mark> marks_;  // By id.
   std::uint32_t round_ = 0;
   TensorRef first_dead_;

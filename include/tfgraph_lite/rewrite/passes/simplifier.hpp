@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/rewrite/effect_finder.hpp"
 #include "tfgraph_lite/rewrite/pass.hpp"
 #include "tfgraph_lite/rewrite/passes/constants.hpp"
-#include "tfgraph_lite/rewrite/passes/effects.hpp"
 
 namespace tfgraph_lite::detail {
 
@@ -49,7 +49,7 @@ inline void move_readers(const MutableGraph& graph, const TensorRef& from, const
 /// have it wait for that tensor if that matters: a check before it still runs, and a branch still ends there.
 class Simplifier : public Pass {
  public:
-  void begin(const MutableGraph& graph) override { effects_.begin(graph); }
+  void begin(const MutableGraph& graph) override { effects_.forget(graph); }
 
  protected:
   bool matters(const NodeRef& node) { return effects_.matters(node); }
@@ -116,7 +116,7 @@ class Simplifier : public Pass {
   }
 
  private:
-  Effects effects_;
+  EffectFinder effects_;
 };
 
 }  // namespace tfgraph_lite::detail
