@@ -31,8 +31,7 @@ tfg::Status require_output(const Arguments& arguments) {
     return usage_error("say where to write the result, with -o OUT",
                        arguments.has("output") ? "; --output names a node, not a file" : "");
   }
-  tfg::Status is_model = refuse_extensions(arguments, {".onnx", ".tflite", ".h5", ".keras", ".json"},
-                                           "the result is a TensorFlow model, binary (.pb) or text (.pbtxt)");
+  tfg::Status is_model = tfg::check_model_name(output_path(arguments));
   if (!is_model || !arguments.has("checkpoint")) return is_model;
   const tfg::Result<tfg::Checkpoint> checkpoint = tfg::open_checkpoint(arguments.value("checkpoint"), limits());
   return checkpoint ? tfg::check_output_path(output_path(arguments), *checkpoint) : checkpoint.error();
@@ -50,14 +49,7 @@ tfg::Status reserve_standard_output(const Arguments& arguments) {
 }
 
 tfg::Status protect_model(const tfg::Model& model, const Arguments& arguments) {
-  if (!arguments.has("o")) return {};
-  std::error_code ignored;
-  const std::string path = output_path(arguments);
-  if (model.path().empty() && std::filesystem::is_regular_file(path, ignored) &&
-      std::filesystem::equivalent(path, "/dev/stdin", ignored)) {
-    return usage_error("-o names the model itself; give another path");
-  }
-  return tfg::check_output_path(path, model);
+  return arguments.has("o") ? tfg::check_output_path(output_path(arguments), model) : tfg::Status();
 }
 
 tfg::Status protect_container(const tfg::Model& model, const Arguments& arguments) {
@@ -75,7 +67,9 @@ tfg::Result<int> save_result(const tfg::Result<tfg::Draft>& result, const Argume
 
 bool writes_saved_model(const tfg::Draft& draft, const Arguments& arguments) {
   const std::string path = output_path(arguments);
-  return tfg::saves_as_folder(draft, path) || std::filesystem::path(path).stem() == "saved_model";
+  const tfg::Model& model = draft.skeleton();
+  const bool is_in_place = model.format() == tfg::Format::saved_model && !tfg::check_output_path(path, model);
+  return is_in_place || tfg::saves_as_folder(draft, path) || std::filesystem::path(path).stem() == "saved_model";
 }
 
 }  // namespace tfgraph

@@ -10,7 +10,7 @@
 namespace tfgraph {
 
 inline constexpr Flag kOutputFlag = {
-    "o", "OUT", "Where to write: a file (text if it ends in .pbtxt or .txt), or a folder for a whole SavedModel"};
+    "o", "OUT", "Where to write: a .pb file, a .pbtxt file for text, or a folder for a whole SavedModel"};
 
 /// What `-o` names, which for `-` is standard output.
 std::string output_path(const Arguments& arguments);

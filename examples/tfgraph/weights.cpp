@@ -42,7 +42,11 @@ tfg::Result<WeightSources> open_weight_sources(const Arguments& arguments) {
   if (!checkpoint) return checkpoint.error();
   if (!model) return WeightSources{{}, *checkpoint};
   if (checkpoint->path().empty() && declares_variables(*model)) {
-    warn("the graph has variables, but no checkpoint was found with it; give one with --checkpoint");
+    const std::string lack = "the graph has variables, but no checkpoint was found with it; give one with --checkpoint";
+    if (arguments.has("o") && model->format() == tfg::Format::saved_model) {
+      return usage_error(lack, ", or export the constants alone from what convert --graph-only writes");
+    }
+    warn(lack);
   }
   return WeightSources{*model, *checkpoint};
 }

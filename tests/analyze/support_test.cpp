@@ -31,6 +31,14 @@ TEST_CASE("a list of ops may have dtypes, comments, CRLF and a BOM") {
         "line 2: 'float23' is not a dtype; did you mean '");
 }
 
+TEST_CASE("a list of ops may end its lines with CR, and is not UTF-16") {
+  const auto ops = must(tfg::parse_supported_ops("# ours\rRelu\rMul int8 # two\r\rErf"));
+  REQUIRE(ops.size() == 3);
+  CHECK((ops[0].op == "Relu" && ops[1].op == "Mul" && ops[1].dtypes.size() == 1 && ops[2].op == "Erf"));
+  CHECK(tfg::parse_supported_ops("Relu\r\nErf\r\rMul x").error().cause().substr(0, 7) == "line 4:");
+  CHECK(has(to_string(tfg::parse_supported_ops({"\xff\xfeR\0e\0", 6}).error()), "UTF-16"));
+}
+
 TEST_CASE("only needed ops are listed, and the longest run between them is offered") {
   const tfg::Model model = model_from(
       proto::placeholder("x", {2}) + proto::constant("w", 1, {2}, "") + node("a", "Relu", {"x"}, kFloat) +

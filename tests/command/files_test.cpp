@@ -59,6 +59,45 @@ TEST_CASE("a model is rewritten in place in its own form, and loses its fingerpr
             .exit_code == 0);
 }
 
+TEST_CASE("every command refuses a link out of the folder or a pipe, but only if it needs that file") {
+  for (const std::string change : {"mv $f away && ln -s ../../away $f", "rm $f && mkfifo $f"}) {
+    const Site site;
+    REQUIRE(site.run("f=s/variables/variables.data-00000-of-00001; " + change).exit_code == 0);
+    for (const char* line : {"convert s -o out", "freeze s -o f.pb", "weights s -o w.safetensors",
+                             "weights s/variables/variables", "freeze before --checkpoint s -o f.pb"}) {
+      const Outcome outcome = site.run(std::string("tfgraph ") + line);
+      CHECK_MESSAGE((outcome.exit_code == 2 && has(outcome.err, "s/variables/variables.data-00000-of-00001: ") &&
+                     has(outcome.err, has(change, "ln") ? "a link leads out" : "not a plain file")),
+                    line, ": ", outcome.err);
+    }
+    CHECK(site.run("tfgraph inspect s && tfgraph nodes s && tfgraph audit s").exit_code == 0);
+  }
+  CHECK(has(Site().run("rm s/saved_model.pb; mkfifo s/saved_model.pb; tfgraph inspect s").err, "not a plain file"));
+}
+
+TEST_CASE("a model of links into a cache of blobs is read and copied") {
+  const Site site;
+  CHECK(
+      site.run("mkdir blobs && for f in $(find s -type f); do b=$PWD/blobs/$(echo $f | tr / _); mv $f $b; ln -s $b $f;"
+               "done && tfgraph freeze s -o a.pb && tfgraph freeze before --checkpoint s -o b.pb && cmp a.pb b.pb && "
+               "tfgraph convert s -o out && rm -r blobs before/fingerprint.pb && diff -r out before")
+          .exit_code == 0);
+}
+
+TEST_CASE("a model with more files than may be open is copied whole") {
+  const Site site;
+  for (int i = 0; i < 40; ++i)
+    site.folder.write("s/assets/" + std::to_string(i), std::string(300000, static_cast<char>(i)));
+  CHECK(site.run("(ulimit -n 24; tfgraph convert s -o out) && diff -r s/assets out/assets").exit_code == 0);
+}
+
+TEST_CASE("a SavedModel is not written or exported without its variables, unless a file is asked for") {
+  const Site site;
+  CHECK(site.run("tfgraph convert s -o net_1.0_224 && diff -r s/variables net_1.0_224/variables").exit_code == 0);
+  CHECK(has(site.run("tfgraph convert s -o graph.pb && test -f graph.pb").err, "holds only the graph"));
+  CHECK(site.run("tfgraph weights graph.pb -o w.safetensors").exit_code == 2);
+}
+
 TEST_CASE("a model on standard output is not mixed with the report") {
   const Site site;
   CHECK(site.run("tfgraph freeze s -o f.pb && tfgraph freeze s -o /dev/stdout | cmp - f.pb").exit_code == 0);

@@ -32,6 +32,13 @@ TEST_CASE("a file of another kind is named, from a path or a pipe") {
       {"version https://git-lfs.github.com/spec/v1\n", "Git LFS"},
       {"PK\3\4\x14\0"s, "zip"},
       {"\x1f\x8b\x08\0"s, "gzip"},
+      {"\xfd"
+       "7zXZ\0\0\4"s,
+       "xz"},
+      {"BZh91AY&SY\x19\x93", "bzip2"},
+      {"\x28\xb5\x2f\xfd\x24", "zstd"},
+      {"\n\0n\0o\0d\0e\0"s, "UTF-16"},
+      {"\0\n\0n\0o\0d\0e"s, "UTF-16"},
       {"model/" + std::string(251, '\0') + "ustar", "tar archive"},
       {"\x89HDF\r\n\x1a\n", "HDF5"},
       {"\x1c\0\0\0TFL3"s, "TFLite"},

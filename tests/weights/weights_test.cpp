@@ -42,6 +42,13 @@ TEST_CASE("an export holds constants, functions' constants and variables, the wi
   CHECK(file.warnings.empty());
 }
 
+TEST_CASE("the two fnuz kinds of float8 that safetensors has are exported") {
+  const Exported file = exported(constant("a", 26, {2}, sized(4, "ab")) + constant("b", 28, {1}, sized(4, "c")));
+  CHECK(file.header == R"({"a":{"dtype":"F8_E4M3FNUZ","shape":[2],"data_offsets":[0,2]},)"
+                       R"("b":{"dtype":"F8_E5M2FNUZ","shape":[1],"data_offsets":[2,3]}})");
+  CHECK(file.data == "abc");
+}
+
 TEST_CASE("an export says what it left out or changed") {
   const Exported file = exported(constant("text", 7, {}, "") + constant("cut", 1, {9}, sized(4, "abc")) +
                                  constant("q", 11, {}, number(7, 'q')) + proto::node("none", "Const"));

@@ -12,6 +12,7 @@
 #include "tfgraph_lite/analyze/support/largest_part.hpp"
 #include "tfgraph_lite/base/hosted/definition.hpp"
 #include "tfgraph_lite/base/hosted/suggest.hpp"
+#include "tfgraph_lite/io/lookalikes.hpp"
 #include "tfgraph_lite/model/reach.hpp"
 #include "tfgraph_lite/schema/verify.hpp"
 
@@ -38,7 +39,7 @@ inline bool is_op_name(std::string_view word) {
 }
 
 inline Status parse_line(std::string_view line, std::vector<SupportedOp>& ops) {
-  constexpr std::string_view kSeparators = " \t\r,:";
+  constexpr std::string_view kSeparators = " \t,:";
   for (bool is_first = true; !(line = tail(line, line.find_first_not_of(kSeparators))).empty(); is_first = false) {
     const std::string_view word = head(line, line.find_first_of(kSeparators));
     line = tail(line, word.size());
@@ -158,10 +159,12 @@ TFGRAPH_LITE_DEFINE Result<std::vector<SupportedOp>> parse_supported_ops(std::st
   using detail::tail;
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   if (detail::starts_with(text, kByteOrderMark)) text = tail(text, kByteOrderMark.size());
+  if (detail::is_utf16(text)) return detail::make_error(Errc::bad_argument, "it is ", detail::kUtf16Description);
   std::vector<SupportedOp> ops;
   for (std::size_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = head(text, text.find('\n'));
-    text = tail(text, line.size() + 1);
+    const std::string_view line = head(text, text.find_first_of("\r\n"));
+    text = tail(text, line.size());
+    text = tail(text, detail::starts_with(text, "\r\n") ? 2 : 1);
     const Status status = detail::supporting::parse_line(head(line, line.find('#')), ops);
     if (!status) return with_cause(status.error(), detail::concat("line ", number, ": ", status.error().cause()));
   }

@@ -12,7 +12,7 @@ namespace tfgraph_lite {
 /// `commit`, so the target may be a model that is still mapped. A device or a pipe is written directly.
 class AtomicFile final : public Sink {
  public:
-  /// Follows symbolic links, keeps an existing file's permissions, and refuses one that is read-only.
+  /// Follows symbolic links, keeps an existing file's mode and group, and refuses one that is read-only.
   static Result<AtomicFile> create(const std::string& path);
 
   AtomicFile(AtomicFile&& other) noexcept;

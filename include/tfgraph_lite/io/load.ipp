@@ -70,7 +70,7 @@ inline Result<std::string> read_start(std::FILE* input) {
 }
 
 inline Result<Model> load_skeleton(Bytes start, std::FILE* rest, Format format, const std::string& path,
-                                   const LoadOptions& options) {
+                                   const LoadOptions& options, const ModelData& origin) {
   StreamOptions stream_options;
   stream_options.format = format;
   stream_options.limits = options.limits;
@@ -78,7 +78,7 @@ inline Result<Model> load_skeleton(Bytes start, std::FILE* rest, Format format, 
   Status status = stream.feed(start);
   if (status) status = read_chunks(rest, [&](Bytes chunk) { return stream.feed(chunk); });
   Result<std::string> skeleton = status ? stream.finish() : status.error();
-  return skeleton ? make_model(SharedBytes(std::move(*skeleton)), format, path, options) : skeleton.error();
+  return skeleton ? make_model(SharedBytes(std::move(*skeleton)), format, path, options, origin) : skeleton.error();
 }
 
 /// What is left of a file, or 0 for a pipe.
@@ -116,23 +116,27 @@ inline void record_own_file(const Model& model, const FileStamp& stamp, ModelFil
   files.dropped = model.warnings();
 }
 
-inline Result<Model> load_pipe(std::FILE* input, const std::string& path, const LoadOptions& options) {
+inline Result<Model> read_pipe(std::FILE* input, const std::string& path, const LoadOptions& options,
+                               const ModelData& origin) {
   Result<std::string> bytes = read_start(input);
   if (!bytes) return bytes.error();
   const Guess guess = guess_format(*bytes);
   if (guess.evidence == Evidence::certain && !options.needs_weights) {
-    return load_skeleton(*bytes, input, options.format.value_or(guess.format), path, options);
+    return load_skeleton(*bytes, input, options.format.value_or(guess.format), path, options, origin);
   }
   if (guess.evidence == Evidence::none && !options.format && !detect_text_format(*bytes)) {
     const Error error = diagnose(*bytes, guess, path).error();
     if (error.code() == Errc::not_a_model) return error;  // No more of it can change that.
   }
   const Result<SharedBytes> whole = read_rest(*bytes, input, guess.evidence == Evidence::certain, options.limits);
-  if (!whole) return whole.error();
+  return whole ? load_bytes(*whole, path, options, origin) : whole.error();
+}
+
+inline Result<Model> load_pipe(std::FILE* input, const std::string& path, const LoadOptions& options) {
   const auto files = std::make_shared<ModelFiles>();
   ModelData origin;
   origin.files = files;
-  Result<Model> model = load_bytes(*whole, path, options, origin);
+  Result<Model> model = read_pipe(input, path, options, origin);
   if (model) record_own_file(*model, stamp_of(fileno(input)), *files);
   return model;
 }

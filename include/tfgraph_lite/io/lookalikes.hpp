@@ -52,13 +52,14 @@ inline bool is_fingerprint(std::string_view bytes) {
 inline bool is_checkpoint(std::string_view bytes) {
   return has_around_varint(bytes, {"\0\0", 2}, "\x08") || has_around_varint(bytes, {"\0\0", 2}, "\n");
 }
+inline constexpr std::string_view kUtf16Description = "UTF-16 text; save it as UTF-8";
 inline bool is_utf16(std::string_view bytes) {
   if (starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff")) return true;
   const std::size_t zeros_at = starts_with(bytes, {"\0", 1}) ? 0 : 1;
-  for (std::size_t i = 0; i < 16; ++i) {
-    if (i == bytes.size() || (i % 2 == zeros_at ? bytes[i] != '\0' : bytes[i] < '\t')) return false;
+  for (std::size_t i = 0; i < head(bytes, 16).size(); ++i) {
+    if (i % 2 == zeros_at ? bytes[i] != '\0' : bytes[i] < '\t') return false;
   }
-  return true;
+  return bytes.size() >= 8;
 }
 
 struct Lookalike {
@@ -82,7 +83,7 @@ inline constexpr Lookalike kLookalikes[] = {
     {"\x89HDF", nullptr, {}, "an HDF5 file; if it is a Keras model, export that as a SavedModel"},
     {{}, is_tflite, {}, "a TFLite model; use the model that it was converted from"},
     {"\x83\xaf\x70\xd1", nullptr, ".cpb", "a chunked SavedModel (saved_model.cpb), which is another format; save it again without chunking"},
-    {{}, is_utf16, {}, "UTF-16 text; save it as UTF-8"},
+    {{}, is_utf16, {}, kUtf16Description},
     {{}, is_html, {}, "an HTML or XML page; a download may have saved the page instead of the file"},
     {{}, is_json, {}, "JSON; for a TensorFlow.js or Keras model, use the SavedModel that it was made from"},
     {"model_checkpoint_path:", nullptr, {}, "a list of checkpoints; their graph is in the .meta file beside it"},

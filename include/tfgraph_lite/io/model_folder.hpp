@@ -3,7 +3,7 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <cerrno>
+#include <cstddef>
 #include <cstdio>
 #include <filesystem>
 #include <string>
@@ -12,29 +12,19 @@
 #include <vector>
 
 #include "tfgraph_lite/io/atomic_file.hpp"
+#include "tfgraph_lite/io/durable.hpp"
+#include "tfgraph_lite/io/folder_reader.hpp"
 #include "tfgraph_lite/io/interrupts.hpp"
-#include "tfgraph_lite/io/model_parts.hpp"
-#include "tfgraph_lite/io/native_path.hpp"
-#include "tfgraph_lite/io/stdio.hpp"
 
 namespace tfgraph_lite::detail {
 
-/// Whether `-o path` means a folder: one that exists or ends in a slash, or for a SavedModel a new name with no
-/// extension.
-inline bool names_folder(const std::string& path, bool is_saved_model) {
-  std::error_code ignored;
-  const std::filesystem::path name = native_path(path);
-  if (std::filesystem::exists(name, ignored)) return std::filesystem::is_directory(name, ignored);
-  return !path.empty() && (!name.has_filename() || (is_saved_model && !name.has_extension()));
-}
-
-/// A SavedModel folder that appears whole or not at all, with the variables and assets of another. They are found by
-/// listing that folder, so no name in a model is ever used as a path.
+/// A SavedModel folder that appears whole or not at all, with the files that `load` found in another. If it replaces
+/// one, it takes over that one's permissions and those of its files that are no part of its model.
 class ModelFolder {
  public:
-  /// `source` is empty if there is nothing to copy.
-  ModelFolder(std::string path, std::string source, const HeldInterrupts& interrupts)
-      : path_(std::move(path)), source_name_(std::move(source)), interrupts_(&interrupts) {}
+  /// `source` must outlive this. It has no entries if there is nothing to copy.
+  ModelFolder(std::string path, const ModelFiles& source, const HeldInterrupts& interrupts)
+      : path_(std::move(path)), source_(&source), interrupts_(&interrupts), target_(native_path(real_path(path_))) {}
   ModelFolder(const ModelFolder&) = delete;
   ModelFolder& operator=(const ModelFolder&) = delete;
   ~ModelFolder() {
@@ -43,90 +33,85 @@ class ModelFolder {
 
   /// Gives the path at which to write `saved_model.pb`. Then `commit`. It is not for the source itself.
   Result<std::string> prepare() {
-    target_ = std::filesystem::absolute(native_path(path_), code_);
-    if (!code_) target_ = std::filesystem::weakly_canonical(target_, code_);
-    if (!target_.has_filename()) target_ = target_.parent_path();
-    if (!code_ && !source_name_.empty()) source_ = std::filesystem::canonical(native_path(source_name_), code_);
-    if (code_) return failure("find it", native_path(path_));
     if (Status status = check_target(); !status) return status.error();
-    if (Status status = list_source(); !status) return status.error();
+    if (!source_->listing) return source_->listing.error();
+    for (const FolderEntry& entry : source_->entries) {
+      if (is_copied(entry) && !entry.file) return entry.file.error();
+    }
     temporary_ = new_folder_beside_target();
-    if (code_) return failure("create it", native_path(path_));
+    if (code_) return failure("create it");
+    fresh_ = stamp_at(temporary_.string());
+    give_access(open_folder(temporary_.string()), 0700, kAnyOwner, fresh_.group);  // Until its files have their modes.
     return (temporary_ / kBinaryModelFile).string();
   }
 
   Status commit() {
-    if (Status status = copy_source(); !status) return status;
-    if (std::filesystem::exists(target_, code_)) {
-      exchange();  // The destructor removes the old one.
+    for (const FolderEntry& entry : source_->entries) {
+      if (Status status = is_copied(entry) ? copy(entry) : Status(); !status) return status;
+    }
+    pass_on_access(kBinaryModelFile, source_->real_folder.empty() ? FileStamp() : source_->own_stamp);
+    const FileStamp own = names_graph_file(source_->own_name) ? source_->folder_stamp : FileStamp();
+    const FileStamp& model = old_.mode != 0 ? old_ : own.mode != 0 ? own : fresh_;
+    give_access(open_folder(temporary_.string()), folder_mode(model.mode), old_.mode != 0 ? old_.owner : kAnyOwner,
+                model.group);
+    sync_folder(temporary_.string());
+    if (is_replacing_) {
+      exchange();
     } else {
       std::filesystem::rename(temporary_, target_, code_);
       if (!code_) temporary_.clear();
     }
-    return code_ ? failure("replace it", native_path(path_)) : Status();
+    if (code_) return failure("replace it");
+    sync_folder(target_.parent_path().string());
+    return is_replacing_ ? take_over_other_files() : Status();  // The destructor removes the rest.
   }
 
   /// An error that blames the folder by the name that it was given, and not by its temporary one.
   Error in_own_name(const Error& error) const {
     if (temporary_.empty() || !starts_with(error.path(), temporary_.string())) return error;
-    return with_path(make_error(error.code(), error.cause()), path_);
+    return with_text(error, {path_, error.node(), error.cause()});
   }
 
  private:
   using Path = std::filesystem::path;
 
-  static bool is_within(const Path& inner, const Path& outer) {
-    return std::mismatch(outer.begin(), outer.end(), inner.begin(), inner.end()).first == outer.end();
-  }
+  // Its owner can always replace or remove it.
+  static unsigned folder_mode(unsigned mode) { return (mode & 03777) | 0700; }
 
-  Error failure(std::string_view action, const Path& path) const {
-    return with_path(make_error(Errc::io, "cannot ", action, ": ", code_.message()), path.string());
+  Error failure(std::string_view action) const { return os_error(action, code_, path_); }
+
+  Error refusal(const std::string& what) const {
+    return with_path(make_error(Errc::io, "the folder holds ", what, "; name a new folder"), path_);
   }
 
   // Only a SavedModel or an empty folder is replaced.
   Status check_target() {
-    if (!std::filesystem::exists(target_, code_)) return {};
-    if (is_within(source_, target_)) return refusal("the model itself");
-    const bool is_model = std::filesystem::exists(target_ / kBinaryModelFile, code_) ||
-                          std::filesystem::exists(target_ / kTextModelFile, code_);
-    for (std::filesystem::directory_iterator entry(target_, code_), end; !code_ && entry != end;
-         entry.increment(code_)) {
-      const std::string name = entry->path().filename().string();
-      const bool is_part = name == kBinaryModelFile || name == kTextModelFile || name == kFingerprintFile ||
-                           std::find(std::begin(kModelParts), std::end(kModelParts), name) != std::end(kModelParts);
-      if (!is_model || !is_part) return refusal(in_quotes(name));
+    is_replacing_ = std::filesystem::exists(target_, code_);
+    if (!is_replacing_) return {};
+    if (lies_within(native_path(source_->real_folder), target_)) return refusal("the model itself");
+    const std::vector<Path> names = names_in(target_);
+    if (code_) return failure("read it");
+    const auto is_graph = [](const Path& name) { return names_graph_file(name.string()); };
+    if (!names.empty() && std::none_of(names.begin(), names.end(), is_graph)) {
+      return refusal(in_quotes(std::min_element(names.begin(), names.end())->string()) + " and no SavedModel");
     }
-    return code_ ? failure("read it", native_path(path_)) : Status();
-  }
-
-  Error refusal(const std::string& what) const {
-    return with_path(
-        make_error(Errc::io, "the folder holds ", what, ", which replacing it would lose; name a new folder"), path_);
-  }
-
-  Status list_source() {
-    for (const char* name : kModelParts) {
-      std::error_code absent;
-      if (!source_.empty() && std::filesystem::exists(source_ / name, absent)) parts_.push_back(source_ / name);
-    }
-    for (std::size_t done = 0; done < parts_.size(); ++done) {
-      const Path part = parts_[done];
-      const Path real = std::filesystem::canonical(part, code_);
-      const bool is_folder = !code_ && real == part && std::filesystem::is_directory(real, code_);
-      if (is_folder) {
-        for (std::filesystem::directory_iterator entry(part, code_), end; !code_ && entry != end;
-             entry.increment(code_)) {
-          parts_.push_back(entry->path());
-        }
-      }
-      if (code_) return failure("read it", part);
-      if (is_folder || (is_within(real, source_) && std::filesystem::is_regular_file(real, code_))) continue;
-      return with_path(
-          make_error(Errc::io, "it is not a plain file inside the model's folder; if you trust its links, ",
-                     "copy the model with cp -RL first"),
-          part.string());
-    }
+    if (!may_write(target_.string())) return last_os_error("replace it", path_);
+    old_ = stamp_at(target_.string());
     return {};
+  }
+
+  std::vector<Path> names_in(const Path& folder) {
+    std::vector<Path> names;
+    for (std::filesystem::directory_iterator it(folder, code_), end; !code_ && it != end; it.increment(code_)) {
+      names.push_back(it->path().filename());
+    }
+    return names;
+  }
+
+  // The target may lie in the source.
+  bool is_copied(const FolderEntry& entry) const {
+    const Path source = native_path(source_->real_folder);
+    return lies_within(source, target_) || !lies_within(source / native_path(entry.name), target_);
   }
 
   Path new_folder_beside_target() {
@@ -137,37 +122,44 @@ class ModelFolder {
     }
   }
 
-  Status copy_source() {
-    for (const Path& part : parts_) {
-      if (interrupts_->has_any()) return make_error(Errc::io, "interrupted");
-      const Path copy = temporary_ / part.lexically_relative(source_);
-      if (std::filesystem::is_directory(part, code_)) {
-        std::filesystem::create_directory(copy, code_);
-      } else if (Status status = copy_file(part.string(), copy.string()); !status) {
-        return status;
-      }
-      if (code_) return failure("write it", native_path(path_));
+  Status copy(const FolderEntry& entry) {
+    if (interrupts_->has_any()) return make_error(Errc::io, "interrupted");
+    const Path place = temporary_ / native_path(entry.name);
+    if (*entry.file == nullptr) {
+      std::filesystem::create_directory(place, code_);
+      if (code_) return failure("write it");
+    } else {
+      Result<AtomicFile> file = AtomicFile::create(place.string());
+      if (!file) return file.error();
+      InterruptibleSink sink(*file, *interrupts_);
+      const Status written = (*entry.file)->write(sink);
+      if (Status status = written ? file->commit() : written; !status) return status;
     }
+    pass_on_access(entry.name, entry.stamp);
     return {};
   }
 
-  Status copy_file(const std::string& from, const std::string& to) const {
-    const Result<OpenFile> input = open_for_reading(from);
-    if (!input) return input.error();
-    Result<AtomicFile> file = AtomicFile::create(to);
-    if (!file) return file.error();
-    InterruptibleSink sink(*file, *interrupts_);
-    const Status written = read_chunks(input->get(), [&](Bytes chunk) { return sink.write(chunk); });
-    return written ? file->commit() : with_path(written.error(), from);
+  // A copy has the mode and group of its source. One that replaces a file has that file's, but is closed to whoever
+  // cannot read the source.
+  void pass_on_access(const std::string& name, const FileStamp& source) const {
+    const Descriptor file = open_to_read((temporary_ / native_path(name)).string());
+    const FileStamp made = stamp_of(file.number()), own = source.mode != 0 ? source : made;
+    const FileStamp old = is_replacing_ ? stamp_at((target_ / native_path(name)).string()) : FileStamp();
+    const bool replaces = old.mode != 0 && S_ISDIR(old.mode) == S_ISDIR(made.mode);
+    const unsigned closed = ((source.mode & 040) == 0 ? 070U : 0U) | ((source.mode & 04) == 0 ? 07U : 0U);
+    const unsigned mode = replaces ? old.mode & ~(source.mode != 0 ? closed : 0U) : own.mode;
+    const FileStamp& holder = replaces ? old : is_replacing_ ? old_ : own;
+    give_access(file, S_ISDIR(made.mode) ? folder_mode(mode) : mode & 0777, is_replacing_ ? holder.owner : kAnyOwner,
+                holder.group);
   }
 
   // Swaps the new folder and the old. Where that takes two steps, a kill between them leaves both beside the target.
   void exchange() {
-    std::filesystem::permissions(temporary_, std::filesystem::status(target_, code_).permissions(), code_);
+    code_.clear();
 #if defined(RENAME_EXCHANGE)
-    if (!code_ && renameat2(AT_FDCWD, temporary_.c_str(), AT_FDCWD, target_.c_str(), RENAME_EXCHANGE) == 0) return;
+    if (renameat2(AT_FDCWD, temporary_.c_str(), AT_FDCWD, target_.c_str(), RENAME_EXCHANGE) == 0) return;
 #endif
-    const Path old = code_ ? Path() : new_folder_beside_target();
+    const Path old = new_folder_beside_target();
     if (!code_) std::filesystem::remove(old, code_);
     if (!code_) std::filesystem::rename(target_, old, code_);
     if (code_) return;
@@ -177,10 +169,42 @@ class ModelFolder {
     if (!code_) temporary_ = old;
   }
 
-  std::string path_, source_name_;  // As the caller gave them.
+  // Moves them from the old folder to the new, unless that has a file of the same name.
+  Status take_over_other_files() {
+    namespace fs = std::filesystem;
+    const Path old = std::exchange(temporary_, {});
+    std::vector<Path> pending;
+    for (const Path& path : names_in(old)) {
+      const std::string name = path.string();
+      const bool is_generated = names_graph_file(name) || name == kFingerprintFile || names_model_part(name);
+      if (!is_generated || name == "assets.extra") pending.push_back(path);
+    }
+    for (std::size_t done = 0; !code_ && done < pending.size(); ++done) {
+      const Path name = pending[done];
+      std::error_code ignored;
+      const fs::file_status there = fs::symlink_status(target_ / name, ignored);
+      const bool is_tree = fs::is_directory(fs::symlink_status(old / name, ignored));
+      if (!fs::exists(there)) {
+        fs::rename(old / name, target_ / name, code_);
+      } else if (is_tree && !fs::is_directory(there)) {
+        code_ = std::make_error_code(std::errc::is_a_directory);
+      } else if (is_tree) {
+        for (const Path& child : names_in(old / name)) pending.push_back(name / child);
+      }
+    }
+    sync_folder(target_.string());
+    if (code_)
+      return failure(concat("move its other files back from ", in_quotes(old.string()), ", though it is saved"));
+    temporary_ = old;
+    return {};
+  }
+
+  std::string path_;  // As the caller gave it.
+  const ModelFiles* source_;
   const HeldInterrupts* interrupts_;
-  Path target_, source_, temporary_;
-  std::vector<Path> parts_;  // What to copy, each folder before what it holds.
+  Path target_, temporary_;
+  bool is_replacing_ = false;
+  FileStamp old_, fresh_;  // Of the folder that is replaced, and of a new one.
   std::error_code code_;
 };
 

@@ -39,17 +39,17 @@ struct CloseFile {
 using OpenFile = std::unique_ptr<std::FILE, CloseFile>;
 
 /// On Windows, `fopen` would take the path in another encoding than <filesystem> does.
-inline std::FILE* open_file(const std::string& path, const char* mode) {
+inline std::FILE* open_file(const std::string& path) {
 #if defined(_WIN32)
-  return _wfopen(native_path(path).c_str(), native_path(mode).c_str());
+  return _wfopen(native_path(path).c_str(), L"rb");
 #else
-  return std::fopen(path.c_str(), mode);
+  return std::fopen(path.c_str(), "rb");
 #endif
 }
 
 inline Result<OpenFile> open_for_reading(const std::string& path) {
-  OpenFile file(open_file(path, "rb"));
-  while (file == nullptr && errno == EINTR) file.reset(open_file(path, "rb"));
+  OpenFile file(open_file(path));
+  while (file == nullptr && errno == EINTR) file.reset(open_file(path));
   if (file == nullptr) return last_os_error("open it", path);
   return file;
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tfgraph_lite/io/folder_reader.hpp"
+#include "tfgraph_lite/io/lookalikes.hpp"
 #include "tfgraph_lite/text/parser.hpp"
 #include "tfgraph_lite/view/hosted/assets.hpp"
 #include "tfgraph_lite/weights/bundle/table.hpp"
@@ -30,6 +31,8 @@ inline std::string index_for_prefix(const std::string& given) {
 
 /// The latest prefix that a `checkpoint` file names.
 inline Result<std::string> latest_checkpoint(std::string_view state) {
+  if (is_utf16(state)) return make_error(Errc::bad_text, "it is ", kUtf16Description);
+  if (starts_with(state, kLfsMagic)) return make_error(Errc::bad_text, "it is ", kLfsDescription);
   const Result<std::string> message = TextParser(state, {}, nullptr).run(MessageId::checkpoint_state);
   if (!message) return message.error();
   return std::string(Cursor(*message).text(pb::CheckpointState::model_checkpoint_path));

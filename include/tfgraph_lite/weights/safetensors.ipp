@@ -33,6 +33,8 @@ constexpr std::string_view safetensors_dtype(DType dtype) {
     case DType::uint64: return "U64";
     case DType::float8_e5m2: return "F8_E5M2";
     case DType::float8_e4m3fn: return "F8_E4M3";
+    case DType::float8_e5m2fnuz: return "F8_E5M2FNUZ";
+    case DType::float8_e4m3fnuz: return "F8_E4M3FNUZ";
     case DType::float16: return "F16";
     case DType::bfloat16: return "BF16";
     case DType::float32: return "F32";
