@@ -12,6 +12,7 @@
 #include "tfgraph_lite/analyze/audit/origins.hpp"
 #include "tfgraph_lite/analyze/audit/risks.hpp"
 #include "tfgraph_lite/base/hosted/definition.hpp"
+#include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/io/assets.hpp"
 
 namespace tfgraph_lite {
@@ -86,6 +87,7 @@ class Auditor {
   }
 
   void audit_node(const Site& site) {
+    note_progress(site.node.id());
     note_if_unknown(site.node.op());
     for (const Risk& risk : risks_of(site.node.op())) audit_risk(site, risk);
     for (const Call& call : program_.calls(site.node.view())) {  // An attr may name an op.

@@ -9,6 +9,7 @@
 
 #include "tfgraph_lite/base/hosted/buffered_sink.hpp"
 #include "tfgraph_lite/base/hosted/definition.hpp"
+#include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/io/atomic_file.hpp"
 #include "tfgraph_lite/io/durable.hpp"
 #include "tfgraph_lite/io/native_path.hpp"
@@ -53,9 +54,10 @@ class AtomicFile::Writer final : private Sink {
   // Takes what the buffer passes on.
   Status write(Bytes piece) override {
     while (!piece.empty()) {
+      detail::note_progress();
       const std::int64_t count = detail::write_some(file_, piece);
-      if (count < 0) return fail("write it");
-      piece = piece.subspan(static_cast<std::size_t>(count));
+      if (count < 0 && errno != EINTR) return fail("write it");
+      if (count > 0) piece = piece.subspan(static_cast<std::size_t>(count));
     }
     return {};
   }
@@ -91,7 +93,10 @@ class AtomicFile::Writer final : private Sink {
   static bool give_name() { return true; }
 #else
   static int open_to_write(const std::string& name, int flags, unsigned mode) {
-    return detail::despite_signals([&] { return ::open(name.c_str(), O_WRONLY | O_CLOEXEC | flags, mode); });
+    return detail::despite_signals([&] {
+      detail::note_progress();  // A pipe may have no reader yet.
+      return ::open(name.c_str(), O_WRONLY | O_CLOEXEC | flags, mode);
+    });
   }
   int open_in_place() const { return open_to_write(path_, O_CREAT | O_APPEND, 0666); }
   int open_temporary() {

@@ -11,6 +11,7 @@
 #include <string>
 #include <utility>
 
+#include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/io/file_stamp.hpp"
 #include "tfgraph_lite/io/stdio.hpp"
 
@@ -53,8 +54,8 @@ class Descriptor {
   int number_;
 };
 
-/// The most that one `read` or `write` takes on every system.
-inline constexpr std::size_t kLongestTransfer = std::size_t{1} << 30;
+/// The most that one `read` or `write` is given, so that each is over soon.
+inline constexpr std::size_t kLongestTransfer = std::size_t{1} << 24;
 
 #if defined(_WIN32)
 
@@ -176,6 +177,7 @@ inline Result<SharedBytes> read_part(const Descriptor& file, const FileStamp& st
   if (!size) return size.error();
   const std::shared_ptr<char[]> copy(new char[*size]);
   for (std::size_t done = 0; done < *size;) {
+    note_progress();
     const std::int64_t got = read_at(file, copy.get() + done, std::min(*size - done, kLongestTransfer), offset + done);
     if (got <= 0) return got < 0 ? last_os_error("read it", path) : file_has_changed(path);
     done += static_cast<std::size_t>(got);

@@ -47,7 +47,7 @@ inline void sync_folder(const std::string& path) { sync_file(open_folder(path));
 inline bool may_write(const std::string& path) { return access(path.c_str(), W_OK) == 0; }
 
 inline std::int64_t write_some(const Descriptor& file, Bytes bytes) {
-  return despite_signals([&] { return write(file.number(), bytes.data(), std::min(bytes.size(), kLongestTransfer)); });
+  return write(file.number(), bytes.data(), std::min(bytes.size(), kLongestTransfer));
 }
 
 #endif

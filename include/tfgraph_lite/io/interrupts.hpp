@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "tfgraph_lite/base/hosted/error_text.hpp"
+#include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/base/hosted/sink.hpp"
 
 namespace tfgraph_lite::detail {
@@ -66,6 +67,7 @@ class InterruptibleSink final : public Sink {
 
   Status write(Bytes piece) override {
     for (; !piece.empty(); piece = piece.subspan(kStep)) {
+      note_progress();
       const Bytes step = piece.subspan(0, kStep);
       if (Status status = sink_->write(step); !status) return status;
       unchecked_ += step.size();

@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "tfgraph_lite/base/hosted/error_text.hpp"
+#include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/base/hosted/shared_bytes.hpp"
 #include "tfgraph_lite/base/result.hpp"
 #include "tfgraph_lite/base/span.hpp"
@@ -49,7 +50,10 @@ inline std::FILE* open_file(const std::string& path) {
 
 inline Result<OpenFile> open_for_reading(const std::string& path) {
   OpenFile file(open_file(path));
-  while (file == nullptr && errno == EINTR) file.reset(open_file(path));
+  while (file == nullptr && errno == EINTR) {
+    note_progress();
+    file.reset(open_file(path));
+  }
   if (file == nullptr) return last_os_error("open it", path);
   return file;
 }
@@ -65,6 +69,7 @@ inline Result<SharedBytes> map_open_file(int file, std::size_t size, std::string
 /// Fills `into`, unless the file or pipe ends first, and gives the count. A signal's handler does not cut it short.
 inline Result<std::size_t> read_fully(std::FILE* file, char* into, std::size_t count) {
   for (std::size_t done = 0;; std::clearerr(file)) {
+    note_progress();
     done += std::fread(into + done, 1, count - done, file);
     if (done == count || std::ferror(file) == 0) return done;
     if (errno != EINTR) return last_os_error("read it", {});

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "tfgraph_lite/base/hosted/error_text.hpp"
+#include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/model/make_model.hpp"
 #include "tfgraph_lite/rewrite/draft.hpp"
 #include "tfgraph_lite/rewrite/patchwork.hpp"
@@ -27,6 +28,7 @@ class MeasuredSink final : public Sink {
   }
 
   Status write(Bytes piece) override {
+    note_progress();
     size_ += piece.size();
     return sink_->write(piece);
   }

@@ -8,6 +8,7 @@
 #include <memory>
 #include <string_view>
 
+#include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/base/hosted/sink.hpp"
 #include "tfgraph_lite/text/characters.hpp"
 #include "tfgraph_lite/text/escapes.hpp"
@@ -49,6 +50,7 @@ class LineWriter {
   }
 
   [[gnu::noinline]] void flush() {
+    note_progress();
     if (status_ && at_ != buffer_.get()) status_ = sink_.write({buffer_.get(), distance<char>(buffer_.get(), at_)});
     at_ = buffer_.get();
   }
