@@ -121,14 +121,15 @@ void print_cost(const tfg::Cost& cost) {
 tfg::Result<int> run_cost(const Arguments& arguments) {
   const tfg::Result<std::int64_t> depth = arguments.number("depth", 0, 0, 1000);
   if (!depth) return depth.error();
-  const tfg::Result<tfg::InferOptions> pins = parse_input_shapes(arguments);
-  if (!pins) return pins.error();
+  const tfg::Result<tfg::Selection> selection = parse_selection(arguments);
+  if (!selection) return selection.error();
   const tfg::Result<tfg::Model> model = load_model(arguments, Weights::unused);
   if (!model) return model.error();
-  tfg::CostOptions options{{arguments.value("signature"), arguments.values("output"), *pins}};
+  tfg::CostOptions options{*selection};
   if (arguments.has("depth")) options.depth = static_cast<std::size_t>(*depth);
   const tfg::Result<tfg::Cost> cost = with_progress("counting", [&] { return tfg::cost(*model, options); });
   if (!cost) return cost.error();
+  for (const std::string& warning : cost->warnings) warn(warning);
   if (!arguments.has("json")) {
     print_cost(*cost);
     return kDone;
@@ -141,12 +142,15 @@ tfg::Result<int> run_cost(const Arguments& arguments) {
 const Registration kCost({
     "cost",
     "Count a model's arithmetic, weights and activation memory",
-    "MODEL [--signature KEY | (--output NAME)...] [flags]",
+    "MODEL [--signature KEY | (--output NAME)... | --function NAME] [flags]",
     "tfgraph cost my_model/ --input image=1x224x224x3",
     {
-        {"signature", "KEY", "The signature to count; by default serving_default, or the first"},
+        {"signature", "KEY", "The signature to count; by default serving_default, or the only one"},
         {"output", "NAME", "A node or tensor to count instead of a signature; may be repeated"},
+        {"function", "NAME", "A saved function, such as __call__, to count instead of a signature"},
+        kTraceFlag,
         kInputShapeFlag,
+        kForceShapesFlag,
         {"depth", "N", "Sum up by the first N parts of the names; 0 lists nodes (default: what tells layers apart)"},
         kJsonFlag,
     },

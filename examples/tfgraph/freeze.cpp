@@ -37,7 +37,7 @@ const Registration kFreeze({
     "freeze",
     "Make one self-contained GraphDef, with variables as constants",
     "MODEL [--signature KEY | (--output NAME)... | --function NAME] [--checkpoint PREFIX] [(--input NAME[=SHAPE])...] "
-    "[(--set NAME=VALUE)...] -o OUT [--json]",
+    "[(--set NAME=VALUE)...] [--force-shapes] -o OUT [--json]",
     "tfgraph freeze my_model/ --set is_training=false -o frozen.pb",
     freezing_flags(),
     run_freeze,

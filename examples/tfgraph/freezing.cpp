@@ -7,7 +7,6 @@
 #include "limits.hpp"
 #include "output.hpp"
 #include "save_result.hpp"
-#include "tfgraph_lite/model/objects.hpp"
 
 namespace tfgraph {
 namespace {
@@ -45,23 +44,6 @@ tfg::Status read_inputs_and_values(const Arguments& arguments, tfg::FreezeOption
   return {};
 }
 
-tfg::Status check_has_something_to_freeze(const tfg::Model& model, const tfg::FreezeOptions& options) {
-  if (!options.outputs.empty() || !options.function.empty()) return {};
-  for (const tfg::SignatureView& signature : model.signatures()) {
-    if (!signature.is_internal()) return {};
-  }
-  const std::vector<tfg::SavedFunction> functions = tfg::saved_functions(model);
-  const tfg::Error error =
-      functions.empty()
-          ? usage_error(
-                "the model has no signature; name what to freeze with --output NAME, for which tfgraph inspect lists "
-                "candidates")
-          : usage_error(
-                "the model has no signature; name one of the functions that tfgraph inspect lists, as in --function ",
-                functions.front().name);
-  return tfg::with_path(error, model.path());
-}
-
 }  // namespace
 
 std::vector<Flag> freezing_flags(const std::vector<Flag>& more) {
@@ -69,11 +51,12 @@ std::vector<Flag> freezing_flags(const std::vector<Flag>& more) {
       {"signature", "KEY", "The signature to freeze; by default serving_default, or the only one"},
       {"output", "NAME", "A node or tensor to freeze instead of a signature; may be repeated"},
       {"function", "NAME", "A saved function, such as __call__, to freeze instead of a signature"},
-      {"trace", "N", "Which of that function's traces, as tfgraph inspect numbers them"},
+      kTraceFlag,
       {"checkpoint", "PREFIX", "The variables' values, if not those saved with the model"},
       {"moving-averages", nullptr, "Take each variable's ExponentialMovingAverage shadow, where it has one"},
       {"input", "NAME[=SHAPE]", "Fix an input's shape, as in x=1x224x224x3, or cut the graph there; may be repeated"},
       {"set", "NAME=VALUE", "Fix a value, as in is_training=false, and drop the dead branches; may be repeated"},
+      kForceShapesFlag,
   };
   flags.insert(flags.end(), more.begin(), more.end());
   flags.push_back({"o", "OUT", "The file to write, as text if it ends in .pbtxt or .txt"});
@@ -88,15 +71,15 @@ tfg::Result<FreezeRequest> read_freeze_request(const Arguments& arguments) {
   tfg::FreezeOptions options{arguments.value("signature"), arguments.values("output"), {}};
   options.function = arguments.value("function");
   options.uses_moving_averages = arguments.has("moving-averages");
-  const tfg::Result<std::int64_t> trace = arguments.number("trace", 0, 0, INT32_MAX);
+  options.forces_shapes = arguments.has("force-shapes");
+  const tfg::Result<std::optional<std::size_t>> trace = parse_trace(arguments);
   if (!trace) return trace.error();
-  if (arguments.has("trace")) options.trace = static_cast<std::size_t>(*trace);
+  options.trace = *trace;
   if (const tfg::Status status = read_inputs_and_values(arguments, options); !status) return status.error();
 
   const tfg::Result<tfg::Model> model = load_model(arguments, Weights::needed);
   if (!model) return model.error();
   if (const tfg::Status status = protect_container(*model, arguments); !status) return status.error();
-  if (const tfg::Status status = check_has_something_to_freeze(*model, options); !status) return status.error();
   if (arguments.has("checkpoint")) {
     const tfg::Result<tfg::Checkpoint> checkpoint = tfg::open_checkpoint(arguments.value("checkpoint"), limits());
     if (!checkpoint) return checkpoint.error();

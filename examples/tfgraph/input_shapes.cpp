@@ -43,6 +43,22 @@ tfg::Result<tfg::InferOptions> parse_input_shapes(const Arguments& arguments) {
   return options;
 }
 
+tfg::Result<std::optional<std::size_t>> parse_trace(const Arguments& arguments) {
+  const tfg::Result<std::int64_t> trace = arguments.number("trace", 0, 0, INT32_MAX);
+  if (!trace) return trace.error();
+  return arguments.has("trace") ? std::optional(static_cast<std::size_t>(*trace)) : std::nullopt;
+}
+
+tfg::Result<tfg::Selection> parse_selection(const Arguments& arguments) {
+  const tfg::Result<tfg::InferOptions> pins = parse_input_shapes(arguments);
+  if (!pins) return pins.error();
+  const tfg::Result<std::optional<std::size_t>> trace = parse_trace(arguments);
+  if (!trace) return trace.error();
+  return tfg::Selection{
+      arguments.value("signature"), arguments.values("output"), *pins, arguments.value("function"), *trace,
+      arguments.has("force-shapes")};
+}
+
 void warn_of_mismatches(const tfg::Graph& graph, tfg::Span<const tfg::ShapeMismatch> mismatches) {
   if (mismatches.empty()) return;
   warn(concat("node ", in_quotes(graph.node(mismatches[0].node).name()), ": ", mismatches[0].message,

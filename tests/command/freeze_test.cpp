@@ -48,6 +48,18 @@ TEST_CASE("a freeze that fails writes nothing") {
   CHECK(read_file(temp / "frozen.pb") == "old");
 }
 
+TEST_CASE("a size that the graph may not be built for needs --force-shapes") {
+  const TempFolder temp;
+  for (const std::string command : {"freeze -o out.pb", "optimize -o out.pb", "cost"}) {
+    const std::string line = "tfgraph " + command + " \"$DATA/selection/keras_cnn\" --input x=1x6x6x1";
+    const Outcome refused = run_in(temp, line);
+    CHECK(refused.exit_code == 2);
+    CHECK(has(refused.err, "--force-shapes"));
+    CHECK(run_in(temp, line + " --force-shapes").exit_code == 0);
+  }
+  CHECK(has(shell("tfgraph cost --json --function predict \"$DATA/selection/no_signature\"").out, R"({"macs": 24, )"));
+}
+
 TEST_CASE("inline writes a whole SavedModel") {
   const TempFolder temp;
   CHECK(run_in(temp, "tfgraph inline \"$DATA/freeze/tables\" -o out/ && tfgraph freeze out -o f.pb").exit_code == 0);

@@ -369,14 +369,15 @@ TEST_CASE("a function with lists, and an op with no definition, are frozen") {
                   output_arg { name: "b" type: 1 number_attr: "N" } output_arg { name: "c" type: 1 } }
       node_def { name: "sum" op: "AddN" input: "a" attr { key: "N" value { placeholder: "N" } } }
       node_def { name: "parts" op: "Unpack" input: "sum:sum" attr { key: "num" value { placeholder: "N" } } }
-      node_def { name: "own" op: "Custom" input: "a:1" }
+      node_def { name: "own" op: "Custom" input: "a:1"
+                 attr { key: "_output_shapes" value { list { shape {} shape {} } } } }
       ret { key: "b" value: "parts:output" } ret { key: "c" value: "own:out:1" } } })"),
                                               output("y")));
   CHECK(wiring::of(result.draft).at(2) == "call/parts = Unpack(call/sum)");
   CHECK(wiring::of(result.draft).at(1) == "call/sum = AddN(x, x)");
   CHECK(collect<std::string>(node_of(result, "call").view().inputs()) ==
         Strings{"call/parts", "call/parts:1", "call/own:1", "^call/own"});
-  CHECK(has(result.warnings.at(0), "taken to have only the outputs that are read"));
+  CHECK(result.warnings.empty());
 }
 
 TEST_CASE("a differentiated function keeps its calls and their gradients") {
@@ -405,19 +406,150 @@ TEST_CASE("a variable that was not saved may be in a dead branch, which one side
   CHECK(has(to_string(freeze_loaded(graph, options).error()), "never saved, give it a value with --set"));
 }
 
-TEST_CASE("a wider input gets a warning, and may not change the length of a loop") {
-  const auto with_shape = [](const std::vector<std::int64_t>& sizes) {
-    tfg::FreezeOptions options = output("y");
-    options.inputs = {{"x", tfg::Shape(sizes)}};
-    return freeze_loaded(
-        placeholder("x", {3, 2}) + constant("any", 3, {1}, sized(4, std::string(4, '\xff'))) +
-            node("y", "TensorListFromTensor", {"x", "any"}, type_attr("element_dtype", 1) + type_attr("shape_type", 3)),
-        options);
+std::string int32s(const std::string& name, const Ints& values) {
+  std::string fields;
+  for (const std::int64_t value : values) fields += number(7, value);
+  return constant(name, 3, {static_cast<std::int64_t>(values.size())}, fields);
+}
+
+bool names_an_idle_flag(const tfg::Frozen& result) {
+  const auto is_such = [](const std::string& warning) { return has(warning, "changes nothing"); };
+  return std::any_of(result.warnings.begin(), result.warnings.end(), is_such);
+}
+
+/// Freezes `y` with a new shape for `x`, and gives the node that stands in the way, if any.
+std::string refuses_shape(const tfg::Model& model, const Ints& sizes, bool is_forced = false) {
+  tfg::FreezeOptions options = output("y");
+  options.inputs = {{"x", tfg::Shape(sizes)}};
+  options.forces_shapes = is_forced;
+  const tfg::Result<tfg::Frozen> result = tfg::freeze(model, options);
+  if (result) {
+    CHECK(collect<std::int64_t>(must(node_of(*result, "x").view().attr("shape").as_shape())) == sizes);
+    return {};
+  }
+  CHECK(has(to_string(result.error()), "--force-shapes") != is_forced);
+  return std::string(result.error().node());
+}
+
+TEST_CASE("a size that the model rules out is taken only if its axis passes through") {
+  const std::string real = type_attr("T", 1), whole = type_attr("T", 3);
+  const auto y = [&](const char* op, const Strings& inputs, const std::string& attrs = {}) {
+    return node("y", op, inputs, real + attrs);
   };
-  CHECK(must(with_shape({3, 2})).warnings.empty());
-  CHECK(has(must(with_shape({3, -1})).warnings.at(0), "compare the results"));
-  CHECK(has(to_string(with_shape({6, 2}).error()), "built for 3 steps"));
-  CHECK(with_shape({-1, 2}).error().node() == "y");
+  const auto zeros = [](const Ints& sizes) { return constant("c", 1, sizes, ""); };
+  const std::string axis = constant("axis", 3, {}, number(7, 0));
+  const std::string rows = node("shape", "Shape", {"x"}, real) + int32s("zero", {0}) + int32s("one", {1}) +
+                           node("rows", "Slice", {"shape", "zero", "one"}, whole + type_attr("Index", 3));
+  const struct {
+    std::string graph;
+    Ints sizes;
+    const char* refused_at;
+  } cases[] = {
+      {zeros({4, 3}) + y("MatMul", {"x", "c"}), {8, 4}, ""},
+      {zeros({4, 3}) + y("MatMul", {"x", "c"}), {-1, 4}, ""},
+      {zeros({4, 3}) + y("MatMul", {"x", "c"}), {2, -1}, "y"},
+      {y("MatMul", {"x", "x"}, attr("transpose_a", number(5, 1))), {8, 4}, "y"},
+      {y("Relu", {"x"}), {3, 5, 7}, ""},
+      {y("Softmax", {"x"}), {8, 4}, ""},
+      {y("Softmax", {"x"}), {2, 8}, "y"},
+      {y("Softmax", {"x"}), {2, 2, 4}, "y"},
+      {int32s("c", {1}) + y("Sum", {"x", "c"}), {8, 4}, ""},
+      {int32s("c", {1}) + y("Sum", {"x", "c"}), {2, 8}, "y"},
+      {zeros({1, 4}) + y("Mul", {"x", "c"}), {8, 4}, ""},
+      {zeros({2, 4}) + y("Mul", {"x", "c"}), {1, 4}, "y"},
+      {zeros({4}) + y("BiasAdd", {"x", "c"}), {2, -1}, "y"},
+      {zeros({2, 4}) + constant("last", 3, {}, number(7, 1)) + y("ConcatV2", {"x", "c", "last"}, int_attr("N", 2)),
+       {-1, 4},
+       "y"},
+      {int32s("c", {-1, 2, 2}) + y("Reshape", {"x", "c"}), {8, 4}, ""},
+      {int32s("c", {-1, 4}) + y("Reshape", {"x", "c"}), {2, 8}, "y"},
+      {int32s("c", {2, -1}) + y("Reshape", {"x", "c"}), {8, 4}, "y"},
+      {int32s("c", {4, -1}) + y("Reshape", {"x", "c"}), {8, 4}, "y"},
+      {int32s("b", {0, 0}) + int32s("c", {-1, 2}) + y("Slice", {"x", "b", "c"}, type_attr("Index", 3)), {8, 4}, ""},
+      {int32s("b", {0, 0}) + int32s("c", {2, 2}) + y("Slice", {"x", "b", "c"}, type_attr("Index", 3)), {8, 4}, "y"},
+      {y("Squeeze", {"x"}), {1, 4}, "y"},
+      {node("y", "Custom", {"x"}), {8, 4}, "y"},
+      {rows + axis + int32s("c", {2, 2}) + node("to", "ConcatV2", {"rows", "c", "axis"}, whole + int_attr("N", 2)) +
+           y("Reshape", {"x", "to"}),
+       {8, 4},
+       ""},
+      {rows + int32s("c", {2}) + node("y", "Equal", {"rows", "c"}, whole), {8, 4}, "y"},
+      {int32s("c", {-1}) +
+           node("y", "TensorListFromTensor", {"x", "c"}, type_attr("element_dtype", 1) + type_attr("shape_type", 3)),
+       {6, 4},
+       "y"},
+  };
+  for (const auto& one : cases) {
+    CAPTURE(&one - cases);
+    const tfg::Model model = model_from(placeholder("x", {2, 4}) + one.graph + versions(27));
+    CHECK(refuses_shape(model, one.sizes) == one.refused_at);
+    CHECK(refuses_shape(model, one.sizes, true).empty());
+  }
+  const tfg::Model product = model_from(placeholder("x", {2, 4}) + zeros({4, 3}) + y("MatMul", {"x", "c"}));
+  CHECK(refuses_shape(product, {2, 5}, true) == "y");
+}
+
+TEST_CASE("a new size is followed into branches, but not into one that a fixed value rules out") {
+  const std::string real = type_attr("T", 1), one_real = sized(1, number(6, 1));
+  const auto model = [&](const std::string& other) {
+    return model_from(placeholder("x", {1, 4}) + placeholder("p", {}, 10) +
+                      node("y", "StatelessIf", {"p", "x"},
+                           func_attr("then_branch", "f") + func_attr("else_branch", "g") + type_attr("Tcond", 10) +
+                               attr("Tin", one_real) + attr("Tout", one_real)) +
+                      function("f", {"a"}, {"b"}, function_node("n", "Neg", {"a"}, real) + returns("b", "n:y:0")) +
+                      function("g", {"a"}, {"b"}, other) + versions(27));
+  };
+  CHECK(refuses_shape(model(returns("b", "a")), {8, 4}).empty());
+  const tfg::Model squeezes = model(function_node("s", "Squeeze", {"a"}, real) + returns("b", "s:output:0"));
+  CHECK(refuses_shape(squeezes, {8, 4}) == "s");
+  tfg::FreezeOptions options = output("y");
+  options.inputs = {{"x", tfg::Shape{8, 4}}};
+  options.values["p"] = "true";
+  CHECK_FALSE(names_an_idle_flag(must(tfg::freeze(squeezes, options))));
+}
+
+TEST_CASE("a Keras 3 export takes another batch, and a variable by its name or its key") {
+  const tfg::Model model = fixture("selection/keras_cnn");
+  for (const char* name : {"net/fc/bias", "net/fc/bias_1", "variables/3/.ATTRIBUTES/VARIABLE_VALUE"}) {
+    INFO(std::string(name));
+    tfg::FreezeOptions options;
+    options.inputs = {{"x", tfg::Shape{8, 4, 4, 1}}};
+    options.values[name] = "[1, 2]";
+    const tfg::Frozen result = must(tfg::freeze(model, options));
+    CHECK_FALSE(names_an_idle_flag(result));
+    const tfg::Node sum = node_of(result, "output_0").input(0).node;
+    tfg::Node bias = sum.input(1).node;
+    while (bias.op() == "Identity") bias = bias.input(0).node;
+    CHECK(floats_of(result, std::string(bias.name())) == Floats{1, 2});
+    CHECK(collect<std::int64_t>(must(sum.view().attr("_output_shapes").as_shapes()).front()) == Ints{8, 2});
+  }
+  tfg::FreezeOptions twice;
+  twice.values = {{"net/fc/bias", "[1, 2]"}, {"net/fc/bias_1", "[3, 4]"}};
+  CHECK(has(to_string(tfg::freeze(model, twice).error()), "it is fixed twice"));
+}
+
+TEST_CASE("a value or an input that changes nothing is named") {
+  const std::string real = type_attr("T", 1);
+  const std::string graph = placeholder("x", {1}) + placeholder("other", {1}) + variable("w", 1) +
+                            node("side", "Neg", {"x"}, real) + node("y", "Abs", {"x"}, real);
+  for (const char* name : {"other", "w", "side"}) {
+    tfg::FreezeOptions options = output("y");
+    options.values[name] = "[1]";
+    const std::string words = std::string(" '") + name + "' changes nothing: no output depends on it";
+    CHECK(must(freeze_loaded(graph, options)).warnings == Strings{"--set" + words});
+    options = output("y");
+    options.inputs = {{name}};
+    CHECK(must(freeze_loaded(graph, options)).warnings == Strings{"--input" + words});
+  }
+  tfg::FreezeOptions options = output("y");
+  options.inputs = {{"x", tfg::Shape{2}}, {"x:0", tfg::Shape{3}}};
+  CHECK(has(to_string(freeze_loaded(graph, options).error()), "it is given two shapes"));
+}
+
+TEST_CASE("a Placeholder that a signature needs and leaves out is among the inputs") {
+  const std::string graph = placeholder("x", {}) + node("y", "Neg", {"x"}, type_attr("T", 1));
+  const std::string only_output = entry(5, "s", entry(2, "y", sized(1, "y:0")));
+  CHECK(must(tfg::freeze(model_from(meta_graph({}, graph, only_output)))).inputs == Names{{"x", "x:0"}});
 }
 
 }  // namespace freeze_test

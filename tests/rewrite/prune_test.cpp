@@ -106,6 +106,29 @@ TEST_CASE("a signature's key names its tensor, as it does for check") {
         drafts::bytes_of(tfg::prune(model, to_outputs({"StatefulPartitionedCall:0"}))));
 }
 
+TEST_CASE("with no init op, a needed resource keeps the nodes that set it up") {
+  const std::string keys = type_attr("Tin", 3) + type_attr("Tout", 3);
+  const auto table = [&](const std::string& name) {
+    return node(name, "MutableHashTableV2") + node(name + "/fill", "LookupTableImportV2", {name, "k", "k"}, keys);
+  };
+  const std::string start = placeholder("x", {1}, 3) + constant("k", 3, {1}, "") + table("t") + table("unused");
+  const std::string writes = node("more", "LookupTableInsertV2", {"t", "k", "k", "^t/fill"}, keys) +
+                             node("train", "LookupTableInsertV2", {"t", "x", "x"}, keys) + node("saved", "RestoreV2") +
+                             node("restore", "LookupTableImportV2", {"t", "saved", "saved"}, keys);
+  const std::string y = node("y", "LookupTableFindV2", {"t", "x", "k"}, keys);
+  const auto kept = [](const std::string& graph) {
+    return drafts::node_names(tfg::prune(model_from(graph), to_outputs({"y"})));
+  };
+  CHECK(kept(start + writes + y) == Strings{"x", "k", "t", "t/fill", "more", "y"});
+  CHECK(kept(start + y + node("init_all_tables", "NoOp", {"^t/fill", "^unused/fill"})) ==
+        Strings{"x", "k", "t", "t/fill", "y", "init_all_tables"});
+
+  const std::string iterator = node("data", "TensorDataset") + node("it", "IteratorV2") +
+                               node("start", "MakeIterator", {"data", "it"}) + node("y", "IteratorGetNext", {"it"});
+  CHECK(kept(iterator) == Strings{"data", "it", "start", "y"});
+  CHECK(kept(iterator + node("other", "MakeIterator", {"data", "it"})) == Strings{"it", "y"});
+}
+
 TEST_CASE("after a prune nothing names a node that is gone") {
   const auto variable = [](const std::string& name) { return sized(1, name + ":0") + sized(2, name + "/init"); };
   const auto asset = [](const std::string& name) { return sized(1, sized(1, name)) + sized(2, "file"); };

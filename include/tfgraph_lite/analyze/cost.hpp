@@ -78,6 +78,7 @@ struct Cost {
   std::vector<std::string> outputs;       ///< The tensors whose cost this is.
   std::vector<std::string> batch_of_one;  ///< The inputs whose unknown first size was taken to be 1.
   std::vector<Uncounted> uncounted;
+  Warnings warnings;  ///< One for each shape that was given to a tensor that the outputs do not need.
 };
 
 struct CostOptions {
@@ -87,7 +88,8 @@ struct CostOptions {
 };
 
 /// Counts one run of a model, through its calls and loops, without reading a weight. Of an If or a Case it counts the
-/// costliest branch. It fails where a name is unknown, a given shape does not fit, or past `Limits::max_inlined_nodes`.
+/// costliest branch. It fails where the selection is unclear, a given shape does not fit, or the calls with different
+/// arguments come to over `Limits::max_inlined_nodes`.
 Result<Cost> cost(const Model& model, const CostOptions& options = {});
 
 }  // namespace tfgraph_lite

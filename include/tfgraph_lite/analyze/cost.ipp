@@ -6,58 +6,89 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tfgraph_lite/analyze/cost.hpp"
 #include "tfgraph_lite/analyze/cost/schedule.hpp"
 #include "tfgraph_lite/analyze/draw/boxes.hpp"
+#include "tfgraph_lite/analyze/new_shapes.hpp"
 #include "tfgraph_lite/base/hosted/definition.hpp"
 
 namespace tfgraph_lite {
 namespace detail::costing {
 
-inline std::string tensor_name(const Edge& tensor) { return concat(tensor.node.name(), ':', tensor.port); }
+/// The tensors that some nodes read, and the outputs.
+inline std::vector<Edge> used_tensors(const Graph& graph, const std::vector<NodeId>& needed, const SelectedEnds& ends) {
+  std::vector<Edge> used = ends.outputs;
+  for (const NodeId id : needed) {
+    for (const Edge& input : graph.node(id).inputs()) used.push_back(input);
+  }
+  return used;
+}
 
 /// Pins the unknown batch of each input that is used. A batch from a queue or an iterator becomes an input.
-inline Status assume_batches(const Model& model, const Program& program, SelectedEnds& boundary, InferOptions& options,
-                             Cost& cost) {
-  const Result<Inference> inference = infer(model, options);
+inline Status assume_batches(const Model& model, const std::vector<Edge>& used, SelectedEnds& ends, Cost& cost) {
+  const Result<Inference> inference = infer(model, ends.inference);
   if (!inference) return inference.error();
-  if (!options.input_shapes.empty() && !inference->mismatches().empty()) {
+  if (!ends.shaped.empty() && !inference->mismatches().empty()) {
     const ShapeMismatch mismatch = inference->mismatches()[0];
     const Error error = make_error(Errc::bad_argument, "with the shapes that are given, ", mismatch.message);
-    return with_path(with_node(error, model.graph().node(mismatch.node).name()), model.path());
-  }
-  Follow follow;
-  follow.calls = false;
-  std::vector<Edge> used = boundary.outputs;
-  for (const NodeId id : walk_needed(program, boundary, follow).nodes()) {
-    for (const Edge& input : model.graph().node(id).inputs()) used.push_back(input);
+    return with_node(error, model.graph().node(mismatch.node).name());
   }
   std::map<std::string, Shape> named, given;
-  for (const Edge& input : boundary.inputs) named[tensor_name(input)];
-  boundary.inputs.clear();
+  for (const Edge& input : ends.inputs) named[name_of_tensor(input)];
+  ends.inputs.clear();
   for (const Edge& tensor : used) {
     if (!tensor.node || tensor.is_control()) continue;
     const bool is_fed = takes_batch(tensor.node.op()) || is_among(tensor.node.op(), "Placeholder PlaceholderV2");
-    if (!is_fed && (named.empty() || named.count(tensor_name(tensor)) == 0)) continue;
-    const auto [pin, is_new] = given.try_emplace(tensor_name(tensor), inference->type_of(tensor).shape);
-    if (is_new) boundary.inputs.push_back(tensor);
+    if (!is_fed && (named.empty() || named.count(name_of_tensor(tensor)) == 0)) continue;
+    const auto [pin, is_new] = given.try_emplace(name_of_tensor(tensor), inference->type_of(tensor).shape);
+    if (is_new) ends.inputs.push_back(tensor);
     if (pin->second.rank() < 1 || pin->second[0] != kUnknownSize) continue;
     pin->second[0] = 1;
     cost.batch_of_one.push_back(pin->first);
   }
-  if (!cost.batch_of_one.empty()) options.input_shapes = given;
+  if (!cost.batch_of_one.empty()) ends.inference.input_shapes = given;
   return {};
 }
 
-inline void count_buffers(Schedule& schedule) {
-  for (const Buffer& buffer : schedule.buffers) {
-    CostTotals totals;
-    (buffer.is_weight ? totals.weight_bytes : totals.activation_bytes) = buffer.bytes;
-    if (buffer.is_weight) totals.parameters = elements(buffer.type.shape).value;
-    schedule.steps[buffer.is_weight && buffer.reader != kNone ? buffer.reader : buffer.step].totals += totals;
+/// Holds the shapes that were given against those that the model declares.
+inline Status check_given_shapes(const Model& model, const std::vector<NodeId>& needed, const SelectedEnds& ends) {
+  if (ends.shaped.empty()) return {};
+  InferOptions unpinned = ends.inference;
+  unpinned.input_shapes.clear();
+  const Result<Inference> declared = infer(model, unpinned);
+  if (!declared) return declared.error();
+  std::vector<NewShape> shapes;
+  for (const SelectedTensor& input : ends.shaped) {
+    const Shape& old = input.type.shape.has_rank() ? input.type.shape : declared->type_of(input.tensor).shape;
+    Shape given = input.shape && input.shape->has_rank() ? *input.shape : old;
+    for (std::size_t axis = 0; given.rank() == old.rank() && axis < given.sizes().size(); ++axis) {
+      if (given[axis] == kUnknownSize) given[axis] = old[axis];  // To inference, it leaves the size as it is.
+    }
+    shapes.push_back({input.called(), name_of_tensor(input.tensor), old, std::move(given)});
   }
+  return check_new_shapes(model, needed, shapes, ends.inference);
+}
+
+/// Each step of each run, the graph's first, with what it comes to over all calls.
+inline std::vector<Step> all_steps(const std::vector<Run>& runs) {
+  std::vector<std::uint64_t> copies(runs.size()), times(runs.size());
+  copies.back() = times.back() = 1;
+  std::vector<Step> steps;
+  for (std::size_t run = runs.size(); run-- > 0;) {
+    for (const Run::Call& call : runs[run].calls) {
+      copies[call.run] = sum(copies[call.run], copies[run]);
+      times[call.run] = sum(times[call.run], product(times[run], call.times));
+    }
+    for (Step step : runs[run].steps) {
+      step.totals = repeated_totals(step.totals, copies[run], times[run]);
+      step.inner = repeated_totals(step.inner, copies[run], times[run]);
+      steps.push_back(step);
+    }
+  }
+  return steps;
 }
 
 /// The order of the most arithmetic, and then of the most memory.
@@ -89,28 +120,21 @@ inline std::vector<CostGroup> group_by_layer(const std::vector<Step>& steps, std
   return group_steps(steps, 1, false);
 }
 
-inline void find_peak(const Schedule& schedule, const std::vector<std::string>& prefixes, Cost& cost) {
-  constexpr std::uint64_t kLargest = std::uint64_t{1} << 62;
-  std::vector<std::uint64_t> made(schedule.steps.size()), freed(made.size());
-  for (const Buffer& buffer : schedule.buffers) {
-    if (buffer.is_weight) continue;
-    made[buffer.first] = sum(made[buffer.first], buffer.bytes);
-    freed[buffer.last] = sum(freed[buffer.last], buffer.bytes);
-  }
-  std::size_t peak = kNone;
-  std::uint64_t live = 0;
-  for (std::size_t step = 0; step < made.size() && live < kLargest; live -= std::min(live, freed[step++])) {
-    live = sum(live, made[step]);
-    if (live > cost.peak_bytes) peak = step;
-    cost.peak_bytes = std::max(cost.peak_bytes, live);
-  }
-  if (peak == kNone) return;
-  const auto name_of = [&](const Step& step) { return concat(prefixes[step.body], head(step.node.name(), 1024)); };
-  cost.peak_node = name_of(schedule.steps[peak]);
-  for (const Buffer& buffer : schedule.buffers) {
-    if (buffer.is_weight || buffer.bytes == 0 || buffer.first > peak || buffer.last < peak) continue;
-    cost.peak_tensors.push_back(
-        {concat(name_of(schedule.steps[buffer.step]), ':', buffer.port), buffer.type, buffer.bytes});
+inline void find_peak(const std::vector<Run>& runs, const std::vector<std::string>& prefixes, Cost& cost) {
+  if (runs.back().stretches.empty() || runs.back().stretches[0].bytes == 0) return;
+  const Stretch& whole = runs.back().stretches[0];
+  cost.peak_bytes = whole.bytes;
+  const auto name_of = [&](BodyId body, const Node& node) { return concat(prefixes[body], head(node.name(), 1024)); };
+  for (Moment at{kNone, runs.size() - 1, whole.peak}; at.run != kNone; at = runs[at.run].moments[at.moment]) {
+    const Run& run = runs[at.run];
+    if (const std::size_t step = run.moments[at.moment].step; step != kNone)
+      cost.peak_node = name_of(run.steps[step].body, run.steps[step].node);
+    for (const Buffer& buffer : run.buffers) {
+      const bool is_alive = buffer.first <= at.moment && at.moment <= buffer.last;
+      if (buffer.kind != Buffer::Kind::activation || buffer.bytes == 0 || !is_alive) continue;
+      cost.peak_tensors.push_back(
+          {concat(name_of(buffer.body, buffer.tensor.node), ':', buffer.tensor.port), buffer.type, buffer.bytes});
+    }
   }
   std::sort(cost.peak_tensors.begin(), cost.peak_tensors.end(), [](const LiveTensor& a, const LiveTensor& b) {
     return a.bytes != b.bytes ? a.bytes > b.bytes : a.name < b.name;
@@ -118,9 +142,9 @@ inline void find_peak(const Schedule& schedule, const std::vector<std::string>& 
 }
 
 /// A node of a function is listed once, however often it runs.
-inline void list_uncounted(const Schedule& schedule, const std::vector<std::string>& prefixes, Cost& cost) {
+inline void list_uncounted(const std::vector<Step>& steps, const std::vector<std::string>& prefixes, Cost& cost) {
   std::vector<std::vector<unsigned>> listed(prefixes.size());
-  for (const Step& step : schedule.steps) {
+  for (const Step& step : steps) {
     std::vector<unsigned>& faults = listed[step.body];
     if (step.faults != 0 && faults.size() <= step.node.id()) faults.resize(step.node.id() + std::size_t{1});
     for (unsigned reason = 0; step.faults >> reason != 0; ++reason) {
@@ -134,15 +158,11 @@ inline void list_uncounted(const Schedule& schedule, const std::vector<std::stri
 }
 
 inline std::vector<NodeCost> sum_by_node(const std::vector<Step>& steps, std::size_t body_count) {
-  std::vector<CostTotals> of_callees(steps.size());
   std::vector<std::vector<CostTotals>> by_body(body_count);
-  for (std::size_t i = steps.size(); i-- > 0;) {
-    const Step& step = steps[i];
-    const CostTotals& totals = of_callees[i] += step.totals;
-    if (step.caller != kNone) of_callees[step.caller] += totals;
+  for (const Step& step : steps) {
     std::vector<CostTotals>& by_node = by_body[step.body];
     if (by_node.size() <= step.node.id()) by_node.resize(step.node.id() + std::size_t{1});
-    by_node[step.node.id()] += totals;
+    (by_node[step.node.id()] += step.totals) += step.inner;
   }
   std::vector<NodeCost> costs;
   for (BodyId body = 0; body < body_count; ++body) {
@@ -153,18 +173,38 @@ inline std::vector<NodeCost> sum_by_node(const std::vector<Step>& steps, std::si
   return costs;
 }
 
-inline void sum_up(const Program& program, const Schedule& schedule, const CostOptions& options, Cost& cost) {
-  for (const Step& step : schedule.steps) cost.totals += step.totals;
-  cost.by_node = sum_by_node(schedule.steps, program.body_count());
-  cost.by_op = group_steps(schedule.steps, 0, true);
-  cost.by_scope = options.depth ? group_steps(schedule.steps, *options.depth, false)
-                                : group_by_layer(schedule.steps, cost.totals.flops);
+inline void sum_up(const Program& program, const std::vector<Run>& runs, const CostOptions& options, Cost& cost) {
+  const std::vector<Step> steps = all_steps(runs);
+  for (const Step& step : steps) cost.totals += step.totals;
+  cost.by_node = sum_by_node(steps, program.body_count());
+  cost.by_op = group_steps(steps, 0, true);
+  cost.by_scope = options.depth ? group_steps(steps, *options.depth, false) : group_by_layer(steps, cost.totals.flops);
   std::vector<std::string> prefixes(1);
   for (BodyId body = 1; body < program.body_count(); ++body) {
     prefixes.push_back(concat(head(program.function(body).name(), 1024), ':'));
   }
-  find_peak(schedule, prefixes, cost);
-  list_uncounted(schedule, prefixes, cost);
+  find_peak(runs, prefixes, cost);
+  list_uncounted(steps, prefixes, cost);
+}
+
+inline Result<Cost> count_selected(const Model& model, const CostOptions& options) {
+  const Program program(model);
+  Result<SelectedEnds> ends = find_boundary(model, program, options.selection);
+  if (!ends) return ends.error();
+  Cost found;
+  for (const Edge& output : ends->outputs) found.outputs.push_back(name_of_tensor(output));
+  Follow follow;
+  follow.calls = false;
+  const Walk walk = walk_needed(program, *ends, follow);
+  const std::vector<NodeId> needed = walk.nodes();
+  found.warnings = idle_shapes(*ends, walk);
+  Status status = assume_batches(model, used_tensors(model.graph(), needed, *ends), *ends, found);
+  if (status && !options.selection.forces_shapes) status = check_given_shapes(model, needed, *ends);
+  if (!status) return status.error();
+  Schedule schedule(model, program, ends->inference);
+  if (status = schedule.run(*ends); !status) return status.error();
+  sum_up(program, schedule.runs, options, found);
+  return found;
 }
 
 }  // namespace detail::costing
@@ -179,22 +219,15 @@ TFGRAPH_LITE_DEFINE CostTotals& CostTotals::operator+=(const CostTotals& other) 
 }
 
 TFGRAPH_LITE_DEFINE Result<Cost> cost(const Model& model, const CostOptions& options) {
-  namespace costing = detail::costing;
-  const Program program(model);
-  Result<detail::SelectedEnds> boundary = detail::find_boundary(model, program, options.selection);
-  if (!boundary) return boundary.error();
-  Cost found;
-  for (const Edge& output : boundary->outputs) found.outputs.push_back(costing::tensor_name(output));
-  InferOptions pins = options.selection.inference;
-  if (const Status status = costing::assume_batches(model, program, *boundary, pins, found); !status)
-    return status.error();
-  detail::CallInference calls(model, pins);
-  const Result<Inference> inference = calls.of_graph();
-  if (!inference) return inference.error();
-  costing::Schedule schedule(model, program, calls);
-  if (const Status status = schedule.run(*inference, *boundary); !status) return status.error();
-  costing::count_buffers(schedule);
-  costing::sum_up(program, schedule, options, found);
+  CostOptions own = options;
+  const Result<Model> counted = detail::model_for(model, own.selection);
+  if (!counted) return counted.error();
+  Result<Cost> found = detail::costing::count_selected(*counted, own);
+  if (!found) return with_path(found.error(), model.path());
+  std::vector<NodeCost>& nodes = found->by_node;
+  const auto is_inner = [](const NodeCost& node) { return node.body != kTopLevel; };
+  if (!options.selection.function.empty())  // The graph's nodes are then not the model's.
+    nodes.erase(nodes.begin(), std::find_if(nodes.begin(), nodes.end(), is_inner));
   return found;
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tfgraph_lite/model/model.hpp"
@@ -32,6 +34,13 @@ struct SavedFunction {
 /// The traced functions of a TensorFlow 2 SavedModel, nearest to its root first. Signatures are not among them.
 std::vector<SavedFunction> saved_functions(const Model& model);
 
+namespace detail {
+
+/// The ids of the saved variables that have this name, or this key in the checkpoint. Keras 3 saves each variable a
+/// second time, and computes with the copy; a key gives that too.
+std::vector<std::uint64_t> saved_variables_called(const Model& model, std::string_view name);
+
+}  // namespace detail
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED

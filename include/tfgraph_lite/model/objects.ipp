@@ -148,6 +148,50 @@ inline Trace read_trace(const ObjectGraph& objects, const FunctionView& function
   return trace;
 }
 
+/// An object's children, each under the name that a checkpoint's keys give it.
+inline std::vector<std::pair<std::string, std::uint64_t>> keyed_children(const Cursor& object) {
+  using Reference = pb::TrackableObjectGraphTrackableObjectObjectReference;
+  std::vector<std::pair<std::string, std::uint64_t>> children;
+  for (const Cursor& child : repeated<Cursor>(object, pb::SavedObject::children)) {
+    std::string& name = children.emplace_back("", child.varint(Reference::node_id)).first;
+    for (const char c : child.text(Reference::local_name))
+      name += c == '.' ? ".." : c == '/' ? ".S" : std::string(1, c);
+  }
+  return children;
+}
+
+/// `objects.size()` if the path leads to none.
+inline std::uint64_t object_at(const ObjectGraph& objects, std::string_view path) {
+  std::uint64_t id = 0;
+  for (; !path.empty() && id < objects.size(); path = tail(path, head(path, path.find('/')).size() + 1)) {
+    const Cursor parent = objects.object(std::exchange(id, objects.size()));
+    for (const auto& [name, child] : keyed_children(parent)) id = name == head(path, path.find('/')) ? child : id;
+  }
+  return id;
+}
+
+TFGRAPH_LITE_DEFINE std::vector<std::uint64_t> saved_variables_called(const Model& model, std::string_view name) {
+  constexpr std::string_view kKeyEnd = "/.ATTRIBUTES/VARIABLE_VALUE";
+  const ObjectGraph objects(model);
+  const auto name_of = [&](std::uint64_t id) {
+    return objects.object(id).message(pb::SavedObject::variable).text(pb::SavedVariable::name);
+  };
+  std::vector<std::uint64_t> found;
+  if (!ends_with(name, kKeyEnd)) {
+    for (std::uint64_t id = 0; id < objects.size() && !name.empty(); ++id) {
+      if (name_of(id) == name) found.push_back(id);
+    }
+    return found;
+  }
+  const std::uint64_t own = object_at(objects, head(name, name.size() - kKeyEnd.size()));
+  if (name_of(own).empty()) return found;
+  found.push_back(own);
+  for (const auto& [place, copy] : keyed_children(objects.object(object_at(objects, "_all_variables")))) {
+    if (copy != own && name_of(copy) == name_of(own)) found.push_back(copy);
+  }
+  return found;
+}
+
 }  // namespace detail
 
 TFGRAPH_LITE_DEFINE std::vector<SavedFunction> saved_functions(const Model& model) {
@@ -166,7 +210,8 @@ TFGRAPH_LITE_DEFINE std::vector<SavedFunction> saved_functions(const Model& mode
       const std::string_view name = child.text(Reference::local_name);
       if (to == 0 || to == objects.size() || !names[to].empty() || name.empty() || (id == 0 && name == "signatures"))
         continue;
-      if (names[id].size() + name.size() > kLongestName) continue;
+      const bool is_for_loader = name == "_create_resource" || name == "_initialize" || name == "_destroy_resource";
+      if (is_for_loader || names[id].size() + name.size() > kLongestName) continue;
       names[to] = detail::concat(names[id], id == 0 ? "" : ".", name);
       next.anywhere(static_cast<NodeId>(to));
     }
@@ -183,10 +228,7 @@ TFGRAPH_LITE_DEFINE std::vector<SavedFunction> saved_functions(const Model& mode
       add(name);
     add(object.message(pb::SavedObject::bare_concrete_function)
             .text(pb::SavedBareConcreteFunction::concrete_function_name));
-    const bool is_for_loader = detail::ends_with(function.name, "._create_resource") ||
-                               detail::ends_with(function.name, "._initialize") ||
-                               detail::ends_with(function.name, "._destroy_resource");
-    if (!function.traces.empty() && !is_for_loader) found.push_back(std::move(function));
+    if (!function.traces.empty()) found.push_back(std::move(function));
   });
   return found;
 }

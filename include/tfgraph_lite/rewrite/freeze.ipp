@@ -18,7 +18,6 @@ namespace detail {
 /// What an attempt to freeze found out, whether or not it failed.
 struct FreezeFindings {
   std::vector<std::string> flags;  ///< Where it failed for a write, the boolean inputs that are in use.
-  bool widens_shapes = false;
 };
 
 inline Result<Frozen> freeze_graph(const Draft& draft, const Draft& bare, const FreezeOptions& options,
@@ -28,7 +27,7 @@ inline Result<Frozen> freeze_graph(const Draft& draft, const Draft& bare, const 
   for (int attempt = 1;; ++attempt) {
     Freezer freezer(draft, bare, options, written);
     Result<Frozen> frozen = freezer.run();
-    findings = {freezer.flags(), freezer.widens_shapes()};
+    findings = {freezer.flags()};
     if (frozen || !freezer.must_retry() || attempt == kMostAttempts) return frozen;
   }
 }
@@ -65,36 +64,6 @@ inline Status check_shapes(const Model& frozen) {
       frozen.graph().node(first.node).name());
 }
 
-/// How many elements a node splits a tensor into for a loop. Negative if that is not known.
-inline std::int64_t length_split_by(const Node& node, const Inference& inferred) {
-  const Shape shape = inferred.type_of(node.input(node.op() == "TensorArrayScatterV3" ? 2 : 0)).shape;
-  return shape.rank() > 0 ? shape[0] : kUnknownSize;
-}
-
-/// Where the length of a sequence was known, the loop over it holds that as a constant, and would stop there still.
-inline Status check_loop_lengths(const Draft& draft, const Draft& bare, FreezeOptions options, const Draft& widened) {
-  std::vector<Node> splits;
-  for (const Node& node : widened.skeleton().graph().nodes()) {
-    if (node.op() == "TensorListFromTensor" || node.op() == "TensorArrayScatterV3") splits.push_back(node);
-  }
-  if (splits.empty()) return {};
-  for (FreezeInput& input : options.inputs) input.shape.reset();
-  FreezeFindings unused;
-  const Result<Frozen> declared = freeze_graph(draft, bare, options, unused);
-  if (!declared) return declared.error();
-  const Result<Inference> before = infer(declared->draft.skeleton());
-  const Result<Inference> after = infer(widened.skeleton());
-  if (!before || !after) return before ? after.error() : before.error();
-  for (const Node& split : splits) {
-    const std::int64_t length = length_split_by(declared->draft.skeleton().graph().find(split.name()), *before);
-    if (length < 0 || length == length_split_by(split, *after)) continue;
-    return with_node(make_error(Errc::bad_argument, "it starts a loop that was built for ", length,
-                                " steps; keep that size, or export the model with it left open"),
-                     split.name());
-  }
-  return {};
-}
-
 inline Result<Frozen> freeze_model(const Draft& draft, const FreezeOptions& options) {
   const Result<Draft> bare = graph_only(draft);
   if (!bare) return bare.error();
@@ -109,8 +78,6 @@ inline Result<Frozen> freeze_model(const Draft& draft, const FreezeOptions& opti
   frozen->draft = *annotated;
   if (options.inputs.empty() && options.values.empty()) return frozen;
   if (Status status = check_shapes(annotated->skeleton()); !status) return status.error();
-  const Status status = findings.widens_shapes ? check_loop_lengths(draft, *bare, options, *annotated) : Status();
-  if (!status) return status.error();
   return frozen;
 }
 

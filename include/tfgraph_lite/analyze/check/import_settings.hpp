@@ -10,7 +10,7 @@
 #include "tfgraph_lite/analyze/check/settings.hpp"
 #include "tfgraph_lite/graph/io_rules.hpp"
 #include "tfgraph_lite/model/fed_by_loader.hpp"
-#include "tfgraph_lite/model/model.hpp"
+#include "tfgraph_lite/model/selection.hpp"
 
 // Holds what an importer would be told against the model.
 namespace tfgraph_lite::detail {
@@ -34,12 +34,11 @@ inline Shape declared_shape(const Model& model, const Node& node) {
 
 inline void check_outputs(const Model& model, const std::vector<std::string>& outputs, const ProblemList& list) {
   for (const std::string& name : outputs) {
-    const Result<Edge> output = model.tensor_named(name);
-    if (!output) {
-      list.add(ProblemKind::missing_output, name, "as an output, ", output.error().cause());
-    } else if (name != output->node.name() && output->port >= model.ops().output_count(output->node)) {
-      list.add(ProblemKind::missing_output, output->node.name(), "it has no output ", output->port);
-    }
+    const Result<Edge> output = find_tensor_or_node(model, name, false);
+    if (output) continue;
+    const Edge port = model.graph().find_tensor(name);
+    if (port.node) list.add(ProblemKind::missing_output, port.node.name(), "it has no output ", port.port);
+    if (!port.node) list.add(ProblemKind::missing_output, name, "as an output, ", output.error().cause());
   }
 }
 

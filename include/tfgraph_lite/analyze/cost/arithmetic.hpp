@@ -60,6 +60,7 @@ enum class Formula : std::uint8_t {
   reduction,      ///< One for each element that goes, and `factor` for each that is left.
   pool,           ///< One for each element of each window.
   local_norm,     ///< LRN.
+  dilation,       ///< An addition and a comparison for each element of each window.
   convolution,    ///< `operand` is the filter. From here on they are multiply-accumulates.
   depthwise,
   input_gradient,  ///< Of a convolution; `factor` is 1, or 2 for a depthwise one. So is the next.
@@ -112,6 +113,7 @@ inline constexpr FormulaRow kFormulas[] = {
     {"All Any ArgMax ArgMin BiasAddGrad Max Min Prod Sum", Formula::reduction, 0},
     {"Mean", Formula::reduction, 1},
     {"AvgPool AvgPool3D MaxPool MaxPool3D MaxPoolV2 MaxPoolWithArgmax QuantizedAvgPool QuantizedMaxPool", Formula::pool},
+    {"Dilation2D", Formula::dilation},
     {"LRN", Formula::local_norm},
     {"BatchToSpace BatchToSpaceND Bitcast BroadcastArgs BroadcastGradientArgs BroadcastTo Cast Concat ConcatOffset ConcatV2 "
      "Const DepthToSpace Diag DiagPart DynamicPartition DynamicStitch Empty EmptyTensorList ExpandDims ExtractImagePatches "
@@ -145,7 +147,11 @@ class Arithmetic {
   Arithmetic(const OpSet& ops, const Inference& inference, const Node& node)
       : ops_(ops), inference_(inference), node_(node) {}
 
-  /// Multiply-accumulates for the formulas from `convolution` on, and otherwise single operations.
+  /// Whether `count` gives multiply-accumulates, and not single operations.
+  bool multiplies(const FormulaRow& row) const {
+    return row.formula == Formula::einsum ? has_two_operands() : row.formula >= Formula::convolution;
+  }
+
   Count count(const FormulaRow& row) const {
     const Count factor{row.factor};
     switch (row.formula) {
@@ -163,6 +169,8 @@ class Arithmetic {
         return elements(output()) * window();
       case Formula::local_norm:  // A square and an add for each neighbour; then a scale, a bias, a power, a division.
         return elements(output()) * (Count::of(attr("depth_radius").as_int().value_or(-1)) * Count{4} + Count{6});
+      case Formula::dilation:
+        return elements(output()) * leading(input(1), 1) * Count{2};
       case Formula::convolution:
         return elements(output()) * leading(input(row.operand), 1);
       case Formula::depthwise:
@@ -204,7 +212,10 @@ class Arithmetic {
     return {count.value, count.is_known && !sizes.empty()};
   }
 
-  // One for each element of the output and each value of the letters that are summed over.
+  bool has_two_operands() const { return contains(attr("equation").as_string().value_or(","), ","); }
+
+  // One for each element of the output and each value of the letters that are summed over. A lone operand is only moved
+  // and added up.
   Count einsum() const {
     const Result<std::string_view> equation = attr("equation").as_string();
     const std::size_t arrow = equation ? equation->find("->") : std::string_view::npos;
@@ -212,17 +223,19 @@ class Arithmetic {
     std::string_view operands = head(*equation, arrow);
     bool is_seen[256] = {};
     for (const char letter : tail(*equation, arrow)) is_seen[static_cast<unsigned char>(letter)] = true;
-    Count count = elements(output());
+    Count terms{1};
     for (std::size_t slot = 0; !operands.empty(); ++slot) {
       const std::string_view letters = head(operands, operands.find(','));
       const std::size_t dots = letters.find('.');
       for (std::size_t i = 0; i < letters.size(); ++i) {
         if (letters[i] == '.' || std::exchange(is_seen[static_cast<unsigned char>(letters[i])], true)) continue;
-        count = count * size_at(input(slot), static_cast<std::ptrdiff_t>(i < dots ? i : i - letters.size()));
+        terms = terms * size_at(input(slot), static_cast<std::ptrdiff_t>(i < dots ? i : i - letters.size()));
       }
       operands = tail(operands, letters.size() + 1);
     }
-    return count;
+    if (has_two_operands()) return elements(output()) * terms;
+    if (terms.is_known && terms.value <= 1) return {};
+    return elements(output()) * Count{terms.value - 1, terms.is_known};
   }
 
   const OpSet& ops_;

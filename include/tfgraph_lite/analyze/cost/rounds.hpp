@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/analyze/callees.hpp"
 #include "tfgraph_lite/analyze/cost/arithmetic.hpp"
 #include "tfgraph_lite/model/frames.hpp"
 
@@ -85,7 +86,7 @@ class Loops {
     Count rounds;
     std::uint64_t all_rounds = 1;  ///< Times those of the loops around it, with one for an unknown number.
     bool is_entered = false;
-    std::size_t last_step = 0;
+    std::size_t last_moment = 0;
   };
 
   explicit Loops(const Inference& inference) : frames_(inference.graph()) {
@@ -117,13 +118,7 @@ class Loops {
   std::vector<Loop> loops_;
 };
 
-/// A function as one call of it sees it.
-struct Called {
-  Inference inference;
-  const std::vector<Edge>* results = nullptr;
-};
-
-inline Count rounds_of_while(const Inference& caller, const Node& loop, const Called& condition, const Called& body) {
+inline Count rounds_of_while(const Inference& caller, const Node& loop, const Callee& condition, const Callee& body) {
   if (condition.results->size() != 1) return {0, false};
   return rounds_while(condition.inference, condition.results->front(), [&](const Node& argument) {
     const std::size_t index = argument.id() - condition.inference.graph().node_count();

@@ -8,107 +8,111 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/analyze/callees.hpp"
 #include "tfgraph_lite/analyze/cost.hpp"
 #include "tfgraph_lite/analyze/cost/rounds.hpp"
 #include "tfgraph_lite/analyze/cost/steps.hpp"
-#include "tfgraph_lite/analyze/needed.hpp"
 #include "tfgraph_lite/view/hosted/tensor_content.hpp"
 
-// Lays one run of a model out as a row of steps, with each call opened, and notes the memory that each step holds.
+// Lays a body out as a row of steps, and notes the memory that each holds. A function is laid out once for each set of
+// arguments, and a call takes over its totals and its peaks.
 namespace tfgraph_lite::detail::costing {
 
 class Schedule {
  public:
-  Schedule(const Model& model, const Program& program, CallInference& calls)
-      : model_(model), program_(program), calls_(calls), bodies_(program.body_count()) {}
+  Schedule(const Model& model, const Program& program, const InferOptions& options)
+      : model_(model), program_(program), callees_(model, program, options), bodies_(program.body_count()) {}
 
-  Status run(const Inference& inference, const SelectedEnds& boundary) {
+  Status run(const SelectedEnds& boundary) {
+    const Result<Inference> inference = callees_.infer_graph();
+    if (!inference) return inference.error();
     Follow follow;
     follow.calls = false;
-    std::vector<bool> is_needed(inference.graph().id_count());
+    std::vector<bool> is_needed(inference->graph().id_count());
     for (const NodeId id : walk_needed(program_, boundary, follow).nodes()) is_needed[id] = true;
-    prepare(kTopLevel, inference.graph(), is_needed);
-    if (repeated_nodes(program_, inference.graph(), bodies_[kTopLevel].order) > model_.limits().max_inlined_nodes)
-      return too_many_calls();
-    Visit visit(kTopLevel, inference, boundary.outputs, 1, 0);
+    Visit visit(kTopLevel, *inference, boundary.outputs, 0);
     for (const Edge& input : boundary.inputs) {
       std::size_t* buffer = visit.buffer_of(input);
       if (buffer == nullptr || *buffer != kNone) continue;
-      steps.push_back({kTopLevel, input.node, kNone, {1}, 0});
-      *buffer = add_activation(inference.type_of(input), input.port);
-      if (*buffer != kNone) buffers[*buffer].first = 0;
+      visit.add_step(input.node);
+      *buffer = add_activation(visit, input);
+      if (*buffer != kNone) visit.buffers[*buffer].first = 0;
     }
-    if (Status status = run_body(visit); !status) return status;
-    for (const Edge& output : boundary.outputs) hold(visit, output);
-    return {};
+    return run_body(visit, running_order(inference->graph(), is_needed), boundary.outputs);
   }
 
-  std::vector<Step> steps;
-  std::vector<Buffer> buffers;
+  std::vector<Run> runs;  ///< Each after those that it calls, so the graph's is the last.
 
  private:
   struct Body {
-    bool is_prepared = false, is_running = false, has_run = false;
-    std::vector<NodeId> order;  // Of the nodes that run.
-    std::vector<Edge> results;
+    bool is_running = false, has_run = false;
   };
 
-  void prepare(BodyId id, const Graph& graph, const std::vector<bool>& is_needed) {
-    bodies_[id].is_prepared = true;
-    for (const NodeId node : topological_order(graph)) {
-      if (is_needed[node] && node < graph.node_count()) bodies_[id].order.push_back(node);
-    }
-  }
-
-  Error too_many_calls() const {
-    return with_path(make_error(Errc::too_large, "its calls come to over ", model_.limits().max_inlined_nodes,
-                                " nodes, which is the limit max_inlined_nodes; count a part of it, or raise the limit"),
-                     model_.path());
-  }
-
-  // Keeps a tensor until the latest step is done.
-  void hold(Visit& visit, const Edge& tensor) {
-    if (const std::size_t buffer = visit.read(tensor); buffer != kNone) buffers[buffer].last = steps.size() - 1;
-  }
-
-  Status run_body(Visit& visit) {
+  Status run_body(Visit& visit, const std::vector<NodeId>& order, const std::vector<Edge>& results) {
     Body& body = bodies_[visit.body];
     const Graph& graph = visit.inference.graph();
-    if (visit.body != kTopLevel && body.has_run) opened_ += graph.id_count() + graph.edge_count() / 4;
-    if (opened_ > model_.limits().max_inlined_nodes) return too_many_calls();
     Loops loops(visit.inference);
     body.is_running = true;
-    for (const NodeId id : body.order) {
+    for (const NodeId id : order) {
       const Node node = graph.node(id);
-      steps.push_back({visit.body, node, visit.caller, {1}, 0});
+      visit.add_step(node);
       Loops::Loop* loop = loops.visit(node);
       const bool is_endless = loop != nullptr && !loop->rounds.is_known && node.op() == "LoopCond";
-      if (is_endless) steps.back().miss(UncountedReason::unknown_loop);
-      const std::uint64_t times = product(visit.times, loop != nullptr ? loop->all_rounds : 1);
-      if (Status status = run_node(visit, node, times); !status) return status;
-      if (loop != nullptr) loop->last_step = steps.size() - 1;
+      if (is_endless) visit.steps.back().miss(UncountedReason::unknown_loop);
+      if (Status status = run_node(visit, node, loop != nullptr ? loop->all_rounds : 1); !status) return status;
+      if (loop != nullptr) loop->last_moment = visit.moments.size() - 1;
     }
     for (const Node& enter : graph.nodes_with_op("Enter")) {  // Every round reads a loop's constants.
       const Loops::Loop* loop = loops.around(enter.id());
       const std::size_t buffer = visit.read({enter, 0, 0, {}});
       if (loop == nullptr || buffer == kNone || !enter.view().attr("is_constant").as_bool().value_or(false)) continue;
-      buffers[buffer].last = std::max(buffers[buffer].last, loop->last_step);
+      visit.buffers[buffer].last = std::max(visit.buffers[buffer].last, loop->last_moment);
     }
-    body.is_running = false;
-    body.has_run = true;
+    for (const Edge& result : results) {
+      visit.hold(result);
+      visit.results.push_back(visit.read(result));
+    }
+    body = {false, true};
+    finish(visit);
     return {};
+  }
+
+  void finish(Run& run) {
+    for (const Buffer& buffer : run.buffers) {
+      if (buffer.kind == Buffer::Kind::weight) count_weight(run, buffer);
+      if (buffer.kind != Buffer::Kind::activation) continue;
+      std::uint64_t& bytes = run.steps[buffer.step].totals.activation_bytes;
+      bytes = sum(bytes, buffer.bytes - buffer.bytes_in_callee);
+    }
+    for (const Step& step : run.steps) (run.totals += step.totals) += step.inner;
+    run.stretches = find_stretches(run);
+    runs.push_back(std::move(run));
+  }
+
+  // It counts with the first node that reads it, and so with the calls that lead there.
+  void count_weight(Run& owner, const Buffer& weight) {
+    CostTotals totals;
+    totals.parameters = elements(weight.type.shape).value;
+    totals.weight_bytes = weight.bytes;
+    Run* run = &owner;
+    Buffer::Reader reader = weight.reader.step != kNone ? weight.reader : Buffer::Reader{weight.step};
+    for (; reader.run != kNone; reader = run->buffers[reader.argument].reader) {
+      run->steps[reader.step].inner += totals;
+      run = &runs[reader.run];
+    }
+    run->steps[reader.step].totals += totals;
   }
 
   Status run_node(Visit& visit, const Node& node, std::uint64_t times) {
     const OpTraits traits = op_traits(node.op());
-    for (const Edge& input : node.inputs()) hold(visit, input);
+    for (const Edge& input : node.inputs()) visit.hold(input);
     if (traits.effect == OpEffect::calls || traits.effect == OpEffect::unknown) {
       const std::vector<Call> calls = program_.calls(node.view());
       if (!calls.empty()) return run_calls(visit, node, calls, times);
     }
     const auto [known, is_new] = formula_places_.try_emplace(node.op(), formulas_.size());
     if (is_new) formulas_.push_back(formula_for(node.op()));
-    count_arithmetic(visit.inference, node, formulas_[known->second], times);
+    count_arithmetic(visit, node, formulas_[known->second], times);
     if (is_among(node.op(), "Const HostConst") || traits.resource == ResourceKind::variable) {
       visit.give(node, 0, add_weight(visit, node, traits.resource == ResourceKind::variable));
     } else if (traits.passes_on || is_among(node.op(), "ReadVariableOp CheckNumerics EnsureShape")) {
@@ -117,27 +121,26 @@ class Schedule {
         if (!is_index) visit.give(node, port, visit.read(node.input(node.op() == "IdentityN" ? port : 0)));
       }
     } else if (!store_in_list(visit, node, times)) {
-      note_reader(visit, node);
+      for (const Edge& input : node.inputs()) note_reader(visit, visit.read(input));
       add_outputs(visit, node, traits.is_placeholder);
     }
     return {};
   }
 
-  void count_arithmetic(const Inference& inference, const Node& node, const FormulaRow* row, std::uint64_t times) {
-    Step& step = steps.back();
+  void count_arithmetic(Visit& visit, const Node& node, const FormulaRow* row, std::uint64_t times) const {
+    Step& step = visit.steps.back();
     if (row == nullptr) return step.miss(UncountedReason::unknown_op);
-    const Count count = Arithmetic(model_.ops(), inference, node).count(*row);
+    const Arithmetic arithmetic(model_.ops(), visit.inference, node);
+    const Count count = arithmetic.count(*row);
     if (!count.is_known) return step.miss(UncountedReason::unknown_size);
-    const bool multiplies = row->formula >= Formula::convolution;
+    const bool multiplies = arithmetic.multiplies(*row);
     step.totals.macs = multiplies ? product(count.value, times) : 0;
     step.totals.flops = product(product(count.value, times), multiplies ? 2 : 1);
   }
 
-  void note_reader(Visit& visit, const Node& node) {
-    for (const Edge& input : node.inputs()) {
-      const std::size_t buffer = visit.read(input);
-      if (buffer != kNone && buffers[buffer].reader == kNone) buffers[buffer].reader = steps.size() - 1;
-    }
+  static void note_reader(Visit& visit, std::size_t buffer, std::size_t run = kNone, std::size_t argument = 0) {
+    if (buffer != kNone && visit.buffers[buffer].reader.step == kNone)
+      visit.buffers[buffer].reader = {visit.steps.size() - 1, run, argument};
   }
 
   static Count bytes_of(const TensorType& type) {
@@ -145,21 +148,17 @@ class Schedule {
     return elements(type.shape) * Count{width, width != 0};
   }
 
-  std::size_t add_buffer(const TensorType& type, std::int32_t port, std::uint64_t bytes) {
-    buffers.push_back({steps.size() - 1, port, type, bytes, steps.size() - 1, steps.size() - 1});
-    return buffers.size() - 1;
-  }
-
   // A handle takes no memory until something is stored under it.
-  std::size_t add_activation(const TensorType& type, std::int32_t port) {
+  static std::size_t add_activation(Visit& visit, const Edge& tensor) {
+    const TensorType& type = visit.inference.type_of(tensor);
     const Count bytes = type.dtype == DType::resource ? Count() : bytes_of(type);
-    if (bytes.is_known) return add_buffer(type, port, bytes.value);
-    steps.back().miss(UncountedReason::unknown_size);
+    if (bytes.is_known) return visit.add_buffer({Buffer::Kind::activation, 0, visit.body, tensor, type, bytes.value});
+    visit.steps.back().miss(UncountedReason::unknown_size);
     return kNone;
   }
 
   // An output beyond the first that nothing reads need not be made.
-  void add_outputs(Visit& visit, const Node& node, bool is_input) {
+  static void add_outputs(Visit& visit, const Node& node, bool is_input) {
     std::vector<bool> is_used(visit.outputs_of(node) + 1);
     is_used[0] = true;
     for (const Edge& use : node.consumers()) {
@@ -169,14 +168,14 @@ class Schedule {
       const Edge tensor{node, static_cast<std::int32_t>(port), 0, {}};
       if ((!is_used[port] && !visit.is_result[visit.first_tensor[node.id()] + port]) || visit.read(tensor) != kNone)
         continue;
-      const std::size_t buffer = add_activation(visit.inference.type_of(tensor), tensor.port);
-      if (is_input && buffer != kNone) buffers[buffer].first = 0;
+      const std::size_t buffer = add_activation(visit, tensor);
+      if (is_input && buffer != kNone) visit.buffers[buffer].first = 0;
       visit.give(node, port, buffer);
     }
   }
 
   // A function's constant is one weight, however often the function is called.
-  std::size_t add_weight(const Visit& visit, const Node& node, bool is_variable) {
+  std::size_t add_weight(Visit& visit, const Node& node, bool is_variable) const {
     constexpr std::uint64_t kLongestSetting = 16;
     const SharedSpan<TensorType> held = visit.inference.held_types(node.id());
     const TensorType type = is_variable && !held.empty() ? held[0] : visit.inference.type_of({node, 0, 0, {}});
@@ -189,124 +188,132 @@ class Schedule {
       const Result<std::uint64_t> size = content_size(*value, model_.limits());
       bytes = {size.value_or(0), static_cast<bool>(size)};
     }
-    if (!bytes.is_known) steps.back().miss(UncountedReason::unknown_size);
-    if (!bytes.is_known) return kNone;
-    const std::size_t buffer = add_buffer(type, 0, bytes.value);
-    buffers[buffer].is_weight = true;
-    return buffer;
+    if (bytes.is_known) return visit.add_buffer({Buffer::Kind::weight, 0, visit.body, {}, type, bytes.value});
+    visit.steps.back().miss(UncountedReason::unknown_size);
+    return kNone;
   }
 
-  // A list or a TensorArray is one buffer, as large as all that is stored in it.
-  bool store_in_list(Visit& visit, const Node& node, std::uint64_t times) {
+  // A list or a TensorArray is one buffer.
+  static bool store_in_list(Visit& visit, const Node& node, std::uint64_t times) {
     const std::string_view op = node.op();
     const Inference& inference = visit.inference;
     if (is_among(op, "EmptyTensorList TensorListReserve TensorListFromTensor TensorArrayV3")) {
       const Count bytes = op == "TensorListFromTensor" ? bytes_of(inference.type_of(node.input(0))) : Count();
-      if (!bytes.is_known) steps.back().miss(UncountedReason::unknown_size);
-      const std::size_t list = add_buffer(inference.type_of({node, 0, 0, {}}), 0, bytes.value);
+      if (!bytes.is_known) visit.steps.back().miss(UncountedReason::unknown_size);
+      const Edge tensor{node, 0, 0, {}};
+      Buffer list{Buffer::Kind::activation, 0, visit.body, tensor, inference.type_of(tensor), bytes.value};
       const MaybeNumber length = op == "TensorListReserve" ? scalar_on(inference, node.input(1)) : std::nullopt;
-      if (length && *length >= 0) buffers[list].most_items = static_cast<std::uint64_t>(*length);
-      if (op == "TensorListFromTensor") buffers[list].most_items = 0;
-      visit.give(node, 0, list);
+      if (length && *length >= 0) list.most_items = static_cast<std::uint64_t>(*length);
+      if (op == "TensorListFromTensor") list.most_items = 0;
+      visit.give(node, 0, visit.add_buffer(std::move(list)));
       return true;
     }
     if (!is_among(op, "TensorListPushBack TensorListSetItem TensorArrayWriteV3 TensorArrayScatterV3")) return false;
     const std::size_t list = visit.read(node.input(0));
-    const Count item = bytes_of(inference.type_of(node.input(op == "TensorListPushBack" ? 1 : 2)));
-    if (list == kNone || !item.is_known || buffers[list].is_weight) {
-      steps.back().miss(UncountedReason::unknown_size);
-    } else {
-      const std::uint64_t items = std::min(times, buffers[list].most_items);
-      buffers[list].most_items -= items;
-      buffers[list].bytes = sum(buffers[list].bytes, product(item.value, items));
-    }
+    visit.store(list, times, bytes_of(inference.type_of(node.input(op == "TensorListPushBack" ? 1 : 2))));
     visit.give(node, 0, list);
     return true;
   }
 
-  // The error is `not_found` for a call that cannot be followed.
-  Result<Called> open(const Visit& visit, const Node& node, const Call& call) {
+  // Null for a call that cannot be followed.
+  Result<const Callee*> open(const Visit& visit, const Node& node, const Call& call) {
     const BodyId id = program_.find(call.function);
-    if (!call.is_bound() || id == kNoBody || bodies_[id].is_running || visit.depth >= model_.limits().max_call_depth) {
-      return Error(Errc::not_found);
-    }
-    const Result<Inference> inference = calls_.of_call(visit.inference, node, call);
-    if (!inference) return inference.error();
-    if (!bodies_[id].is_prepared) {
-      prepare(id, inference->graph(), needed_in_function(program_, id, inference->graph()));
-      bodies_[id].results = results_of(program_, id, inference->graph());
-    }
-    return Called{*inference, &bodies_[id].results};
+    if (id == kNoBody || bodies_[id].is_running || visit.depth >= model_.limits().max_call_depth)
+      return static_cast<const Callee*>(nullptr);
+    return callees_.open(visit.inference, node, call);
   }
 
-  // Gives the buffers of the results.
-  Result<std::vector<std::size_t>> run_call(Visit& caller, const Node& node, const Call& call, const Called& called,
-                                            std::uint64_t times, std::size_t step) {
-    Visit visit(program_.find(call.function), called.inference, *called.results, times, caller.depth + 1);
-    visit.caller = step;
-    std::size_t index = 0;
-    for (const Node& argument : called.inference.graph().arguments()) {
-      if (index >= call.first_argument) {
-        visit.give(argument, 0, caller.read(node.input(call.first_input + index - call.first_argument)));
-      }
-      ++index;
+  // Gives the callee's run. The weights that a new one owns count with the latest step.
+  Result<std::size_t> run_of(Visit& caller, const Callee& callee) {
+    if (run_of_callee_.size() <= callee.number) run_of_callee_.resize(callee.number + 1, kNone);
+    if (run_of_callee_[callee.number] != kNone) return run_of_callee_[callee.number];
+    Visit visit(callee.body, callee.inference, *callee.results, caller.depth + 1);
+    visit.moments.emplace_back();
+    for (const Node& argument : callee.inference.graph().arguments())
+      visit.give(argument, 0, visit.add_buffer({Buffer::Kind::argument}));
+    if (Status status = run_body(visit, *callee.order, *callee.results); !status) return status.error();
+    caller.steps.back().inner += repeated_totals(runs.back().totals, 0, 0);
+    return run_of_callee_[callee.number] = runs.size() - 1;
+  }
+
+  // Gives the caller's buffer for each result.
+  std::vector<std::size_t> take_memory(Visit& caller, const Node& node, const Call& call, std::size_t index,
+                                       std::uint64_t times) const {
+    const Run& run = runs[index];
+    const std::size_t step = caller.steps.size() - 1, start = caller.moments.size();
+    for (const Stretch& stretch : run.stretches) caller.moments.push_back({step, index, stretch.peak, stretch.bytes});
+    caller.moments.push_back({step});
+    std::map<std::size_t, std::size_t> outer;  // For the callee's buffers.
+    for (std::size_t place = 0; place < run.buffers.size() && run.buffers[place].kind == Buffer::Kind::argument;
+         ++place) {
+      const Buffer& argument = run.buffers[place];
+      const bool is_given = place >= call.first_argument;
+      const std::size_t given =
+          is_given ? caller.read(node.input(call.first_input + place - call.first_argument)) : kNone;
+      outer[place] = given;
+      if (argument.items != 0) caller.store(given, product(argument.items, times), {argument.bytes / argument.items});
+      if (given == kNone) continue;
+      if (argument.reader.step != kNone) note_reader(caller, given, index, place);
+      const auto stretch = std::partition_point(run.stretches.begin(), run.stretches.end(),
+                                                [&](const Stretch& each) { return each.last < argument.last; });
+      std::size_t& last = caller.buffers[given].last;
+      last = std::max(last, start + static_cast<std::size_t>(stretch - run.stretches.begin()));
     }
-    if (Status status = run_body(visit); !status) return status.error();
     std::vector<std::size_t> results;
-    for (const Edge& result : *called.results) {
-      hold(visit, result);
-      results.push_back(visit.read(result));
+    for (const std::size_t result : run.results) {
+      const auto [known, is_new] = outer.try_emplace(result, kNone);
+      if (is_new && result != kNone && run.buffers[result].kind == Buffer::Kind::activation) {
+        Buffer buffer = run.buffers[result];
+        buffer.bytes_in_callee = buffer.bytes;
+        buffer.reader = {};
+        known->second = caller.add_buffer(std::move(buffer));
+      }
+      results.push_back(known->second);
     }
     return results;
   }
 
-  Count rounds_of(const Visit& visit, const Node& node, const std::vector<Call>& calls, const Called& body) {
+  Count rounds_of(const Visit& visit, const Node& node, const std::vector<Call>& calls, const Callee& body) {
     for (const Call& call : calls) {
       if (call.kind != CallKind::loop_condition) continue;
-      const Result<Called> condition = open(visit, node, call);
-      return condition ? rounds_of_while(visit.inference, node, *condition, body) : Count{0, false};
+      const Callee* condition = open(visit, node, call).value_or(nullptr);
+      return condition != nullptr ? rounds_of_while(visit.inference, node, *condition, body) : Count{0, false};
     }
     return rounds_of_for(visit.inference, node);
   }
 
-  struct Branch {
-    std::size_t first_step = 0, end = 0;
-    std::uint64_t flops = 0;
-  };
-
-  // Of the branch that has just run. All take memory, but only the costliest keeps its arithmetic.
-  bool keep_if_costlier(std::size_t first_step, Branch& costliest) {
-    Branch branch{first_step, steps.size()};
-    for (std::size_t step = first_step; step < branch.end; ++step)
-      branch.flops = sum(branch.flops, steps[step].totals.flops);
-    const bool is_kept = costliest.end == 0 || branch.flops > costliest.flops;
-    if (is_kept) std::swap(branch, costliest);
-    for (std::size_t step = branch.first_step; step < branch.end; ++step)
-      steps[step].totals.macs = steps[step].totals.flops = 0;
-    return is_kept;
-  }
-
+  // All branches take memory, but only the costliest keeps its arithmetic.
   Status run_calls(Visit& visit, const Node& node, const std::vector<Call>& calls, std::uint64_t times) {
-    const std::size_t own_step = steps.size() - 1;
-    Branch costliest;
+    const std::size_t first_call = visit.calls.size();
+    std::size_t costliest = kNone;
     Count rounds{1};
     std::vector<std::size_t> results;
     for (const Call& call : calls) {  // As they are sorted by key, a loop's body comes before its condition.
-      const Result<Called> called = open(visit, node, call);
-      if (!called && called.error().code() != Errc::not_found) return called.error();
-      if (!called) steps[own_step].miss(UncountedReason::unfollowed_call);
-      if (!called) continue;
-      if (call.kind == CallKind::loop_body) rounds = rounds_of(visit, node, calls, *called);
-      if (!rounds.is_known) steps[own_step].miss(UncountedReason::unknown_loop);
-      const std::size_t first_step = steps.size();
+      const Result<const Callee*> callee = open(visit, node, call);
+      if (!callee) return callee.error();
+      if (*callee == nullptr) visit.steps.back().miss(UncountedReason::unfollowed_call);
+      if (*callee == nullptr) continue;
+      if (call.kind == CallKind::loop_body) rounds = rounds_of(visit, node, calls, **callee);
+      if (!rounds.is_known) visit.steps.back().miss(UncountedReason::unknown_loop);
+      const Result<std::size_t> run = run_of(visit, **callee);
+      if (!run) return run.error();
       const std::uint64_t repeats = product(times, rounds.is_known ? rounds.value : 1);
-      const Result<std::vector<std::size_t>> given = run_call(visit, node, call, *called, repeats, own_step);
-      if (!given) return given.error();
-      const bool is_kept = call.kind == CallKind::branch ? keep_if_costlier(first_step, costliest)
-                                                         : call.kind != CallKind::loop_condition;
-      if (is_kept) results = *given;
+      std::vector<std::size_t> given = take_memory(visit, node, call, *run, repeats);
+      bool is_kept = true;
+      if (call.kind == CallKind::branch) {
+        is_kept = costliest == kNone || runs[*run].totals.flops > runs[visit.calls[costliest].run].totals.flops;
+        if (is_kept && costliest != kNone) visit.calls[costliest].times = 0;
+        if (is_kept) costliest = visit.calls.size();
+      }
+      visit.calls.push_back({*run, is_kept ? repeats : 0});
+      if (is_kept && call.kind != CallKind::loop_condition) results = std::move(given);
       if (call.kind != CallKind::loop_body) continue;
-      for (const Edge& input : node.inputs()) hold(visit, input);  // Every round may read them.
+      for (const Edge& input : node.inputs()) visit.hold(input);  // Every round may read them.
+    }
+    for (std::size_t place = first_call; place < visit.calls.size(); ++place) {
+      CostTotals totals = repeated_totals(runs[visit.calls[place].run].totals, 1, visit.calls[place].times);
+      totals.parameters = totals.weight_bytes = 0;
+      visit.steps.back().inner += totals;
     }
     for (std::size_t port = 0; port < results.size(); ++port) visit.give(node, port, results[port]);
     return {};
@@ -314,9 +321,9 @@ class Schedule {
 
   const Model& model_;
   const Program& program_;
-  CallInference& calls_;
+  Callees callees_;
   std::vector<Body> bodies_;
-  std::uint64_t opened_ = 0;  // The nodes of the calls that were not a function's first.
+  std::vector<std::size_t> run_of_callee_;  // By its number.
   std::map<std::string_view, std::size_t> formula_places_;
   std::vector<const FormulaRow*> formulas_;
 };

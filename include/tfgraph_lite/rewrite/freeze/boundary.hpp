@@ -10,7 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "tfgraph_lite/analyze/summary.hpp"
+#include "tfgraph_lite/analyze/new_shapes.hpp"
+#include "tfgraph_lite/analyze/op_lists.hpp"
 #include "tfgraph_lite/rewrite/endpoints.hpp"
 #include "tfgraph_lite/rewrite/freeze/captures.hpp"
 #include "tfgraph_lite/rewrite/freeze/options.hpp"
@@ -22,32 +23,10 @@ namespace tfgraph_lite::detail {
 using TensorKey = std::pair<NodeId, std::int32_t>;
 inline TensorKey key_of(const TensorRef& tensor) { return {tensor.node().id(), tensor.port()}; }
 
-inline Result<SignatureView> pick_signature(const Model& model, std::string_view key) {
-  if (!key.empty()) return model.signature_named(key);
-  std::vector<std::string> keys;
-  SignatureView last;
-  for (const SignatureView& signature : model.signatures()) {
-    if (signature.key() == "serving_default") return signature;
-    if (signature.is_internal()) continue;
-    keys.push_back(in_quotes(signature.key()));
-    last = signature;
-  }
-  if (keys.size() == 1) return last;
-  if (keys.empty()) return make_error(Errc::not_found, "the model has no signature; name the outputs to freeze");
-  return make_error(Errc::not_found, "there is no signature 'serving_default'; pick one of ", join(keys, ", "));
-}
-
 /// Whether some tensor has both shapes.
 inline bool is_compatible(const Shape& a, const Shape& b) {
   const auto agree = [](std::int64_t one, std::int64_t other) { return one < 0 || other < 0 || one == other; };
   return !a.has_rank() || !b.has_rank() || std::equal(a.begin(), a.end(), b.begin(), b.end(), agree);
-}
-
-/// Whether every tensor of one shape has the other too.
-inline bool is_within(const Shape& shape, const Shape& wider) {
-  const auto agree = [](std::int64_t size, std::int64_t wanted) { return wanted < 0 || size == wanted; };
-  return !wider.has_rank() ||
-         (shape.has_rank() && std::equal(shape.begin(), shape.end(), wider.begin(), wider.end(), agree));
 }
 
 /// The tensors by which a frozen graph is fed and read. Stored nodes have the same ids in `model` and `graph`.
@@ -70,15 +49,13 @@ class Boundary {
   /// Cuts the graph at the inputs and the fixed values, and makes named roots of the inputs and outputs.
   Status draw(const FreezeOptions& options) {
     has_keys_ = options.outputs.empty();
-    if (int{!has_keys_} + int{!options.signature.empty()} + int{!options.function.empty()} > 1) {
-      return make_error(Errc::bad_argument, "name a signature, outputs or a function to freeze, but only one of them");
-    }
-    if (options.trace && options.function.empty())
-      return make_error(Errc::bad_argument, "a trace is one of a function's; name that too");
-    Status status = !has_keys_                 ? find_outputs(options.outputs)
-                    : options.function.empty() ? find_signature(options.signature)
-                                               : call_function(options);
-    for (const FreezeInput& input : options.inputs) status = status ? add_input(input) : status;
+    forces_shapes_ = options.forces_shapes;
+    SelectionWords words{{}, options.outputs, options.function, options.trace};
+    if (!options.signature.empty()) words.signatures = {options.signature};
+    for (const FreezeInput& input : options.inputs) words.inputs.push_back({input.name, input.shape});
+    const Result<Selected> selected = select_tensors(model_, words);
+    Status status = selected ? take(*selected) : selected.error();
+    if (status && !options.values.empty()) find_needed();
     for (const auto& [name, json] : options.values) status = status ? fix_value(name, json) : status;
     if (!status) return status;
     cut();
@@ -105,9 +82,12 @@ class Boundary {
   }
   const std::vector<FixedVariable>& fixed_variables() const { return fixed_variables_; }
   /// Whether an input may now have a shape that the model ruled out, so that the shapes it records no longer hold.
-  bool widens_shapes() const { return widens_shapes_; }
+  bool widens_shapes() const {
+    return std::any_of(inputs_.begin(), inputs_.end(), [](const Keyed& input) { return input.ruled_out.has_value(); });
+  }
 
-  /// Fills in the inputs, outputs and assets, once the graph holds only what it needs.
+  /// Fills in the inputs, outputs and assets, once the graph holds only what it needs, and checks new shapes against
+  /// that.
   Status report(Frozen& frozen) const {
     std::vector<bool> is_fed(graph_.id_count());
     for (const Keyed& output : outputs_) frozen.outputs[output.key] = name_of(output.tensor);
@@ -129,11 +109,14 @@ class Boundary {
                           ", by which its tensors cannot be named");
       }
       if (is_fed[node.id()] || !node.traits().is_placeholder) continue;
-      if (!has_keys_) frozen.inputs[std::string(node.name())] = name_of(node.output());
-      if (!has_keys_ || node.op() == "PlaceholderWithDefault") continue;
-      frozen.warnings.push_back(concat(in_quotes(node.name()), " must be fed too, though the signature leaves it out"));
+      if (has_keys_ && node.op() == "PlaceholderWithDefault") continue;
+      frozen.inputs.emplace(node.name(), name_of(node.output()));
+      if (has_keys_)
+        frozen.warnings.push_back(
+            concat(in_quotes(node.name()), " is an input too, though the signature leaves it out"));
     }
-    return {};
+    warn_of_idle_words(frozen.warnings);
+    return widens_shapes() && !forces_shapes_ ? check_shapes() : Status();
   }
 
  private:
@@ -141,72 +124,99 @@ class Boundary {
     std::string key;  // Empty for an input that goes by its node's name.
     TensorRef tensor;
     TensorType type;
-    bool is_shaped = false;  // Its shape was asked for.
+    std::string named = {};               // What the user called this input, if at all.
+    bool is_shaped = false;               // Its shape was asked for.
+    std::optional<Shape> ruled_out = {};  // The declared shape, if it rules that one out.
+  };
+
+  struct Fixed {
+    std::string name;
+    NodeRef node;            // The variable, or the new Const.
+    bool is_needed = false;  // By the outputs, before any branch is dropped.
   };
 
   TensorRef stored(const Edge& edge) const { return graph_.node(edge.node.id()).output(edge.port); }
 
-  Status find_outputs(const std::vector<std::string>& names) {
-    std::map<std::string_view, std::size_t> sorted;
-    for (const std::string& name : names) sorted[name];
-    for (const auto& [name, unused] : sorted) {
-      const Result<Edge> output = find_tensor_or_node(model_, name, false);
-      if (!output) return output.error();
-      if (Status status = check_outside_loops(frames_, output->node, "an output"); !status) return status;
-      const bool is_tensor = !output->is_control() && has_port(model_, *output);
-      outputs_.push_back(
-          {std::string(name), graph_.node(output->node.id()).output(is_tensor ? output->port : kControlPort), {}});
+  Status take(const Selected& selected) {
+    if (selected.outputs.empty()) {
+      return make_error(Errc::not_found,
+                        "the model has no signature; name what to freeze with --output NAME, for which tfgraph inspect "
+                        "lists candidates");
     }
+    for (const SelectedTensor& input : selected.inputs) {
+      if (Status status = add_input(input); !status) return status;
+    }
+    if (selected.trace) return add_call(*selected.trace);
+    for (const SelectedTensor& output : selected.outputs) {
+      if (Status status = add_output(output); !status) return status;
+    }
+    if (!has_keys_)  // The order in which they are named makes no difference.
+      std::sort(outputs_.begin(), outputs_.end(), [](const Keyed& a, const Keyed& b) { return a.key < b.key; });
     return {};
   }
 
-  Status find_signature(std::string_view key) {
-    const Result<SignatureView> signature = pick_signature(model_, key);
-    if (!signature) return signature.error();
-    for (const NamedTensor& input : describe_tensors(signature->inputs())) {
-      if (Status status = flatten(input, input.key, inputs_); !status) return status;
-    }
-    for (const NamedTensor& output : describe_tensors(signature->outputs())) {
-      if (Status status = flatten(output, output.key, outputs_); !status) return status;
-    }
-    if (outputs_.empty())
-      return make_error(Errc::not_found, "the signature ", in_quotes(signature->key()), " has no outputs");
-    return {};
-  }
+  bool is_tensor(const Edge& edge) const { return edge.node && !edge.is_control() && has_port(model_, edge); }
 
-  // `verify` has bounded this nesting.
-  Status flatten(const NamedTensor& tensor, const std::string& key, std::vector<Keyed>& found) const {
-    for (std::size_t place = 0; place < tensor.components.size(); ++place) {
-      const NamedTensor& part = tensor.components[place];
-      Status status = flatten(part, part.key.empty() ? concat(key, '/', place) : concat(key, '/', part.key), found);
-      if (!status) return status;
-    }
-    if (!tensor.components.empty()) return {};
-    const Edge edge = model_.graph().find_tensor(tensor.name);
-    if (!edge.node || edge.is_control() || !has_port(model_, edge)) {
-      return make_error(Errc::bad_graph, "the signature's ", in_quotes(key), " is ", in_quotes(tensor.name),
+  Result<Keyed> from_signature(const SelectedTensor& end) const {
+    if (!is_tensor(end.tensor)) {
+      return make_error(Errc::bad_graph, "the signature's ", in_quotes(end.key), " is ", in_quotes(end.name),
                         ", which is no tensor of the graph");
     }
-    const DType dtype = stored(edge).dtype();
-    found.push_back(
-        {key, stored(edge), {base_dtype(dtype != DType::invalid ? dtype : tensor.type.dtype), tensor.type.shape}});
-    return check_outside_loops(frames_, edge.node, "in a signature");
+    if (Status status = check_outside_loops(frames_, end.tensor.node, "in a signature"); !status) return status.error();
+    const TensorRef tensor = stored(end.tensor);
+    const DType dtype = tensor.dtype() != DType::invalid ? tensor.dtype() : end.type.dtype;
+    return Keyed{end.key, tensor, {base_dtype(dtype), end.type.shape}};
   }
 
-  Status call_function(const FreezeOptions& options) {
-    const Result<Trace> trace = captures_.pick_trace(options.function, options.trace);
-    if (!trace) return trace.error();
-    if (trace->outputs.empty()) return make_error(Errc::not_found, in_quotes(options.function), " returns no tensor");
-    std::vector<TensorRef> given;
-    std::map<std::string_view, std::size_t> seen;
-    for (const TraceInput& input : trace->inputs) {
-      given.push_back(add_placeholder("input", input.type));
-      inputs_.push_back(
-          {seen[input.key]++ == 0 ? input.key : concat(input.key, '_', given.size() - 1), given.back(), input.type});
+  Result<Keyed> from_cut(const Edge& tensor, std::string_view name, std::string_view role) {
+    if (Status status = check_outside_loops(frames_, tensor.node, role); !status) return status.error();
+    if (!inferred_) {
+      Result<Inference> inferred = infer(model_);
+      if (!inferred) return inferred.error();
+      inferred_ = *std::move(inferred);
     }
-    const Result<NodeRef> call = captures_.add_call(*trace, given);
+    const Result<TensorType> type = type_at_cut(model_, *inferred_, tensor, name);
+    if (!type) return type.error();
+    return Keyed{{}, stored(tensor), *type};
+  }
+
+  Status add_output(const SelectedTensor& end) {
+    if (!end.is_named) {
+      const Result<Keyed> output = from_signature(end);
+      if (output) outputs_.push_back(*output);
+      return output ? Status() : output.error();
+    }
+    const NodeRef node = graph_.node(end.tensor.node.id());
+    outputs_.push_back({end.key, node.output(is_tensor(end.tensor) ? end.tensor.port : kControlPort), {}});
+    return check_outside_loops(frames_, end.tensor.node, "an output");
+  }
+
+  Status add_input(const SelectedTensor& end) {
+    Result<Keyed> input = end.key.empty()   ? from_cut(end.tensor, end.name, "an input")
+                          : end.is_argument ? Keyed{end.key, add_placeholder("input", end.type), end.type}
+                                            : from_signature(end);
+    if (!input) return input.error();
+    if (end.is_named && input->type.dtype == DType::resource && is_variable(input->tensor.node())) {
+      return node_error(Errc::unsupported, input->tensor.node(),
+                        "a variable's handle cannot be an input; name a node that reads it");
+    }
+    if (end.is_named) input->named = end.called();
+    if (end.shape) {
+      if (!is_within(*end.shape, input->type.shape)) input->ruled_out = input->type.shape;
+      input->type.shape = *end.shape;
+      input->is_shaped = true;
+    }
+    inputs_.push_back(*input);
+    has_new_inputs_ = has_new_inputs_ || end.key.empty();
+    return {};
+  }
+
+  Status add_call(const Trace& trace) {
+    std::vector<TensorRef> given;
+    for (std::size_t place = 0; place < trace.inputs.size(); ++place) given.push_back(inputs_[place].tensor);
+    const Result<NodeRef> call = captures_.add_call(trace, given);
     if (!call) return call.error();
-    for (const std::string& key : trace->outputs) {
+    for (const std::string& key : trace.outputs) {
       const TensorRef result = call->output(static_cast<std::int32_t>(outputs_.size()));
       outputs_.push_back({key, result, {result.dtype(), {}}});
     }
@@ -217,60 +227,43 @@ class Boundary {
     return graph_.add(name, "Placeholder").set_attr("dtype", type.dtype).set_attr("shape", type.shape).output();
   }
 
-  // An input's key, or else a tensor of the graph.
-  Result<Keyed> find_named(const std::string& name, std::string_view role) {
+  void find_needed() {
+    std::vector<NodeRef> roots;
+    roots.reserve(outputs_.size());
+    for (const Keyed& output : outputs_) roots.push_back(output.tensor.node());
+    is_needed_.resize(graph_.id_count());
+    for (const NodeRef& node : graph_.fan_in(roots)) is_needed_[node.id()] = true;
+  }
+  bool is_needed(const NodeRef& node) const { return node && node.id() < is_needed_.size() && is_needed_[node.id()]; }
+
+  // An input's key, a tensor that the outputs need, a saved variable that they need, or else any tensor.
+  Result<Keyed> find_to_fix(const std::string& name) {
     for (const Keyed& input : inputs_) {
-      if (input.key == name) return Keyed{name, input.tensor, declared_type(input)};
+      if (!name.empty() && input.key == name) return input;
     }
     const Result<Edge> tensor = find_tensor_or_node(model_, name, true);
-    if (!tensor) return tensor.error();
-    if (Status status = check_outside_loops(frames_, tensor->node, role); !status) return status.error();
-    if (!inferred_) {
-      Result<Inference> inferred = infer(model_);
-      if (!inferred) return inferred.error();
-      inferred_ = *std::move(inferred);
+    if (tensor && is_needed(stored(*tensor).node())) return from_cut(*tensor, name, "fixed");
+    const std::vector<std::uint64_t> objects = saved_variables_called(model_, name);
+    std::vector<std::string> used;
+    NodeRef variable;
+    for (const std::uint64_t object : objects) {
+      const NodeRef node = captures_.node_of(object);
+      if (is_needed(node)) used.push_back(in_quotes(node.name()));
+      if (is_needed(node) || !variable) variable = node;
     }
-    const Result<TensorType> type = type_at_cut(model_, *inferred_, *tensor, name);
-    if (!type) return type.error();
-    return Keyed{{}, stored(*tensor), *type};
-  }
-
-  TensorType declared_type(const Keyed& input) const {
-    const NodeRef node = input.tensor.node();
-    const Result<ShapeView> shape =
-        node.op() == "Placeholder" ? placeholder_shape(node.view(), model_.versions()) : Error(Errc::not_found);
-    return shape ? TensorType{input.type.dtype, Shape(*shape)} : input.type;
-  }
-
-  Status add_input(const FreezeInput& asked) {
-    Result<Keyed> found = find_named(asked.name, "an input");
-    if (!found) return found.error();
-    if (found->type.dtype == DType::resource && found->tensor.node().traits().resource == ResourceKind::variable) {
-      return node_error(Errc::unsupported, found->tensor.node(),
-                        "a variable's handle cannot be an input; name a node that reads it");
+    if (used.size() > 1) {
+      return make_error(Errc::bad_argument, "the outputs read several variables called ", in_quotes(name),
+                        "; name one of their nodes: ", join(used, ", "));
     }
-    if (asked.shape) {
-      widens_shapes_ = widens_shapes_ || !is_within(*asked.shape, found->type.shape);
-      found->type.shape = *asked.shape;
-      found->is_shaped = true;
-    }
-    bool is_known = false;
-    for (Keyed& input : inputs_) {
-      if (input.tensor != found->tensor) continue;
-      input = {input.key, input.tensor, found->type, found->is_shaped};
-      is_known = true;
-    }
-    if (!is_known) inputs_.push_back(*found);
-    has_new_inputs_ = has_new_inputs_ || !is_known;
-    return {};
+    if (variable && (!used.empty() || !tensor)) return Keyed{{}, variable.output(), {}};
+    return tensor ? from_cut(*tensor, name, "fixed") : tensor.error();
   }
 
   Status fix_value(const std::string& name, const std::string& json) {
-    Result<Keyed> found = find_named(name, "fixed");
+    Result<Keyed> found = find_to_fix(name);
     if (!found) return found.error();
     const NodeRef node = found->tensor.node();
-    const bool is_variable = node.traits().resource == ResourceKind::variable;
-    if (is_variable) found->type = variable_type(node);
+    if (is_variable(node)) found->type = variable_type(node);
     const Result<Tensor> value = Setting::parse(json, found->type.dtype);
     if (!value) return with_node(value.error(), name);
     if (!is_compatible(value->shape(), found->type.shape)) {
@@ -280,19 +273,65 @@ class Boundary {
     }
     const auto is_set = [&](const Keyed& input) { return input.tensor == found->tensor; };
     if (std::any_of(inputs_.begin(), inputs_.end(),
-                    [&](const Keyed& input) { return is_set(input) && (input.is_shaped || input.key.empty()); })) {
+                    [&](const Keyed& input) { return is_set(input) && !input.named.empty(); })) {
       return with_node(make_error(Errc::bad_argument, "it cannot be both an input and fixed"), name);
     }
     inputs_.erase(std::remove_if(inputs_.begin(), inputs_.end(), is_set), inputs_.end());
-    if (is_variable) {
-      fixed_variables_.push_back({node, *value});
-    } else if (!cuts_
-                    .emplace(key_of(found->tensor),
-                             Cut{found->tensor, graph_.add_constant(*value, cut_name(found->tensor))})
-                    .second) {
+    const auto is_same = [&](const FixedVariable& fixed) { return fixed.node == node; };
+    if (cuts_.count(key_of(found->tensor)) != 0 ||
+        std::any_of(fixed_variables_.begin(), fixed_variables_.end(), is_same))
       return with_node(make_error(Errc::bad_argument, "it is fixed twice"), name);
+    if (is_variable(node)) {
+      fixed_variables_.push_back({node, *value});
+      fixed_.push_back({name, node, is_needed(node)});
+      return {};
     }
+    const TensorRef constant = graph_.add_constant(*value, cut_name(found->tensor));
+    cuts_[key_of(found->tensor)] = {found->tensor, constant};
+    fixed_.push_back({name, constant.node()});
     return {};
+  }
+
+  // A value that is needed and does not stay may have picked a branch.
+  void warn_of_idle_words(Warnings& warnings) const {
+    const auto warn = [&](std::string_view flag, const std::string& name) {
+      warnings.push_back(concat(flag, ' ', in_quotes(name), " changes nothing: no output depends on it"));
+    };
+    for (const Fixed& fixed : fixed_) {
+      if (!fixed.node && !(fixed.is_needed && may_branch())) warn("--set", fixed.name);
+    }
+    for (const Keyed& input : inputs_) {
+      if (input.named.empty() || !input.tensor.node().waiters().empty()) continue;
+      const std::vector<Use> uses = input.tensor.uses();
+      const bool is_read = std::any_of(uses.begin(), uses.end(), [](const Use& use) { return bool{use.node}; });
+      const auto is_it = [&](const Keyed& output) { return output.tensor == input.tensor; };
+      if (!is_read && std::none_of(outputs_.begin(), outputs_.end(), is_it)) warn("--input", input.named);
+    }
+    for (const std::string& name : left_behind_) warn("--input", name);
+  }
+
+  bool may_branch() const {
+    const auto branches = [](std::string_view op) {
+      return op_traits(op).flow == FlowRole::branch ||
+             is_among(op, "If StatelessIf Case StatelessCase While StatelessWhile For");
+    };
+    bool found = false;
+    for (const Node& node : model_.graph().nodes()) found = found || branches(node.op());
+    for (const FunctionView& function : model_.functions()) {
+      for (const NodeView& node : function.nodes()) found = found || branches(node.op());
+    }
+    return found;
+  }
+
+  Status check_shapes() const {
+    const Result<Draft> draft = graph_.commit();
+    if (!draft) return draft.error();
+    const Model& frozen = draft->skeleton();
+    std::vector<NewShape> shapes;
+    for (const Keyed& input : inputs_) {
+      if (input.ruled_out) shapes.push_back({input.named, name_of(input.tensor), *input.ruled_out, input.type.shape});
+    }
+    return check_new_shapes(frozen, topological_order(frozen.graph()), shapes);
   }
 
   static std::string cut_name(const TensorRef& tensor) { return concat(tensor.node().name(), '_', tensor.port()); }
@@ -322,9 +361,13 @@ class Boundary {
       const NodeRef old = each.old.node();
       if (key.second == 0 && !needed.has(old.id())) each.fresh.node().rename(std::string(old.name()));
     }
+    for (Fixed& fixed : fixed_) fixed.is_needed = needed.has(fixed.node.id());
     const auto is_left_behind = [&](const Keyed& input) {
       return has_new_inputs_ && !input.key.empty() && !needed.has(input.tensor.node().id());
     };
+    for (const Keyed& input : inputs_) {
+      if (is_left_behind(input) && !input.named.empty()) left_behind_.push_back(input.named);
+    }
     inputs_.erase(std::remove_if(inputs_.begin(), inputs_.end(), is_left_behind), inputs_.end());
   }
 
@@ -386,8 +429,11 @@ class Boundary {
   Captures& captures_;
   Frames frames_;
   std::optional<Inference> inferred_;
-  bool has_keys_ = false, has_new_inputs_ = false, widens_shapes_ = false;
+  bool has_keys_ = false, has_new_inputs_ = false, forces_shapes_ = false;
   std::vector<Keyed> inputs_, outputs_;
+  std::vector<bool> is_needed_;  // By id, before any cut.
+  std::vector<Fixed> fixed_;
+  std::vector<std::string> left_behind_;  // The inputs that were named, and that a cut made needless.
   std::map<TensorKey, Cut> cuts_;
   std::vector<FixedVariable> fixed_variables_;
   std::vector<NodeRef> roots_;

@@ -8,7 +8,6 @@
 #include <string_view>
 #include <vector>
 
-#include "tfgraph_lite/base/hosted/suggest.hpp"
 #include "tfgraph_lite/model/object_graph.hpp"
 #include "tfgraph_lite/model/objects.hpp"
 #include "tfgraph_lite/rewrite/inline/nodes.hpp"
@@ -40,22 +39,10 @@ class Captures {
     return found == object_by_node_.end() ? std::nullopt : std::optional<std::uint64_t>(found->second);
   }
 
-  Result<Trace> pick_trace(std::string_view name, std::optional<std::size_t> number) const {
-    const std::vector<SavedFunction> functions = saved_functions(model_);
-    Suggestions nearest(name);
-    for (const SavedFunction& function : functions) {
-      nearest.offer(function.name);
-      if (function.name != name) continue;
-      if (number ? *number < function.traces.size() : function.traces.size() == 1)
-        return function.traces[number.value_or(0)];
-      std::vector<std::string> choices;
-      for (const Trace& trace : function.traces)
-        choices.push_back(concat(choices.size(), " for (", trace.arguments, ')'));
-      return make_error(Errc::bad_argument, in_quotes(name), " has ", choices.size(),
-                        choices.size() == 1 ? " trace" : " traces", "; pick with --trace: ", join(choices, ", "));
-    }
-    return make_error(Errc::not_found, "there is no saved function ", in_quotes(name),
-                      functions.empty() ? "; the model has none" : nearest.hint());
+  /// The reverse. It is false if no call is given that object.
+  NodeRef node_of(std::uint64_t object) const {
+    const auto found = tensor_by_object_.find(object);
+    return found == tensor_by_object_.end() ? NodeRef() : found->second.node();
   }
 
   /// Adds a call of a trace on these tensors and on what it captured.

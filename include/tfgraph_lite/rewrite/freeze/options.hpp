@@ -16,7 +16,7 @@ namespace tfgraph_lite {
 struct FreezeInput {
   /// A signature's input key, a node or a tensor. The graph is cut at one that is not an input already.
   std::string name;
-  /// By default, what the model declares or what is inferred.
+  /// By default, what the model declares or what is inferred. See `FreezeOptions::forces_shapes` for one against that.
   std::optional<Shape> shape{};
 };
 
@@ -28,14 +28,18 @@ struct FreezeOptions {
   /// Where the variables' values are. By default, the checkpoint that was saved with the model.
   std::optional<Checkpoint> checkpoint;
   std::vector<FreezeInput> inputs{};
-  /// Values to fix, by the name of an input, a tensor or a variable. Each is JSON, such as `false` or `[1, 2]`, and is
-  /// converted to the tensor's dtype if it fits. The branches that a fixed value rules out are removed.
+  /// Values to fix, by the name of an input, a tensor or a variable, or by a variable's checkpoint key. Each is JSON,
+  /// such as `false` or `[1, 2]`, and is converted to the tensor's dtype if it fits. The branches that a fixed value
+  /// rules out are removed.
   std::map<std::string, std::string> values{};
   /// One of `saved_functions` to freeze instead of a signature, and which of its traces, if it has several.
   std::string function{};
   std::optional<std::size_t> trace{};
   /// Takes a variable's `ExponentialMovingAverage` shadow where the checkpoint has one.
   bool uses_moving_averages = false;
+  /// Takes an input size or rank that the model rules out even where the graph may have been built for the old one.
+  /// The results may then be wrong.
+  bool forces_shapes = false;
 };
 
 /// A self-contained GraphDef, and how to run it.

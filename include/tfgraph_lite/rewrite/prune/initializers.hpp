@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/analyze/op_lists.hpp"
 #include "tfgraph_lite/model/reach.hpp"
 #include "tfgraph_lite/model/walk.hpp"
 #include "tfgraph_lite/ops/traits.hpp"
@@ -15,6 +17,7 @@ namespace tfgraph_lite::detail {
 
 /// Keeps of a model's set-up what the kept nodes need. The set-up is a tree of NoOps that group initializers. One of
 /// those stays if a table or variable that it, or a step before it, is given does, or if it is given none itself.
+/// Where no set-up is named, as in a frozen graph, the nodes that look the part take its place.
 class Initializers {
  public:
   /// Tells the walk, before it has any root, what implies each initializer.
@@ -22,6 +25,8 @@ class Initializers {
       : program_(program), model_(model), kept_(kept), is_group_(model.graph().node_count()), is_state_(is_group_) {
     std::vector<NodeId> roots;
     for (const std::string_view name : init_op_names(model)) roots.push_back(model.graph().find_tensor(name).node.id());
+    const bool is_guessed = roots.empty() && model.format() != Format::saved_model;
+    if (is_guessed) roots.push_back(model.graph().find("init_all_tables").id());
     tree_.add(roots, [&](NodeId id, const Reach::Next& next) {
       const Node node = model.graph().node(id);
       is_group_[id] = node.op() == "NoOp" && !node.view().attr("_class").exists();
@@ -29,6 +34,7 @@ class Initializers {
       for (const Edge& member : node.inputs()) next.before(member.node.id());
     });
     link_earlier_steps();
+    link_unnamed(is_guessed);
     link_shared_names();
   }
 
@@ -63,21 +69,97 @@ class Initializers {
  private:
   static constexpr int kMostRelays = 64;
 
-  // Has each resource that a node is given imply `implied`. False if there is none.
-  bool link_state(const Node& node, NodeId implied) {
+  // The nodes that make the resources that a node is given.
+  std::vector<Node> state_given_to(const Node& node) const {
     const Result<std::vector<DType>> dtypes = model_.ops().input_dtypes(node.view());
-    bool is_given_state = false;
+    std::vector<Node> found;
     for (std::size_t slot = 0; dtypes && slot < dtypes->size(); ++slot) {
       if ((*dtypes)[slot] != DType::resource && !is_ref((*dtypes)[slot])) continue;
       Edge state = node.input(slot);
       for (int step = 0; step < kMostRelays && op_traits(state.node.op()).passes_on; ++step)
         state = state.node.input(state.node.op() == "IdentityN" ? static_cast<std::size_t>(state.port) : 0);
-      if (!state.node) continue;
-      kept_.imply(state.node.id(), implied);
-      is_given_state = true;
-      is_state_[state.node.id()] = true;
+      if (state.node) found.push_back(state.node);
     }
-    return is_given_state;
+    return found;
+  }
+
+  void link(const Node& state, NodeId implied) {
+    kept_.imply(state.id(), implied);
+    is_state_[state.id()] = true;
+  }
+
+  // Has each resource that a node is given imply `implied`. False if there is none.
+  bool link_state(const Node& node, NodeId implied) {
+    const std::vector<Node> states = state_given_to(node);
+    for (const Node& state : states) link(state, implied);
+    return !states.empty();
+  }
+
+  // The nodes and functions that hold or depend on such an op.
+  Walk all_after(bool (*is_such)(const NodeView& node), bool follows_edges) const {
+    Follow follow;
+    follow.backwards = true;
+    follow.data = follow.control = follows_edges;
+    Walk walk(program_, follow);
+    for (const Node& node : model_.graph().nodes()) {
+      if (is_such(node.view())) walk.add(node.id());
+    }
+    for (BodyId function = 1; function < program_.body_count(); ++function) {
+      for (const NodeView& node : program_.function(function).nodes()) {
+        if (is_such(node)) walk.add_function(function);
+      }
+    }
+    return walk;
+  }
+
+  // An iterator keeps its initializer if it has just one. If `is_guessed`, any other resource but a variable or a queue
+  // keeps what fills it, and each write that is run for its own sake and needs no input but a file's name. What a
+  // checkpoint restores is the saver's.
+  void link_unnamed(bool is_guessed) {
+    const auto nodes = model_.graph().nodes();
+    const auto may_need_one = [](const Node& node) {
+      const OpTraits traits = op_traits(node.op());
+      if (traits.effect == OpEffect::unknown) return node.inputs().size() == 0;
+      return traits.effect == OpEffect::creates && traits.resource != ResourceKind::variable &&
+             traits.resource != ResourceKind::queue;
+    };
+    if (std::none_of(nodes.begin(), nodes.end(), may_need_one)) return;
+    const Walk fillers =
+        all_after([](const NodeView& node) { return op_traits(node.op()).effect == OpEffect::fills; }, false);
+    const Walk restored =
+        all_after([](const NodeView& node) { return op_traits(node.op()).effect == OpEffect::restores; }, true);
+    const Walk fed = all_after(
+        [](const NodeView& node) {
+          const bool is_text = node.attr("dtype").as_dtype().value_or(DType::invalid) == DType::string;
+          return takes_batch(node.op()) || (op_traits(node.op()).is_placeholder && !is_text);
+        },
+        true);
+    std::map<NodeId, std::vector<NodeId>> starters;  // By iterator.
+    for (const Node& node : nodes) {
+      if (tree_.has(node.id()) || restored.has(node.id())) continue;
+      const OpEffect effect = op_traits(node.op()).effect;
+      const bool fills = fillers.has(node.id());
+      const bool writes = (effect == OpEffect::writes || effect == OpEffect::unknown) && !fed.has(node.id());
+      if ((!fills && !writes) || (effect != OpEffect::fills && is_read(node))) continue;
+      for (const Node& state : state_given_to(node)) {
+        const OpTraits traits = op_traits(state.op());
+        if (traits.resource == ResourceKind::iterator) {
+          if (fills) starters[state.id()].push_back(node.id());
+        } else if (is_guessed && may_need_one(state) && (fills || state.inputs().size() == 0)) {
+          link(state, node.id());
+        }
+      }
+    }
+    for (const auto& [iterator, all] : starters) {
+      if (all.size() == 1 && !is_state_[iterator]) link(model_.graph().node(iterator), all.front());
+    }
+  }
+
+  // Whether a node is there for its outputs. A call has one even if its function is only run for its effect.
+  bool is_read(const Node& node) const {
+    const auto uses = node.consumers();
+    return std::any_of(uses.begin(), uses.end(), [](const Edge& use) { return !use.is_control(); }) ||
+           (model_.ops().output_count(node) > 0 && program_.calls(node.view()).empty());
   }
 
   void add_initializer(const Node& node) {

@@ -36,10 +36,15 @@ class PrunePlan {
   PrunePlan& operator=(const PrunePlan&) = delete;
 
   Status make() {
-    if (Status status = find_cuts(); !status) return status;
+    SelectionWords words{options_.signatures, options_.outputs};
+    for (const std::string& name : options_.inputs) words.inputs.push_back({name});
+    words.may_mix = true;
+    const Result<Selected> selected = select_tensors(model_, words);
+    if (!selected) return selected.error();
+    if (Status status = find_cuts(*selected); !status) return status;
     Initializers initializers(program_, model_, nodes_);
     if (options_.keep_saver) link_variables();
-    if (Status status = add_roots(); !status) return status;
+    if (Status status = add_roots(*selected); !status) return status;
     if (Status status = options_.keep_saver ? add_saver() : Status(); !status) return status;
     initializers.keep_needed();
     groups_ = initializers.groups();
@@ -85,69 +90,49 @@ class PrunePlan {
     for (const std::string_view name : names) nodes_.add(model_.graph().find_tensor(name));
   }
 
-  Status find_cuts() {
+  Status find_cuts(const Selected& selected) {
     if (options_.inputs.empty()) return {};
     const Result<Inference> inferred = infer(model_);
     if (!inferred) return inferred.error();
-    for (const std::string& name : options_.inputs) {
-      const Result<Edge> tensor = find_tensor_or_node(model_, name, true);
-      if (!tensor) return tensor.error();
-      if (Status status = check_outside_loops(frames_, tensor->node, "an input"); !status) return status;
-      const Result<TensorType> type = type_at_cut(model_, *inferred, *tensor, name);
+    for (const SelectedTensor& input : selected.inputs) {
+      if (!input.is_named) continue;
+      const Edge& tensor = input.tensor;
+      if (Status status = check_outside_loops(frames_, tensor.node, "an input"); !status) return status;
+      const Result<TensorType> type = type_at_cut(model_, *inferred, tensor, input.name);
       if (!type) return type.error();
-      cuts_[{tensor->node.id(), tensor->port}].type = *type;
-      nodes_.cut(tensor->node.id(), tensor->port);
+      cuts_[{tensor.node.id(), tensor.port}].type = *type;
+      nodes_.cut(tensor.node.id(), tensor.port);
     }
     return {};
   }
 
-  Status add_roots() {
+  Status add_roots(const Selected& selected) {
     if (options_.outputs.empty() && options_.signatures.empty() && options_.collections.empty()) {
       return make_error(Errc::bad_argument, "nothing to keep; name an output, a signature or a collection");
     }
-    for (const std::string& name : options_.outputs) {
-      const Result<Edge> output = find_tensor_or_node(model_, name, false);
-      if (!output) return output.error();
-      const Status placed =
-          options_.allow_outputs_in_loops ? Status() : check_outside_loops(frames_, output->node, "an output");
+    for (const SelectedTensor& output : selected.outputs) {
+      const bool may_be_in_loop = options_.allow_outputs_in_loops || !output.is_named;
+      const Status placed = may_be_in_loop ? Status() : check_outside_loops(frames_, output.tensor.node, "an output");
       if (!placed)
         return with_cause(placed.error(),
                           concat(placed.error().cause(), ", or keep it only to look at with --allow-in-loops"));
-      nodes_.add(*output);
+      nodes_.add(output.tensor);
     }
-    for (const std::string& key : options_.signatures) {
-      if (Status status = add_signature(key); !status) return status;
+    // A signature's inputs stay even if they are unused, so that callers need not change; but a cut replaces them.
+    for (const SelectedTensor& input : selected.inputs) {
+      if (cuts_.empty()) nodes_.add(input.tensor);
     }
     for (const std::string& key : options_.collections) {
       if (const Result<CollectionView> found = model_.collection_named(key); !found) return found.error();
       const std::vector<std::string_view> names =
           NameList::in_meta_graph(draft_, Meta::collection_def, NameKind::node, key);
-      if (Status status = add_named_by("collection", key, names); !status) return status;
+      if (names.empty())
+        return make_error(Errc::not_found, "the collection ", in_quotes(key), " names no node to keep");
+      if (Status status = add_all("collection " + in_quotes(key), names); !status) return status;
     }
     if (options_.signatures.empty() || !options_.keep_variable_handles) return {};
     for (const Node& handle : model_.graph().nodes_with_op("VarHandleOp")) nodes_.add(Edge{handle, 0, 0, {}});
     return {};
-  }
-
-  // Its inputs stay even if they are unused, so that callers need not change; but a cut is meant to replace them.
-  Status add_signature(std::string_view key) {
-    if (const Result<SignatureView> known = model_.signature_named(key); !known) return known.error();
-    Cursor signature;
-    for (const Cursor& entry : repeated<Cursor>(message_of(model_.meta_graph()), Meta::signature_def)) {
-      if (key_of(entry) == key) signature = entry.message(MapEntry::value);
-    }
-    if (cuts_.empty()) need(NameList::of(draft_, signature, MessageId::signature_def, NameKind::node));
-    std::vector<std::string_view> outputs;
-    for (const Cursor& output : repeated<Cursor>(signature, pb::SignatureDef::outputs)) {
-      const auto names = NameList::of(draft_, output, MessageId::signature_def_outputs_entry, NameKind::node);
-      outputs.insert(outputs.end(), names.begin(), names.end());
-    }
-    return add_named_by("signature", key, outputs);
-  }
-
-  Status add_named_by(std::string_view kind, std::string_view key, const std::vector<std::string_view>& names) {
-    if (names.empty()) return make_error(Errc::not_found, "the ", kind, ' ', in_quotes(key), " names no node to keep");
-    return add_all(concat(kind, ' ', in_quotes(key)), names);
   }
 
   Status add_all(std::string_view owner, const std::vector<std::string_view>& names) {
