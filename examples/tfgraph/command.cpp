@@ -20,6 +20,7 @@ std::vector<Flag> flags_of(const Command& command) {
   std::vector<Flag> flags = command.flags;
   flags.push_back({"tags", "A,B",
                    command.reads_whole_models ? "Has no effect here: every meta graph is read"
+                   : command.compares_models  ? "Compare only the meta graphs with these tags (default: all)"
                                               : "Use the meta graph with these tags (default: serve, else the first)"});
   flags.push_back({"declare", "OP", "Declare a custom op, as in 'MyOp(x: float32) -> (y: float32)'; may be repeated"});
   flags.push_back(kLimitFlag);

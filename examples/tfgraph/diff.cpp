@@ -57,7 +57,7 @@ void print_difference(const tfg::Difference& one) {
 
 void print_differences(const Differences& differences) {
   constexpr std::size_t kMostOfAKind = 20;
-  std::vector<std::size_t> counts(static_cast<std::size_t>(tfg::DifferenceKind::weight_changed) + 1);
+  std::vector<std::size_t> counts(static_cast<std::size_t>(tfg::DifferenceKind::object_changed) + 1);
   for (const tfg::Difference& one : differences) {
     if (++counts[static_cast<std::size_t>(one.kind)] <= kMostOfAKind) print_difference(one);
   }
@@ -77,19 +77,29 @@ tfg::Result<Differences> compare_checkpoints(const tfg::Result<tfg::Checkpoint>&
   return with_progress("comparing variables", [&] { return tfg::diff(*first, *second); });
 }
 
-tfg::Result<Differences> compare_as_asked(Arguments arguments) {
-  const std::string first_path = arguments.models[0], second_path = arguments.models[1];
+// Without --tags every meta graph is compared, so there is no pick to mention.
+tfg::Result<tfg::Model> load_compared_model(const std::string& path, const Arguments& arguments) {
+  if (arguments.has("tags")) return load_model({{path}, arguments.flags}, Weights::needed);
+  tfg::Result<tfg::Model> model = load_whole_model(path);
+  if (!model) return model;
+  for (const std::string& warning : model->warnings()) warn(warning);
+  return model;
+}
+
+tfg::Result<Differences> compare_as_asked(const Arguments& arguments) {
+  const std::string &first_path = arguments.models[0], &second_path = arguments.models[1];
   if (first_path == "-" && second_path == "-") return usage_error("only one model can come from standard input");
-  const tfg::Result<tfg::Model> first = load_model(arguments, Weights::needed);
+  const tfg::Result<tfg::Model> first = load_compared_model(first_path, arguments);
   if (!first && tfg::looks_like_checkpoint(first_path)) {
     return compare_checkpoints(tfg::open_checkpoint(first_path, limits()), tfg::open_checkpoint(second_path, limits()));
   }
   if (!first) return first.error();
-  arguments.models = {second_path};
-  const tfg::Result<tfg::Model> second = load_model(arguments, Weights::needed);
+  const tfg::Result<tfg::Model> second = load_compared_model(second_path, arguments);
   if (!second) return second.error();
-  tfg::Result<Differences> differences = with_progress("comparing", [&] { return tfg::diff(*first, *second); });
-  if (!differences || arguments.has("graph-only")) return differences;
+  const bool is_graph_only = arguments.has("graph-only");
+  tfg::Result<Differences> differences =
+      with_progress("comparing", [&] { return tfg::diff(*first, *second, {is_graph_only}); });
+  if (!differences || is_graph_only) return differences;
   const tfg::Result<Differences> more =
       compare_checkpoints(tfg::open_checkpoint(*first), tfg::open_checkpoint(*second));
   if (!more) return more.error();
@@ -114,7 +124,7 @@ const Registration kDiff({
     "MODEL OTHER [flags]",
     "tfgraph diff old_model/ new_model/",
     {
-        {"graph-only", nullptr, "Leave out the checkpoints that were saved with the models"},
+        {"graph-only", nullptr, "Leave out the checkpoints and the asset files that were saved with the models"},
         kJsonFlag,
     },
     run_diff,

@@ -4,6 +4,7 @@
 #include "support/proto.hpp"
 #include "support/testing.hpp"
 #include "tfgraph_lite/analyze/attr_json.hpp"
+#include "tfgraph_lite/io/load.hpp"
 
 namespace diff_test {
 
@@ -142,6 +143,140 @@ TEST_CASE("functions are paired by their calls and contents, whatever their numb
   CHECK(found(first, call("f_9") + function("f_8", "b", "Tan") + function("f_9", "b", "Neg")) ==
         Strings{"op_changed n"});
   CHECK(found(first, call("g") + function("g", "a", "Neg")) == Strings{"function_renamed f_1", "function_removed f_2"});
+}
+
+/// A SavedModel in text, with each part that a meta graph can have.
+const std::string kSavedModel = R"(meta_graphs {
+  meta_info_def { tags: ["serve", "gpu"] meta_graph_version: "v1" tensorflow_version: "2.18.0"
+    any_info { type_url: "t/own" value: "note" } function_aliases { key: "f_1" value: "alias" }
+    stripped_op_list { op { name: "Own" summary: "Old" attr { name: "k" type: "int" default_value { i: 1 } } } } }
+  graph_def {
+    node { name: "x" op: "Placeholder" attr { key: "shape" value { shape {} } } }
+    node { name: "y" op: "Neg" input: "x" } node { name: "init" op: "NoOp" } node { name: "other" op: "NoOp" }
+    node { name: "t1" op: "HashTableV2" attr { key: "shared_name" value { s: "table_11" } } }
+    node { name: "t2" op: "HashTableV2" attr { key: "shared_name" value { s: "table_12" } } }
+    library {
+      function { signature { name: "f_1" input_arg { name: "a" type: 1 } is_stateful: true }
+                 arg_attr { key: 0 value { attr { key: "_user_specified_name" value { s: "77" } } attr { key: "_own" value { i: 5 } } } } }
+      function { signature { name: "g" } } function { signature { name: "h" input_arg { name: "a" type: 3 } } }
+      gradient { function_name: "f_1" gradient_func: "g" } }
+    versions { producer: 1205 min_consumer: 12 } }
+  saver_def { restore_op_name: "init" max_to_keep: 5 }
+  collection_def { key: "legacy_init_op" value { node_list { value: "init" } } }
+  collection_def { key: "rates" value { float_list { value: [0.5, 2] } } }
+  collection_def { key: "variables" value { bytes_list { value: "\n\003y:0" } } }
+  signature_def { key: "s" value { inputs { key: "x" value { name: "x:0" } } method_name: "predict"
+    outputs { key: "y" value { composite_tensor { type_spec { type_spec_class: 3 } components { name: "y:0" } } } }
+    defaults { key: "x" value { dtype: 1 float_val: 4 } } } }
+  asset_file_def { tensor_info { name: "x" } filename: "a.txt" } asset_file_def { tensor_info { name: "y" } filename: "b.txt" }
+  object_graph_def {
+    nodes { children { node_id: 1 local_name: "v" } children { node_id: 2 local_name: "w" }
+            children { node_id: 3 local_name: "call" } children { node_id: 4 local_name: "words" } }
+    nodes { variable { name: "v" trainable: true } } nodes { variable { name: "w" } }
+    nodes { function { concrete_functions: "f_1" } } nodes { asset { asset_file_def_index: 1 } }
+    concrete_functions { key: "f_1" value { bound_inputs: [1, 2] output_signature { string_value: "out" } } } } }
+  meta_graphs { meta_info_def { tags: "train" } graph_def { node { name: "step" op: "NoOp" } } })";
+
+using Edits = std::vector<std::pair<std::string, std::string>>;
+
+std::string edited(const Edits& edits) {
+  std::string text = kSavedModel;
+  for (const auto& [from, to] : edits) {
+    REQUIRE(has(text, from));
+    for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+      text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+TEST_CASE("each part of a SavedModel counts") {
+  const char* const cases[][3] = {
+      {R"("gpu")", R"("tpu")", "meta_graph_changed tags"},
+      {R"("v1")", R"("v2")", "meta_graph_changed meta_graph_version"},
+      {R"("note")", R"("more")", "meta_graph_changed any_info"},
+      {R"("alias")", R"("name")", "meta_graph_changed function_aliases"},
+      {"default_value { i: 1 }", "default_value { i: 2 }", "meta_graph_changed op Own"},
+      {R"(gradient_func: "g")", R"(gradient_func: "h")", "meta_graph_changed gradients"},
+      {"producer: 1205", "producer: 21", "meta_graph_changed versions"},
+      {"min_consumer: 12", "min_consumer: 3000", "meta_graph_changed versions"},
+      {"min_consumer: 12", "bad_consumers: 2129", "meta_graph_changed versions"},
+      {R"(restore_op_name: "init")", R"(restore_op_name: "other")", "meta_graph_changed saver"},
+      {"max_to_keep: 5", "", "meta_graph_changed saver"},
+      {R"(value: "init")", R"(value: "other")", "collection_changed legacy_init_op"},
+      {R"(value: "init")", "", "collection_removed legacy_init_op"},
+      {"[0.5, 2]", "[2, 0.5]", "collection_changed rates"},
+      {R"(\003y:0)", R"(\003x:0)", "collection_changed variables"},
+      {R"("predict")", R"("classify")", "signature_changed s"},
+      {"float_val: 4", "float_val: 5", "signature_changed s"},
+      {"type_spec_class: 3", "type_spec_class: 1", "signature_changed s"},
+      {R"(tensor_info { name: "y" })", R"(tensor_info { name: "t1" })", "asset_changed b.txt"},
+      {"table_12", "table_11", "attr_changed t2"},
+      {"is_stateful: true", "", "function_changed f_1"},
+      {"{ i: 5 }", "{ i: 6 }", "function_changed f_1"},
+      {"bound_inputs: [1, 2]", "bound_inputs: [2, 1]", "function_changed f_1"},
+      {R"("out")", R"("result")", "function_changed f_1"},
+      {"trainable: true", "", "object_changed root.v"},
+      {"asset_file_def_index: 1", "", "object_changed root.words"},
+      {R"(concrete_functions: "f_1")", R"(concrete_functions: "g")", "object_changed root.call"},
+      {R"(children { node_id: 2 local_name: "w" })", "", "object_removed root.w"},
+      {R"("step" op: "NoOp")", R"("step" op: "Abort")", "op_changed step"},
+      {R"(tags: "train")", R"(tags: "eval")", "meta_graph_changed tags"},
+      {R"(meta_graphs { meta_info_def { tags: "train" })",
+       R"(meta_graphs { meta_info_def { tags: "eval" } graph_def {} } meta_graphs { meta_info_def { tags: "train" })",
+       "meta_graph_added eval"},
+  };
+  for (const auto& each : cases) {
+    CAPTURE(std::string(each[0]));
+    CHECK(found(kSavedModel, edited({{each[0], each[1]}})) == Strings{each[2]});
+    CHECK(found(edited({{each[0], each[1]}}), kSavedModel).size() == 1);
+  }
+}
+
+TEST_CASE("what an export leaves to chance does not count") {
+  CHECK(found(kSavedModel,
+              edited({{R"(["serve", "gpu"])", R"(["gpu", "serve", "gpu"])"},
+                      {"2.18.0", "2.19.1"},
+                      {"producer: 1205 min_consumer: 12", "producer: 2129"},
+                      {R"("Old")", R"("New")"},
+                      {"f_1", "f_23"},
+                      {"table_1", "table_4"},
+                      {R"("77")", R"("78")"},
+                      {"saver_def {", R"(collection_def { key: "none" value { node_list {} } } saver_def {)"},
+                      {R"(1 local_name: "v")", R"(2 local_name: "v")"},
+                      {R"(2 local_name: "w")", R"(1 local_name: "w")"},
+                      {R"(nodes { variable { name: "v" trainable: true } } nodes { variable { name: "w" } })",
+                       R"(nodes { variable { name: "w" } } nodes { variable { name: "v" trainable: true } })"},
+                      {"[1, 2]", "[2, 1]"}}))
+            .empty());
+  const std::size_t second = kSavedModel.rfind("meta_graphs {");
+  CHECK(found(kSavedModel, kSavedModel.substr(second) + kSavedModel.substr(0, second)).empty());
+}
+
+TEST_CASE("tags that are asked for leave the other meta graphs out") {
+  tfg::LoadOptions options;
+  options.tags = {"train"};
+  CHECK(must(tfg::diff(model_from(kSavedModel, options), model_from(edited({{"predict", "x"}}), options))).empty());
+}
+
+TEST_CASE("the files of a SavedModel's folder count, to their last byte") {
+  const TempFolder temp;
+  const std::string words((1 << 20) + 5, 'a');
+  for (const std::string folder : {"a", "b"}) {
+    temp.write(folder + "/saved_model.pbtxt", kSavedModel);
+    temp.write(folder + "/assets/a.txt", words);
+    temp.write(folder + "/fingerprint.pb", folder);
+  }
+  const auto differences = [&](const tfg::DiffOptions& options = {}) {
+    return must(tfg::diff(must(tfg::load(temp / "a")), must(tfg::load(temp / "b")), options));
+  };
+  CHECK(differences().empty());
+  temp.write("b/assets/a.txt", words.substr(1) + "b");
+  temp.write("b/assets/b.txt", "");
+  const std::vector<tfg::Difference> all = differences();
+  REQUIRE(all.size() == 2);
+  CHECK(all[0].name + ": " + all[0].message == "assets/a.txt: other content, from byte 1048580");
+  CHECK(all[1].kind == tfg::DifferenceKind::asset_added);
+  CHECK(differences({true}).empty());
 }
 
 TEST_CASE("attrs as JSON") {

@@ -35,17 +35,32 @@ enum class DifferenceKind : std::uint8_t {
   function_changed,  ///< Its arguments, results or attrs. Its nodes have differences of their own.
   weight_added,      ///< A checkpoint's variable, as is the next.
   weight_removed,
-  weight_changed,  ///< A constant's or a variable's values, dtype or shape.
+  weight_changed,     ///< A constant's or a variable's values, dtype or shape.
+  signature_changed,  ///< Its method, its default values, or what kind of composite a tensor is.
+  meta_graph_added,   ///< Its name is its tags.
+  meta_graph_removed,
+  meta_graph_changed,  ///< Its name is the part: `tags`, `saver`, `versions`, `gradients`, `op MyOp` and so on.
+  collection_added,
+  collection_removed,
+  collection_changed,
+  asset_added,  ///< An entry of the meta graph's list, or a file such as `assets/words.txt`.
+  asset_removed,
+  asset_changed,
+  object_added,  ///< One of the Python objects that TensorFlow 2 saved, such as `root.encoder.kernel`.
+  object_removed,
+  object_changed,
 };
 
 /// The enumerator's own name.
 constexpr std::string_view difference_kind_name(DifferenceKind kind) {
-  constexpr std::string_view kNames[] = {"signature_added",  "signature_removed", "input_added",      "input_removed",
-                                         "input_changed",    "output_added",      "output_removed",   "output_changed",
-                                         "scope_renamed",    "node_added",        "node_removed",     "node_renamed",
-                                         "node_rewired",     "op_changed",        "attr_changed",     "function_added",
-                                         "function_removed", "function_renamed",  "function_changed", "weight_added",
-                                         "weight_removed",   "weight_changed"};
+  constexpr std::string_view kNames[] = {
+      "signature_added",    "signature_removed", "input_added",        "input_removed",      "input_changed",
+      "output_added",       "output_removed",    "output_changed",     "scope_renamed",      "node_added",
+      "node_removed",       "node_renamed",      "node_rewired",       "op_changed",         "attr_changed",
+      "function_added",     "function_removed",  "function_renamed",   "function_changed",   "weight_added",
+      "weight_removed",     "weight_changed",    "signature_changed",  "meta_graph_added",   "meta_graph_removed",
+      "meta_graph_changed", "collection_added",  "collection_removed", "collection_changed", "asset_added",
+      "asset_removed",      "asset_changed",     "object_added",       "object_removed",     "object_changed"};
   return kNames[static_cast<std::size_t>(kind)];
 }
 
@@ -66,9 +81,15 @@ struct Difference {
   std::optional<ValueChange> values;  ///< For numbers of the same dtype and shape.
 };
 
+struct DiffOptions {
+  /// Leaves out the files of a SavedModel's folder: its assets, `assets.extra` and `keras_metadata.pb`.
+  bool skips_files = false;
+};
+
 /// What differs between two models: nothing, if they differ only in order, encoding, stripped defaults, recorded shapes
-/// and the numbers in functions' names. Time follows their size, and no weight is held whole.
-Result<std::vector<Difference>> diff(const Model& first, const Model& second);
+/// and the numbers that an export makes up. Every meta graph counts, unless one was picked by `LoadOptions::tags`.
+/// Time follows their size, and no weight or file is held whole.
+Result<std::vector<Difference>> diff(const Model& first, const Model& second, const DiffOptions& options = {});
 /// The same for two checkpoints, such as `open_checkpoint` gives for each model. Variables are paired by key.
 Result<std::vector<Difference>> diff(const Checkpoint& first, const Checkpoint& second);
 

@@ -1,126 +1,58 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tfgraph_lite/analyze/diff.hpp"
 #include "tfgraph_lite/analyze/diff/bodies.hpp"
 #include "tfgraph_lite/analyze/diff/checkpoints.hpp"
-#include "tfgraph_lite/analyze/summary.hpp"
+#include "tfgraph_lite/analyze/diff/files.hpp"
+#include "tfgraph_lite/analyze/diff/interface.hpp"
+#include "tfgraph_lite/analyze/diff/metadata.hpp"
+#include "tfgraph_lite/analyze/diff/objects.hpp"
 #include "tfgraph_lite/base/hosted/definition.hpp"
 
 namespace tfgraph_lite {
 namespace detail::diffing {
 
-/// Compares what two models take and give.
-class InterfaceDiff {
- public:
-  InterfaceDiff(const Model& first, const Model& second, const Matching& matching, std::vector<Difference>& found)
-      : first_(first), second_(second), matching_(matching), found_(found) {}
+/// One of a model's meta graphs.
+struct Tagged {
+  const Model* model = nullptr;
+  MetaGraphView meta_graph;
+  bool is_picked = false;
+  std::string tags;  ///< Each with its length, to pair by.
 
-  Status run() {
-    const std::vector<SignatureView> signatures = first_.signatures(), others = second_.signatures();
-    const auto key_of = [](const SignatureView& signature) { return signature.key(); };
-    for_each_key<SignatureView>(signatures, others, key_of, [&](const SignatureView* a, const SignatureView* b) {
-      if (a == nullptr) return add(DifferenceKind::signature_added, b->key(), {});
-      if (b == nullptr) return add(DifferenceKind::signature_removed, a->key(), {});
-      compare_keyed(kInputs, a->key(), describe_tensors(a->inputs()), describe_tensors(b->inputs()));
-      compare_keyed(kOutputs, a->key(), describe_tensors(a->outputs()), describe_tensors(b->outputs()));
-    });
-    if (!signatures.empty() && !others.empty()) return {};
-    const Result<Summary> a = summarize(first_);
-    if (!a) return a.error();
-    const Result<Summary> b = summarize(second_);
-    if (!b) return b.error();
-    compare_ends(kInputs, a->inputs, b->inputs);
-    compare_ends(kOutputs, a->outputs, b->outputs);
-    return {};
-  }
+  std::string shown_tags() const { return excerpt(join(tags_of(meta_graph), ",")); }
 
- private:
-  struct Kinds {
-    DifferenceKind added, removed, changed;
-  };
-
-  static constexpr Kinds kInputs = {DifferenceKind::input_added, DifferenceKind::input_removed,
-                                    DifferenceKind::input_changed};
-  static constexpr Kinds kOutputs = {DifferenceKind::output_added, DifferenceKind::output_removed,
-                                     DifferenceKind::output_changed};
-
-  void add(DifferenceKind kind, std::string_view name, const std::string& message) {
-    found_.push_back({kind, excerpt(name), {}, {}, message, {}});
-  }
-
-  // `verify` has bounded the nesting of components.
-  bool is_same(const NamedTensor& a, const NamedTensor& b) const {
-    if (a.type != b.type || a.components.size() != b.components.size()) return false;
-    for (std::size_t i = 0; i < a.components.size(); ++i) {
-      if (!is_same(a.components[i], b.components[i])) return false;
+  Result<Side> read() const {
+    Side side(is_picked ? Program(*model) : Program(*model, meta_graph));
+    if (Status status = side.read(); !status) return status.error();
+    if (model->options().needs_weights) return side;
+    for (const Node& node : side.graphs[kTopLevel].nodes_with_op("Const")) {
+      const Result<TensorView> value = node.view().attr("value").as_tensor();
+      if (value && value->is_left_out())
+        return with_path(with_node(Error(Errc::payload_left_out), node.name()), model->path());
     }
-    const Edge x = first_.graph().find_tensor(a.name), y = second_.graph().find_tensor(b.name);
-    return x.node && y.node ? matching_.in_second(x.node) == y.node && x.port == y.port : a.name == b.name;
+    return side;
   }
-
-  void compare_keyed(const Kinds& kinds, std::string_view signature, const std::vector<NamedTensor>& first,
-                     const std::vector<NamedTensor>& second) {
-    const auto key_of = [](const NamedTensor& tensor) { return std::string_view(tensor.key); };
-    const auto text = [](const NamedTensor& tensor) { return concat(tensor.name, ' ', to_string(tensor.type)); };
-    const std::string place = concat("in signature ", in_quotes(signature), ": ");
-    for_each_key<NamedTensor>(first, second, key_of, [&](const NamedTensor* a, const NamedTensor* b) {
-      if (a == nullptr) return add(kinds.added, b->key, place + excerpt(text(*b)));
-      if (b == nullptr) return add(kinds.removed, a->key, place + excerpt(text(*a)));
-      if (!is_same(*a, *b)) add(kinds.changed, a->key, place + became(text(*a), text(*b)));
-    });
-  }
-
-  // The rule for outputs goes by names too, so a node is no new output just because it was renamed.
-  void compare_ends(const Kinds& kinds, const std::vector<NamedTensor>& first, const std::vector<NamedTensor>& second) {
-    const bool are_outputs = kinds.added == DifferenceKind::output_added;
-    const auto is_still_end = [&](const Node& node, const Node& partner) {
-      return are_outputs && partner && partner.name() != node.name() && partner.consumers().size() == 0;
-    };
-    const auto node_of = [](const Model& model, const NamedTensor& tensor) {
-      const Node node = model.graph().find_tensor(tensor.name).node;
-      return node.name().size() + 2 == tensor.name.size() ? node : Node();
-    };
-    std::vector<const NamedTensor*> ends(second_.graph().id_count());
-    std::vector<bool> was_end(ends.size());
-    for (const NamedTensor& tensor : second) {
-      if (const Node node = node_of(second_, tensor)) ends[node.id()] = &tensor;
-    }
-    for (std::size_t i = first.size(); i-- > 0;) {
-      const Node node = node_of(first_, first[i]), partner = matching_.in_second(node);
-      if (!node || (partner && was_end[partner.id()])) continue;
-      const NamedTensor* other = partner ? ends[partner.id()] : nullptr;
-      if (partner) was_end[partner.id()] = true;
-      if (other == nullptr && !is_still_end(node, partner)) add(kinds.removed, first[i].name, to_string(first[i].type));
-      if (other == nullptr || other->type == first[i].type) continue;
-      add(kinds.changed, first[i].name, became(to_string(first[i].type), to_string(other->type)));
-    }
-    for (const NamedTensor& tensor : second) {
-      const Node node = node_of(second_, tensor);
-      if (!node || was_end[node.id()] || is_still_end(node, matching_.in_first(node))) continue;
-      add(kinds.added, tensor.name, to_string(tensor.type));
-    }
-  }
-
-  const Model& first_;
-  const Model& second_;
-  const Matching& matching_;
-  std::vector<Difference>& found_;
 };
 
-inline Status require_values(const Model& model) {
-  if (model.options().needs_weights) return {};
-  for (const Node& node : model.graph().nodes_with_op("Const")) {
-    const Result<TensorView> value = node.view().attr("value").as_tensor();
-    if (value && value->is_left_out())
-      return with_path(with_node(Error(Errc::payload_left_out), node.name()), model.path());
+/// Sorted by their tags.
+inline std::vector<Tagged> meta_graphs_of(const Model& model, bool takes_all) {
+  if (!takes_all || model.format() != Format::saved_model) return {{&model, model.meta_graph(), true, {}}};
+  std::vector<Tagged> all;
+  for (const MetaGraphView& meta : model.view().meta_graphs()) {
+    const bool is_picked = message_of(meta).offset() == message_of(model.meta_graph()).offset();
+    all.push_back({&model, meta, is_picked, {}});
+    for (const std::string_view tag : tags_of(meta)) all.back().tags += concat(tag.size(), ' ', tag);
   }
-  return {};
+  std::stable_sort(all.begin(), all.end(), [](const Tagged& a, const Tagged& b) { return a.tags < b.tags; });
+  return all;
 }
 
 inline void add_unpaired(const Side& side, DifferenceKind kind, std::vector<Difference>& found) {
@@ -129,27 +61,78 @@ inline void add_unpaired(const Side& side, DifferenceKind kind, std::vector<Diff
   }
 }
 
+inline Status compare_meta_graphs(const Tagged& first, const Tagged& second, std::vector<Difference>& found) {
+  Result<Side> a = first.read(), b = second.read();
+  if (!a || !b) return (a ? b : a).error();
+  const std::size_t known = found.size();
+  const ScopeChange scope = find_scope_change(a->graphs[kTopLevel], b->graphs[kTopLevel]);
+  FunctionPairs functions(*a, *b);
+  TableNames tables;
+  BodyDiff top_level(*a, *b, functions.next(), scope, functions, tables, found);
+  References references(*a, *b, top_level.matching(), scope, functions);
+
+  InterfaceDiff ends(*a, *b, top_level.matching(), references, found);
+  ends.compare_signatures();
+  if (first.is_picked && second.is_picked &&
+      (first.meta_graph.signatures().empty() || second.meta_graph.signatures().empty())) {
+    if (Status status = ends.compare_ends(*first.model, *second.model); !status) return status;
+  }
+  top_level.run();
+  ObjectDiff objects(*a, *b, references, found);
+  objects.start();
+  for (BodyId body = functions.next(); body != kNoBody; body = functions.next())
+    BodyDiff(*a, *b, body, scope, functions, tables, found).run();
+  add_unpaired(*a, DifferenceKind::function_removed, found);
+  add_unpaired(*b, DifferenceKind::function_added, found);
+  objects.finish();
+  MetadataDiff(*a, *b, references, found).run();
+
+  if (first.is_picked || found.size() == known) return {};
+  const std::string place = concat("in the meta graph tagged ", in_quotes(first.shown_tags()));
+  for (std::size_t i = known; i < found.size(); ++i)
+    found[i].message = concat(place, found[i].message.empty() ? "" : ": ", found[i].message);
+  return {};
+}
+
+/// Pairs them by their tags, and then the two that were picked, or else the only two that are left.
+inline Status compare_all_meta_graphs(const Model& first, const Model& second, std::vector<Difference>& found) {
+  const auto names_tags = [](const Model& model) { return !model.options().tags.empty() || model.options().untagged; };
+  const bool takes_all = !names_tags(first) && !names_tags(second);
+  const std::vector<Tagged> all = meta_graphs_of(first, takes_all), others = meta_graphs_of(second, takes_all);
+  std::vector<std::pair<const Tagged*, const Tagged*>> pairs;
+  std::vector<const Tagged*> removed, added;
+  const auto key_of = [](const Tagged& each) { return std::string_view(each.tags); };
+  for_each_key<Tagged>(all, others, key_of, [&](const Tagged* a, const Tagged* b) {
+    if (a != nullptr && b != nullptr) return void(pairs.emplace_back(a, b));
+    (a != nullptr ? removed : added).push_back(a != nullptr ? a : b);
+  });
+  for (std::vector<const Tagged*>* left : {&removed, &added})
+    std::stable_partition(left->begin(), left->end(), [](const Tagged* each) { return !each->is_picked; });
+  if (!removed.empty() && !added.empty() &&
+      ((removed.back()->is_picked && added.back()->is_picked) || removed.size() + added.size() == 2)) {
+    pairs.emplace_back(removed.back(), added.back());
+    removed.pop_back();
+    added.pop_back();
+  }
+  std::stable_partition(pairs.begin(), pairs.end(), [](const auto& pair) { return pair.first->is_picked; });
+  for (const auto& [a, b] : pairs) {
+    if (Status status = compare_meta_graphs(*a, *b, found); !status) return status;
+  }
+  for (const Tagged* each : removed)
+    found.push_back({DifferenceKind::meta_graph_removed, each->shown_tags(), {}, {}, {}, {}});
+  for (const Tagged* each : added)
+    found.push_back({DifferenceKind::meta_graph_added, each->shown_tags(), {}, {}, {}, {}});
+  return {};
+}
+
 }  // namespace detail::diffing
 
-TFGRAPH_LITE_DEFINE Result<std::vector<Difference>> diff(const Model& first, const Model& second) {
-  namespace diffing = detail::diffing;
-  diffing::Side a(first), b(second);
-  for (const Status& status : {diffing::require_values(first), diffing::require_values(second), a.read(), b.read()}) {
-    if (!status) return status.error();
-  }
+TFGRAPH_LITE_DEFINE Result<std::vector<Difference>> diff(const Model& first, const Model& second,
+                                                         const DiffOptions& options) {
   std::vector<Difference> found;
-  const diffing::ScopeChange scope = diffing::find_scope_change(first.graph(), second.graph());
-  diffing::FunctionPairs functions(a, b);
-  for (BodyId body = functions.next(); body != kNoBody; body = functions.next()) {
-    diffing::BodyDiff bodies(a, b, body, scope, functions, found);
-    if (body == kTopLevel) {
-      const Status status = diffing::InterfaceDiff(first, second, bodies.matching(), found).run();
-      if (!status) return status.error();
-    }
-    bodies.run();
-  }
-  diffing::add_unpaired(a, DifferenceKind::function_removed, found);
-  diffing::add_unpaired(b, DifferenceKind::function_added, found);
+  Status status = detail::diffing::compare_all_meta_graphs(first, second, found);
+  if (status && !options.skips_files) status = detail::diffing::compare_side_files(first, second, found);
+  if (!status) return status.error();
   return found;
 }
 

@@ -13,6 +13,7 @@
 #include "tfgraph_lite/analyze/diff/functions.hpp"
 #include "tfgraph_lite/analyze/diff/generated.hpp"
 #include "tfgraph_lite/analyze/diff/lists.hpp"
+#include "tfgraph_lite/analyze/diff/spelling.hpp"
 #include "tfgraph_lite/analyze/diff/values.hpp"
 #include "tfgraph_lite/analyze/results.hpp"
 #include "tfgraph_lite/view/conventions.hpp"
@@ -24,7 +25,7 @@ class BodyDiff {
  public:
   /// `body` is the first side's. `scope` is the top level's, which resources' names follow in every body.
   BodyDiff(const Side& first, const Side& second, BodyId body, const ScopeChange& scope, FunctionPairs& functions,
-           std::vector<Difference>& found)
+           TableNames& tables, std::vector<Difference>& found)
       : first_(first),
         second_(second),
         body_(body),
@@ -34,6 +35,7 @@ class BodyDiff {
                   body == kTopLevel ? scope : ScopeChange()),
         saver_(body == kTopLevel ? ObjectSaver(first.program, first.graphs[body]) : ObjectSaver()),
         functions_(functions),
+        tables_(tables),
         found_(found) {}
 
   const Matching& matching() const { return matching_; }
@@ -135,7 +137,7 @@ class BodyDiff {
       add(DifferenceKind::op_changed, a, b, became(a.op(), b.op()));
     }
     compare_calls(a, b);
-    if (first.bytes().text() == second.bytes().text()) return;
+    if (first.bytes().text() == second.bytes().text() && !contains(a.op(), "HashTable")) return;
     if (first.device() != second.device()) {
       add(DifferenceKind::attr_changed, a, b,
           "device: " + became(in_quotes(first.device()), in_quotes(second.device())));
@@ -188,8 +190,8 @@ class BodyDiff {
   bool have_same_names(std::string_view op, const AttrView& x, const AttrView& y) const {
     const Result<std::string_view> name = x.as_string(), other_name = y.as_string();
     if (name && other_name) {
-      return scope_.apply(*name) == *other_name ||
-             (is_made_up_table_name(op, *name) && is_made_up_table_name(op, *other_name));
+      const bool are_made_up = TableNames::is_made_up(op, *name) && TableNames::is_made_up(op, *other_name);
+      return are_made_up ? tables_.agree(*name, *other_name) : scope_.apply(*name) == *other_name;
     }
     const Result<Repeated<std::string_view>> groups = x.as_strings(), other_groups = y.as_strings();
     return groups && other_groups && colocation_keys(*groups, true) == colocation_keys(*other_groups, false);
@@ -233,6 +235,23 @@ class BodyDiff {
     return keys;
   }
 
+  // All else that a function says of itself and its arguments, but for their names and recorded shapes.
+  static std::string properties_of(const FunctionView& function) {
+    const Cursor& message = message_of(function);
+    std::string text = Spelling(op_def_of(function), MessageId::op_def).text() +
+                       Spelling(message, MessageId::function_def, pb::FunctionDef::resource_arg_unique_id).text();
+    std::map<std::uint64_t, Cursor> arguments;
+    for (const Cursor& entry : repeated<Cursor>(message, pb::FunctionDef::arg_attr))
+      arguments.insert_or_assign(entry.varint(MapEntry::key), entry.message(MapEntry::value));
+    for (const auto& [index, attrs] : arguments) {
+      for (const AttrView& attr : unique_entries(repeated<AttrView>(attrs, pb::FunctionDefArgAttrs::attr))) {
+        if (attr.key() == "_output_shapes" || attr.key() == "_user_specified_name") continue;
+        text += concat("argument ", index, ' ', attr.key(), ": ", to_json(attr).value_or("?"), ' ');
+      }
+    }
+    return text;
+  }
+
   void compare_interfaces() {
     const std::string_view name = first_.names[body_], other_name = second_.names[other_body_];
     const auto report = [&](DifferenceKind kind, const std::string& message) {
@@ -249,6 +268,8 @@ class BodyDiff {
       report(DifferenceKind::function_changed, became(types_of(a), types_of(b)));
     } else if (result_keys(first_, body_, true) != result_keys(second_, other_body_, false)) {
       report(DifferenceKind::function_changed, "it returns other tensors, or must run other nodes");
+    } else if (const std::string change = first_change(properties_of(a), properties_of(b)); !change.empty()) {
+      report(DifferenceKind::function_changed, change);
     }
     const std::vector<AttrView> attrs = unique_entries(a.attrs()), other_attrs = unique_entries(b.attrs());
     for_each_key<AttrView>(attrs, other_attrs, key_of, [&](const AttrView* x, const AttrView* y) {
@@ -265,6 +286,7 @@ class BodyDiff {
   Matching matching_;
   ObjectSaver saver_;
   FunctionPairs& functions_;
+  TableNames& tables_;
   std::vector<Difference>& found_;
 };
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tfgraph_lite/analyze/diff/matching.hpp"
@@ -15,7 +16,7 @@ namespace tfgraph_lite::detail::diffing {
 
 /// One of the two models.
 struct Side {
-  explicit Side(const Model& model) : program(model), partners(program.body_count(), kNoBody) {}
+  explicit Side(Program whole) : program(std::move(whole)), partners(program.body_count(), kNoBody) {}
 
   Status read() {
     for (BodyId body = 0; body < program.body_count(); ++body) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <string_view>
 
 #include "tfgraph_lite/model/program.hpp"
@@ -10,14 +11,30 @@
 // What TensorFlow 2 makes up anew each time that a model is built and saved, besides the names of its functions.
 namespace tfgraph_lite::detail::diffing {
 
-/// A table that is given no name gets a serial number, or a UUID.
-inline bool is_made_up_table_name(std::string_view op, std::string_view name) {
-  constexpr std::string_view kBeforeUuid = "hash_table_";
-  constexpr std::size_t kUuidSize = 36;
-  if (op_traits(op).resource != ResourceKind::table || name.empty()) return false;
-  if (starts_with(name, kBeforeUuid)) return name.size() == kBeforeUuid.size() + kUuidSize;
-  return std::all_of(name.begin(), name.end(), is_digit);
-}
+/// The attribute under which Keras saves a set of variables, in an order that changes from run to run.
+inline constexpr std::string_view kKerasVariableSet = "_all_variables";
+
+/// A table that is given no name gets a serial number, or a UUID. Those must only tell the same tables apart.
+class TableNames {
+ public:
+  static bool is_made_up(std::string_view op, std::string_view name) {
+    constexpr std::string_view kBeforeUuid = "hash_table_", kBeforeNumber = "table_";
+    constexpr std::size_t kUuidSize = 36;
+    if (op_traits(op).resource != ResourceKind::table) return false;
+    if (starts_with(name, kBeforeUuid)) return name.size() == kBeforeUuid.size() + kUuidSize;
+    const std::string_view number = tail(name, starts_with(name, kBeforeNumber) ? kBeforeNumber.size() : 0);
+    return !number.empty() && std::all_of(number.begin(), number.end(), is_digit);
+  }
+
+  /// Whether each has stood for the other so far.
+  bool agree(std::string_view first, std::string_view second) {
+    return in_second_.emplace(first, second).first->second == second &&
+           in_first_.emplace(second, first).first->second == first;
+  }
+
+ private:
+  std::map<std::string_view, std::string_view> in_second_, in_first_;
+};
 
 /// The scope of a table's initializer ends in a serial number.
 inline bool is_made_up_scope(std::string_view scope) {
@@ -26,11 +43,11 @@ inline bool is_made_up_scope(std::string_view scope) {
   return starts_with(scope, kStart) && !number.empty() && std::all_of(number.begin(), number.end(), is_digit);
 }
 
-/// The calls that save and restore an object graph. They take its variables in an order that Keras leaves to chance.
+/// The calls that save and restore an object graph, where they take Keras's set of variables in its chance order.
 class ObjectSaver {
  public:
   ObjectSaver(const Program& program, const Graph& top_level) {
-    if (program.object_functions().empty()) return;
+    if (!has_variable_set(program.meta_graph())) return;
     save_ = top_level.find_tensor(program.meta_graph().saver().save_tensor).node;
     restore_ = top_level.find_tensor(program.meta_graph().saver().restore_op).node;
   }
@@ -44,6 +61,17 @@ class ObjectSaver {
   }
 
  private:
+  static bool has_variable_set(const MetaGraphView& meta_graph) {
+    const Cursor graph = message_of(meta_graph).message(pb::MetaGraphDef::object_graph_def);
+    for (const Cursor& object : repeated<Cursor>(graph, pb::SavedObjectGraph::nodes)) {
+      for (const Cursor& child : repeated<Cursor>(object, pb::SavedObject::children)) {
+        if (child.text(pb::TrackableObjectGraphTrackableObjectObjectReference::local_name) == kKerasVariableSet)
+          return true;
+      }
+    }
+    return false;
+  }
+
   Node save_, restore_;
 };
 
