@@ -22,7 +22,7 @@ TEST_CASE("a loop in the init op runs before what follows it") {
   const tfg::Frozen result =
       must(freeze_loaded(loop + node("given", "Neg", {"w"}, real) + node("init", "Assign", {"w", "end"}), output("w")));
   CHECK(floats_of(result, std::string(node_of(result, "given").input(0).node.name())) == Floats{3});
-  const std::string random = node("given", "RandomUniform", {"one"}) + node("init", "Assign", {"y", "end"});
+  const std::string random = node("given", "RandomShuffle", {"one"}) + node("init", "Assign", {"y", "end"});
   CHECK(has(to_string(freeze_loaded(loop + random).error()), "may differ each time"));
 }
 
@@ -226,6 +226,50 @@ TEST_CASE("steps of the init op that no resource accounts for keep their order")
   const tfg::Frozen result = must(freeze_loaded(placeholder("x", {}) + node("first", "Stage", {"x"}) +
                                                 node("init", "Stage", {"x", "^first"}) + node("y", "Unstage")));
   CHECK(collect<std::string>(node_of(result, "init").view().inputs()) == Strings{"x", "^first"});
+}
+
+TEST_CASE("a variable that the init op draws anew has one draw, and not its saved value") {
+  const auto drawn = [](const char* op, const std::string& seed = {}) {
+    return freeze_loaded(variable("w", 1) + constant("size", 3, {1}, number(7, 1)) +
+                         node("draw", op, {"size"}, type_attr("dtype", 1) + type_attr("T", 3) + seed) +
+                         node("init", "Assign", {"w", "draw"}) + node("y", "Neg", {"w"}, type_attr("T", 1)));
+  };
+  const tfg::Frozen result = must(drawn("RandomUniform"));
+  CHECK(wiring::of(result.draft) == Strings{"size = Const()", "draw/seed = Const()",
+                                            "draw = StatelessRandomUniform(size, draw/seed)", "w = Identity(draw)",
+                                            "y = Neg(w)"});
+  CHECK(has(result.warnings.at(0), "one such draw"));
+  CHECK(count_op(must(drawn("TruncatedNormal")), "StatelessTruncatedNormal") == 1);
+  CHECK(has(to_string(drawn("RandomUniform", attr("seed", number(3, 7))).error()), "--set"));
+}
+
+TEST_CASE("a queue does not lose what fills it") {
+  const std::string graph =
+      placeholder("x", {}) + node("queue", "FIFOQueueV2") + node("init", "NoOp") +
+      node("batch", "QueueDequeueV2", {"queue"}, attr("component_types", sized(1, number(6, 1)))) +
+      node("y", "Neg", {"batch"}, type_attr("T", 1));
+  CHECK(has(must(freeze_loaded(graph)).warnings.at(0), "nothing in the model fills the queue"));
+  const std::string filled =
+      graph + node("handle", "Identity", {"queue"}) + node("put", "QueueEnqueueV2", {"handle", "x"});
+  CHECK(has(to_string(freeze_loaded(filled).error()), "is filled by 'put'"));
+  CHECK(count_op(must(freeze_loaded(filled, {"", {"y", "put"}, {}})), "QueueEnqueueV2") == 1);
+  tfg::FreezeOptions cut = output("y");
+  cut.inputs = {{"batch"}};
+  CHECK(wiring::of(must(freeze_loaded(filled, cut)).draft) == Strings{"batch = Placeholder()", "y = Neg(batch)"});
+}
+
+TEST_CASE("a missing asset is refused only if the result needs it") {
+  const TempFolder temp;
+  std::filesystem::copy(data_path("freeze/tables"), temp / "model", std::filesystem::copy_options::recursive);
+  for (const auto& entry : std::filesystem::directory_iterator(data_path("freeze/tables/assets"))) {
+    if (entry.path().filename() != "used.txt")
+      std::filesystem::remove(temp / "model/assets/" + entry.path().filename().string());
+  }
+  CHECK(must(tfg::freeze(must(tfg::load(temp / "model")))).assets.size() == 1);
+  std::filesystem::remove(temp / "model/assets/used.txt");
+  const tfg::Error error = tfg::freeze(must(tfg::load(temp / "model"))).error();
+  CHECK(error.code() == tfg::Errc::not_found);
+  CHECK(has(to_string(error), "used.txt"));
 }
 
 }  // namespace freeze_loader_test

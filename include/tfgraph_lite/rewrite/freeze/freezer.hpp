@@ -9,9 +9,11 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/io/assets.hpp"
 #include "tfgraph_lite/rewrite/freeze/stripped_defaults.hpp"
 #include "tfgraph_lite/rewrite/freeze/tidy.hpp"
 #include "tfgraph_lite/rewrite/freeze/uncut.hpp"
+#include "tfgraph_lite/rewrite/freeze/unwrap_tpu.hpp"
 #include "tfgraph_lite/rewrite/freeze/value_flow.hpp"
 #include "tfgraph_lite/rewrite/pass.hpp"
 #include "tfgraph_lite/rewrite/passes/pass_constants_in.hpp"
@@ -33,6 +35,7 @@ class Freezer {
         written_(written),
         graph_(bare, {}),
         program_(bare.skeleton()),
+        tpu_(model_, graph_),
         inliner_(graph_, UnclearPorts::make_do),
         effects_(program_),
         captures_(model_, graph_),
@@ -50,6 +53,7 @@ class Freezer {
       if (status && written_.count(variable->name) != 0 && variable->node) graph_.mark_fed(variable->node);
     }
     if (status) status = drop_dead_branches();
+    if (status) status = tpu_.check();
     if (status) status = drop_idle_writes();
     if (status && state_.lacks_values()) status = remove_unread();
     if (status) status = state_.check_values();
@@ -70,6 +74,7 @@ class Freezer {
   Status load_state() {
     LoaderOps loader(model_, program_, graph_);
     if (Status status = boundary_.draw(options_); !status) return status;
+    tpu_.run();
     std::vector<NodeRef> served = graph_.fan_in(boundary_.roots());
     if (Status status = keep_feeds_from(loader, served); !status) return status;
     if (Status status = may_have_op(graph_, may_call) ? inliner_.inline_among(graph_, served) : Status(); !status)
@@ -197,6 +202,18 @@ class Freezer {
     return error;
   }
 
+  // A model that was not read from its folder leaves it to the caller to find the files.
+  Status check_assets(const Frozen& frozen) const {
+    if (frozen.assets.empty() || model_.directory().empty()) return {};
+    for (const AssetView& asset : assets_of(model_.meta_graph())) {
+      const Edge tensor = model_.graph().find_tensor(asset.tensor());
+      if (frozen.assets.count(concat(graph_.node(tensor.node.id()).name(), ':', tensor.port)) == 0) continue;
+      if (const Result<std::vector<AssetFile>> files = open_asset(model_, asset.filename()); !files)
+        return files.error();
+    }
+    return {};
+  }
+
   Result<Frozen> finish() {
     EffectFinder effects;
     drop_idle_controls(graph_, effects);
@@ -219,6 +236,7 @@ class Freezer {
 
     Frozen frozen{graph_.base()};
     if (Status status = boundary_.report(frozen); !status) return status.error();
+    if (Status status = check_assets(frozen); !status) return status.error();
     for (const NodeRef& node : state_.initializers()) frozen.initializers.emplace_back(node.name());
     frozen.variable_count = state_.variable_count();
     saved_.add_warnings(frozen.warnings);
@@ -235,6 +253,7 @@ class Freezer {
   std::map<std::string, std::size_t>& written_;
   MutableGraph graph_;
   Program program_;
+  UnwrapTpu tpu_;
   Inliner inliner_;
   FunctionEffects effects_;
   Captures captures_;

@@ -70,7 +70,7 @@ class LoadedState {
     return *frozen;
   }
 
-  /// Fails if the graph still has a variable whose value could not be had.
+  /// Fails if the graph still has a variable whose value could not be had, or a queue or iterator that lost its source.
   Status check_values() const {
     for (const Lack& lack : lacks_) {
       if (lack.node) return lack.why;
@@ -223,13 +223,45 @@ class LoadedState {
       return inliner_.inline_among(graph_, graph_.fan_in(fillers));
     }
     if (kind == ResourceKind::iterator && !fillers.empty()) {
-      return node_error(Errc::unsupported, node, "this iterator has ", fillers.size(), " initializers, such as ",
-                        in_quotes(fillers.front().name()),
-                        "; add the one to keep with --output, or cut the graph after it with --input");
+      lacks_.push_back(
+          {node, node_error(Errc::unsupported, node, "this iterator has ", fillers.size(), " initializers, such as ",
+                            in_quotes(fillers.front().name()),
+                            "; add the one to keep with --output, or cut the graph after it with --input")});
+      return {};
     }
-    warnings_.push_back(concat("nothing in the frozen graph fills the ",
-                               kind == ResourceKind::queue ? "queue " : "iterator ", in_quotes(node.name()),
-                               "; feed what is read from it, or make that an input with --input"));
+    const std::string_view what = kind == ResourceKind::queue ? "queue" : "iterator";
+    if (const NodeRef filler = dropped_filler(node)) {
+      lacks_.push_back(
+          {node, node_error(Errc::unsupported, node, "this ", what, " is filled by ", in_quotes(filler.name()),
+                            ", which the outputs do not run; make what is read from it an input with "
+                            "--input, or keep that node with --output")});
+    } else {
+      warnings_.push_back(concat("nothing in the model fills the ", what, ' ', in_quotes(node.name()),
+                                 "; make what is read from it an input with --input"));
+    }
+    return {};
+  }
+
+  // A node that is left out of the frozen graph, and that is given a resource and may put something in it.
+  NodeRef dropped_filler(const NodeRef& resource) const {
+    std::vector<TensorRef> handles = {resource.output()};
+    std::set<TensorKey> seen;
+    while (!handles.empty()) {
+      const TensorRef handle = std::move(handles.back());
+      handles.pop_back();
+      for (const Use& use : seen.insert(key_of(handle)).second ? handle.uses() : std::vector<Use>()) {
+        const std::string_view op = use.node.op();
+        if (op == "IdentityN") {
+          handles.push_back(use.node.output(static_cast<std::int32_t>(use.slot)));
+        } else if (use.node.traits().passes_on) {
+          for (const TensorRef& output : use.node.outputs_in_use()) handles.push_back(output);
+        } else if (use.node && !startup_.is_served(use.node) &&
+                   (may_call(use.node.traits()) || use.node.traits().effect == OpEffect::fills ||
+                    starts_with(op, "QueueEnqueue") || op == "DeserializeIterator")) {
+          return use.node;
+        }
+      }
+    }
     return {};
   }
 

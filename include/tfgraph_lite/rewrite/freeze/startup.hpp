@@ -57,7 +57,9 @@ class Startup {
     is_restoring_ = true;
     if (Status status = play(ops.restores, ops.are_restores_guessed, inliner); !status) return status;
     is_restoring_ = false;
-    return play(ops.inits, ops.are_inits_guessed, inliner);
+    if (Status status = play(ops.inits, ops.are_inits_guessed, inliner); !status) return status;
+    fix_draws();
+    return {};
   }
 
   std::string_view stored_name(const NodeRef& node) const {
@@ -106,7 +108,7 @@ class Startup {
   struct Facts {
     bool is_taken = false;                   // By the outputs, or by an earlier op.
     bool has_state = false, varies = false;  // It depends on a resource; on what another load would not repeat.
-    bool is_unseeded = false;                // It depends on random numbers that no load would draw again.
+    bool is_drawn = false;                   // It depends on a draw that `fix_draws` can fix.
     bool is_played = false;                  // The loader needs it.
     bool is_dead = false;                    // It is in a branch that the loader does not take.
     std::optional<std::int32_t> taken;       // The one output that a Switch gives.
@@ -192,9 +194,9 @@ class Startup {
 
   void inherit(const NodeRef& node, const NodeRef& source) {
     const bool varies = facts_of(source).varies;
-    const bool is_unseeded = facts_of(source).is_unseeded;
+    const bool is_drawn = facts_of(source).is_drawn;
     facts_of(node).varies = facts_of(node).varies || varies;
-    facts_of(node).is_unseeded = facts_of(node).is_unseeded || is_unseeded;
+    facts_of(node).is_drawn = facts_of(node).is_drawn || is_drawn;
   }
 
   bool is_dead(const TensorRef& tensor) {
@@ -216,14 +218,36 @@ class Startup {
       facts_of(node).taken = *predicate != 0 ? 1 : 0;
   }
 
+  // For an op that only the loader runs, once, and whose numbers are left to chance: the one that takes a seed instead.
+  std::string_view stateless_twin(const NodeRef& node) {
+    if (node.traits().effect != OpEffect::random || is_served(node) || facts_of(node).nesting.loops != 0 ||
+        node.input_count() != 1 || effects_.draws_seeded(node))
+      return {};
+    if (node.op() == "RandomUniform") return "StatelessRandomUniform";
+    if (node.op() == "RandomStandardNormal") return "StatelessRandomNormal";
+    return node.op() == "TruncatedNormal" ? "StatelessTruncatedNormal" : "";
+  }
+
+  // A variable keeps what was drawn for it from run to run. With a seed for each draw, the graph is one possible load.
+  void fix_draws() {
+    for (const NodeRef& node : drawn_.empty() ? std::vector<NodeRef>() : graph_.fan_in(drawn_)) {
+      const std::string_view twin = stateless_twin(node);
+      if (twin.empty()) continue;
+      const AttrView dtype = node.attr("dtype"), size_dtype = node.attr("T");
+      const Tensor seed = Tensor::of<std::int64_t>({2}, {static_cast<std::int64_t>(facts_of(node).time), 0});
+      node.become(twin, {node.input(0), graph_.add_constant(seed, concat(node.name(), "/seed"))});
+      node.set_attr("dtype", dtype).set_attr("T", size_dtype).set_attr("Tseed", DType::int64);
+    }
+  }
+
   void run(const NodeRef& node) {
     follow_branches(node);
     const OpTraits traits = node.traits();
     std::vector<Origin> origins;
     Facts& facts = facts_of(node);
-    facts.varies = facts.varies || effects_.may_vary(node);
-    facts.is_unseeded |= traits.effect == OpEffect::random && node.attr("seed").as_int().value_or(1) == 0 &&
-                         node.attr("seed2").as_int().value_or(1) == 0;
+    const bool is_free_draw = !stateless_twin(node).empty() && !is_restoring_;
+    facts.varies = facts.varies || (effects_.may_vary(node) && !is_free_draw);
+    facts.is_drawn = facts.is_drawn || is_free_draw;
     for (const TensorRef& input : node.inputs()) {
       origins.push_back(origin_of(input));
       if (!is_dead(input)) inherit(node, input.node());
@@ -355,10 +379,6 @@ class Startup {
       forget(node, resource, "may change it, so its value is not known");
     } else if (!facts_of(node).nesting.always_runs()) {
       forget(node, resource, "may or may not change it, so its value is not known");
-    } else if (facts_of(node).is_unseeded && resource.value.part && !updates) {
-      // The original then has no one result to keep, and what was saved is the draw that its maker saw.
-      resource.warning = concat("the init op sets ", in_quotes(stored_name(variable)), " at ", in_quotes(node.name()),
-                                " to other random numbers each time; its saved value is used instead");
     } else if (facts_of(node).varies) {
       forget(node, resource, "sets it to a value that may differ each time");
     } else if (updates) {
@@ -375,6 +395,11 @@ class Startup {
     } else {
       assign(node, variable);
     }
+    if (!facts_of(node).is_drawn || !resource.value.known) return;
+    drawn_.push_back(node.input(1).node());
+    resource.warning = concat("the init op sets ", in_quotes(stored_name(variable)), " at ", in_quotes(node.name()),
+                              " to new random numbers at each load, whatever was saved; the frozen graph has one such "
+                              "draw, unless --set gives it a value");
   }
 
   // Where a graph has several savers, the one that fits the checkpoint counts.
@@ -410,7 +435,7 @@ class Startup {
   Facts none_;
   std::map<std::string, Resource> resources_;
   std::map<NodeId, VariableValue> versions_;
-  std::vector<NodeRef> users_, unexplained_, shared_draws_;
+  std::vector<NodeRef> users_, unexplained_, shared_draws_, drawn_;
 };
 
 }  // namespace tfgraph_lite::detail
