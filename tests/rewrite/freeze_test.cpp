@@ -412,11 +412,6 @@ std::string int32s(const std::string& name, const Ints& values) {
   return constant(name, 3, {static_cast<std::int64_t>(values.size())}, fields);
 }
 
-bool names_an_idle_flag(const tfg::Frozen& result) {
-  const auto is_such = [](const std::string& warning) { return has(warning, "changes nothing"); };
-  return std::any_of(result.warnings.begin(), result.warnings.end(), is_such);
-}
-
 /// Freezes `y` with a new shape for `x`, and gives the node that stands in the way, if any.
 std::string refuses_shape(const tfg::Model& model, const Ints& sizes, bool is_forced = false) {
   tfg::FreezeOptions options = output("y");
@@ -505,7 +500,7 @@ TEST_CASE("a new size is followed into branches, but not into one that a fixed v
   tfg::FreezeOptions options = output("y");
   options.inputs = {{"x", tfg::Shape{8, 4}}};
   options.values["p"] = "true";
-  CHECK_FALSE(names_an_idle_flag(must(tfg::freeze(squeezes, options))));
+  CHECK(must(tfg::freeze(squeezes, options)).warnings.empty());
 }
 
 TEST_CASE("a Keras 3 export takes another batch, and a variable by its name or its key") {
@@ -516,7 +511,7 @@ TEST_CASE("a Keras 3 export takes another batch, and a variable by its name or i
     options.inputs = {{"x", tfg::Shape{8, 4, 4, 1}}};
     options.values[name] = "[1, 2]";
     const tfg::Frozen result = must(tfg::freeze(model, options));
-    CHECK_FALSE(names_an_idle_flag(result));
+    CHECK(result.warnings.empty());
     const tfg::Node sum = node_of(result, "output_0").input(0).node;
     tfg::Node bias = sum.input(1).node;
     while (bias.op() == "Identity") bias = bias.input(0).node;

@@ -62,15 +62,10 @@ class Freezer {
 
   /// Whether a failed attempt learned of more written variables, and has to be made again.
   bool must_retry() const { return must_retry_; }
-  bool widens_shapes() const { return boundary_.widens_shapes(); }
   /// Whether it failed for a write, and if so the boolean inputs that might rule that out.
   const std::vector<std::string>& flags() const { return flags_; }
 
  private:
-  static constexpr std::string_view kWidened =
-      "an input may now have a shape that the model rules out; sizes that the model holds as constants stay as they "
-      "are, so compare the results for such a shape";
-
   Status load_state() {
     LoaderOps loader(model_, program_, graph_);
     if (Status status = boundary_.draw(options_); !status) return status;
@@ -230,7 +225,6 @@ class Freezer {
           warnings_.push_back(concat(in_quotes(node.name()), " stays a call, since the model has XLA compile it"));
       }
     }
-    if (boundary_.widens_shapes()) warnings_.emplace_back(kWidened);
     graph_.remove_unused_functions();
     graph_.sort();
 
