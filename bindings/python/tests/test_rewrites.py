@@ -21,6 +21,13 @@ def test_freeze_gives_a_model_like_any_other(models, digits_weights, tmp_path):
         np.testing.assert_array_equal(tensor, digits_weights["dense/kernel"])
 
 
+def test_save_refuses_the_extension_of_another_format(digits, tmp_path):
+    for name in ("model.tflite", "model.onnx", "model.h5"):
+        with pytest.raises(tfg.Error, match=name):
+            tfg.save(digits, tmp_path / name)
+    assert not list(tmp_path.iterdir())
+
+
 def test_freeze_takes_values_and_a_checkpoint(models):
     alone = tfg.load((models / "digits/saved_model.pb").read_bytes())
     with pytest.raises(tfg.Error, match="checkpoint"):

@@ -52,7 +52,8 @@ def load(
 def save(model: Model, path: Path) -> None:
     """Writes a model whole or not at all: as text if `path` ends in .pbtxt or .txt, and otherwise in binary form.
 
-    A SavedModel is written as a folder, with its variables and assets, if `path` is one or is new and has no extension.
+    A SavedModel is written as a folder, with its variables and assets, unless `path` ends as a model's file does.
+    The extension of another format, such as .onnx, is refused.
     """
     warn(_native.save(model, encode_path(path)))
 
