@@ -116,18 +116,21 @@ nb::object uncounted(const tfg::Uncounted& each) {
                               {"function", text_or_none(each.function)}});
 }
 
-nb::object cost(const Model& model, const std::string& signature, const std::vector<std::string>& outputs,
-                const nb::dict& input_shapes, std::optional<std::size_t> depth) {
-  const tfg::CostOptions options{{signature, outputs, with_input_shapes(input_shapes)}, depth};
+nb::tuple cost(const Model& model, const std::string& signature, const std::vector<std::string>& outputs,
+               const std::string& function, std::optional<std::size_t> trace, const nb::dict& input_shapes,
+               bool force_shapes, std::optional<std::size_t> depth) {
+  const tfg::CostOptions options{{signature, outputs, with_input_shapes(input_shapes), function, trace, force_shapes},
+                                 depth};
   const tfg::Cost found = must(without_gil([&] { return tfg::cost(model.skeleton(), options); }));
-  return record("Cost", {{"totals", cost_totals(found.totals)},
-                         {"by_op", cost_groups(found.by_op)},
-                         {"by_scope", cost_groups(found.by_scope)},
-                         {"peak_bytes", number(found.peak_bytes)},
-                         {"peak_node", text_or_none(found.peak_node)},
-                         {"outputs", texts(found.outputs)},
-                         {"batch_of_one", texts(found.batch_of_one)},
-                         {"uncounted", list_of(found.uncounted, uncounted)}});
+  const nb::object made = record("Cost", {{"totals", cost_totals(found.totals)},
+                                          {"by_op", cost_groups(found.by_op)},
+                                          {"by_scope", cost_groups(found.by_scope)},
+                                          {"peak_bytes", number(found.peak_bytes)},
+                                          {"peak_node", text_or_none(found.peak_node)},
+                                          {"outputs", texts(found.outputs)},
+                                          {"batch_of_one", texts(found.batch_of_one)},
+                                          {"uncounted", list_of(found.uncounted, uncounted)}});
+  return nb::make_tuple(made, texts(found.warnings));
 }
 
 nb::object difference(const tfg::Difference& each) {

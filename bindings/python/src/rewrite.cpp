@@ -22,12 +22,15 @@ Model prune(const Model& model, const Names& outputs, const Names& inputs, const
 }
 
 tfg::FreezeOptions freeze_options(const Model& model, const std::string& signature, const Names& outputs,
-                                  const std::string& function, const nb::dict& inputs, const nb::dict& values,
+                                  const std::string& function, std::optional<std::size_t> trace, const nb::dict& inputs,
+                                  bool force_shapes, const nb::dict& values,
                                   const std::optional<nb::bytes>& checkpoint) {
   tfg::FreezeOptions options;
   options.signature = signature;
   options.outputs = outputs;
   options.function = function;
+  options.trace = trace;
+  options.forces_shapes = force_shapes;
   for (const auto& [name, shape] : items_of(inputs)) {
     options.inputs.push_back({name, shape.is_none() ? std::nullopt : std::optional(shape_of(shape))});
   }

@@ -44,6 +44,14 @@ def test_cost(digits):
     assert tfg.cost(digits, outputs="conv2/Relu").totals.macs == convolutions
 
 
+def test_cost_of_a_saved_function(data):
+    model = tfg.load(data / "selection/no_signature")
+    with pytest.raises(tfg.Error, match="predict"):
+        tfg.cost(model)
+    assert tfg.cost(model, function="predict", trace=0).totals.macs == 2 * 3 * 4
+    assert tfg.cost(tfg.freeze(model, function="predict", trace=0).model).totals.macs == 2 * 3 * 4
+
+
 def test_diff_reads_the_weights_of_a_rewritten_model(digits, digits_weights):
     kernel = digits_weights["dense/kernel"]
     kernel[5, 5] += 2

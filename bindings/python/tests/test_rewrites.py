@@ -36,6 +36,20 @@ def test_freeze_takes_values_and_a_checkpoint(models):
     assert frozen.inputs == {} and not frozen.model.graph.nodes_with_op("Placeholder")
 
 
+def test_a_size_that_the_graph_may_be_built_for_needs_force():
+    graph = tfg.MutableGraph()
+    x = graph.add("x", "Placeholder", attrs={"dtype": "float32", "shape": [2, 3]}).output()
+    graph.add("y", "Reshape", [x, graph.add_constant([-1, 3])])
+    model, wider = graph.commit(), {"x": (2, 6)}
+    for rewrite in (tfg.freeze, tfg.optimize):
+        with pytest.raises(tfg.Error, match="force"):
+            rewrite(model, outputs="y", inputs=wider)
+        assert tfg.infer(rewrite(model, outputs="y", inputs=wider, force_shapes=True).model)["y:0"].shape == (4, 3)
+    with pytest.raises(tfg.Error, match="force"):
+        tfg.cost(model, input_shapes=wider)
+    assert tfg.cost(model, input_shapes=wider, force_shapes=True).outputs == ["y:0"]
+
+
 def test_a_rewrite_that_would_change_results_refuses(data):
     with pytest.raises(tfg.UnsupportedError):
         tfg.freeze(tfg.load(data / "odd/saved_model/writes_a_variable"))

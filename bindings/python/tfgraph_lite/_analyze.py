@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from . import _native
-from ._errors import Error
+from ._errors import Error, warn
 from ._native import Model
 from ._records import Audit, Cost, Difference, Problem, Summary, TensorType
 from ._values import Names, Shapes, names
@@ -36,11 +36,19 @@ def cost(
     *,
     signature: str | None = None,
     outputs: Names = (),
+    function: str | None = None,
+    trace: int | None = None,
     input_shapes: Shapes | None = None,
+    force_shapes: bool = False,
     depth: int | None = None,
 ) -> Cost:
-    """The arithmetic and memory of one run of a signature or of `outputs`. `depth` parts of a name make a scope."""
-    return _native.cost(model, signature or "", names(outputs), dict(input_shapes or {}), depth)
+    """The arithmetic and memory of one run of what `freeze` would select. `depth` parts of a name make a scope."""
+    shapes = dict(input_shapes or {})
+    found, warnings = _native.cost(
+        model, signature or "", names(outputs), function or "", trace, shapes, bool(force_shapes), depth
+    )
+    warn(warnings)
+    return found
 
 
 def diff(first: Model, second: Model, *, graph_only: bool = False) -> list[Difference]:

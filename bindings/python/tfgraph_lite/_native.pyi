@@ -158,8 +158,16 @@ def check(model: Model, input_shapes: dict[str, Any], outputs: list[str], /) -> 
 def audit(model: Model, /) -> Audit: ...
 def draw(model: Model, depth: int | None, function: str, input_shapes: dict[str, Any], /) -> str: ...
 def cost(
-    model: Model, signature: str, outputs: list[str], input_shapes: dict[str, Any], depth: int | None, /
-) -> Cost: ...
+    model: Model,
+    signature: str,
+    outputs: list[str],
+    function: str,
+    trace: int | None,
+    input_shapes: dict[str, Any],
+    force_shapes: bool,
+    depth: int | None,
+    /,
+) -> tuple[Cost, list[str]]: ...
 def diff(first: Model, second: Model, graph_only: bool, /) -> list[Difference]: ...
 def prune(model: Model, outputs: list[str], inputs: list[str], signatures: list[str], keep_saver: bool, /) -> Model: ...
 def freeze_options(
@@ -167,7 +175,9 @@ def freeze_options(
     signature: str,
     outputs: list[str],
     function: str,
+    trace: int | None,
     inputs: dict[str, Any],
+    force_shapes: bool,
     values: dict[str, str],
     checkpoint: bytes | None,
     /,

@@ -28,7 +28,9 @@ def freeze_options(
     signature: str | None,
     outputs: Names,
     function: str | None,
+    trace: int | None,
     inputs: Names | Shapes,
+    force_shapes: bool,
     values: Mapping[str, Any] | None,
     checkpoint: Path | None,
 ) -> _native.FreezeOptions:
@@ -40,7 +42,9 @@ def freeze_options(
         for name, value in (values or {}).items()
     }
     path = None if checkpoint is None else encode_path(checkpoint)
-    return _native.freeze_options(model, signature or "", names(outputs), function or "", shapes, texts, path)
+    return _native.freeze_options(
+        model, signature or "", names(outputs), function or "", trace, shapes, bool(force_shapes), texts, path
+    )
 
 
 def freeze(
@@ -49,17 +53,21 @@ def freeze(
     signature: str | None = None,
     outputs: Names = (),
     function: str | None = None,
+    trace: int | None = None,
     inputs: Names | Shapes = (),
+    force_shapes: bool = False,
     values: Mapping[str, Any] | None = None,
     checkpoint: Path | None = None,
 ) -> Frozen:
     """Makes one GraphDef, with no variables and no calls, of a signature, named `outputs` or a saved `function`.
 
-    By default that is 'serving_default', or the only signature. `inputs` names the tensors to feed, or maps them to
-    shapes. `values` fixes inputs, tensors or variables, as in {'is_training': False}. `checkpoint` is by default the
-    one that was saved with the model.
+    By default that is 'serving_default', or the only signature. `trace` picks one of a function's traces.
+    `inputs` names the tensors to feed, or maps them to shapes. A size that the model rules out is refused where the
+    graph may have been built for the old one; `force_shapes` takes it, and the results may then be wrong.
+    `values` fixes inputs, tensors or variables, as in {'is_training': False}. `checkpoint` is by default the one that
+    was saved with the model.
     """
-    options = freeze_options(model, signature, outputs, function, inputs, values, checkpoint)
+    options = freeze_options(model, signature, outputs, function, trace, inputs, force_shapes, values, checkpoint)
     frozen, warnings = _native.freeze(model, options)
     warn(warnings)
     return frozen
@@ -71,7 +79,9 @@ def optimize(
     signature: str | None = None,
     outputs: Names = (),
     function: str | None = None,
+    trace: int | None = None,
     inputs: Names | Shapes = (),
+    force_shapes: bool = False,
     values: Mapping[str, Any] | None = None,
     checkpoint: Path | None = None,
     skip: Names = (),
@@ -82,7 +92,7 @@ def optimize(
     `skip` names passes of the library to leave out. Each of your own `passes` is offered every node, and returns
     whether it changed the graph; it must keep the shape of each tensor that stays.
     """
-    options = freeze_options(model, signature, outputs, function, inputs, values, checkpoint)
+    options = freeze_options(model, signature, outputs, function, trace, inputs, force_shapes, values, checkpoint)
     optimized, warnings = _native.optimize(model, options, names(skip), tuple(passes))
     warn(warnings)
     return optimized
