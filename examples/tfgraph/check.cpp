@@ -44,20 +44,23 @@ void print_problems(const std::vector<tfg::Problem>& problems) {
 }
 
 tfg::Result<int> run_check(const Arguments& arguments) {
-  const tfg::Result<tfg::InferOptions> pins = parse_input_shapes(arguments);
-  if (!pins) return pins.error();
+  const tfg::Result<tfg::Selection> selection = parse_selection(arguments);
+  if (!selection) return selection.error();
   const bool has_ops = arguments.has("ops");
-  if (arguments.has("signature") && !has_ops) return usage_error("--signature only says what --ops is to look at");
+  for (const char* flag : {"signature", "function", "trace", "force-shapes"}) {
+    if (arguments.has(flag) && !has_ops) return usage_error("--", flag, " only says what --ops is to look at");
+  }
   const tfg::Result<tfg::Model> model = load_model(arguments, has_ops ? Weights::needed : Weights::unused);
   if (!model) return model.error();
   // With a list of ops, names say where to cut, and only a layout makes them an importer's settings.
   tfg::CheckOptions settings;
-  if (!has_ops || arguments.has("layout")) settings = {*pins, arguments.values("output"), arguments.value("layout")};
+  if (!has_ops || arguments.has("layout"))
+    settings = {selection->inference, selection->outputs, arguments.value("layout")};
   const tfg::Result<std::vector<tfg::Problem>> problems = tfg::check(*model, settings);
   if (!problems) return problems.error();
   std::optional<OpsReport> ops;
   if (has_ops) {
-    const tfg::Result<OpsReport> report = check_supported_ops(*model, arguments, *pins);
+    const tfg::Result<OpsReport> report = check_supported_ops(*model, arguments, *selection);
     if (!report) return report.error();
     ops = *report;
   }
@@ -82,6 +85,9 @@ const Registration kCheck({
         {"layout", "NHWC", "The importer's layout, which must be a permutation of NHWC"},
         {"ops", "FILE", "The ops that a runtime supports, one a line, each perhaps with dtypes: list the others"},
         {"signature", "KEY", "With --ops, the signature to look at instead of outputs"},
+        {"function", "NAME", "With --ops, a saved function to look at instead"},
+        kTraceFlag,
+        kForceShapesFlag,
         kJsonFlag,
     },
     run_check,

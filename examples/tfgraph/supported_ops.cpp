@@ -34,7 +34,11 @@ tfg::Result<tfg::Support> support_after_optimize(const tfg::Model& model, const 
                                                  const tfg::Support& before) {
   tfg::OptimizeOptions options;
   options.signature = selection.signature;
-  options.outputs = selection.outputs.empty() && model.signatures().empty() ? before.outputs : selection.outputs;
+  options.function = selection.function;
+  options.trace = selection.trace;
+  options.forces_shapes = selection.forces_shapes;
+  const bool is_guessed = selection.outputs.empty() && selection.function.empty() && model.signatures().empty();
+  options.outputs = is_guessed ? before.outputs : selection.outputs;
   for (const auto& [name, shape] : selection.inference.input_shapes) options.inputs.push_back({name, shape});
   const tfg::Result<tfg::Optimized> optimized =
       with_progress("optimizing", [&] { return tfg::optimize(model, options); });
@@ -98,15 +102,15 @@ void print_cuts(const OpsReport& report) {
 }  // namespace
 
 tfg::Result<OpsReport> check_supported_ops(const tfg::Model& model, const Arguments& arguments,
-                                           const tfg::InferOptions& pins) {
+                                           const tfg::Selection& selection) {
   const std::string path = arguments.value("ops");
   const tfg::Result<tfg::SharedBytes> text = read_list(path);
   if (!text) return text.error();
   const tfg::Result<std::vector<tfg::SupportedOp>> supported = tfg::parse_supported_ops(text->text());
   if (!supported) return tfg::with_path(supported.error(), path);
-  const tfg::Selection selection{arguments.value("signature"), arguments.values("output"), pins};
   const tfg::Result<tfg::Support> support = tfg::find_unsupported(model, *supported, selection);
   if (!support) return support.error();
+  for (const std::string& warning : support->warnings) warn(warning);
   OpsReport report{*support, {}, {}};
   if (support->unsupported.empty()) return report;
   const tfg::Result<tfg::Support> after = support_after_optimize(model, selection, *supported, *support);

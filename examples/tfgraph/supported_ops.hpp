@@ -18,7 +18,7 @@ struct OpsReport {
 };
 
 tfg::Result<OpsReport> check_supported_ops(const tfg::Model& model, const Arguments& arguments,
-                                           const tfg::InferOptions& pins);
+                                           const tfg::Selection& selection);
 
 /// Adds its keys to an object that is open.
 void write_ops_report(Json& json, const OpsReport& report);

@@ -46,6 +46,10 @@ TEST_CASE("check --ops lists what a runtime lacks, and the cut that it offers le
   const Outcome saved = shell("tfgraph check $DATA/../../examples/models/digits" + ops + " | grep ReadVariableOp");
   CHECK(has(saved.out, "goes under optimize"));
   CHECK_FALSE(has(shell("tfgraph check" + ops + kDigits + " | grep Softmax").out, "optimize"));
+  const Outcome function = shell("tfgraph check --json --function predict $DATA/selection/no_signature" + ops);
+  CHECK(has(function.out, R"({"op": "MatMul", "count": 1, )"));
+  CHECK_FALSE(has(function.out, "SaveV2"));
+  CHECK(has(shell("tfgraph check --output conv1/Relu --input scores=1x10" + ops + kDigits).err, "changes nothing"));
   const std::string part = folder / "part.pb";
   const std::string cut = "$(tfgraph check" + ops + kDigits + " | sed -n 's/.*prune [A-Z]* \\(.*\\) -o.*/\\1/p')";
   CHECK(shell("tfgraph prune -o " + part + kDigits + " " + cut + " && tfgraph check " + part + ops).exit_code == 0);

@@ -42,6 +42,7 @@ struct Support {
   SupportedPart largest_part;
   std::size_t node_count = 0;        ///< Of the top level, those that are needed and depend on an input.
   std::vector<std::string> outputs;  ///< The tensors that the selection came to.
+  Warnings warnings;                 ///< One for each shape that was given to a tensor that the outputs do not need.
 };
 
 /// Holds the ops that some outputs need, in functions too, against a list. It fails where a name is unknown.

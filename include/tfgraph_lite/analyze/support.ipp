@@ -171,11 +171,15 @@ TFGRAPH_LITE_DEFINE Result<std::vector<SupportedOp>> parse_supported_ops(std::st
   return ops;
 }
 
-TFGRAPH_LITE_DEFINE Result<Support> find_unsupported(const Model& model, const std::vector<SupportedOp>& supported,
+TFGRAPH_LITE_DEFINE Result<Support> find_unsupported(const Model& whole, const std::vector<SupportedOp>& supported,
                                                      const Selection& selection) {
+  Selection own = selection;
+  const Result<Model> selected = detail::model_for(whole, own);
+  if (!selected) return selected.error();
+  const Model& model = *selected;
   const Program program(model);
   const Graph& graph = model.graph();
-  Result<detail::SelectedEnds> boundary = detail::find_boundary(model, program, selection);
+  Result<detail::SelectedEnds> boundary = detail::find_boundary(model, program, own);
   if (!boundary) return boundary.error();
   std::vector<Edge>& cuts = boundary->inputs;  // A Placeholder stays, and is an op like any other.
   cuts.erase(std::remove_if(cuts.begin(), cuts.end(), [](const Edge& cut) { return cut.node.op() == "Placeholder"; }),
@@ -199,9 +203,10 @@ TFGRAPH_LITE_DEFINE Result<Support> find_unsupported(const Model& model, const s
   support.unsupported = tally.sorted();
   for (const Edge& output : boundary->outputs)
     support.outputs.push_back(detail::concat(output.node.name(), ':', output.port));
+  support.warnings = detail::idle_shapes(*boundary, walk);
   const detail::supporting::Stages stages(program, graph, *boundary, needed, is_lacking);
   support.node_count = stages.node_count();
-  if (!support.unsupported.empty()) support.largest_part = stages.largest();
+  if (!support.unsupported.empty() && selection.function.empty()) support.largest_part = stages.largest();
   return support;
 }
 
