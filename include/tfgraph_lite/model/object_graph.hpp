@@ -13,8 +13,9 @@ namespace tfgraph_lite::detail {
 /// TensorFlow 2's record of the Python objects that were saved.
 class ObjectGraph {
  public:
-  explicit ObjectGraph(const Model& model) {
-    const Cursor graph = message_of(model.meta_graph()).message(pb::MetaGraphDef::object_graph_def);
+  explicit ObjectGraph(const Model& model) : ObjectGraph(model.meta_graph()) {}
+  explicit ObjectGraph(const MetaGraphView& meta_graph) {
+    const Cursor graph = message_of(meta_graph).message(pb::MetaGraphDef::object_graph_def);
     for (const Cursor& object : repeated<Cursor>(graph, pb::SavedObjectGraph::nodes))
       objects_.push_back(object.rest().text());
     for (const Cursor& entry : repeated<Cursor>(graph, pb::SavedObjectGraph::concrete_functions)) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,30 +11,9 @@
 #include "tfgraph_lite/analyze/diff.hpp"
 #include "tfgraph_lite/analyze/diff/generated.hpp"
 #include "tfgraph_lite/analyze/diff/references.hpp"
+#include "tfgraph_lite/model/object_graph.hpp"
 
 namespace tfgraph_lite::detail::diffing {
-
-class SavedObjects {
- public:
-  explicit SavedObjects(const MetaGraphView& meta_graph) {
-    const Cursor graph = message_of(meta_graph).message(pb::MetaGraphDef::object_graph_def);
-    for (const Cursor& object : repeated<Cursor>(graph, pb::SavedObjectGraph::nodes))
-      objects_.push_back(object.rest().text());
-    for (const Cursor& entry : repeated<Cursor>(graph, pb::SavedObjectGraph::concrete_functions))
-      traces_[entry.text(MapEntry::key)] = entry.rest().text();
-  }
-
-  std::size_t size() const { return objects_.size(); }
-  Cursor object(std::uint32_t id) const { return Cursor(objects_[id]); }
-  Cursor trace(std::string_view function) const {
-    const auto found = traces_.find(function);
-    return found == traces_.end() ? Cursor() : Cursor(found->second).message(MapEntry::value);
-  }
-
- private:
-  std::vector<std::string_view> objects_;
-  std::map<std::string_view, std::string_view> traces_;
-};
 
 /// Compares the Python objects that TensorFlow 2 saved. Their ids are left to chance, so they are paired by how they
 /// are reached from the root.
@@ -92,7 +70,7 @@ class ObjectDiff {
     std::string_view name;
   };
 
-  static std::vector<Child> children_of(const SavedObjects& graph, std::uint32_t id) {
+  static std::vector<Child> children_of(const ObjectGraph& graph, std::uint32_t id) {
     using Fields = pb::TrackableObjectGraphTrackableObjectObjectReference;
     std::vector<Child> children;
     for (const Cursor& child : repeated<Cursor>(graph.object(id), pb::SavedObject::children))
@@ -175,7 +153,7 @@ class ObjectDiff {
 
   // Its members are paired by the functions that capture them, or else by what they say of themselves.
   void compare_set(std::uint32_t id) {
-    const auto digest_of = [](const SavedObjects& graph, const Child& child) {
+    const auto digest_of = [](const ObjectGraph& graph, const Child& child) {
       return Digest().add(Spelling(graph.object(child.id), MessageId::saved_object).text()).value;
     };
     Pool pool;
@@ -207,7 +185,7 @@ class ObjectDiff {
 
   const Side& first_;
   const Side& second_;
-  SavedObjects objects_, other_objects_;
+  ObjectGraph objects_, other_objects_;
   References& references_;
   std::vector<Difference>& found_;
   std::vector<std::uint32_t> partners_, other_partners_;

@@ -8,7 +8,7 @@
 #include "tfgraph_lite/wire/header.hpp"
 
 // Where a model names nodes and functions.
-namespace tfgraph_lite::detail::diffing {
+namespace tfgraph_lite::detail {
 
 enum class NameKind : std::uint8_t {
   node,      ///< A node or one of its tensors, outside the graph itself.
@@ -90,4 +90,4 @@ inline MessageId packed_message(std::string_view type_url) {
   return ends_with(type_url, "/tensorflow.TensorInfo") ? MessageId::tensor_info : MessageId::none;
 }
 
-}  // namespace tfgraph_lite::detail::diffing
+}  // namespace tfgraph_lite::detail
