@@ -2,6 +2,7 @@
 
 #include "rewrite/wiring.hpp"
 #include "tfgraph_lite/eval/evaluate.hpp"
+#include "tfgraph_lite/ops/declaration.hpp"
 #include "tfgraph_lite/rewrite/annotate.hpp"
 #include "tfgraph_lite/rewrite/pass.hpp"
 #include "tfgraph_lite/rewrite/scope.hpp"
@@ -222,6 +223,53 @@ TEST_CASE("a commit refuses what TensorFlow could not import") {
   CHECK(has(after([](auto& g) { g.add_constant(tfg::Tensor::of<float>({3}, {1}), "w"); }), "node 'w'"));
 }
 
+TEST_CASE("a commit refuses a node that TensorFlow could not import") {
+  using tfg::DType;
+  const auto after = [](void (*edit)(const tfg::MutableGraph&, const tfg::TensorRef&)) {
+    const tfg::MutableGraph graph = chain();
+    edit(graph, graph.find_tensor("x"));
+    return refusal(graph);
+  };
+  CHECK(after([](auto& g, auto& x) { g.add("a", "Rellu", {x}); }) == "node 'a': the op 'Rellu' is not known");
+  CHECK(after([](auto& g, auto& x) { g.add("a", "Cast", {x}); }) == "node 'a': 'Cast' needs the attr 'DstT'");
+  CHECK(after([](auto& g, auto&) { g.find("n").remove_attr("T"); }) == "node 'n': 'Neg' needs the attr 'T'");
+  CHECK(after([](auto& g, auto& x) { g.add("a", "Relu", {x, x}); }) == "node 'a': 'Relu' takes 1 input, not 2");
+  CHECK(after([](auto& g, auto&) { g.find("x").set_attr("dtype", DType::int32); }) ==
+        "node 'n': input 0 must be float32, but 'x' gives int32");
+  CHECK(after([](auto& g, auto&) {
+          g.add_constant(tfg::Tensor::of<float>({1}, {1}), "c").node().set_attr("dtype", DType::int32);
+        }) == "node 'c': attr 'value' is float32, but 'dtype' is int32");
+  CHECK(has(after([](auto& g, auto& x) {
+              g.add("a", "BiasAdd", {x, x}).set_attr("data_format", "HW");
+            }),
+            "must be one of"));
+  CHECK(has(after([](auto& g, auto& x) { g.add("a", "MatMul", {x, x}); }), "rank"));
+  CHECK(has(after([](auto& g, auto& x) { g.add("a b", "Relu", {x}); }), "a name must"));
+  CHECK(has(after([](auto& g, auto&) { g.find("n").set_device("/cpu/gpu"); }), "its device"));
+}
+
+TEST_CASE("a commit takes the problems that the model came with, and no more") {
+  const std::string faulty = node("own", "Custom", {"x"}) + node("bare", "Relu", {"x"}) + node("z", "Custom", {"bare"});
+  const tfg::MutableGraph graph = chain(faulty);
+  graph.find("bare").rename("renamed").set_input(0, graph.find_tensor("n"));
+  graph.add("more", "Custom", {graph.find_tensor("own")});
+  CHECK(graph.commit());
+  graph.add("other", "Relu", {graph.find_tensor("x"), graph.find_tensor("x")});
+  CHECK(refusal(graph) == "node 'other': 'Relu' takes 1 input, not 2");
+
+  const tfg::MutableGraph second = chain(node("bare", "Neg", {"x"}));
+  second.find("n").remove_attr("T");
+  CHECK(refusal(second) == "node 'n': 'Neg' needs the attr 'T'");
+}
+
+TEST_CASE("a commit refuses a result of another dtype than its function declares") {
+  const tfg::MutableGraph graph(
+      model_from(placeholder("x", {}) + node("y", "f", {"x"}) + function("f", {"a"}, {"b"}, returns("b", "a"))));
+  const tfg::MutableGraph f = must(graph.function("f"));
+  f.replace_uses(f.results().at(0), f.add("rank", "Rank", f.results()).output());
+  CHECK(refusal(graph) == "in the function 'f': output 'b' must be float32, but 'rank' gives int32");
+}
+
 TEST_CASE("a function's body is edited as the top level is, and spelled as a function's") {
   const std::string body =
       function_node("top", "TopKV2", {"a", "a"}) + function_node("n", "Neg", {"top:values:0"}) + returns("b", "n:y:0");
@@ -229,11 +277,13 @@ TEST_CASE("a function's body is edited as the top level is, and spelled as a fun
       model_from(placeholder("x", {}) + node("y", "f", {"x"}) + function("f", {"a"}, {"b"}, body)));
   const tfg::MutableGraph f = must(graph.function("f"));
   CHECK(f.find("n").input(0) == f.find("top").output(0));
-  f.replace_uses(f.results().at(0), f.add("last", "Abs", {f.find("top").rename("k").output(1)}).output());
+  f.replace_uses(
+      f.results().at(0),
+      f.add("last", "Cast", {f.find("top").rename("k").output(1)}).set_attr("DstT", tfg::DType::float32).output());
   f.remove_unused();
   const tfg::Draft draft = must(graph.commit());
   CHECK(wiring::lines(draft.skeleton().functions()[0].nodes()) ==
-        Strings{"k = TopKV2(a, a)", "last = Abs(k:indices:0)"});
+        Strings{"k = TopKV2(a, a)", "last = Cast(k:indices:0)"});
   CHECK(draft.skeleton().functions()[0].returns().front().source() == "last:y:0");
 }
 
@@ -304,9 +354,12 @@ TEST_CASE("a pass runs to a fixed point, in functions too") {
 
 TEST_CASE("random edits leave the edges that a plain table of them has") {
   Random random(12);
+  const std::vector<tfg::OpDef> ops = {
+      must(tfg::parse_op("Source() -> (a: float32, b: float32, c: float32)")),
+      must(tfg::parse_op("Op(x: float32, y: float32) -> (a: float32, b: float32, c: float32)"))};
   for (int round = 0; round < 20; ++round) {
-    const tfg::MutableGraph graph;
-    std::vector<tfg::NodeRef> nodes = {graph.add("n0", "Op")};
+    const tfg::MutableGraph graph({27, 0}, {}, ops);
+    std::vector<tfg::NodeRef> nodes = {graph.add("n0", "Source")};
     std::vector<std::vector<std::size_t>> inputs(1);  // Each is 3 * node + port, of an earlier node.
     const auto tensor = [&](std::size_t code) { return nodes[code / 3].output(static_cast<std::int32_t>(code % 3)); };
     for (int step = 0; step < 60; ++step) {

@@ -39,6 +39,13 @@ tfg::Inference Model::inference(const std::string& function) const {
   return state_->inferred.emplace(function, must(without_gil(infer))).first->second;
 }
 
+std::vector<tfg::OpDef> parse_ops(const std::vector<std::string>& declarations) {
+  std::vector<tfg::OpDef> ops;
+  ops.reserve(declarations.size());
+  for (const std::string& declaration : declarations) ops.push_back(must(tfg::parse_op(declaration)));
+  return ops;
+}
+
 namespace {
 
 tfg::Limits limits_of(const nb::dict& given) {
@@ -72,7 +79,7 @@ nb::tuple load(const nb::bytes& source, bool is_path, bool maps, const std::opti
   tfg::LoadOptions options;
   if (tags) options.tags = *tags;
   options.untagged = tags && tags->empty();
-  for (const std::string& declaration : custom_ops) options.custom_ops.push_back(must(tfg::parse_op(declaration)));
+  options.custom_ops = parse_ops(custom_ops);
   options.limits = limits_of(limits);
   const tfg::SharedBytes bytes = share_bytes(source);
   const tfg::Model model = must(without_gil([&] {

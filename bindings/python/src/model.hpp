@@ -36,6 +36,8 @@ class Model {
   std::shared_ptr<State> state_;
 };
 
+std::vector<tfg::OpDef> parse_ops(const std::vector<std::string>& declarations);
+
 void bind_graph(nb::class_<Model>& model, nb::module_& module);
 void bind_model(nb::module_& module);
 void bind_stream(nb::module_& module);

@@ -221,10 +221,13 @@ void bind_tensor_ref(nb::module_& module) {
       });
 }
 
-void open_editor(Editor* self, const Model* model, const std::optional<std::vector<std::string>>& roots) {
+void open_editor(Editor* self, const Model* model, const std::optional<std::vector<std::string>>& roots,
+                 const std::vector<std::string>& custom_ops) {
+  if (model != nullptr && !custom_ops.empty())
+    raise_error(tfg::Errc::bad_argument, "a model's custom ops are declared when it is loaded");
   if (model == nullptr && roots) raise_error(tfg::Errc::bad_argument, "an empty graph has no roots to name");
   if (model == nullptr) {
-    new (self) Editor();
+    new (self) Editor({27, 0}, {}, parse_ops(custom_ops));
   } else if (roots) {
     new (self) Editor(model->draft(), *roots);
   } else {
@@ -245,7 +248,9 @@ void bind_mutable_graph(nb::module_& module) {
   bind_tensor_ref(module);
   nb::class_<Editor>(module, "MutableGraph", "Edits to a model's graph, which `commit` makes into a new model.")
       .def("__init__", open_editor, nb::arg("model") = nb::none(), nb::kw_only(), nb::arg("roots") = nb::none(),
-           "Starts from a model, or from nothing. Roots stay and keep their names: what signatures and collections "
+           nb::arg("custom_ops") = nb::tuple(),
+           "Starts from a model, or from nothing but `custom_ops`, as `load` takes them. Roots stay and keep their "
+           "names: what signatures and collections "
            "name, and `roots`, which by default are the placeholders and the nodes that nothing reads.")
       .def("__iter__", [](const Editor& self) { return nb::iter(refs(self, self.nodes())); })
       .def("__getitem__", ref_named, nb::arg("name"))
@@ -279,7 +284,7 @@ void bind_mutable_graph(nb::module_& module) {
       .def("bodies", &Editor::bodies, "The top level, and the functions that it may run and that may be edited.")
       .def(
           "commit", [](const Editor& self) { return Model(must(self.commit())); },
-          "The model with all edits. It refuses an edge to nothing, a cycle that is no loop, and a root that is gone.");
+          "The model with all edits. It refuses a root that is gone, and any problem for `check` that the edits made.");
 }
 
 }  // namespace binding

@@ -43,7 +43,7 @@ def test_every_source_gives_the_same_model(models):
 def test_attrs_are_python_values_that_can_be_set_again():
     node = tfg.load(ATTRS).graph["all"]
     assert node.attrs == VALUES
-    graph = tfg.MutableGraph()
+    graph = tfg.MutableGraph(custom_ops=["Mine() -> ()"])
     graph.add("all", "Mine", attrs=node.attrs)
     copy = graph.commit().graph["all"].attrs
     assert copy == VALUES

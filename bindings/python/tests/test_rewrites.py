@@ -78,6 +78,14 @@ def test_optimize_runs_passes_written_in_python(digits):
         tfg.optimize(digits, outputs="scores", passes=[lambda graph, node: None])
 
 
+def test_a_pass_that_breaks_the_graph_is_refused(digits):
+    def misspell(graph, node):
+        return node.op == "Relu" and node.become("Rellu", node.inputs) is None
+
+    with pytest.raises(tfg.Error, match="the op 'Rellu' is not known"):
+        tfg.optimize(digits, outputs="scores", passes=[misspell])
+
+
 def test_optimize_folds_unless_told_not_to():
     graph = tfg.MutableGraph()
     graph.add("sum", "AddV2", [graph.add_constant([1, 2]), graph.add_constant([10, 20])], {"T": "int64"})
@@ -112,6 +120,12 @@ def test_an_attr_takes_the_type_that_its_op_declares():
         node.set_attr("T", "real")
 
 
+def test_a_declared_op_can_be_added():
+    graph = tfg.MutableGraph(custom_ops=["Scale(x: T) -> (y: T) {T: type}"])
+    graph.add("y", "Scale", [graph.add_constant(np.int8(1))])
+    assert graph.commit().graph["y"].attr("T") == "int8"
+
+
 def test_an_edit_to_a_function_is_committed(models):
     graph = tfg.MutableGraph(tfg.load(models / "digits"))
     for body in graph.bodies():
@@ -137,7 +151,7 @@ def test_mistakes_raise(digits):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_random_edits_raise_or_commit_a_graph_whose_edges_hold(models, seed):
+def test_random_edits_raise_or_commit_a_valid_graph(models, seed):
     chance, model, commits = random.Random(seed), tfg.load(models / ("digits" if seed % 2 else "digits.pb")), 0
     pick = chance.choice
     edits = [
@@ -162,5 +176,5 @@ def test_random_edits_raise_or_commit_a_graph_whose_edges_hold(models, seed):
         with contextlib.suppress(tfg.Error):
             edited = graph.commit()
             commits += 1
-            assert not {problem.kind for problem in tfg.check(edited)} & {"missing_input", "duplicate_name", "cycle"}
+            assert tfg.check(edited) == []
     assert commits > 10

@@ -22,7 +22,7 @@ TFGRAPH_LITE_DEFINE Result<Draft> inline_calls(const Draft& draft) {
   if (!status) return with_path(status.error(), draft.skeleton().path());
   if (inliner.call_count() == 0) return draft;
   graph.remove_unused_functions();
-  return graph.commit();
+  return detail::commit_trusted(graph);
 }
 
 }  // namespace tfgraph_lite

@@ -19,7 +19,8 @@ namespace tfgraph_lite {
 class MutableGraph {
  public:
   /// Starts an empty GraphDef. The default version is the first in which every attr means what it does today.
-  explicit MutableGraph(const Versions& versions = {27, 0}, const Limits& limits = {});
+  explicit MutableGraph(const Versions& versions = {27, 0}, const Limits& limits = {},
+                        const std::vector<OpDef>& custom_ops = {});
   /// The graph of a model in any container. Its roots are its placeholders, the nodes that nothing reads, and all that
   /// signatures, collections, assets and the saver name.
   explicit MutableGraph(const Draft& draft);
@@ -28,8 +29,8 @@ class MutableGraph {
 
   /// What it started from.
   Draft base() const;
-  /// The model with all edits to all bodies. It refuses an edge to a node or port that is not there, a cycle that is no
-  /// loop, and a root that is gone. Recorded shapes that an edit may have outdated are inferred again.
+  /// The model with all edits to all bodies. It refuses a root that is gone, and whatever `check` finds that it did not
+  /// in the base. Recorded shapes that an edit may have outdated are inferred again.
   Result<Draft> commit() const;
 
   // Nodes. The lists are copies, so they can be walked while the graph changes.
@@ -132,6 +133,12 @@ class MutableGraph {
   detail::Hold body_;
 };
 
+namespace detail {
+
+/// For the library's own rewrites: `commit` without `check`. It refuses only broken edges, cycles and lost roots.
+Result<Draft> commit_trusted(const MutableGraph& graph);
+
+}  // namespace detail
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED

@@ -14,6 +14,7 @@
 #include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/ops/effects.hpp"
 #include "tfgraph_lite/rewrite/mutable/library.hpp"
+#include "tfgraph_lite/rewrite/mutable/new_problems.hpp"
 #include "tfgraph_lite/rewrite/mutable/replacement.hpp"
 #include "tfgraph_lite/rewrite/mutable/roots.hpp"
 #include "tfgraph_lite/rewrite/mutable/writer.hpp"
@@ -25,6 +26,10 @@ namespace detail {
 TFGRAPH_LITE_DEFINE MutableGraph Handles::graph(Overlay& body) { return MutableGraph(hold(body)); }
 TFGRAPH_LITE_DEFINE Overlay& Handles::body(const MutableGraph& graph) { return *graph.body_.get(); }
 
+TFGRAPH_LITE_DEFINE Result<Draft> commit_trusted(const MutableGraph& graph) {
+  return Committer(*Handles::body(graph).space).run();
+}
+
 inline Hold open_workspace(const Draft& draft) {
   auto space = std::make_unique<Workspace>(draft);
   Hold top = Handles::hold(**open_body(*space, kTopLevel));  // The model has indexed it, so this cannot fail.
@@ -32,8 +37,12 @@ inline Hold open_workspace(const Draft& draft) {
   return top;
 }
 
-inline Draft draft_of_versions(const Versions& versions, const Limits& limits) {
-  return *successor(empty_draft(limits), Patchwork(encode_versions(versions)), Format::graph_def);
+inline Draft draft_of_versions(const Versions& versions, const Limits& limits, const std::vector<OpDef>& custom_ops) {
+  LoadOptions options;
+  options.limits = limits;
+  options.custom_ops = custom_ops;
+  return *DraftData::of(empty_draft(limits))
+              .successor(Patchwork(encode_versions(versions)), Format::graph_def, options);
 }
 
 [[gnu::flatten]] inline std::vector<NodeRef> node_refs(Overlay& body, const std::vector<NodeId>& ids) {
@@ -52,8 +61,9 @@ inline bool runs_unasked(Overlay& body, NodeId id) {
 
 }  // namespace detail
 
-TFGRAPH_LITE_DEFINE MutableGraph::MutableGraph(const Versions& versions, const Limits& limits)
-    : body_(detail::open_workspace(detail::draft_of_versions(versions, limits))) {}
+TFGRAPH_LITE_DEFINE MutableGraph::MutableGraph(const Versions& versions, const Limits& limits,
+                                               const std::vector<OpDef>& custom_ops)
+    : body_(detail::open_workspace(detail::draft_of_versions(versions, limits, custom_ops))) {}
 
 TFGRAPH_LITE_DEFINE MutableGraph::MutableGraph(const Draft& draft) : body_(detail::open_workspace(draft)) {
   detail::keep_likely_roots(*this);
@@ -72,7 +82,13 @@ TFGRAPH_LITE_DEFINE MutableGraph::MutableGraph(const Draft& draft, const std::ve
 }
 
 TFGRAPH_LITE_DEFINE Draft MutableGraph::base() const { return body_.get()->space->draft; }
-TFGRAPH_LITE_DEFINE Result<Draft> MutableGraph::commit() const { return detail::Committer(*body_.get()->space).run(); }
+
+TFGRAPH_LITE_DEFINE Result<Draft> MutableGraph::commit() const {
+  Result<Draft> draft = detail::commit_trusted(*this);
+  const Status status = draft ? detail::refuse_new_problems(*body_.get()->space, draft->skeleton()) : Status();
+  if (!status) return status.error();
+  return draft;
+}
 
 TFGRAPH_LITE_DEFINE std::vector<NodeRef> MutableGraph::nodes() const {
   std::vector<NodeId> ids(id_count());

@@ -200,7 +200,7 @@ class Optimizer {
         list_unfolded(graph, pipeline.fold_constants);
     }
     graph.remove_unused_functions();
-    Result<Draft> committed = graph.commit();
+    Result<Draft> committed = options_.passes.empty() ? commit_trusted(graph) : graph.commit();
     if (!committed) return committed.error();
     result_.draft = *std::move(committed);
     return {};

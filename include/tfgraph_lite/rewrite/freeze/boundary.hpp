@@ -324,7 +324,7 @@ class Boundary {
   }
 
   Status check_shapes() const {
-    const Result<Draft> draft = graph_.commit();
+    const Result<Draft> draft = commit_trusted(graph_);
     if (!draft) return draft.error();
     const Model& frozen = draft->skeleton();
     std::vector<NewShape> shapes;

@@ -236,7 +236,7 @@ class Freezer {
     saved_.add_warnings(frozen.warnings);
     for (const Warnings* more : {&state_.warnings(), &inliner_.warnings(), &std::as_const(warnings_)})
       frozen.warnings.insert(frozen.warnings.end(), more->begin(), more->end());
-    const Result<Draft> draft = graph_.commit();
+    const Result<Draft> draft = commit_trusted(graph_);
     if (!draft) return draft.error();
     frozen.draft = *draft;
     return frozen;
