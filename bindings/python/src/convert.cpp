@@ -1,5 +1,7 @@
 #include "convert.hpp"
 
+#include <system_error>
+
 #include "tfgraph_lite/base/hosted/error_line.hpp"
 
 namespace binding {
@@ -31,6 +33,10 @@ void raise_error(const tfg::Error& error) {
   const nb::object type = from_package("tfgraph_lite._errors", exception_name(error.code()));
   const nb::object raised = call(type, text(to_string(error)));
   if (error.code() == tfg::Errc::io && !error.path().empty()) raised.attr("filename") = file_path(error.path());
+  if (error.code() == tfg::Errc::io && error.os_code() != 0) {
+    raised.attr("errno") = error.os_code();
+    raised.attr("strerror") = text(std::generic_category().message(error.os_code()));
+  }
   PyErr_SetObject(type.ptr(), raised.ptr());
   nb::raise_python_error();
 }

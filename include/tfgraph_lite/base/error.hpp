@@ -71,6 +71,7 @@ namespace detail {
 /// Heap text that hosted code attaches to an `Error`. The core copies and frees it without knowing how.
 struct ErrorText {
   std::string_view path, node, cause;
+  int os_code = 0;
   const ErrorText* (*copy)(const ErrorText&) = nullptr;
   void (*destroy)(const ErrorText*) = nullptr;
 };
@@ -117,6 +118,8 @@ class Error {
   std::string_view node() const { return text_ != nullptr ? text_->node : place_.node; }
   /// The file at fault, if known.
   std::string_view path() const { return text_ != nullptr ? text_->path : std::string_view(); }
+  /// Where the operating system refused, its `errno`; otherwise 0.
+  int os_code() const { return text_ != nullptr ? text_->os_code : 0; }
   /// The cause in words, as exact as is known. It may quote the model, so print it through `to_string`.
   std::string_view cause() const { return text_ != nullptr && !text_->cause.empty() ? text_->cause : describe(code()); }
 

@@ -24,9 +24,9 @@ namespace tfgraph_lite::detail {
 /// As in "cannot open it: No such file or directory".
 inline Error os_error(std::string_view action, std::error_code code, std::string_view path) {
   const bool is_mapping_gone = code == std::errc::bad_address;
-  return with_path(make_error(Errc::io, "cannot ", action, ": ",
-                              is_mapping_gone ? "a file that is being read was cut short" : code.message()),
-                   path);
+  const std::string cause =
+      concat("cannot ", action, ": ", is_mapping_gone ? "a file that is being read was cut short" : code.message());
+  return with_text(Error(Errc::io), {path, {}, cause, code.default_error_condition().value()});
 }
 
 /// The error that `errno` holds.

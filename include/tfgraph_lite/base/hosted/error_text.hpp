@@ -58,6 +58,7 @@ class OwnedErrorText : public ErrorText {
     path = path_;
     node = node_;
     cause = cause_;
+    os_code = text.os_code;
     copy = make;
     destroy = [](const ErrorText* owned) { delete static_cast<const OwnedErrorText*>(owned); };
   }
@@ -73,19 +74,20 @@ inline Error with_text(const Error& error, const ErrorText& text) {
 
 /// `error`, with its cause in other words: lower case, no full stop, and any remedy after a semicolon.
 inline Error with_cause(const Error& error, std::string_view cause) {
-  return detail::with_text(error, {error.path(), error.node(), cause});
+  return detail::with_text(error, {error.path(), error.node(), cause, error.os_code()});
 }
 
 /// `error`, blaming a file unless it already blames one.
 inline Error with_path(const Error& error, std::string_view path) {
-  return detail::with_text(error, {error.path().empty() ? path : error.path(), error.node(), error.cause()});
+  return detail::with_text(error,
+                           {error.path().empty() ? path : error.path(), error.node(), error.cause(), error.os_code()});
 }
 
 namespace detail {
 
 /// `error`, blaming a node.
 inline Error with_node(const Error& error, std::string_view node) {
-  return with_text(error, {error.path(), node, error.cause()});
+  return with_text(error, {error.path(), node, error.cause(), error.os_code()});
 }
 
 /// An error whose cause is `concat(parts...)`.
