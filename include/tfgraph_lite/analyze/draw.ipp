@@ -15,6 +15,7 @@
 #include "tfgraph_lite/analyze/draw/boxes.hpp"
 #include "tfgraph_lite/base/hosted/definition.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
+#include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/view/hosted/unique.hpp"
 
 namespace tfgraph_lite {
@@ -120,6 +121,7 @@ class Picture {
     for (NodeId id = 0; id < shares_.size(); ++id) shares[folding_.box_of[id]] += shares_[id];
     const double largest = shares.empty() ? 0 : *std::max_element(shares.begin(), shares.end());
     for (std::size_t box = members.size(); box-- > 0;) {
+      note_progress(box);
       std::string label = concat(dot_text(folding_.names[box]), "\\n", dot_text(ops_of(members[box])));
       std::string style = members[box].size() > 1 && shares_.empty() ? ", fillcolor=gray93" : "";
       if (shares[box] > 0) {
@@ -142,6 +144,7 @@ class Picture {
     constexpr std::size_t kMostShown = 3;
     std::map<std::uint64_t, std::vector<std::string>> shapes_by_pair;
     for (const Node& node : graph_.nodes()) {
+      note_progress(node.id());
       for (const Edge& input : node.inputs()) {
         if (!input.node || folding_.box_of[input.node.id()] == folding_.box_of[node.id()]) continue;
         std::vector<std::string>& shapes =

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/eval/evaluation.hpp"
 
 namespace tfgraph_lite::detail::eval {
@@ -87,6 +88,7 @@ class Mapping final : public Recipe {
     static constexpr std::size_t kBlock = 1 << 14;
 
     Status pass_on(Bytes part) {
+      note_progress();
       const auto count = static_cast<Index>(part.size() / width_);
       if (count > mapping_.type.shape.element_count() - done_) return Error(Errc::bad_tensor);
       contents[0] = SharedBytes(part);
@@ -105,6 +107,7 @@ class Mapping final : public Recipe {
   };
 
   Status fill(Span<const SharedBytes> contents, std::byte* result) const override {
+    note_progress();
     return run(contents, origin, 0, type.shape.element_count(), result);
   }
 

@@ -10,6 +10,7 @@
 
 #include "tfgraph_lite/base/hosted/definition.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
+#include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/eval/state.hpp"
 #include "tfgraph_lite/eval/tensor.hpp"
 #include "tfgraph_lite/view/hosted/tensor_content.hpp"
@@ -42,6 +43,7 @@ class ReservedSink final : public Sink {
   explicit ReservedSink(std::size_t size) { bytes.reserve(size); }
 
   Status write(Bytes piece) override {
+    note_progress();
     bytes += piece.text();
     return {};
   }

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/infer/plan.hpp"
 #include "tfgraph_lite/infer/precedents.hpp"
 #include "tfgraph_lite/infer/records.hpp"
@@ -90,6 +91,7 @@ class Pass {
   }
 
   void visit(const Node& node) {
+    note_progress(node.id());
     const bool is_first = state_[node.id()] == State::unseen;
     const bool has_back_edge = gather_inputs(node);
     state_[node.id()] = State::settled;

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/graph/graph.hpp"
 #include "tfgraph_lite/model/kind_key.hpp"
 #include "tfgraph_lite/model/recent_values.hpp"
@@ -29,6 +30,7 @@ class NodeKinds {
     RecentValues<std::uint32_t> known_ops(graph.id_count());
     members_.reserve(graph.id_count());
     for (NodeId id = 0; id < graph.id_count(); ++id) {
+      note_progress(id);
       const Node node = graph.node(id);
       const Bytes stored = node.view().bytes();
       const std::optional<KindKey> key = KindKey::of(node.op(), stored);

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/graph/arrays.hpp"
 
 namespace tfgraph_lite::detail {
@@ -40,6 +41,7 @@ class Reach {
   void add(const std::vector<NodeId>& roots, const Visit& visit) {
     later_ = roots;
     for (NodeId id = kNoNode; enter(id);) {
+      note_progress(id);
       const std::size_t first = pending_.size();
       visit(id, Next(this));
       std::reverse(pending_.begin() + static_cast<std::ptrdiff_t>(first), pending_.end());

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tfgraph_lite/base/hosted/definition.hpp"
+#include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/model/node_kinds.hpp"
 #include "tfgraph_lite/rewrite/annotate.hpp"
 #include "tfgraph_lite/rewrite/attr_value.hpp"
@@ -63,6 +64,7 @@ class ShapeRecorder {
 
   // The attr's whole field, or nothing for a node with no outputs. It is valid until the next call.
   const std::string& record_of(NodeId id) {
+    note_progress(id);
     const SharedSpan<TensorType> outputs = inferred_.outputs(id);
     if (outputs.size() != 1) return latest_ = encode_record(outputs);
     const TensorType* const type = outputs.data();

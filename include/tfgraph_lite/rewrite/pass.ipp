@@ -11,6 +11,7 @@
 #include "tfgraph_lite/base/hosted/definition.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/base/hosted/limit_text.hpp"
+#include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/rewrite/mutable/handles.hpp"
 #include "tfgraph_lite/rewrite/mutable/reader.hpp"
 #include "tfgraph_lite/rewrite/pass.hpp"
@@ -35,6 +36,7 @@ class Worklist {
     for (const NodeRef& node : graph_.sorted_nodes()) add(node);
     std::size_t changes = 0, most = kChangesPerNode * (pending_.size() + kChangesPerNode);
     for (std::size_t next = 0; next < pending_.size();) {
+      note_progress(next);
       const NodeRef node = graph_.node(pending_[next++]);
       is_pending_[node.id()] = false;
       const std::size_t size = graph_.id_count();

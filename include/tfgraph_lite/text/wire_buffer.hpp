@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/wire/header.hpp"
 
 namespace tfgraph_lite::detail {
@@ -72,7 +73,10 @@ class WireBuffer {
     write_varint(address(start - 1), length, width);
   }
 
-  [[gnu::noinline]] void grow() { bytes_.resize(size_ + (size_ < 8192 ? size_ : 8192)); }
+  [[gnu::noinline]] void grow() {
+    note_progress();
+    bytes_.resize(size_ + (size_ < 8192 ? size_ : 8192));
+  }
 
   std::string bytes_;  // Somewhat longer than what was written.
   std::size_t size_ = 0;

@@ -12,6 +12,7 @@
 #include "tfgraph_lite/analyze/cost.hpp"
 #include "tfgraph_lite/analyze/cost/rounds.hpp"
 #include "tfgraph_lite/analyze/cost/steps.hpp"
+#include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/view/hosted/tensor_content.hpp"
 
 // Lays a body out as a row of steps, and notes the memory that each holds. A function is laid out once for each set of
@@ -54,6 +55,7 @@ class Schedule {
     Loops loops(visit.inference);
     body.is_running = true;
     for (const NodeId id : order) {
+      note_progress(id);
       const Node node = graph.node(id);
       visit.add_step(node);
       Loops::Loop* loop = loops.visit(node);

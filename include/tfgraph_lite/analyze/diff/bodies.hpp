@@ -16,6 +16,7 @@
 #include "tfgraph_lite/analyze/diff/spelling.hpp"
 #include "tfgraph_lite/analyze/diff/values.hpp"
 #include "tfgraph_lite/analyze/results.hpp"
+#include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/view/conventions.hpp"
 
 // Compares two graphs, or two functions, whose nodes have been paired.
@@ -44,6 +45,7 @@ class BodyDiff {
     if (body_ != kTopLevel) compare_interfaces();
     report_renames();
     for (const Node& node : first_.graphs[body_].nodes()) {
+      note_progress(node.id());
       if (const Node other = matching_.in_second(node)) {
         compare(node, other);
       } else {
@@ -79,6 +81,7 @@ class BodyDiff {
     std::vector<std::string> changes;
     std::vector<Node> renamed;
     for (const Node& node : first_.graphs[body_].nodes()) {
+      note_progress(node.id());
       const Node other = matching_.in_second(node);
       if (!other || other.name() == node.name()) continue;
       const auto [from, to] = scopes_of(node.name(), other.name());

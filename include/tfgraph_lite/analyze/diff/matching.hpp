@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tfgraph_lite/analyze/diff/attrs.hpp"
+#include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/graph/hosted/owned.hpp"
 
 // Decides which node of one body is which node of another.
@@ -142,6 +143,7 @@ class Matching {
                                          bool is_first) const {
     std::vector<std::uint64_t> keys(graph.id_count());
     for (const NodeId id : order) {
+      note_progress(id);
       const NodeId partner = is_first ? in_second_[id] : in_first_[id];
       if (partner != kNoNode) {
         keys[id] = Digest().add(std::uint64_t{is_first ? id : partner}).value;

@@ -10,6 +10,7 @@
 
 #include "tfgraph_lite/analyze/canonical.hpp"
 #include "tfgraph_lite/analyze/diff.hpp"
+#include "tfgraph_lite/base/hosted/progress.hpp"
 
 // Compares the values of two weights of one type, as they stream by.
 namespace tfgraph_lite::detail::diffing {
@@ -34,6 +35,7 @@ inline void compare_numbers(NumberDecoder first, NumberDecoder second, ValueChan
   if (!stored.empty() && stored.text() == second.contiguous().text()) return;
   const NumberFormat format = first.format();
   for (std::uint64_t left = first.size() / format.parts; left != 0;) {
+    note_progress(static_cast<std::size_t>(left));
     const std::uint64_t times = first.is_repeating() && second.is_repeating() ? left : 1;
     for (unsigned part = 0; part < format.parts; ++part) {
       std::uint64_t a = 0, b = 0;
