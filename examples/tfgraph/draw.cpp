@@ -34,7 +34,7 @@ tfg::Result<int> run_draw(const Arguments& arguments) {
   const tfg::Result<tfg::Model> model = load_model(arguments, Weights::unused);
   if (!model) return model.error();
   if (const tfg::Status status = protect_model(*model, arguments); !status) return status.error();
-  tfg::DrawOptions options{{}, arguments.value("function"), *pins, arguments.has("cost")};
+  tfg::DrawOptions options{{}, arguments.value("function"), *pins, arguments.has("cost"), arguments.value("signature")};
   if (arguments.has("depth")) options.depth = static_cast<std::size_t>(*depth);
   const tfg::Result<std::string> dot = tfg::draw(*model, options);
   if (!dot) return dot.error();
@@ -53,6 +53,7 @@ const Registration kDraw({
         {"depth", "N", "Fold names to their first N parts; 0 folds nothing (default: the deepest that is readable)"},
         {"function", "NAME", "Draw this function instead of the graph"},
         {"cost", nullptr, "Shade each box by its share of the arithmetic"},
+        {"signature", "KEY", "With --cost, count this signature"},
         kInputShapeFlag,
     },
     run_draw,

@@ -150,7 +150,7 @@ nb::object difference(const tfg::Difference& each) {
 
 nb::object diff(const Model& first, const Model& second, bool graph_only) {
   const tfg::Model one = first.whole(), other = second.whole();
-  std::vector<tfg::Difference> all = must(without_gil([&] { return tfg::diff(one, other); }));
+  std::vector<tfg::Difference> all = must(without_gil([&] { return tfg::diff(one, other, {graph_only}); }));
   if (!graph_only) {
     const tfg::Checkpoint old = must(tfg::open_checkpoint(first.skeleton()));
     const tfg::Checkpoint fresh = must(tfg::open_checkpoint(second.skeleton()));

@@ -52,7 +52,7 @@ def cost(
 
 
 def diff(first: Model, second: Model, *, graph_only: bool = False) -> list[Difference]:
-    """What differs between two models and, unless `graph_only`, between the checkpoints that were saved with them."""
+    """What differs between two models and, unless `graph_only`, between their checkpoints and asset files."""
     return _native.diff(first, second, bool(graph_only))
 
 

@@ -19,6 +19,8 @@ struct DrawOptions {
   InferOptions inference;
   /// Shades each box by its share of the FLOPs that `cost` counts by default, and says that share.
   bool shows_cost = false;
+  /// The signature whose cost is shown, where the model leaves a choice.
+  std::string signature{};
 };
 
 /// A Graphviz picture: name scopes folded into boxes, shapes on the edges, control edges dashed, inputs and outputs

@@ -191,7 +191,7 @@ TFGRAPH_LITE_DEFINE Result<std::string> draw(const Model& model, const DrawOptio
   if (!inference) return inference.error();
   detail::Picture picture(model, *inference, is_function ? model.find_function(options.function) : nullptr);
   if (options.shows_cost) {
-    const Result<Cost> counted = cost(model, {{{}, {}, options.inference}});
+    const Result<Cost> counted = cost(model, {{options.signature, {}, options.inference}});
     if (!counted) return counted.error();
     picture.shade(*counted, is_function ? Program(model).find(options.function) : kTopLevel);
   }
