@@ -129,6 +129,21 @@ TEST_CASE("sound inference trusts what a list stores only where its element shap
   CHECK(stacked(placeholder("shape", {2}, kInt)) == "[5, ?, ?] of [...]");
 }
 
+TEST_CASE("sound inference follows shapes into a function") {
+  tfg::InferOptions options;
+  options.is_sound = true;
+  const std::string library =
+      proto::function("f", {"x"}, {"y"}, body_op("neg", "Neg", {"x"}) + proto::returns("y", "neg:y:0"));
+  CHECK(Inferred(placeholder("x", {4, 3}) + proto::node("y", "f", {"x"}) + library, options)["y"] == "[4, 3]");
+}
+
+TEST_CASE("an empty batch fits any window") {
+  const std::string strides = proto::attr("strides", proto::sized(1, proto::sized(3, std::string(4, '\1'))));
+  const Inferred types(placeholder("x", {0, 9, 8, 3}) + placeholder("w", {3, 2, 3, 4}) +
+                       op("y", "Conv2D", {"x", "w"}, strides + proto::attr("padding", proto::sized(2, "VALID"))));
+  CHECK(types["y"] == "[0, 7, 7, 4]");
+}
+
 TEST_CASE("a range of types outlives the inference that gave it") {
   const auto types = tfg::infer(testing::model_from(placeholder("x", {2, 3})))->outputs(0);
   CHECK(to_string(types[0]) == "float32[2, 3]");

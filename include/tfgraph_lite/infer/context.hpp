@@ -11,11 +11,17 @@
 
 namespace tfgraph_lite::detail::inference {
 
+/// What a function does with some arguments.
+struct Returned {
+  std::vector<Fact> facts;    ///< None where it cannot be followed.
+  bool is_contested = false;  ///< Whether one of its nodes is.
+  bool has_mismatch = false;
+};
+
 /// Follows a call into a library function.
 class Calls {
  public:
-  /// What the function returns for these arguments. Nothing where it cannot be followed.
-  virtual std::vector<Fact> call(std::string_view function, Span<const Fact> arguments) = 0;
+  virtual Returned call(std::string_view function, Span<const Fact> arguments) = 0;
 
  protected:
   ~Calls() = default;
@@ -55,9 +61,13 @@ class Context : public Attrs {
   /// A fact for each of the node's outputs, or none where the function cannot be followed.
   [[gnu::noinline]] std::vector<Fact> call(std::string_view function, Span<const Fact> arguments) {
     has_called_ = true;
-    std::vector<Fact> results = environment_.calls.call(function, arguments);
-    if (count(results) != outputs()) results.clear();
-    return results;
+    if (is_as_imported() && !import_follows(function)) return {};
+    Returned returned = environment_.calls.call(function, arguments);
+    if (returned.has_mismatch && is_as_imported())
+      mismatch(detail::concat(in_quotes(function), " cannot take its inputs"));
+    if (returned.is_contested && import_follows(function)) dispute_import();
+    if (count(returned.facts) != outputs()) returned.facts.clear();
+    return std::move(returned.facts);
   }
   bool has_called() const { return has_called_; }
 
@@ -110,6 +120,18 @@ class Context : public Attrs {
 
   // Checks.
 
+  /// `shape_in`, for an input that the import reads as a shape.
+  [[gnu::noinline]] Shape checked_shape_in(Index input) {
+    if (rank_of(in(input)) > 1) wrong_rank(input, "", 1);
+    for (Index i = 0; i < count(fact(input).values); ++i) reject_if(value(input, i) < -1, "a size is negative");
+    return shape_in(input);
+  }
+  /// The size that a scalar holds.
+  [[gnu::noinline]] MaybeInt size_in(Index input) {
+    reject_if(value(input) < 0, "a size is negative");
+    return value(input);
+  }
+
   [[gnu::noinline]] void mismatch(std::string message) {
     if (!has_given_up() && !is_beyond_import_) mismatch_ = std::move(message);
     give_up();
@@ -125,6 +147,15 @@ class Context : public Attrs {
     is_beyond_import_ = true;
     if (is_as_imported()) give_up();
   }
+
+  /// Says that on these inputs TensorFlow's shape function may not give what its kernel does, or may refuse them.
+  void dispute_import() {
+    is_disputed_ = true;
+    mark_unique();
+    if (is_as_imported()) give_up();
+  }
+  /// Whether the import may fail at this node or after it, once it is told all that is known here.
+  bool is_contested() const { return is_disputed_ || !mismatch_.empty(); }
 
   /// Two accounts of one size or shape, put together.
   [[gnu::noinline]] MaybeInt same(MaybeInt a, MaybeInt b) {
@@ -192,6 +223,12 @@ class Context : public Attrs {
   }
 
  private:
+  /// The import looks into the function of a plain call, but not into a branch or a loop.
+  [[gnu::noinline]] bool import_follows(std::string_view function) {
+    return (op() == function || is_one_of("PartitionedCall StatefulPartitionedCall")) &&
+           !stated_attr("_disable_call_shape_inference").as_bool().value_or(false);
+  }
+
   bool has_port(Index port) const { return port >= 0 && port < outputs() && !is_full(); }
   void spend(const Fact& output) { spent_ += extra_weight(output); }
 
@@ -204,7 +241,7 @@ class Context : public Attrs {
   Span<Fact> outputs_;
   std::string mismatch_;
   std::int64_t spent_ = 0;
-  bool is_beyond_import_ = false, is_fed_ = false, has_called_ = false;
+  bool is_beyond_import_ = false, is_disputed_ = false, is_fed_ = false, has_called_ = false;
 };
 
 }  // namespace tfgraph_lite::detail::inference

@@ -80,7 +80,7 @@ class Engine final : private Calls {
     bool is_prepared = false, is_usable = false, is_called = false, is_running = false, has_odd_call = false;
     Body body;
     std::vector<Fact> arguments;
-    std::map<std::string, std::vector<Fact>> results;  // By the key of the arguments.
+    std::map<std::string, Returned> results;  // By the key of the arguments.
   };
 
   static bool trusts_records(const InferOptions& options) {
@@ -106,7 +106,7 @@ class Engine final : private Calls {
     environment_.room += granted;
   }
 
-  std::vector<Fact> call(std::string_view name, Span<const Fact> given) override {
+  Returned call(std::string_view name, Span<const Fact> given) override {
     const FunctionView* function = model_.find_function(name);
     work_ += weight_of(given);
     if (function == nullptr || !follows_calls_) return {};
@@ -122,13 +122,13 @@ class Engine final : private Calls {
     if (entry.is_running || depth_ >= model_.limits().max_call_depth) return {};
 
     const std::size_t calls_known = entry.results.size();
-    std::vector<Fact>& results = entry.results[key_of(arguments)];
+    Returned& results = entry.results[key_of(arguments)];
     if (entry.results.size() != calls_known) {
       entry.is_running = true;
       results = run(*called, arguments);
       entry.is_running = false;
     }
-    work_ += weight_of(arguments) + weight_of(results);
+    work_ += weight_of(arguments) + weight_of(results.facts);
     return results;
   }
 
@@ -138,7 +138,7 @@ class Engine final : private Calls {
     return weight;
   }
 
-  std::vector<Fact> run(const Body& called, Span<const Fact> arguments) {
+  Returned run(const Body& called, Span<const Fact> arguments) {
     Pass pass(environment_, called.plan, work_);
     ++depth_;
     const bool fits = pass.run(arguments);
@@ -149,7 +149,7 @@ class Engine final : private Calls {
       work_ += extra_weight(results.back());
       if (!can_follow()) return {};
     }
-    return results;
+    return {std::move(results), !pass.is_contested.empty(), !pass.mismatches.empty()};
   }
 
   const Model& model_;

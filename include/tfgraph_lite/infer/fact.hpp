@@ -64,6 +64,10 @@ struct Fact {
   return index < count(handle.contents.types) ? handle.contents.types[to_size(index)].shape : Shape();
 }
 
+inline std::optional<Shape> stored_in_either(const Contents& a, const Contents& b) {
+  return a.stored && b.stored ? either(*a.stored, *b.stored) : a.stored ? a.stored : b.stored;
+}
+
 [[gnu::noinline]] inline Contents either(const Contents& a, const Contents& b) {
   Contents result;
   for (std::size_t i = 0; a.types.size() == b.types.size() && i < a.types.size(); ++i) {
@@ -71,13 +75,15 @@ struct Fact {
     result.types.push_back({dtype, either(a.types[i].shape, b.types[i].shape)});
   }
   result.length = a.length == b.length ? a.length : kUnknown;
-  result.stored = a.stored && b.stored ? either(*a.stored, *b.stored) : a.stored ? a.stored : b.stored;
+  // What a list declares may decide the shape of an element that was never written.
+  if (a.types == b.types) result.stored = stored_in_either(a, b);
   return result;
 }
 
 /// What is known of two lists that are declared alike.
 [[gnu::noinline]] inline Contents alike(const Contents& a, const Contents& b) {
   Contents result = either(a, b);
+  result.stored = stored_in_either(a, b);
   result.types = a.types.empty() ? b.types : a.types;
   if (!a.types.empty() && !b.types.empty()) result.types[0].shape = refined(a.types[0].shape, b.types[0].shape);
   return result;

@@ -29,6 +29,8 @@ struct Findings {
   std::vector<TensorType> listed;
   std::vector<std::uint32_t> first_listed;
   std::vector<ShapeMismatch> mismatches;
+  std::vector<ShapeMismatch> misfits;  ///< See `misfits_of`.
+  std::vector<NodeId> contested;       ///< See `contested_nodes`.
 
   /// Defined in inference.ipp.
   static Inference publish(std::shared_ptr<const Findings> findings);

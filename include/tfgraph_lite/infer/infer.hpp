@@ -35,6 +35,9 @@ struct RecordFaults {
 };
 Result<RecordFaults> find_record_faults(const Model& model);
 
+/// By body, the nodes that the import would refuse. A function has the arguments that it declares.
+Result<std::vector<std::vector<ShapeMismatch>>> find_import_mismatches(const Model& model);
+
 /// Infers a function anew for each call of it, where `infer_all` gives what its calls have in common.
 class CallInference {
  public:

@@ -23,16 +23,22 @@ inline Error too_many_tensors(const Model& model) {
                    model.path());
 }
 
-inline Inference conclude(const Model& model, const Plan& plan, FactTable& facts,
-                          std::vector<ShapeMismatch> mismatches) {
+inline Inference conclude(const Model& model, const Plan& plan, Pass& pass,
+                          std::vector<ShapeMismatch> mismatches = {}) {
   const auto findings = std::make_shared<Findings>();
   findings->model = model;
   findings->graph = plan.graph;
   findings->first_tensor = plan.first_tensor;
   findings->kinds = plan.kinds;
-  findings->facts = std::move(facts);
+  findings->facts = std::move(pass.facts);
   findings->list_types();
   findings->mismatches = std::move(mismatches);
+  for (ShapeMismatch& misfit : pass.mismatches) {
+    if (pass.is_contested[misfit.node]) findings->misfits.push_back(std::move(misfit));
+  }
+  for (NodeId id = 0; id < pass.is_contested.size(); ++id) {
+    if (pass.is_contested[id]) findings->contested.push_back(id);
+  }
   return Findings::publish(findings);
 }
 
@@ -76,7 +82,7 @@ inline Result<Inference> infer_graph(const Model& model, const InferOptions& opt
         full.facts.replace(tensor, {{fact.type.dtype, std::move(shape)}, fact.values, fact.contents, fact.doubt});
     }
   }
-  return conclude(model, plan, full.facts, std::move(mismatches));
+  return conclude(model, plan, full, std::move(mismatches));
 }
 
 /// `is_enclosed` says that the function runs only by calls that the engine has met.
@@ -90,7 +96,7 @@ inline Result<Inference> infer_body(const Model& model, const FunctionView& func
   for (std::size_t tensor = 0; tensor < pass.facts.size(); ++tensor) {
     engine.environment().room -= extra_weight(pass.facts[tensor]);
   }
-  return conclude(model, body->plan, pass.facts, {});
+  return conclude(model, body->plan, pass);
 }
 
 }  // namespace detail::inference
@@ -154,6 +160,26 @@ TFGRAPH_LITE_DEFINE Result<RecordFaults> find_record_faults(const Model& model) 
   return RecordFaults{std::move(pass.stale_records), std::move(pass.mismatches)};
 }
 
+TFGRAPH_LITE_DEFINE Result<std::vector<std::vector<ShapeMismatch>>> find_import_mismatches(const Model& model) {
+  const InferOptions options;
+  inference::Engine engine(model, options);
+  engine.environment().is_as_imported = true;
+  std::vector<std::vector<ShapeMismatch>> all;
+  const auto add = [&](const inference::Body* body) {
+    if (body == nullptr) return false;
+    inference::Pass pass(engine.environment(), body->plan, engine.work());
+    if (!pass.run(body->declared)) return false;
+    all.push_back(std::move(pass.mismatches));
+    return true;
+  };
+  inference::Body top;
+  top.plan.graph = OwnedGraph(model.graph(), nullptr);
+  bool fits = engine.prepare(top.plan) && add(&top);
+  for (const FunctionView& function : model.functions()) fits = fits && add(engine.body(function));
+  if (!fits) return inference::too_many_tensors(model);
+  return all;
+}
+
 struct CallInference::State {
   State(Model inferred, InferOptions given)
       : model(std::move(inferred)), options(std::move(given)), engine(model, options) {}
@@ -193,7 +219,7 @@ TFGRAPH_LITE_DEFINE Result<Inference> CallInference::of_call(const Inference& ca
   if (given.size() != body->declared.size()) return Error(Errc::not_found);
   inference::Pass pass(state_->engine.environment(), body->plan, state_->engine.work());
   if (!pass.run(inference::Engine::bind(*body, given))) return inference::too_many_tensors(state_->model);
-  return inference::conclude(state_->model, body->plan, pass.facts, {});
+  return inference::conclude(state_->model, body->plan, pass);
 }
 
 }  // namespace detail

@@ -78,6 +78,13 @@ namespace detail {
 /// Those of the nodes of an inference's graph. They last as long as it does.
 const NodeKinds& kinds_of(const Inference& inferred);
 
+/// The nodes that cannot take their inputs, whether or not TensorFlow's import can tell. They may never run.
+Span<const ShapeMismatch> misfits_of(const Inference& inferred);
+
+/// The nodes at or after which the import may fail once it is told what was inferred: the misfits, and those whose
+/// shape function is at odds with their kernel.
+Span<const NodeId> contested_nodes(const Inference& inferred);
+
 }  // namespace detail
 
 }  // namespace tfgraph_lite

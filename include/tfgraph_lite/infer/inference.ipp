@@ -35,6 +35,14 @@ TFGRAPH_LITE_DEFINE const detail::NodeKinds& detail::kinds_of(const Inference& i
   return *inference::Findings::of(inferred).kinds;
 }
 
+TFGRAPH_LITE_DEFINE Span<const ShapeMismatch> detail::misfits_of(const Inference& inferred) {
+  return inference::Findings::of(inferred).misfits;
+}
+
+TFGRAPH_LITE_DEFINE Span<const NodeId> detail::contested_nodes(const Inference& inferred) {
+  return inference::Findings::of(inferred).contested;
+}
+
 TFGRAPH_LITE_DEFINE const OwnedGraph& Inference::graph() const& { return findings().graph; }
 
 TFGRAPH_LITE_DEFINE SharedSpan<TensorType> Inference::outputs(NodeId node) const {

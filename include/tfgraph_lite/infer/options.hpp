@@ -16,7 +16,7 @@ struct InferOptions {
   /// False ignores `_output_shapes`, and the shapes recorded on functions, branches and loops.
   bool trusts_recorded_shapes = true;
   /// Gives only what holds in every run that succeeds on inputs of the declared shapes, as a rewrite needs. It ignores
-  /// recorded shapes too, and assumes neither that a variable keeps its shape nor that all of a list was written.
+  /// recorded shapes, those that no kernel checks, and the rules that were not seen to agree with a kernel.
   bool is_sound = false;
 };
 

@@ -54,6 +54,8 @@ class Pass {
   FactTable facts;
   /// Those met in any sweep.
   std::vector<ShapeMismatch> mismatches;
+  /// By node, `Context::is_contested` in its last visit. Empty if it never was.
+  std::vector<bool> is_contested;
   /// In a pass that is as imported, the nodes whose `_output_shapes` the import would refuse.
   std::vector<ShapeMismatch> stale_records;
 
@@ -179,8 +181,11 @@ class Pass {
     }
     is_full_ = is_full_ || context.is_full();
     if (!context.mismatch_message().empty()) mismatches.push_back({context.node().id(), describe_mismatch(context)});
+    if (context.is_contested()) is_contested.resize(state_.size());
+    if (!is_contested.empty()) is_contested[node.id()] = context.is_contested();
+    const bool is_void = context.has_given_up() || (environment_.is_sound && step.is_untrusted);
     for (Fact& output : outputs) {
-      if (context.has_given_up()) output = {{output.type.dtype, {}}, {}, {}};
+      if (is_void) output = {{output.type.dtype, {}}, {}, {}};
     }
     if (environment_.is_as_imported && !import_knows_values(context)) {
       for (Fact& output : outputs) output.values.clear();

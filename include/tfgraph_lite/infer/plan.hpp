@@ -20,6 +20,7 @@ struct Plan {
     const Rule* rule = nullptr;
     ShapeRule custom_rule = nullptr;
     bool closes_loop = false;
+    bool is_untrusted = false;  ///< See `kUntrustedOps`.
     /// Whether several nodes are of this kind, and any two of them that are given the same facts give the same.
     bool repeats = false;
   };
@@ -48,6 +49,7 @@ inline Plan::Step step_for(const Model& model, const InferOptions& options, cons
   const auto custom = options.rules.find(node.op());
   if (custom != options.rules.end()) step.custom_rule = custom->second;
   step.rule = builtin_rule(node.op());
+  step.is_untrusted = step.custom_rule == nullptr && !node.is_argument() && rule_table().is_untrusted(node.op());
   if (step.rule == nullptr && model.ops().origin(node.op()) == OpOrigin::function) step.rule = &kFunctionRule;
   step.closes_loop = closes_loop(node);
   return step;

@@ -26,6 +26,7 @@
 #include "tfgraph_lite/infer/rules/sparse.hpp"
 #include "tfgraph_lite/infer/rules/string.hpp"
 #include "tfgraph_lite/infer/rules/variables.hpp"
+#include "tfgraph_lite/infer/untrusted_ops.hpp"
 
 namespace tfgraph_lite::detail::inference {
 
@@ -44,14 +45,16 @@ class RuleTable {
       for (const Rule& rule : family) {
         for (std::string_view ops = rule.ops; !ops.empty();) {
           const std::string_view op = next_part(ops, ' ');
-          slots_[slot_of(op)] = {op, &rule};
+          slots_[slot_of(op)] = {op, &rule, is_untrusted_family(family)};
         }
       }
     }
+    for (std::string_view ops = kUntrustedOps; !ops.empty();) slots_[slot_of(next_part(ops, ' '))].is_untrusted = true;
   }
 
   /// Null if there is none.
   const Rule* find(std::string_view op) const { return slots_[slot_of(op)].rule; }
+  bool is_untrusted(std::string_view op) const { return slots_[slot_of(op)].is_untrusted; }
 
  private:
   static constexpr std::size_t kSlots = 4096;
@@ -59,6 +62,7 @@ class RuleTable {
   struct Slot {
     std::string_view op;
     const Rule* rule = nullptr;
+    bool is_untrusted = false;
   };
 
   std::size_t slot_of(std::string_view op) const {
@@ -70,9 +74,11 @@ class RuleTable {
   Slot slots_[kSlots];
 };
 
-inline const Rule* builtin_rule(std::string_view op) {
+inline const RuleTable& rule_table() {
   static const RuleTable table;
-  return table.find(op);
+  return table;
 }
+
+inline const Rule* builtin_rule(std::string_view op) { return rule_table().find(op); }
 
 }  // namespace tfgraph_lite::detail::inference

@@ -75,7 +75,7 @@ class SignatureMatcher {
       } else if (letter == '$') {
         shape.add(sizes_in_input(input_named(term)));
       } else if (letter == '#') {
-        shape.add(c_.value(input_named(term)));
+        shape.add(c_.size_in(input_named(term)));
       } else if (letter == '@') {
         shape.add(c_.shape_attr(tail(term, 1)));
       } else if (letter == '*') {
@@ -89,8 +89,8 @@ class SignatureMatcher {
 
   static Index input_named(std::string_view term) { return *parse_integer(tail(term, 1)).otherwise(-1); }
 
-  Shape sizes_in_input(Index input) const {
-    return refined(c_.shape_in(input), of_rank(input >= 0 && input < kMaxInputs ? lengths_[input] : kUnknown));
+  Shape sizes_in_input(Index input) {
+    return refined(c_.checked_shape_in(input), of_rank(input >= 0 && input < kMaxInputs ? lengths_[input] : kUnknown));
   }
 
   Context& c_;

@@ -10,7 +10,7 @@ namespace tfgraph_lite::detail::inference {
 inline void reshape(Context& c) {
   c.reject_if(rank_of(c.in(1)) > 1, "the shape is not a vector");
   const Shape& input = c.in(0);
-  Shape shape = rank_of(c.in(1)) == 0 ? dims({c.value(1)}) : c.shape_in(1);
+  Shape shape = rank_of(c.in(1)) == 0 ? dims({c.value(1)}) : c.checked_shape_in(1);
   MaybeInt known = 1;
   Index open_axes = 0;
   Index open_axis = 0;
@@ -52,7 +52,7 @@ inline void squeeze(Context& c) {
 inline void transpose(Context& c) {
   const Shape& input = c.in(0);
   const MaybeInt length = at(c.ranked(1, 1), 0);
-  if (rank_of(input) == 0) return c.out(0, c.fact(0));
+  if (rank_of(input) == 0 && !(length > 1)) return c.out(0, c.fact(0));
   const Shape ranked = of_rank(c.same(maybe_rank(input), length));
   if (!ranked.has_rank()) return;
   ShapeBuilder sizes;
@@ -114,6 +114,7 @@ inline void unpack(Context& c) {
 
 /// Joins the inputs from `first` up to `last` along the axis that input `axis_input` gives.
 inline void concatenate(Context& c, Index first, Index last, Index axis_input) {
+  c.ranked(axis_input, 0);
   Shape shape;
   for (Index i = first; i < last && !shape.has_rank(); ++i) shape = of_rank(maybe_rank(c.in(i)));
   const MaybeInt axis = rank_of(shape) == 1 ? 0 : c.axis(c.value(axis_input), shape);
@@ -159,6 +160,10 @@ inline void split_by_sizes(Context& c) {
   MaybeInt rest = at(c.in(0), axis);
   for (Index port = 0; port < c.outputs(); ++port) rest = rest - (c.value(1, port) == -1 ? 0 : c.value(1, port));
   c.reject_if(rest < 0, "the sizes add up to more than the input");
+  bool takes_rest = false;
+  for (Index port = 0; port < c.outputs(); ++port) takes_rest = takes_rest || c.value(1, port) == -1;
+  c.reject_if(rest > 0 && !takes_rest, "the sizes add up to less than the input");
+  if (c.is_constant(2)) c.checked_shape_in(1);
   MaybeInt start = 0;
   for (Index port = 0; port < c.outputs(); ++port) {
     const MaybeInt size = c.value(1, port) == -1 ? rest : c.value(1, port);
@@ -169,7 +174,7 @@ inline void split_by_sizes(Context& c) {
 }
 
 inline void tile(Context& c) {
-  const Shape multiples = c.shape_in(1);
+  const Shape multiples = c.checked_shape_in(1);
   const Shape input = c.same(c.in(0), of_rank(maybe_rank(multiples)));
   if (!input.has_rank()) return;
   ShapeBuilder shape;
@@ -185,7 +190,9 @@ inline void pad(Context& c) {
   const Index sign = c.op() == "MirrorPadGrad" ? -1 : 1;
   ShapeBuilder sizes;
   for (Index axis = 0; axis < rank_of(input); ++axis) {
-    sizes.add(at(input, axis) + (c.value(1, 2 * axis) + c.value(1, 2 * axis + 1)) * sign);
+    const MaybeInt ahead = c.value(1, 2 * axis), behind = c.value(1, 2 * axis + 1);
+    c.reject_if(ahead < 0 || behind < 0, "a padding is negative");
+    sizes.add(at(input, axis) + (ahead + behind) * sign);
   }
   const Shape shape = sizes.take();
   Values values;
@@ -199,13 +206,15 @@ inline void pad(Context& c) {
 }
 
 inline void broadcast_to(Context& c) {
-  const Shape target = c.shape_in(1);
+  const Shape target = c.checked_shape_in(1);
+  c.reject_if(maybe_rank(c.in(0)) > maybe_rank(target), "the shape has fewer axes than the input");
   const Shape shape = refined(target, broadcast(c, c.in(0), target));
   c.out(0, shape, c.fact(0).values.empty() ? Values() : broadcast_values(c.fact(0), shape));
 }
 
 inline void reverse(Context& c) {
   c.ranked(1, 1);
+  for (Index i = 0; i < count(c.fact(1).values); ++i) c.axis(c.value(1, i), c.in(0));
   const Values& values = c.fact(0).values;
   const bool reverses_vector = rank_of(c.in(0)) == 1 && element_count(c.in(1)) == 1;
   c.out(0, c.in(0), reverses_vector ? Values(values.rbegin(), values.rend()) : Values());
@@ -214,13 +223,14 @@ inline void reverse(Context& c) {
 inline void reverse_by_mask(Context& c) { c.out(0, c.same(c.in(0), of_rank(at(c.ranked(1, 1), 0)))); }
 
 inline void reverse_sequence(Context& c) {
+  c.axis(c.integer("seq_dim"), c.in(0));
   const MaybeInt batch = c.axis(c.integer("batch_dim"), c.in(0));
   c.out(0, with_size(c.in(0), batch, c.same(at(c.in(0), batch), at(c.ranked(1, 1), 0))));
 }
 
 inline void one_hot(Context& c) {
   const MaybeInt axis = c.integer("axis");
-  c.out(0, with_new_axis(c.in(0), axis == -1 ? rank_of(c.in(0)) : axis, c.value(1)));
+  c.out(0, with_new_axis(c.in(0), axis == -1 ? rank_of(c.in(0)) : axis, c.size_in(1)));
 }
 
 inline void bitcast(Context& c) {
@@ -262,7 +272,7 @@ inline constexpr Rule kArrayRules[] = {
     {"Tile", tile},
     {"MirrorPad MirrorPadGrad Pad PadV2", pad},
     {"BroadcastTo", broadcast_to},
-    {"Roll", unchanged},
+    {"Roll", "[A,n] -> [A,n]"},
     {"Reverse", reverse_by_mask},
     {"ReverseV2", reverse},
     {"ReverseSequence", reverse_sequence},

@@ -38,6 +38,8 @@ inline void between_space_and_batch(Context& c) {
   for (Index axis = 0; axis < rank_of(block); ++axis) {
     const MaybeInt margin = c.value(margins, 2 * axis) + c.value(margins, 2 * axis + 1);
     const MaybeInt size = at(input, axis + 1);
+    c.reject_if(c.value(margins, 2 * axis) < 0 || c.value(margins, 2 * axis + 1) < 0, "a margin is negative");
+    c.reject_if(!to_batch && size * at(block, axis) < margin, "more is cropped than there is");
     shape.add(to_batch ? divide_evenly(c, size + margin, at(block, axis)) : size * at(block, axis) - margin);
   }
   c.out(0, shape.add(input, rank_of(block) + 1).take());

@@ -99,7 +99,7 @@ inline void loop(Context& c) {
 
 /// The outputs are the gradients of the first inputs.
 inline void symbolic_gradient(Context& c) {
-  for (Index port = 0; port < c.outputs() && !c.is_sound(); ++port) {
+  for (Index port = 0; port < c.outputs(); ++port) {
     c.out(port, c.fact(port).type.dtype == DType::resource ? held_shape(c.fact(port)) : c.in(port));
   }
 }

@@ -33,16 +33,23 @@ struct Window {
 inline Shape slide(Context& c, const Shape& input, const Window& window) {
   const std::string_view padding = c.text("padding");
   const Shape explicit_pads = padding == "EXPLICIT" ? c.sizes("explicit_paddings") : c.sizes("padding_list");
+  const Index channel = Layout(c, rank_of(input)).channel;
+  // The import lets these give no places, if the window is too large by less than two steps.
+  const bool is_lenient = c.is_one_of("Dilation2D ExtractImagePatches ExtractVolumePatches");
   ShapeBuilder shape;
   for (Index axis = 0; axis < rank_of(input); ++axis) {
     const MaybeInt stride = at(window.strides, axis);
     const MaybeInt extent = (at(window.sizes, axis) - 1) * at(window.dilations, axis).otherwise(1) + 1;
     const MaybeInt pads = (at(explicit_pads, 2 * axis) + at(explicit_pads, 2 * axis + 1)).otherwise(0);
     const MaybeInt size = at(input, axis) + pads;
-    if (padding != "SAME" && size < extent) {
+    const bool may_be_empty =
+        ((axis == 0 || axis == channel) && extent == 1) || (is_lenient && size + 2 * stride > extent);
+    if (padding != "SAME" && size < extent && stride.known() && !may_be_empty) {
       c.mismatch("a window of " + extent.text() + " does not fit in a size of " + size.text());
     }
-    shape.add(padding == "SAME" ? divide_up(at(input, axis), stride) : (size - extent) / stride + 1);
+    shape.add(padding == "SAME" ? divide_up(at(input, axis), stride)
+              : size < extent   ? 0
+                                : (size - extent) / stride + 1);
   }
   return shape.take();
 }
@@ -61,6 +68,7 @@ inline Shape grouped_convolution(Context& c, const Shape& input, const Shape& fi
   if (channels % at(filter, -2) != 0) {
     c.mismatch("the input has " + channels.text() + " channels, but the filter takes " + at(filter, -2).text());
   }
+  c.reject_if(at(filter, -1) % (channels / at(filter, -2)) != 0, "the filters do not divide among the groups");
   return convolve(c, input, filter, at(filter, -1));
 }
 
@@ -113,7 +121,11 @@ inline void pool(Context& c) {
   const Shape input = c.ranked(0, c.is_one_of("AvgPool3D MaxPool3D MaxPool3DGradGrad") ? 5 : 4);
   const Window window = c.takes("ksize") ? Window{c.shape_in(c.inputs() - 2), c.shape_in(c.inputs() - 1), {}}
                                          : Window{c.sizes("ksize"), c.sizes("strides"), {}};
-  if (c.text("data_format") != "NCHW_VECT_C") c.out_all(with_size(slide(c, input, window), 0, at(input, 0)));
+  // The kernels ignore a step along the channels unless the window has that depth. Some shape functions do not.
+  const Index channel = Layout(c, rank_of(input)).channel;
+  const MaybeInt step = at(window.strides, channel);
+  if (step != 1 && !(step == at(window.sizes, channel))) return c.dispute_import();
+  c.out_all(with_size(slide(c, input, window), 0, at(input, 0)));
 }
 
 inline void fractional_pool(Context& c) {
@@ -133,6 +145,7 @@ inline void fractional_pool(Context& c) {
 
 inline void extract_patches(Context& c) {
   const Shape input = c.ranked(0, c.op() == "ExtractImagePatches" ? 4 : 5);
+  if (rank_of(input) == 5 && !is_complete(before(from(input, 1), 3))) c.dispute_import();  // It would have rank 4.
   const Window window{c.sizes("ksizes"), c.sizes("strides"), c.sizes("rates")};
   c.out(0, with_size(slide(c, input, window), rank_of(input) - 1, at(input, -1) * element_count(window.sizes)));
 }

@@ -59,7 +59,13 @@ inline void einsum(Context& c) {
   c.out(0, shape.take());
 }
 
-inline void eigen(Context& c) { match(c, c.flag("compute_v") ? "[B,n,n] -> [B,n] [B,n,n]" : "[B,n,n] -> [B,n] [0]"); }
+/// The shape of vectors that were not asked for. The import has them empty, but the kernels give a scalar.
+inline Shape unwanted_vectors(Context& c) { return c.is_sound() ? Shape() : dims({0}); }
+
+inline void eigen(Context& c) {
+  match(c, "[B,n,n] -> [B,n] [B,n,n]");
+  if (!c.flag("compute_v")) c.out(1, unwanted_vectors(c));
+}
 
 inline void packed_eigen(Context& c) {
   match(c, "[B,n,n] -> [B,n,n]");
@@ -89,12 +95,12 @@ inline void svd(Context& c) {
   for (Index port = 1; port <= 2; ++port) {
     const MaybeInt size = at(input, port - 3);
     const Shape vectors = before(input, -2) + dims({size, c.flag("full_matrices") ? size : least});
-    c.out(port, c.flag("compute_uv") ? vectors : dims({0}));
+    c.out(port, c.flag("compute_uv") ? vectors : unwanted_vectors(c));
   }
 }
 
 inline void diagonal_part(Context& c) {
-  const MaybeInt half = maybe_rank(c.in(0)) / 2;
+  const MaybeInt half = maybe_rank(c.at_least(0, 2)) / 2;
   c.out(0, c.same(before(c.in(0), half), from(c.in(0), half)));
 }
 
@@ -157,14 +163,16 @@ inline constexpr Rule kLinearAlgebraRules[] = {
     {"TridiagonalMatMul", "* * * A -> A"},
     {"Qr", qr},
     {"Svd", svd},
-    {"Diag", "A -> [A,A]"},
+    {"Diag", "[A,n] -> [A,n,A,n]"},
     {"DiagPart", diagonal_part},
     {"MatrixBandPart", unchanged},
     {"MatrixDiag", "[B,n] -> [B,n,n]"},
     {"MatrixDiagV2 MatrixDiagV3", matrix_diagonal},
     {"MatrixDiagPart MatrixDiagPartV2 MatrixDiagPartV3", matrix_diagonal_part},
     {"MatrixSetDiag MatrixSetDiagV2 MatrixSetDiagV3", matrix_set_diagonal},
-    {"FFT FFT2D FFT3D IFFT IFFT2D IFFT3D", unchanged},
+    {"FFT IFFT", "[B,a] -> [B,a]"},
+    {"FFT2D IFFT2D", "[B,a,b] -> [B,a,b]"},
+    {"FFT3D IFFT3D", "[B,a,b,c] -> [B,a,b,c]"},
     {"IRFFT IRFFT2D IRFFT3D RFFT RFFT2D RFFT3D", real_fourier},
 };
 

@@ -23,7 +23,7 @@ inline Shape stored_shape(const Fact& fact) { return fact.contents.stored.value_
 inline void tensor_array(Context& c) {
   const Contents contents =
       empty_list(c.dtype("dtype"), c.shape_attr("element_shape"), c.flag("dynamic_size") ? kUnknown : c.value(0));
-  match(c, "[] -> [2] []");
+  match(c, c.is_sound() ? "[] -> * []" : "[] -> [2] []");  // A resource is really a scalar.
   c.hold(0, contents);
   c.hold(1, Contents{{}, kUnknown, std::nullopt});
 }
@@ -32,7 +32,7 @@ inline void tensor_array_gradient(Context& c) {
   Contents contents = c.fact(0).contents;
   contents.stored = Shape();  // Its flow may be that of the source, which says nothing of this array.
   if (c.inputs() > 2 && !contents.types.empty()) contents.types[0].shape = c.shape_in(2) + contents.types[0].shape;
-  match(c, "-> [2] []");
+  if (!c.is_sound()) match(c, "-> [2] []");
   c.hold(0, contents);
 }
 
@@ -45,7 +45,7 @@ inline Shape array_element(Context& c) {
 inline void tensor_array_write(Context& c) {
   const Shape& value = c.in(c.takes("lengths") ? 1 : 2);
   const Shape element = c.takes("index") ? value : c.takes("indices") ? from(value, 1) : with_size(value, 0, kUnknown);
-  c.out(0, Shape::scalar());
+  c.out(0, c.is_sound() ? c.in(3) : Shape::scalar());
   c.hold(0, storing(c.fact(3).contents, element));
 }
 
@@ -56,7 +56,10 @@ inline void tensor_array_gather(Context& c) {
 }
 
 inline void tensor_array_concat(Context& c) {
-  c.out(0, with_size(array_element(c), 0, kUnknown));
+  // An array of no elements goes by the attr alone.
+  const bool may_be_empty = c.is_sound() && !(c.fact(0).contents.length > 0);
+  c.out(0,
+        may_be_empty ? of_rank(1) + c.shape_attr("element_shape_except0") : with_size(array_element(c), 0, kUnknown));
   c.out(1, of_rank(1));
 }
 
@@ -77,17 +80,15 @@ inline bool may_differ_from_stored(Context& c, Index shape_input) {
 }
 
 inline Contents declared_list(Context& c, Index shape_input) {
-  return empty_list(c.dtype("element_dtype"), c.shape_in(shape_input), kUnknown);
+  Contents contents = empty_list(c.dtype("element_dtype"), c.shape_in(shape_input), kUnknown);
+  if (may_differ_from_stored(c, shape_input)) contents.stored = Shape();
+  return contents;
 }
 
-inline void new_list(Context& c) {
-  Contents contents = declared_list(c, 0);
-  if (may_differ_from_stored(c, 0)) contents.stored = Shape();
-  output_list(c, contents, c.op() == "EmptyTensorList" ? 0 : c.value(1));
-}
+inline void new_list(Context& c) { output_list(c, declared_list(c, 0), c.op() == "EmptyTensorList" ? 0 : c.value(1)); }
 
 inline void list_from_tensor(Context& c) {
-  output_list(c, storing(declared_list(c, 1), from(c.in(0), 1)), at(c.in(0), 0));
+  output_list(c, storing(declared_list(c, 1), refined(from(c.in(0), 1), c.shape_in(1))), at(c.in(0), 0));
 }
 
 inline void list_scatter(Context& c) { output_list(c, storing(declared_list(c, 2), from(c.in(0), 1)), kUnknown); }
@@ -96,15 +97,18 @@ inline void list_split(Context& c) {
   output_list(c, storing(declared_list(c, 1), with_size(c.in(0), 0, kUnknown)), at(c.in(2), 0));
 }
 
+/// The list in input 0 with one more item, which the kernel holds to the list's element shape.
+inline Contents with_item(Context& c, Index item) {
+  return storing(c.fact(0).contents, refined(c.in(item), held_shape(c.fact(0))));
+}
+
 inline void list_set_item(Context& c) {
-  const Contents& list = c.fact(0).contents;
-  output_list(c, storing(list, c.in(2)), c.flag("resize_if_index_out_of_bounds") ? kUnknown : list.length);
+  c.same(c.in(2), held_shape(c.fact(0)));
+  output_list(c, with_item(c, 2), c.flag("resize_if_index_out_of_bounds") ? kUnknown : c.fact(0).contents.length);
 }
 
 inline void list_scatter_into(Context& c) { output_list(c, storing(c.fact(0).contents, from(c.in(1), 1)), kUnknown); }
-inline void list_push(Context& c) {
-  output_list(c, storing(c.fact(0).contents, c.in(1)), c.fact(0).contents.length + 1);
-}
+inline void list_push(Context& c) { output_list(c, with_item(c, 1), c.fact(0).contents.length + 1); }
 inline void list_resize(Context& c) { output_list(c, c.fact(0).contents, c.value(1)); }
 
 inline void list_concat_lists(Context& c) {
@@ -117,17 +121,28 @@ inline void list_concat_lists(Context& c) {
 /// The shape of an element of the list in input 0, of which another input, or else an attr, says more.
 inline Shape list_element(Context& c, Index shape_input) {
   const Shape given = shape_input < c.inputs() ? c.shape_in(shape_input) : c.shape_attr("element_shape");
+  if (c.is_one_of("TensorListGather TensorListGetItem TensorListStack")) c.same(held_shape(c.fact(0)), given);
   const bool trusts_stored = !c.is_as_imported() && !may_differ_from_stored(c, shape_input);
   return refined(refined(held_shape(c.fact(0)), given), trusts_stored ? stored_shape(c.fact(0)) : Shape());
 }
 
-inline void list_pop(Context& c) {
-  output_list(c, c.fact(0).contents, c.fact(0).contents.length - 1);
-  c.out(1, list_element(c, 1));
+/// The same for an op that hands on one element. If that was written, its shape is not checked.
+inline Shape single_element(Context& c, Index shape_input) {
+  const std::optional<Shape>& stored = c.fact(0).contents.stored;
+  const Shape asked = list_element(c, shape_input);
+  return c.is_sound() && stored ? either(asked, *stored) : asked;
 }
 
-inline void list_get_item(Context& c) { c.out(0, list_element(c, 2)); }
-inline void list_gather(Context& c) { c.out(0, refined(c.in(1), of_rank(1)) + list_element(c, 2)); }
+inline void list_pop(Context& c) {
+  output_list(c, c.fact(0).contents, c.fact(0).contents.length - 1);
+  c.out(1, single_element(c, 1));
+}
+
+inline void list_get_item(Context& c) { c.out(0, single_element(c, 2)); }
+inline void list_gather(Context& c) {
+  if (maybe_rank(c.in(1)) != 1) c.dispute_import();  // The kernel flattens the indices.
+  c.out(0, dims({element_count(c.in(1))}) + list_element(c, 2));
+}
 inline void list_element_shape(Context& c) {
   // A list of unknown rank gives a scalar, and gaps that were filled since are still -1 at run time.
   if (!c.is_sound()) output_shape_of(c, 0, held_shape(c.fact(0)));

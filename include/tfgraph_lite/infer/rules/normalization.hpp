@@ -6,7 +6,7 @@
 namespace tfgraph_lite::detail::inference {
 
 inline void bias_add(Context& c) {
-  const Shape input = c.at_least(0, 2);
+  const Shape input = c.at_least(0, c.text("data_format") == "NCHW" ? 3 : 2);
   const Index axis = Layout(c, rank_of(input)).channel;
   const MaybeInt bias = at(c.ranked(1, 1), 0);
   if (at(input, axis) != bias) c.mismatch("a bias of " + bias.text() + " for " + at(input, axis).text() + " channels");
@@ -31,8 +31,14 @@ inline void per_channel(Context& c, const Shape& image, Index first, Index last,
 inline Index batch_norm_rank(Context& c) { return contains(c.text("data_format"), "D") ? 5 : 4; }
 
 inline void batch_norm(Context& c) {
+  if (c.is_sound() && !c.in(0).has_rank()) return;  // In any format, the kernel takes four axes or five.
   const bool ignores_moments = c.flag("is_training") && c.numbers("exponential_avg_factor") == Values{eval::lane_of(1)};
   per_channel(c, c.ranked(0, batch_norm_rank(c)), 1, ignores_moments ? 3 : 5, 4);
+}
+
+/// The kernel does not check the vectors' lengths.
+inline void global_batch_norm(Context& c) {
+  match(c, c.is_sound() ? "[n,h,w,c] -> [n,h,w,c]" : "[n,h,w,c] [c] [c] [c] [c] -> [n,h,w,c]");
 }
 
 inline void batch_norm_gradient(Context& c) {
@@ -52,7 +58,7 @@ inline constexpr Rule kNormalizationRules[] = {
     {"BiasAddGrad", bias_add_gradient},
     {"FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3", batch_norm},
     {"FusedBatchNormGrad FusedBatchNormGradV2 FusedBatchNormGradV3", batch_norm_gradient},
-    {"BatchNormWithGlobalNormalization", "[n,h,w,c] [c] [c] [c] [c] -> [n,h,w,c]"},
+    {"BatchNormWithGlobalNormalization", global_batch_norm},
     {"BatchNormWithGlobalNormalizationGrad", "[n,h,w,c] [c] [c] [c] [n,h,w,c] -> [n,h,w,c] [c]"},
     {"LRN", "[n,h,w,c] -> [n,h,w,c]"},
     {"LRNGrad", "[n,h,w,c] [n,h,w,c] [n,h,w,c] -> [n,h,w,c]"},

@@ -28,8 +28,9 @@ inline void quantized_concat(Context& c) { concatenate(c, 1, 1 + c.inputs() / 3,
 
 inline void quantize(Context& c) {
   const MaybeInt axis = c.integer("axis");
-  c.out_all(axis == -1 ? Shape::scalar()
-                       : dims({at(c.in(0), axis).otherwise(at(c.in(1), 0)).otherwise(at(c.in(2), 0))}));
+  const MaybeInt slices = at(c.in(0), axis).otherwise(at(c.in(1), 0)).otherwise(at(c.in(2), 0));
+  if (axis == -1) c.out_all(Shape::scalar());
+  if (axis != -1 && (slices > 1 || !c.is_sound())) c.out_all(dims({slices}));  // The kernel gives scalars for one.
   c.out(0, c.in(0));
 }
 

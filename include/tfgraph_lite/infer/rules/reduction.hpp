@@ -78,7 +78,7 @@ inline void scan(Context& c) {
 
 inline void top_k(Context& c) {
   const Shape input = c.at_least(0, 1);
-  const MaybeInt k = c.inputs() > 1 ? c.value(1) : c.integer("k");
+  const MaybeInt k = c.inputs() > 1 ? c.size_in(1) : c.integer("k");
   if (at(input, -1) < k) c.mismatch("cannot take " + k.text() + " of " + at(input, -1).text() + " elements");
   c.out_all(before(input, -1) + dims({k}));
 }
@@ -117,7 +117,18 @@ inline void list_difference(Context& c) {
 inline void where(Context& c) { c.out(0, dims({kUnknown, maybe_rank(c.in(0))})); }
 
 inline void dense_bincount(Context& c) {
-  c.out(0, (rank_of(c.in(0)) == 0 ? c.in(0) : before(c.in(0), -1)) + dims({c.value(1)}));
+  if (c.in(0).is_scalar()) c.dispute_import();  // It may give a scalar.
+  c.out(0, (c.in(0).is_scalar() ? c.in(0) : before(c.in(0), -1)) + dims({c.size_in(1)}));
+}
+
+inline void nth_element(Context& c) {
+  c.reject_if(c.size_in(1) >= at(c.in(0), -1), "there are too few elements");
+  match(c, "[A,?] -> A");
+}
+
+inline void nearest_neighbors(Context& c) {
+  c.go_beyond_import();
+  c.out_all(dims({at(c.ranked(0, 2), 0), lesser(c.value(2), at(c.ranked(1, 2), 0))}));
 }
 
 inline constexpr Rule kReductionRules[] = {
@@ -128,7 +139,7 @@ inline constexpr Rule kReductionRules[] = {
     {"L2Loss", "-> []"},
     {"TopK TopKV2", top_k},
     {"ApproxTopK", approximate_top_k},
-    {"NthElement", "[A,?] -> A"},
+    {"NthElement", nth_element},
     {"InTopK InTopKV2", "[n,?] [n] -> [n]"},
     {"LowerBound UpperBound", "[?,?] [n,m] -> [n,m]"},
     {"Unique", "[n] -> [?] [n]"},
@@ -138,7 +149,7 @@ inline constexpr Rule kReductionRules[] = {
     {"Where", where},
     {"Bincount", "* [] -> [#1]"},
     {"DenseBincount", dense_bincount},
-    {"NearestNeighbors", "[n,?] [?,?] [] ~> [n,#2]"},
+    {"NearestNeighbors", nearest_neighbors},
     {"KmeansPlusPlusInitialization", "[?,d] [] ~> [#1,d]"},
     {"KMC2ChainInitialization", "-> []"},
     {"HistogramFixedWidth", "* [2] [] -> [#2]"},

@@ -10,10 +10,13 @@ namespace tfgraph_lite::detail::inference {
 inline void slice(Context& c) {
   const MaybeInt rank = c.same(at(c.ranked(1, 1), 0), at(c.ranked(2, 1), 0));
   const Shape input = c.same(c.in(0), of_rank(rank));
+  c.checked_shape_in(1);
+  c.checked_shape_in(2);
   if (!input.has_rank()) return;
   ShapeBuilder sizes;
   MaybeInt first = 0;
   for (Index axis = 0; axis < rank_of(input); ++axis) {
+    c.reject_if(c.value(2, axis) == -1 && at(input, axis) < c.value(1, axis), "the slice starts past the end");
     sizes.add(c.value(2, axis) == -1 ? at(input, axis) - c.value(1, axis) : c.value(2, axis));
     first = first * at(input, axis) + c.value(1, axis);
   }
@@ -44,6 +47,7 @@ class StridedSlice {
       } else if (has(new_axis_mask_, i)) {
         add_axis(1, 0);
       } else if (has(shrink_mask_, i)) {
+        c_.reject_if(c_.value(3, i) <= 0, "a single index has a stride that is not positive");
         pick(c_.value(1, i));
       } else {
         take_range(i);
@@ -121,6 +125,8 @@ inline void gather(Context& c) {
     values.push_back(index >= 0 && index < count(c.fact(0).values) ? c.fact(0).values[to_size(*index)] : Value());
   }
   if (c.inputs() > 2) c.ranked(2, 0);
+  // Without the axis, it subtracts a negative `batch_dims` as it stands.
+  if (c.inputs() > 2 && c.integer("batch_dims") < 0 && c.node().input(2).node.op() != "Const") c.dispute_import();
   c.out(0, gathered_shape(c, c.in(0), c.inputs() > 2 ? c.value(2) : 0), values);
 }
 
@@ -132,8 +138,23 @@ inline Shape gathered_nd_shape(Context& c, const Shape& params) {
 
 inline void gather_nd(Context& c) { c.out(0, gathered_nd_shape(c, c.in(0))); }
 
+/// What is left of `data` once its first axes, which must be those of `prefix`, are taken off.
+inline Shape past_prefix(Context& c, const Shape& data, const Shape& prefix) {
+  c.reject_if(maybe_rank(data) < maybe_rank(prefix), "the data has fewer axes than its indices");
+  c.same(before(data, maybe_rank(prefix)), prefix);
+  return from(data, maybe_rank(prefix));
+}
+
+inline void scatter_nd(Context& c) {
+  const Index indices = c.takes("shape") ? 0 : 1;
+  const Shape target = indices == 0 ? c.checked_shape_in(2) : c.at_least(0, 1);
+  if (rank_of(c.in(indices)) > 0 && rank_of(c.in(indices + 1)) > 0)
+    c.same(past_prefix(c, c.in(indices + 1), before(c.in(indices), -1)), from(target, at(c.in(indices), -1)));
+  c.out(0, target);
+}
+
 inline void dynamic_partition(Context& c) {
-  const Shape element = from(c.in(0), maybe_rank(c.in(1)));
+  const Shape element = past_prefix(c, c.in(0), c.in(1));
   if (!c.is_constant(1) || c.outputs() > kMaxValues) return c.out_all(of_rank(1) + element);
   const Values& data = c.fact(0).values;
   for (Index port = 0; port < c.outputs(); ++port) {
@@ -150,7 +171,7 @@ inline void dynamic_stitch(Context& c) {
   Shape element;
   MaybeInt length = 0;
   for (Index part = 0; part < parts; ++part) {
-    element = c.same(element, from(c.in(parts + part), maybe_rank(c.in(part))));
+    element = c.same(element, past_prefix(c, c.in(parts + part), c.in(part)));
     if (!c.is_constant(part)) length = kUnknown;
     for (Index i = 0; i < count(c.fact(part).values); ++i) length = greater(length, c.value(part, i) + 1);
   }
@@ -170,10 +191,10 @@ inline constexpr Rule kSlicingRules[] = {
     {"StridedSliceGrad", "-> $0"},
     {"Gather GatherV2", gather},
     {"GatherNd", gather_nd},
-    {"ScatterNd", "-> $2"},
-    {"InplaceAdd InplaceSub InplaceUpdate ScatterNdNonAliasingAdd StridedSliceAssign TensorScatterAdd "
-     "TensorScatterMax TensorScatterMin TensorScatterSub TensorScatterUpdate TensorStridedSliceUpdate",
-     unchanged},
+    {"ScatterNd ScatterNdNonAliasingAdd TensorScatterAdd TensorScatterMax TensorScatterMin TensorScatterSub "
+     "TensorScatterUpdate",
+     scatter_nd},
+    {"InplaceAdd InplaceSub InplaceUpdate StridedSliceAssign TensorStridedSliceUpdate", unchanged},
     {"DynamicPartition", dynamic_partition},
     {"DynamicStitch ParallelDynamicStitch", dynamic_stitch},
 };

@@ -25,11 +25,11 @@ inline void placeholder(Context& c) {
   if (rank_of(shape) != 0 || c.environment().versions.empty_shape_is_scalar()) c.out(0, shape);
 }
 
-/// The default can be fed over, so only the declared shape holds.
+/// The default can be fed over, so only the declared shape holds. The kernel does not hold the default to it.
 inline void placeholder_with_default(Context& c) {
   c.mark_fed();
   c.same(c.in(0), c.shape_attr("shape"));
-  c.out(0, c.shape_attr("shape"));
+  c.out(0, c.is_sound() ? either(c.shape_attr("shape"), c.in(0)) : c.shape_attr("shape"));
 }
 
 inline void ensure_shape(Context& c) { c.out(0, c.same(c.in(0), c.shape_attr("shape")), c.fact(0).values); }
@@ -47,7 +47,7 @@ inline void rank_of_input(Context& c) { c.out(0, Shape::scalar(), {to_value(mayb
 
 inline void fill(Context& c) {
   for (Index i = 0; i < count(c.fact(0).values); ++i) c.reject_if(c.value(0, i) < 0, "a size is negative");
-  const Shape shape = c.shape_in(0);
+  const Shape shape = c.checked_shape_in(0);
   const bool is_wanted = rank_of(shape) <= 2 && !is_float(c.fact(1).type.dtype);
   c.out(0, shape, is_wanted ? broadcast_values(c.fact(1), shape) : Values());
 }
@@ -79,8 +79,8 @@ inline void broadcast_arguments(Context& c) {
 /// The axes along which each input's gradient is summed.
 inline void broadcast_gradient_arguments(Context& c) {
   match(c, "[?] [?] -> [?]");
-  if (!c.is_constant(0) || !c.is_constant(1)) return;
   const Shape shapes[] = {c.shape_in(0), c.shape_in(1)};
+  if (!is_complete(shapes[0]) || !is_complete(shapes[1])) return;
   const Index rank = *greater(rank_of(shapes[0]), rank_of(shapes[1]));
   for (Index port = 0; port < 2; ++port) {
     Values axes;

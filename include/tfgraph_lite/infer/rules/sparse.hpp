@@ -2,6 +2,7 @@
 
 #include "tfgraph_lite/infer/rules/linear_algebra.hpp"
 #include "tfgraph_lite/infer/rules/reduction.hpp"
+#include "tfgraph_lite/infer/rules/slicing.hpp"
 
 namespace tfgraph_lite::detail::inference {
 
@@ -12,7 +13,7 @@ inline void output_sparse(Context& c, Index port, MaybeInt entries, MaybeInt ran
   c.out(port + 2, dims({rank}));
 }
 
-inline void unsorted_segments(Context& c) { c.out(0, dims({c.value(2)}) + from(c.in(0), maybe_rank(c.in(1)))); }
+inline void unsorted_segments(Context& c) { c.out(0, dims({c.size_in(2)}) + past_prefix(c, c.in(0), c.in(1))); }
 
 inline void sparse_dense_product(Context& c) {
   const Shape sparse = c.same(c.shape_in(2), of_rank(2));

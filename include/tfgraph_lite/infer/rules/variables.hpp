@@ -5,19 +5,14 @@
 
 namespace tfgraph_lite::detail::inference {
 
-/// An assignment that does not validate may give a variable any other shape.
-inline Shape declared_shape(Context& c) { return c.is_sound() ? Shape() : c.shape_attr("shape"); }
-
-inline void variable(Context& c) { c.out(0, declared_shape(c)); }
-
 /// The first Variable op writes an unknown shape as it does a scalar's.
 inline void legacy_variable(Context& c) {
-  if (rank_of(declared_shape(c)) != 0) variable(c);
+  if (rank_of(c.shape_attr("shape")) != 0) c.out(0, c.shape_attr("shape"));
 }
 
 inline void variable_handle(Context& c) {
   c.out(0, Shape::scalar());
-  c.hold(0, holding({{c.dtype("dtype"), declared_shape(c)}}));
+  c.hold(0, holding({{c.dtype("dtype"), c.shape_attr("shape")}}));
 }
 
 /// An argument of a graph that was made from a function's body may record what its handle holds.
@@ -37,16 +32,13 @@ inline void variable_shape(Context& c) { output_shape_of(c, 0, held_shape(c.fact
 inline void resource_gather(Context& c) { c.out(0, gathered_shape(c, held_shape(c.fact(0)), c.integer("batch_dims"))); }
 inline void resource_gather_nd(Context& c) { c.out(0, gathered_nd_shape(c, held_shape(c.fact(0)))); }
 
-/// The output is the variable itself, which may be assigned again before it is read.
-inline void assign(Context& c) {
-  if (!c.is_sound()) c.out(0, c.flag("validate_shape") ? c.same(c.in(0), c.in(1)) : c.in(1));
-}
+inline void assign(Context& c) { c.out(0, c.flag("validate_shape") ? c.same(c.in(0), c.in(1)) : c.in(1)); }
 
 inline void update_resource(Context& c) { c.same(held_shape(c.fact(0)), c.in(1)); }
 
 inline constexpr Rule kVariableRules[] = {
     {"Variable", legacy_variable},
-    {"TemporaryVariable VariableV2", variable},
+    {"TemporaryVariable VariableV2", "-> @shape"},
     {"_Arg", argument},
     {"VarHandleOp", variable_handle},
     {"ReadVariableOp _ReadVariablesOp", read_variables},

@@ -22,6 +22,7 @@ class FixListShapes final : public Simplifier {
     if (!slot || !node.input(*slot)) return false;
     const std::optional<Shape> stated = stated_shape(graph, node.input(*slot));
     if (stated && stated->element_count() >= 0) return false;
+    if (!stated && !reads_list(node)) return false;  // It may decide the shape of an element that is never written.
     const Shape shape = element_shape(graph, node);
     if (shape.element_count() < 0 || (stated && !allows(*stated, shape))) return false;
     const Tensor sizes = index_vector(shape.sizes(), node.input(*slot).dtype());
@@ -34,6 +35,10 @@ class FixListShapes final : public Simplifier {
   static constexpr std::size_t kSearchSteps = 256;
 
   static bool makes_list(const NodeRef& node) { return computes(node, {"TensorListReserve", "EmptyTensorList"}); }
+
+  static bool reads_list(const NodeRef& node) {
+    return computes(node, {"TensorListStack", "TensorListGetItem", "TensorListGather"});
+  }
 
   static std::optional<std::size_t> shape_slot(const NodeRef& node) {
     if (makes_list(node)) return 0;
@@ -98,7 +103,7 @@ class FixListShapes final : public Simplifier {
         if (reader.input_count() > 1)
           trace.written.push_back(graph.type_of(reader.input(reader.input_count() - 1)).shape);
         is_followed = follow(graph, reader.output(), own_slot, trace);
-      } else if (computes(reader, {"TensorListStack", "TensorListGetItem", "TensorListGather"})) {
+      } else if (reads_list(reader)) {
         const std::optional<Shape> asked = stated_shape(graph, reader.input(reader.input_count() - 1));
         is_followed = asked.has_value();
         if (asked) trace.read.push_back(*asked);
