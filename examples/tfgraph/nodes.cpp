@@ -121,14 +121,15 @@ tfg::Status list_nodes(const tfg::Model& model, const tfg::Inference& inference,
 }
 
 tfg::Result<int> run_nodes(const Arguments& arguments) {
-  const tfg::Result<tfg::InferOptions> pins = parse_input_shapes(arguments);
-  if (!pins) return pins.error();
+  tfg::Result<tfg::InferOptions> options = parse_input_shapes(arguments);
+  if (!options) return options.error();
+  options->is_sound = arguments.has("sound");
   const tfg::Result<tfg::Model> model =
       load_model(arguments, arguments.has("weights") ? Weights::needed : Weights::unused);
   if (!model) return model.error();
   const tfg::Result<tfg::Inference> inference = arguments.has("function")
-                                                    ? tfg::infer_function(*model, arguments.value("function"), *pins)
-                                                    : tfg::infer(*model, *pins);
+                                                    ? tfg::infer_function(*model, arguments.value("function"), *options)
+                                                    : tfg::infer(*model, *options);
   if (!inference) return inference.error();
   warn_of_mismatches(inference->graph(), inference->mismatches());
   if (const tfg::Status status = list_nodes(*model, *inference, arguments); !status) return status.error();
@@ -145,6 +146,7 @@ const Registration kNodes({
         {"name", "TEXT", "Only nodes whose name contains this"},
         {"function", "NAME", "List this function's nodes instead of the graph's"},
         kInputShapeFlag,
+        {"sound", nullptr, "Give only the shapes that hold in every run, which are those that optimize relies on"},
         {"attrs", nullptr, "Also print each node as text, without its tensors' values"},
         {"weights", nullptr, "Also print each node as text, with its tensors' values"},
         {"json", nullptr, "Print one JSON object a line"},

@@ -123,4 +123,18 @@ TEST_CASE("no shape is recorded that TensorFlow's shape function contradicts") {
   CHECK(counts({}) == "[...]");
 }
 
+TEST_CASE("a constant that cannot fit in a branch stays hidden from the import") {
+  const auto reshaping = [](std::int64_t rows) {
+    const std::string as_int = proto::type_attr("T", kInt);
+    return optimized(placeholder("x", {6}) + placeholder("p", {}, kBool) + integers("sizes", {rows, 2}) +
+                     op("switch", "Switch", {"x", "p"}) + proto::node("taken", "Switch", {"sizes", "p"}, as_int) +
+                     proto::node("target", "Abs", {"taken:1"}, as_int) + op("fit", "Reshape", {"switch:1", "target"}) +
+                     op("y", "Merge", {"switch", "fit"}, proto::attr("N", proto::number(3, 2))));
+  };
+  CHECK(reshaping(3).graph().find("fit").input(0).node.op() == "Switch");
+  const tfg::Model model = reshaping(2);
+  CHECK(model.graph().find("fit").input(0).node.op() == "PlaceholderWithDefault");
+  CHECK(must(tfg::infer(model)).mismatches().empty());
+}
+
 }  // namespace rewrite_shapes_test

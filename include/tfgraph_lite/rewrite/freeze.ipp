@@ -11,6 +11,7 @@
 #include "tfgraph_lite/base/hosted/definition.hpp"
 #include "tfgraph_lite/rewrite/freeze.hpp"
 #include "tfgraph_lite/rewrite/freeze/freezer.hpp"
+#include "tfgraph_lite/rewrite/importable.hpp"
 
 namespace tfgraph_lite {
 namespace detail {
@@ -53,12 +54,12 @@ inline Error suggest_setting(const Error& error, const Draft& draft, const Draft
   return error;
 }
 
-/// TensorFlow would not import a graph whose shapes no longer fit.
+/// Refuses a graph whose shapes no longer fit, even where TensorFlow's import could not tell.
 inline Status check_shapes(const Model& frozen) {
   const Result<Inference> inferred = infer(frozen);
   if (!inferred) return inferred.error();
-  if (inferred->mismatches().empty()) return {};
-  const ShapeMismatch& first = inferred->mismatches()[0];
+  if (misfits_of(*inferred).empty()) return {};
+  const ShapeMismatch& first = misfits_of(*inferred)[0];
   return with_node(
       make_error(Errc::bad_argument, first.message, "; the model cannot take the shapes or values that were given"),
       frozen.graph().node(first.node).name());
@@ -73,11 +74,12 @@ inline Result<Frozen> freeze_model(const Draft& draft, const FreezeOptions& opti
   Result<Draft> annotated = splice_graph(frozen->draft, [](Splicer& graph) {
     while (graph.next(pb::GraphDef::debug_info)) graph.drop();  // It is of the old nodes.
   });
-  if (annotated) annotated = annotate(*annotated);
+  if (annotated && !(options.inputs.empty() && options.values.empty())) {
+    if (Status status = check_shapes(annotated->skeleton()); !status) return status.error();
+  }
+  if (annotated) annotated = annotate_importable(*annotated, draft.skeleton());
   if (!annotated) return annotated.error();
   frozen->draft = *annotated;
-  if (options.inputs.empty() && options.values.empty()) return frozen;
-  if (Status status = check_shapes(annotated->skeleton()); !status) return status.error();
   return frozen;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tfgraph_lite/base/hosted/definition.hpp"
+#include "tfgraph_lite/rewrite/importable.hpp"
 #include "tfgraph_lite/rewrite/inline.hpp"
 #include "tfgraph_lite/rewrite/inline/inliner.hpp"
 
@@ -22,7 +23,8 @@ TFGRAPH_LITE_DEFINE Result<Draft> inline_calls(const Draft& draft) {
   if (!status) return with_path(status.error(), draft.skeleton().path());
   if (inliner.call_count() == 0) return draft;
   graph.remove_unused_functions();
-  return detail::commit_trusted(graph);
+  const Result<Draft> inlined = detail::commit_trusted(graph);
+  return inlined ? detail::keep_importable(*inlined, draft.skeleton()) : inlined;
 }
 
 }  // namespace tfgraph_lite

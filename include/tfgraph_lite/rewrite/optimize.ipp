@@ -11,8 +11,8 @@
 #include "tfgraph_lite/base/hosted/definition.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/base/hosted/suggest.hpp"
-#include "tfgraph_lite/rewrite/annotate.hpp"
 #include "tfgraph_lite/rewrite/freeze/resources.hpp"
+#include "tfgraph_lite/rewrite/importable.hpp"
 #include "tfgraph_lite/rewrite/optimize.hpp"
 #include "tfgraph_lite/rewrite/passes/fix_list_shapes.hpp"
 #include "tfgraph_lite/rewrite/passes/fold_batch_norms.hpp"
@@ -100,11 +100,12 @@ class Optimizer {
       if (!is_skipped(name)) result_.passes.push_back({name});
     }
     own_count_ = result_.passes.size();
+    const Model frozen = result_.draft.skeleton();
     look_over_ops();
     for (; !is_done_; ++round_) {
       if (const Status status = run_round(); !status) return status.error();
     }
-    Result<Draft> annotated = annotate(result_.draft);
+    Result<Draft> annotated = annotate_importable(result_.draft, frozen);
     if (!annotated) return annotated.error();
     result_.draft = *std::move(annotated);
     for_each_op([&](std::string_view op) { result_.ops_after += op != "Const" ? 1U : 0U; });

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "tfgraph_lite/base/hosted/definition.hpp"
-#include "tfgraph_lite/rewrite/annotate.hpp"
+#include "tfgraph_lite/rewrite/importable.hpp"
 #include "tfgraph_lite/rewrite/prune.hpp"
 #include "tfgraph_lite/rewrite/prune/writer.hpp"
 
@@ -16,9 +16,9 @@ TFGRAPH_LITE_DEFINE Result<Draft> prune(const Draft& draft, const PruneOptions& 
   Result<Draft> pruned = detail::PruneWriter(draft, plan).run();
   if (!pruned || options.inputs.empty()) return pruned;
   for (const Node& node : pruned->skeleton().graph().nodes()) {  // What was recorded must agree with the new inputs.
-    if (node.view().attr("_output_shapes").exists()) return annotate(*pruned);
+    if (node.view().attr("_output_shapes").exists()) return detail::annotate_importable(*pruned, draft.skeleton());
   }
-  return pruned;
+  return detail::keep_importable(*pruned, draft.skeleton());
 }
 
 TFGRAPH_LITE_DEFINE std::vector<std::string> existing_tensors(const Model& model,

@@ -21,6 +21,13 @@ class KnownValue {
     return KnownValue(graph).find(tensor, 0);
   }
 
+  /// The same for a predicate. That must be a scalar, so a recorded shape that says so is believed.
+  static std::optional<Tensor> of_predicate(const MutableGraph& graph, const TensorRef& tensor) {
+    KnownValue value(graph);
+    value.is_predicate_ = true;
+    return value.find(tensor, 0);
+  }
+
   /// The same for one of any modest size, but only if nothing on the way waits for a node or is in a branch or a loop.
   static std::optional<Tensor> of_unconditional(const MutableGraph& graph, const TensorRef& tensor) {
     KnownValue value(graph);
@@ -80,7 +87,7 @@ class KnownValue {
   // `false and x` and `true or x`, where x is a scalar too.
   std::optional<Tensor> decided_by_one_side(const NodeRef& node, int depth) {
     const std::vector<Shape> recorded = shapes_attr(node, "_output_shapes");
-    const bool is_recorded = recorded.size() == 1 && recorded.front().is_scalar();
+    const bool is_recorded = is_predicate_ && recorded.size() == 1 && recorded.front().is_scalar();
     for (const TensorRef& input : node.inputs()) {
       std::optional<Tensor> value = find(input, depth + 1);
       if (!value || !value->shape().is_scalar()) continue;
@@ -92,13 +99,13 @@ class KnownValue {
   }
 
   const MutableGraph& graph_;
-  bool is_unconditional_ = false;
+  bool is_unconditional_ = false, is_predicate_ = false;
   int steps_left_ = kMostSteps, approximations_ = 0;
 };
 
 /// The same for a scalar of booleans or integers.
 inline std::optional<std::int64_t> known_scalar(const MutableGraph& graph, const TensorRef& tensor) {
-  const std::optional<Tensor> value = KnownValue::of(graph, tensor);
+  const std::optional<Tensor> value = KnownValue::of_predicate(graph, tensor);
   if (!value || !value->shape().is_scalar()) return std::nullopt;
   const Result<std::vector<std::int64_t>> numbers = value->values<std::int64_t>();
   return numbers ? std::optional<std::int64_t>(numbers->front()) : std::nullopt;
