@@ -28,12 +28,17 @@ void write_findings(Json& json, std::string_view key, const std::vector<tfg::Fin
 
 // A model that cannot be read still gets its line, so that a script cannot take its absence for a pass.
 void print_audit_as_json(const std::string& path, const tfg::Result<tfg::Audit>& result) {
-  const tfg::Audit report = result.value_or({tfg::Verdict::inconclusive, {}, {}, {}});
+  const tfg::Audit report = result.value_or({tfg::Verdict::inconclusive, {}, {}, {}, {}});
   Json json;
   json.begin_object().member("path", path).member("verdict", verdict_name(report.verdict));
   write_findings(json, "findings", report.findings);
   write_findings(json, "dormant", report.dormant);
   json.key("unknown_ops").array(report.unknown_ops);
+  json.key("doubts").begin_array();
+  for (const tfg::Doubt& doubt : report.doubts) {
+    json.begin_object().member("reason", doubt.reason).member("place", doubt.place).end_object();
+  }
+  json.end_array();
   if (!result) json.member("error", to_string(result.error()));
   json.end_object().print_line();
 }
@@ -65,6 +70,9 @@ void print_audit(const std::string& path, const tfg::Audit& report) {
   for (const std::string& op : report.unknown_ops) table.add({"unknown op", op.empty() ? "(no op)" : op});
   add_finding_rows(table, report.dormant, true);
   table.print();
+  for (const tfg::Doubt& doubt : report.doubts) {
+    print(concat("  doubt: ", tfg::printable(doubt.place), ": ", tfg::printable(doubt.reason), '\n'));
+  }
 }
 
 tfg::Result<int> run_audit(const Arguments& arguments) {

@@ -14,7 +14,7 @@ namespace tfgraph_lite {
 enum class Verdict : std::uint8_t {
   nothing_found,
   findings,
-  inconclusive,  ///< Nothing was found, but there are unknown ops or embedded programs.
+  inconclusive,  ///< Nothing was found, but there are doubts, unknown ops or embedded programs.
 };
 
 /// The enumerator's own name.
@@ -34,6 +34,12 @@ struct Finding {
   std::string argument;           ///< The path or address, where that is a constant.
 };
 
+/// Something that loaders may read in different ways, or that could not be looked at. Print it through `printable`.
+struct Doubt {
+  std::string reason;
+  std::string place;  ///< A field, node, object or file of the model.
+};
+
 /// What `audit` found in a model.
 struct Audit {
   Verdict verdict = Verdict::nothing_found;
@@ -42,6 +48,8 @@ struct Audit {
   std::vector<Finding> dormant;
   /// Ops that are neither TensorFlow's nor the file's functions, sorted. They could do anything.
   std::vector<std::string> unknown_ops;
+  /// Why the rest of the report may be incomplete; the first 100.
+  std::vector<Doubt> doubts;
 };
 
 /// What a model could do besides compute, in all of its meta graphs and functions. Nothing in it is run.
