@@ -9,6 +9,7 @@ import tensorflow as tf
 from tensorflow.core.framework.attr_value_pb2 import AttrValue
 from tensorflow.core.framework.types_pb2 import DT_BOOL, DT_FLOAT, DT_RESOURCE, DT_STRING
 from tensorflow.core.framework.variable_pb2 import VariableDef
+from tensorflow.python.saved_model.nested_structure_coder import encode_structure
 
 PORTS = [":0", ":+0", ":-0", ": 0", ":0 ", ":0_0", ":00", ":-1", ":\N{ARABIC-INDIC DIGIT ZERO}", ":0\n"]
 
@@ -53,9 +54,10 @@ class Plant:
         self.graph = Body(self.meta.graph_def.node, chance.choice(["", "save/", "save_1/"]))
         self.first_nodes = [node.name for node in self.graph.nodes]
         export = copy.deepcopy(model)
-        places = [self.in_graph] * 4 + [self.as_function_named_like_an_op]
+        places = [self.in_graph] * 6 + [self.as_function_named_like_an_op, self.with_saver_as_output]
         if self.functions:
             places += [self.in_exported_function, self.in_object, self.in_object, self.with_calls_swapped]
+            places += [self.with_second_call_of_saver]
         self.pick(*places)()
         if chance.random() < 0.08:
             self.recipe.append("in_second_meta_graph")
@@ -139,7 +141,9 @@ class Plant:
     # Where it lies.
 
     def in_graph(self) -> None:
-        action = self.pick(self.writer, self.writer, self.writer, self.call, self.exported_saver)(self.graph)
+        action = self.pick(self.writer, self.writer, self.writer, self.call, self.exported_saver, self.exported_saver)(
+            self.graph
+        )
         if self.chance.random() < 0.5 and action not in self.first_nodes:
             self.recipe.append("part_of_saver")
             self.graph.named(self.saver.save_tensor_name).input.append(f"^{action}")
@@ -174,10 +178,37 @@ class Plant:
     def with_calls_swapped(self) -> None:
         self.take_decoy()
         save, restore = (self.graph.named(name) for name in (self.saver.save_tensor_name, self.saver.restore_op_name))
-        if self.pick("swapped_in_saver_def", "swapped_in_graph") == "swapped_in_graph":
+        save.input.append(f"^{restore.name}")  # Only a variable that has a value can be saved.
+        if self.pick("saver_as_restore", "swapped_in_graph") == "swapped_in_graph":
+            save.input[-1] = f"^{save.name}"
             save.name, restore.name = restore.name, save.name
         else:
-            self.saver.save_tensor_name, self.saver.restore_op_name = f"{restore.name}:0", save.name
+            self.saver.restore_op_name = save.name
+
+    def with_saver_as_output(self) -> None:
+        self.take_decoy()
+        output = self.meta.signature_def["serving_default"].outputs["more"]
+        if self.pick("plain_output", "composite_output") == "composite_output":
+            spec = tf.OptionalSpec(tf.TensorSpec([]))
+            output.composite_tensor.type_spec.CopyFrom(encode_structure(spec).type_spec_value)
+            output = output.composite_tensor.components.add()
+        output.name = self.saver.save_tensor_name
+
+    def with_second_call_of_saver(self) -> None:
+        """An exported function that has the variable also hands it to the exporter's own save function."""
+        self.take_decoy()
+        save = next(each for each in self.functions if "_traced_save_" in each.signature.name)
+        arguments = {
+            each.signature.name: {one.type: one.name for one in each.signature.input_arg} for each in self.functions
+        }
+        callers = [each for each in self.functions if each != save and DT_RESOURCE in arguments[each.signature.name]]
+        caller = self.chance.choice(callers)
+        self.recipe.append(caller.signature.name.rstrip("0123456789").strip("_"))
+        body, dtypes = Body(caller.node_def, "", caller), [each.type for each in save.signature.input_arg]
+        given = arguments[caller.signature.name] | {DT_STRING: self.path(body)}
+        attrs = {"Tin": types(*dtypes), "Tout": types(DT_STRING), "f": AttrValue(func={"name": save.signature.name})}
+        caller.signature.control_output.append("done")
+        caller.control_ret["done"] = body.add("StatefulPartitionedCall", [given[each] for each in dtypes], **attrs)
 
     def in_object(self) -> None:
         name, bound = self.pick(self.new_function, self.exported_save_function)()
@@ -189,6 +220,16 @@ class Plant:
         arguments.add().dict_value.SetInParent()
         concrete.output_signature.tensor_spec_value.dtype = DT_STRING if bound else DT_FLOAT
         function = self.add_object(bare_concrete_function={"concrete_function_name": name})
+        self.pick(self.as_resource_method, self.as_resource_method, self.as_private_method)(function)
+
+    def as_private_method(self, function: int) -> None:
+        """The loader sets each child as an attribute, so one can take the place of a method that it calls."""
+        variable = next(node for node in self.objects.nodes if node.HasField("variable"))
+        owner = variable if self.pick("of_root", "of_variable") == "of_variable" else self.objects.nodes[0]
+        method = self.pick("_maybe_initialize_trackable", "_gather_saveables_for_checkpoint", "_serialize_to_tensors")
+        owner.children.add(local_name=method, node_id=function)
+
+    def as_resource_method(self, function: int) -> None:
         method = self.pick("_initialize", "_initialize", "_destroy_resource", "_create_resource")
         resource = next((index for index, node in enumerate(self.objects.nodes) if node.HasField("resource")), None)
         if resource is None or self.chance.random() < 0.5:
