@@ -198,6 +198,12 @@ CASES = [
     Case("branch_with_loss", "Tanh", ROWS, branch_with_loss),
     Case("check_of_dead_branch", "CheckNumerics Tanh", ROWS, check_of_dead_side),
     Case("check_of_dead_side", "CheckNumerics Tanh", ROWS, check_of_dead_side, has_switches=True),
+    Case(
+        "guarded_check",
+        "Sum Greater If Assert Tanh",
+        ROWS,
+        lambda x: after(tf.Assert(tf.reduce_sum(x) > -9, [x]), lambda: tf.tanh(x)),
+    ),
     Case("check_of_a_size", "CheckNumerics Sum Greater StatelessIf Mul Mul Identity", ROWS, check_of_a_size),
     Case("check_of_unused_argument", "CheckNumerics Neg", ROWS, lambda x: tf.function(lambda h, _: -h)(x, checked(x))),
     Case("shared_generator", "Sum Greater If If RandomUniform Mul Sub", [2], shared_generator),

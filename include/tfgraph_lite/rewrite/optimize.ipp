@@ -14,6 +14,7 @@
 #include "tfgraph_lite/rewrite/freeze/resources.hpp"
 #include "tfgraph_lite/rewrite/importable.hpp"
 #include "tfgraph_lite/rewrite/optimize.hpp"
+#include "tfgraph_lite/rewrite/passes/await_branch.hpp"
 #include "tfgraph_lite/rewrite/passes/fix_list_shapes.hpp"
 #include "tfgraph_lite/rewrite/passes/fold_batch_norms.hpp"
 #include "tfgraph_lite/rewrite/passes/fold_constants.hpp"
@@ -50,16 +51,16 @@ struct Pipeline {
         spell_out_constants(room) {}
 
   std::vector<Pass*> simplifying() {
-    return {&remove_control_edges,    &remove_identities,
-            &resolve_switch,          &resolve_branch,
-            &fold_constants,          &fold_shapes,
-            &remove_dropout,          &remove_neutral_arithmetic,
-            &remove_no_ops,           &merge_layout_changes,
-            &keep_reduced_axes,       &fold_padding,
-            &fold_batch_norms,        &fold_input_scales,
-            &fix_list_shapes,         &merge_nodes,
-            &pass_constants_in,       &remove_unused_arguments,
-            &remove_output_identities};
+    return {&remove_control_edges, &remove_identities,
+            &resolve_switch,       &resolve_branch,
+            &fold_constants,       &fold_shapes,
+            &remove_dropout,       &remove_neutral_arithmetic,
+            &remove_no_ops,        &merge_layout_changes,
+            &keep_reduced_axes,    &fold_padding,
+            &fold_batch_norms,     &fold_input_scales,
+            &fix_list_shapes,      &merge_nodes,
+            &pass_constants_in,    &remove_unused_arguments,
+            &await_branch,         &remove_output_identities};
   }
   /// It reads weights, so it waits until the others are done.
   std::vector<Pass*> costly() { return {&merge_weights}; }
@@ -84,6 +85,7 @@ struct Pipeline {
   MergeNodes merge_nodes;
   PassConstantsIn pass_constants_in;
   RemoveUnusedArguments remove_unused_arguments;
+  AwaitBranch await_branch;
   RemoveOutputIdentities remove_output_identities;
   MergeWeights merge_weights;
   ShortenNames shorten_names;
