@@ -134,6 +134,29 @@ TEST_CASE("a copy has the folder's other files, and a replaced folder keeps its 
   CHECK(files_in(temp / "bare") == Strings{"assets/deep/words.txt", "saved_model.pb", "variables/variables.index"});
 }
 
+TEST_CASE("a graph without its variables does not take away those of the folder that it replaces") {
+  const TempFolder temp;
+  fs::copy(testing::data_path("selection/keras_cnn"), temp / "out", fs::copy_options::recursive);
+  temp.write("edited/saved_model.pb", read_file(temp / "out/saved_model.pb"));
+  const tfg::Model model = must(tfg::load(temp / "edited"));
+  const Strings before = files_in(temp / "out");
+  CHECK(has(to_string(tfg::save(model, temp / "out").error()), "without its variables"));
+  must(tfg::save(model, temp / "out/saved_model.pb"));
+  CHECK(files_in(temp / "out") == before);
+}
+
+TEST_CASE("a replaced folder's other file does not give way to a folder, nor the reverse") {
+  const TempFolder temp;
+  temp.write("in/notes/a.txt", "new");
+  temp.write("in/logs", "new");
+  const tfg::Draft draft = edited_model(temp);
+  for (const char* name : {"a/saved_model.pb", "a/notes", "b/saved_model.pb", "b/logs/run"}) temp.write(name, "old");
+  const Strings before = files_in(temp.path());
+  CHECK(has(to_string(tfg::save(draft, temp / "a").error()), "'notes', and the model has a folder"));
+  CHECK(has(to_string(tfg::save(draft, temp / "b").error()), "'logs', and the model has a file"));
+  CHECK(files_in(temp.path()) == before);
+}
+
 TEST_CASE("a model is saved with the files that it was loaded with") {
   const TempFolder temp;
   const tfg::Draft draft = edited_model(temp);

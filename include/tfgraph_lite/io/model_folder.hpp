@@ -36,7 +36,9 @@ class ModelFolder {
     if (Status status = check_target(); !status) return status.error();
     if (!source_->listing) return source_->listing.error();
     for (const FolderEntry& entry : source_->entries) {
-      if (is_copied(entry) && !entry.file) return entry.file.error();
+      if (!is_copied(entry)) continue;
+      if (!entry.file) return entry.file.error();
+      if (Status status = check_kind(entry); !status) return status.error();
     }
     temporary_ = new_folder_beside_target();
     if (code_) return failure("create it");
@@ -98,6 +100,18 @@ class ModelFolder {
     if (!may_write(target_.string())) return last_os_error("replace it", path_);
     old_ = stamp_at(target_.string());
     return {};
+  }
+
+  // One of the old folder's other files gives way only to a file, and a folder is merged only with a folder.
+  Status check_kind(const FolderEntry& entry) const {
+    const std::string top(head(entry.name, entry.name.find('/')));
+    if (!is_replacing_ || (names_model_part(top) && top != "assets.extra")) return {};
+    std::error_code ignored;
+    const auto old = std::filesystem::symlink_status(target_ / native_path(entry.name), ignored);
+    const bool is_tree = std::filesystem::is_directory(old);
+    if (!std::filesystem::exists(old) || is_tree == (*entry.file == nullptr)) return {};
+    return refusal(
+        concat(in_quotes(entry.name), ", and the model has a ", is_tree ? "file" : "folder", " of that name"));
   }
 
   std::vector<Path> names_in(const Path& folder) {
@@ -186,8 +200,8 @@ class ModelFolder {
       const bool is_tree = fs::is_directory(fs::symlink_status(old / name, ignored));
       if (!fs::exists(there)) {
         fs::rename(old / name, target_ / name, code_);
-      } else if (is_tree && !fs::is_directory(there)) {
-        code_ = std::make_error_code(std::errc::is_a_directory);
+      } else if (is_tree != fs::is_directory(there)) {
+        code_ = std::make_error_code(is_tree ? std::errc::is_a_directory : std::errc::not_a_directory);
       } else if (is_tree) {
         for (const Path& child : names_in(old / name)) pending.push_back(name / child);
       }

@@ -133,6 +133,23 @@ inline Status check_fills_folder(const Model& model) {
                     "unknown; read it from its folder, or name a file that ends in .pb");
 }
 
+/// A graph that has come apart from its variables or assets must not take away those of the folder that it replaces.
+inline Status check_brings_parts(const Model& model, const ModelFiles& files, const std::string& path) {
+  const MetaGraphView& meta = model.meta_graph();
+  const Span<const FolderEntry> checkpoint = files.starting_with(kVariablesPrefix);
+  const auto is_index = [](const FolderEntry& entry) { return ends_with(entry.name, kIndexSuffix); };
+  const auto is_there = [&](const char* part) { return !files_named(path_in(path, part), {}, {}).empty(); };
+  const bool loses_variables = !meta.saver().restore_op.empty() &&
+                               std::all_of(checkpoint.begin(), checkpoint.end(), is_index) && is_there("variables");
+  const bool loses_assets = !meta.assets().empty() && files.starting_with("assets/").empty() && is_there("assets");
+  if (!loses_variables && !loses_assets) return {};
+  return with_path(
+      make_error(Errc::bad_argument, "the model was read without its ", loses_variables ? "variables" : "assets",
+                 ", and those in this folder would be lost; to replace only the graph, name the ",
+                 "folder's saved_model.pb"),
+      path);
+}
+
 inline Result<Warnings> save_folder(const Draft& draft, const std::string& path) {
   if (Status status = check_fills_folder(draft.skeleton()); !status) return with_path(status.error(), path);
   const Model& model = draft.skeleton();
@@ -145,6 +162,7 @@ inline Result<Warnings> save_folder(const Draft& draft, const std::string& path)
   const HeldInterrupts interrupts(true);
   ModelFolder folder(path, files, interrupts);
   const Result<std::string> file = folder.prepare();
+  if (Status status = file ? check_brings_parts(model, files, path) : Status(); !status) return status.error();
   const Result<Warnings> saved = file ? write_file(draft, *file, false, interrupts) : file.error();
   const Status committed = saved ? folder.commit() : saved.error();
   return committed ? saved : folder.in_own_name(committed.error());
