@@ -272,4 +272,15 @@ TEST_CASE("optimize keeps the results of random graphs") {
   }
 }
 
+TEST_CASE("optimize leaves an approximated constant to TensorFlow where it is quantized or made an integer") {
+  for (const auto& [function, reader] :
+       {std::pair("Reciprocal", "Floor"), std::pair("Log", "FakeQuantWithMinMaxArgs")}) {
+    const tfg::MutableGraph graph;
+    const tfg::TensorRef constant = graph.add_constant(tfg::Tensor::of<float>({2}, {0.1F, 8192}), "c");
+    graph.keep(graph.add("y", reader, {add_op(graph, "f", function, {constant}).output()}).output());
+    CHECK(ops_of(must(tfg::optimize(must(graph.commit()), for_y())).draft) ==
+          ' ' + std::string(reader) + ' ' + function);
+  }
+}
+
 }  // namespace optimize_test

@@ -33,7 +33,8 @@ constexpr bool is_partial(Scalar op) { return op >= Scalar::divide && op <= Scal
 
 /// Whether TensorFlow's result for floats may differ from the nearest number in its last places.
 constexpr bool is_approximated(Scalar op) {
-  return op == Scalar::power || (op >= Scalar::x_log_y && op <= Scalar::atan2) || op >= Scalar::rsqrt;
+  return op == Scalar::power || (op >= Scalar::x_log_y && op <= Scalar::atan2) || op == Scalar::reciprocal ||
+         op >= Scalar::rsqrt;
 }
 
 /// An op that works on each element alone, and the dtypes for which TensorFlow has a kernel.

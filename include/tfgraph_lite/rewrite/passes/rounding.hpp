@@ -70,15 +70,19 @@ inline bool may_show_sign_of_zero(const MutableGraph& graph, const NodeRef& node
   return is_shown_after(graph, node, fate_of).value_or(true);
 }
 
-/// Whether a node makes whole numbers or truth values of floats. With `or_orders`, comparing and sorting count too.
+/// Whether a node makes whole numbers or truth values of floats. With `or_orders`, comparing, sorting and quantizing
+/// count too.
 inline bool decides_on_floats(const NodeRef& node, bool or_orders) {
   const auto reads_floats = [&] { return is_real(node.input(0).dtype()); };
   if (node.op() == "Cast") return reads_floats() && !is_real(node.output().dtype());
   return (is_among(node,
                    " Floor Ceil Round Rint FloorDiv FloorMod Mod TruncateDiv TruncateMod Equal NotEqual Bitcast "
-                   "Bucketize HistogramFixedWidth LowerBound UpperBound Range AsString Unique UniqueWithCounts ") ||
-          (or_orders &&
-           is_among(node, " Less LessEqual Greater GreaterEqual Sign ArgMax ArgMin TopKV2 InTopKV2 Where "))) &&
+                   "Bucketize HistogramFixedWidth LowerBound UpperBound Range AsString Unique UniqueV2 "
+                   "UniqueWithCounts UniqueWithCountsV2 ") ||
+          (or_orders && (starts_with(node.op(), "FakeQuant") || starts_with(node.op(), "QuantizeAndDequantize") ||
+                         is_among(node,
+                                  " Less LessEqual Greater GreaterEqual ApproximateEqual Sign ArgMax ArgMin TopKV2 "
+                                  "InTopK InTopKV2 Where QuantizeV2 UniformQuantize ")))) &&
          reads_floats();
 }
 
