@@ -14,12 +14,15 @@ namespace tfgraph_lite::detail {
 /// Finds the nodes that run a function, in a graph that is being edited. It looks at each node once.
 class Callers {
  public:
-  /// The nodes that name a function, in the bodies that may run. Empty if there are too many to keep track of.
+  /// The nodes that name a function, in the bodies that may run. Empty once there were too many to keep track of.
   std::vector<NodeRef> of(const MutableGraph& function) {
     Workspace& space = *Handles::body(function).space;
+    const BodyId id = space.find_function(function.name());
     catch_up(space);
+    if (id == kNoBody || has_too_many_[id]) return {};
     std::vector<NodeRef> found = find(space, function.name(), kMostCallers + 1, 0);
-    if (found.size() > kMostCallers) found.clear();
+    has_too_many_[id] = found.size() > kMostCallers;
+    if (has_too_many_[id]) found.clear();
     return found;
   }
 
@@ -40,6 +43,7 @@ class Callers {
   void catch_up(Workspace& space) {
     scanned_.resize(space.bodies.size());
     is_dead_.resize(space.bodies.size());
+    has_too_many_.resize(space.bodies.size());
     for (BodyId id = 0; id < space.bodies.size(); ++id) {
       Overlay* body = space.bodies[id].get();
       for (NodeId& node = scanned_[id]; body != nullptr && node < body->nodes.size(); ++node) {
@@ -73,7 +77,7 @@ class Callers {
 
   std::map<BodyId, std::vector<Site>> sites_;
   std::vector<NodeId> scanned_;  // By body, how many of its nodes.
-  std::vector<bool> is_dead_;
+  std::vector<bool> is_dead_, has_too_many_;
 };
 
 }  // namespace tfgraph_lite::detail

@@ -28,7 +28,10 @@ class CalleeCopies {
  public:
   /// The groups in which a node's functions may be changed: all of their callers, and with `may_split` the node alone.
   /// The latter adds functions, up to a small budget, and is only for what freezing would otherwise refuse.
-  std::vector<CallGroup> groups_of(const MutableGraph& graph, const NodeRef& node, bool may_split) {
+  /// There are none unless the node alone `may_gain`, which spares the search for its peers.
+  template <class MayGain>
+  std::vector<CallGroup> groups_of(const MutableGraph& graph, const NodeRef& node, bool may_split,
+                                   const MayGain& may_gain) {
     CallGroup alone{{node}, bound_calls(node), {}};
     std::uint64_t size = 0;
     for (const Call& call : alone.calls) {
@@ -40,7 +43,7 @@ class CalleeCopies {
       size += body->id_count();
       if (call.kind != CallKind::branch && !alone.is_first_use(alone.bodies.size() - 1)) return {};
     }
-    if (alone.bodies.empty()) return {};
+    if (alone.bodies.empty() || !may_gain(alone)) return {};
     std::vector<CallGroup> groups = {alone};
     if (!add_peers(groups.front())) groups.clear();
     const bool is_shared = groups.empty() || groups.front().nodes.size() > 1;

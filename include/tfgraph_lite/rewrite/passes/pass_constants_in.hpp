@@ -30,9 +30,13 @@ class PassConstantsIn final : public Pass {
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
     if (node.traits().effect != OpEffect::calls || node.op() == "BatchFunction") return false;
     const bool may_split = only_predicates_ && effects_.in_functions(node).has(Effects::kWritesState);
-    for (CallGroup& group : copies_.groups_of(graph, node, may_split)) {
-      std::vector<std::optional<Tensor>> values = common_values(group);
-      if (!keep_useful(group.calls, group.bodies, values) || !copies_.make(group)) continue;
+    std::vector<std::optional<Tensor>> values;
+    const auto find_values = [&](const CallGroup& group) {
+      values = common_values(group);
+      return keep_useful(group.calls, group.bodies, values);
+    };
+    for (CallGroup& group : copies_.groups_of(graph, node, may_split, find_values)) {
+      if (!find_values(group) || !copies_.make(group)) continue;
       for (std::size_t place = 0; place < values.size(); ++place) {
         if (values[place]) pass_in(group, place, *values[place]);
       }

@@ -28,11 +28,12 @@ class RemoveUnusedArguments final : public Pass {
 
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
     if (node.traits().effect != OpEffect::calls || node.output_count() < 0) return false;
-    for (CallGroup& group : copies_.groups_of(graph, node, may_split_)) {
+    const auto may_gain = [](const CallGroup& alone) { return find_gone(alone).has_value(); };
+    for (CallGroup& group : copies_.groups_of(graph, node, may_split_, may_gain)) {
       const Call& first = group.calls.front();
-      if (first.kind == CallKind::call || first.first_argument != 0) return false;
       const std::optional<Gone> gone = find_gone(group);
-      if (!gone || !copies_.make(group)) continue;
+      const bool empties_loop = gone && first.kind != CallKind::branch && !has(gone->arguments, false);
+      if (!gone || empties_loop || loses_effect(group, gone->results) || !copies_.make(group)) continue;
       for (std::size_t index = 0; index < group.calls.size(); ++index) {
         if (!group.is_first_use(index)) continue;
         if (group.calls[index].kind != CallKind::loop_condition) group.bodies[index].remove_results(gone->results);
@@ -50,8 +51,13 @@ class RemoveUnusedArguments final : public Pass {
     std::vector<bool> results, arguments;
   };
 
+  static bool has(const std::vector<bool>& flags, bool flag) {
+    return std::find(flags.begin(), flags.end(), flag) != flags.end();
+  }
+
   // Nothing if all must stay.
-  std::optional<Gone> find_gone(const CallGroup& group) {
+  static std::optional<Gone> find_gone(const CallGroup& group) {
+    if (group.calls.front().kind == CallKind::call || group.calls.front().first_argument != 0) return {};
     const NodeRef& first = group.nodes.front();
     const bool is_loop = group.calls.front().kind != CallKind::branch;
     Gone gone{std::vector<bool>(static_cast<std::size_t>(first.output_count()), true),
@@ -71,11 +77,7 @@ class RemoveUnusedArguments final : public Pass {
         mark_needed(group.bodies[index], gone.results, false, gone.arguments);
     }
     if (is_loop) gone.results = gone.arguments = values_gone(group, gone.results);
-    const auto has = [](const std::vector<bool>& flags, bool flag) {
-      return std::find(flags.begin(), flags.end(), flag) != flags.end();
-    };
-    if (!(has(gone.results, true) || has(gone.arguments, true)) || (is_loop && !has(gone.arguments, false))) return {};
-    return loses_effect(group, gone.results) ? std::nullopt : std::optional<Gone>(gone);
+    return has(gone.results, true) || has(gone.arguments, true) ? std::optional<Gone>(gone) : std::nullopt;
   }
 
   // Each round of a lowered loop starts from its first value, so only one that every output needs may become that.
