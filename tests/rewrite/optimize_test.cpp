@@ -283,4 +283,16 @@ TEST_CASE("optimize leaves an approximated constant to TensorFlow where it is qu
   }
 }
 
+TEST_CASE("optimize refuses a new size for an input that only left its old shape in the graph") {
+  const tfg::MutableGraph graph;
+  graph.keep(add_input(graph, {1, 2}));
+  graph.keep(graph.add_constant(tfg::Tensor::of<float>({1, 2}, {0, 0}), "y"));  // As `zeros_like(x)` is exported.
+  const tfg::Draft draft = must(graph.commit());
+  tfg::OptimizeOptions options = for_y();
+  options.inputs.push_back({"x", tfg::Shape{3, 2}});
+  CHECK(to_string(tfg::optimize(draft, options).error()).find("nothing reads it") != std::string::npos);
+  options.forces_shapes = true;
+  CHECK(tfg::optimize(draft, options));
+}
+
 }  // namespace optimize_test

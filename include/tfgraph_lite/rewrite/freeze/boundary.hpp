@@ -292,6 +292,13 @@ class Boundary {
     return {};
   }
 
+  bool is_unread(const Keyed& input) const {
+    const std::vector<Use> uses = input.tensor.uses();
+    const auto is_it = [&](const Keyed& output) { return output.tensor == input.tensor; };
+    return input.tensor.node().waiters().empty() && std::none_of(outputs_.begin(), outputs_.end(), is_it) &&
+           std::none_of(uses.begin(), uses.end(), [](const Use& use) { return bool{use.node}; });
+  }
+
   // A value that is needed and does not stay may have picked a branch.
   void warn_of_idle_words(Warnings& warnings) const {
     const auto warn = [&](std::string_view flag, const std::string& name) {
@@ -301,11 +308,7 @@ class Boundary {
       if (!fixed.node && !(fixed.is_needed && may_branch())) warn("--set", fixed.name);
     }
     for (const Keyed& input : inputs_) {
-      if (input.named.empty() || !input.tensor.node().waiters().empty()) continue;
-      const std::vector<Use> uses = input.tensor.uses();
-      const bool is_read = std::any_of(uses.begin(), uses.end(), [](const Use& use) { return bool{use.node}; });
-      const auto is_it = [&](const Keyed& output) { return output.tensor == input.tensor; };
-      if (!is_read && std::none_of(outputs_.begin(), outputs_.end(), is_it)) warn("--input", input.named);
+      if (!input.named.empty() && is_unread(input)) warn("--input", input.named);
     }
     for (const std::string& name : left_behind_) warn("--input", name);
   }
@@ -329,7 +332,13 @@ class Boundary {
     const Model& frozen = draft->skeleton();
     std::vector<NewShape> shapes;
     for (const Keyed& input : inputs_) {
-      if (input.ruled_out) shapes.push_back({input.named, name_of(input.tensor), *input.ruled_out, input.type.shape});
+      if (!input.ruled_out) continue;
+      if (is_unread(input)) {
+        return make_error(Errc::bad_argument, in_quotes(input.named), " has the shape ", to_string(*input.ruled_out),
+                          " and nothing reads it, so the outputs may have been built for that; export the model with ",
+                          "the size left open, or take the risk with --force-shapes");
+      }
+      shapes.push_back({input.named, name_of(input.tensor), *input.ruled_out, input.type.shape});
     }
     return check_new_shapes(frozen, topological_order(frozen.graph()), shapes);
   }
