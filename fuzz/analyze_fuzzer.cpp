@@ -113,7 +113,8 @@ void examine_audit(const tfg::Model& model) {
   const tfg::Result<tfg::Audit> report = tfg::audit(model);
   if (!is_done(report)) return;
   const bool is_clean = report->verdict == tfg::Verdict::nothing_found;
-  fuzz::require(is_clean == (report->findings.empty() && report->unknown_ops.empty()), "the verdict fits the lists");
+  fuzz::require(is_clean == (report->findings.empty() && report->unknown_ops.empty() && report->doubts.empty()),
+                "the verdict fits the lists");
   const auto examine = [&](std::string_view op) {
     const auto has_op = [&](const tfg::Finding& finding) { return finding.op == op; };
     if (op == "ReadFile" || op == "WriteFile" || op == "PyFunc") {

@@ -26,6 +26,7 @@ void for_each_limit(const Take& take) {
   take("max_tensors", all.max_tensors);
   take("max_tensor_bytes", all.max_tensor_bytes);
   take("max_call_depth", all.max_call_depth);
+  take("max_definitions", all.max_definitions);
 }
 
 }  // namespace

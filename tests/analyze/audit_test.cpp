@@ -82,7 +82,7 @@ TEST_CASE("each capability, and ops that have one only with some arguments") {
   CHECK(outcome(node("n", "DebugIdentity", {}, urls("grpc://localhost"))) == "findings | network :n grpc://localhost");
   CHECK(outcome(node("n", "DebugIdentity", {}, urls("FILE://log"))) == "findings | write_files :n FILE://log");
   CHECK(outcome(node("n", "PartitionedCall", {}, func_attr("f", "NoSuchOp"))) == "inconclusive");
-  CHECK(outcome(text("f", "") + node("n", "CacheDataset", {"data", "f"})) == "nothing_found");
+  CHECK(outcome(text("f", "") + node("n", "CacheDataset", {"f", "f"})) == "nothing_found");
   CHECK(outcome(node("n", "XlaCallModule")) == "inconclusive | embedded_program :n ");
   CHECK(outcome(node("n", "NoSuchOp")) == "inconclusive");
   CHECK(outcome(sized(1, sized(2, sized(1, sized(1, "Described")))) + sized(2, node("n", "Described"))) ==
@@ -104,9 +104,11 @@ TEST_CASE("a saver is excused by its structure, never by its names") {
   CHECK(with_saver(joined("_temp/part"), "join") == "nothing_found");
   CHECK(with_saver(joined("/../../elsewhere"), "join") == "findings | write_files :save/SaveV2 ");
   CHECK(with_saver(text("save/Const", "elsewhere"), "save/Const") == "findings | write_files :save/SaveV2 elsewhere");
+  const std::string sides = text("a", ".part") + text("b", "_temp/part") + node("suffix", "Merge", {"a", "b"});
+  CHECK(with_saver(sides + node("join", "StringJoin", {"file", "suffix"}), "join") == "nothing_found");
   CHECK(with_saver("", "file", "saved:0") == "findings | write_files :save/SaveV2 ");
   CHECK(with_saver(node("sneak", "NoOp", {"^saved", "^read"}), "file") == "findings | write_files :save/SaveV2 ");
-  CHECK(with_saver(node("second", "SaveV2", {"x"}), "file") == "nothing_found | dormant second");
+  CHECK(with_saver(node("second", "SaveV2", {"x"}), "file") == "findings | write_files :second ");
 }
 
 TEST_CASE("a save is dormant only while nothing can run it") {
@@ -118,18 +120,98 @@ TEST_CASE("a save is dormant only while nothing can run it") {
         "findings | write_files :s ");
 }
 
-TEST_CASE("loading a model runs the initializers of its local variables") {
-  const std::string graph = node("x", "Placeholder") + node("s", "SaveV2") + node("init", "Assign", {"v", "x", "^s"});
-  const auto in_collection = [&](const std::string& key) {
-    return saved_outcome(graph, signature("go", "x") + entry(4, key, sized(2, sized(1, sized(2, "init")))));
+TEST_CASE("a spare saver is dormant only if it is a plain one") {
+  const auto spare = [](const std::string& path) {
+    return text("file", path) + node("s", "SaveV2", {"file"}) +
+           node("saved", "Identity", {"file", "^s"}, proto::attr("T", proto::number(6, 7)));
   };
-  CHECK(in_collection("variables") == "nothing_found | dormant s");
-  CHECK(in_collection("local_variables") == "findings | write_files :s ");
+  CHECK(outcome(spare("other")) == "nothing_found | dormant s");
+  CHECK(saved_outcome(spare("model"), "") == "nothing_found | dormant s");
+  CHECK(is_reported(saved_outcome(spare("other"), "")));
+  CHECK(is_reported(saved_outcome(spare("model") + node("v", "VariableV2", {"^s"}), "")));
+  CHECK(is_reported(saved_outcome(spare("model"), entry(4, "any", sized(2, sized(1, sized(7, "saved:+0")))))));
+}
+
+TEST_CASE("a variable may start from another checkpoint, unless loading runs its initializer") {
+  const std::string graph = text("file", "../other") + node("r", "RestoreV2", {"file"}) + node("v", "VariableV2") +
+                            node("init", "Assign", {"v", "r"});
+  const auto in_collection = [&](const std::string& key, const std::string& name) {
+    return saved_outcome(graph, entry(4, key, sized(2, sized(1, sized(1, name) + sized(2, "init")))));
+  };
+  CHECK(in_collection("variables", "v:0") == "nothing_found | dormant r");
+  CHECK(in_collection("variables", "init:0") == "findings | read_files :r ../other");
+  CHECK(in_collection("local_variables", "v:0") == "findings | read_files :r ../other");
+}
+
+std::string doubts(const tfg::Model& model) {
+  const tfg::Audit report = must(tfg::audit(model));
+  std::string all;
+  for (const tfg::Doubt& doubt : report.doubts) all += doubt.place + ": " + doubt.reason + ";";
+  CHECK((all.empty() || report.verdict != tfg::Verdict::nothing_found));
+  return all;
+}
+std::string doubts(const std::string& bytes) { return doubts(model_from(bytes)); }
+std::string saved_with(const std::string& rest) {
+  return proto::saved_model({proto::meta_graph({"serve"}, node("x", "NoOp"), rest)});
+}
+
+TEST_CASE("what loaders may read differently is a doubt") {
+  const std::string attr = string_attr("k", "v"), plain = node("n", "NoOp");
+  CHECK(doubts(node("n", "NoOp", {}, attr)).empty());
+  CHECK(doubts(node("n", "NoOp", {}, attr + attr)) == "node[n].attr: a map has the key 'k' twice;");
+  CHECK(doubts(node("n", "NoOp", {}, sized(2, "NoOp"))) == "node[n].op: a singular field is given twice;");
+  CHECK(doubts(node("n", "NoOp", {}, sized(5, sized(1, "k") + proto::number(3, 1)))) ==
+        "node[n].attr[k]: a map entry has an unknown field;");
+  CHECK(doubts(plain + plain) == "node n: another node has its name;");
+  CHECK(has(doubts(node("n", "NoOp", {"^gone"})), "names no node"));
+  CHECK(has(doubts(plain + proto::function("Identity", {}, {}, "")), "function Identity: "));
+  CHECK(has(doubts(plain + sized(2, proto::meta_graph({}, plain))), "it is also a valid"));
+  CHECK(has(doubts(saved_with(init_op("x:+0"))), "'x:+0' names no node"));
+  CHECK(has(doubts(node("n", "InplaceUpdate", {}, proto::attr("T", proto::number(6, 7)))), "in place"));
+  CHECK(has(doubts(R"(node { name: "\u006e" op: "NoOp" })"), "line 1 has the escape \\u"));
+}
+
+TEST_CASE("a SavedModel's file name picks its parser") {
+  const TempFolder folder;
+  folder.write("saved_model.pbtxt", saved_with(""));
+  CHECK(has(std::string(tfg::load(folder.path()).error().cause()), "as text"));
+}
+
+TEST_CASE("an object may have only the children that TensorFlow gives its kind") {
+  const auto with_child = [](unsigned kind, const std::string& name) {
+    return doubts(saved_with(sized(7, sized(1, sized(1, sized(2, name)) + sized(kind, "")))));
+  };
+  CHECK(with_child(8, "capture_0").empty());
+  CHECK(with_child(4, "_private").empty());
+  CHECK(with_child(8, "_captured_inputs") == "object 0: no exporter writes the child '_captured_inputs';");
+  CHECK(has(with_child(5, "_path"), "object 0"));
+  CHECK(has(with_child(4, "__dict__"), "object 0"));
+}
+
+TEST_CASE("Keras metadata that is absent, damaged or names an op is a doubt") {
+  const std::string keras = saved_with(sized(7, sized(1, sized(4, sized(1, "_tf_keras_layer")))));
+  CHECK(doubts(keras) == "keras_metadata.pb: the model was read without its folder;");
+  const auto with = [&](const std::string& json, std::size_t cut = 0) {
+    const TempFolder folder;
+    const std::string metadata = sized(1, sized(5, json));
+    folder.write("saved_model.pb", keras);
+    folder.write("keras_metadata.pb", metadata.substr(0, metadata.size() - cut));
+    return doubts(must(tfg::load(folder.path())));
+  };
+  const auto calling = [](const std::string& name) {
+    return R"({"class_name": "TFOpLambda", "config": {"function": ")" + name + R"("}})";
+  };
+  CHECK(with(calling("math.reduce_mean")).empty());
+  CHECK(with(calling("concat")).empty());
+  for (const char* name : {"raw_ops.WriteFile", "io.read_file", "print"}) CHECK(has(with(calling(name)), name));
+  CHECK(has(with(R"({"class_name": "TensorFlowOpLayer", "config": {"node_def": {"op": "ReadFile"}}})"), "ReadFile"));
+  CHECK(has(with("{}", 1), "damaged"));
+  CHECK(has(with(R"({"config": {})"), "damaged"));
 }
 
 TEST_CASE("a table may read the model's own assets, and no asset may leave its folder") {
   const std::string graph =
-      text("path", "exported/vocab.txt") + node("init", "InitializeTableFromTextFileV2", {"table", "path"});
+      text("path", "exported/vocab.txt") + node("init", "InitializeTableFromTextFileV2", {"path", "path"});
   const auto with = [&](const std::string& rest) { return saved_outcome(graph, init_op("init") + rest); };
   CHECK(with(asset("path:0", "vocab.txt")) == "nothing_found");
   CHECK(with("") == "findings | read_files :init exported/vocab.txt");
@@ -140,14 +222,15 @@ TEST_CASE("a table may read the model's own assets, and no asset may leave its f
 
 TEST_CASE("a saver's path is only the very tensor that its caller feeds") {
   const std::string file = text("file", "elsewhere");
-  const std::string rest = saver("file:0", "save", "") + init_op("v/set");
+  const std::string rest = saver("file:0", "save", "");
   CHECK(saved_outcome(file + node("save", "SaveV2", {"file"}), rest) == "nothing_found");
   CHECK(is_reported(saved_outcome(file + node("save", "SaveV2", {"file"}), saver("file:1", "save", ""))));
-  CHECK(is_reported(saved_outcome(file + variable("v", "v", "file") + node("save", "SaveV2", {"v/get"}), rest)));
+  CHECK(is_reported(
+      saved_outcome(file + variable("v", "v", "file") + node("save", "SaveV2", {"v/get"}), rest + init_op("v/set"))));
 
   const std::string copied = file + node("copy", "Identity", {"file"}) + node("save", "SaveV2", {"copy"});
   CHECK(saved_outcome(copied, rest) == "nothing_found");
-  CHECK(is_reported(saved_outcome(copied + proto::function("Identity", {"p"}, {}, ""), rest)));
+  CHECK(saved_outcome(copied + proto::function("Identity", {"p"}, {}, ""), rest) == "inconclusive");
 }
 
 TEST_CASE("a path is followed into a function only where the call shows what it passes") {
@@ -180,7 +263,7 @@ TEST_CASE("a path is followed into a function only where the call shows what it 
 }
 
 TEST_CASE("a constant that a signature feeds is no constant") {
-  const std::string graph = text("file", "") + node("cache", "CacheDataset", {"data", "file"});
+  const std::string graph = text("file", "") + node("cache", "CacheDataset", {"file", "file"});
   CHECK(saved_outcome(graph, "") == "nothing_found");
   CHECK(is_reported(saved_outcome(graph, entry(5, "go", entry(1, "in", sized(1, "file:0"))))));
 }
@@ -196,7 +279,7 @@ TEST_CASE("no name, and no gap in the object graph, makes a save dormant") {
 
 TEST_CASE("an asset's tensor is trusted only where the loader feeds it") {
   const std::string path = text("path", "elsewhere");
-  const std::string graph = path + node("init", "InitializeTableFromTextFileV2", {"table", "path"});
+  const std::string graph = path + node("init", "InitializeTableFromTextFileV2", {"path", "path"});
   const std::string vocab = asset("path:0", "vocab.txt");
   CHECK(is_reported(saved_outcome(graph, init_op("init") + asset("path:1", "vocab.txt"))));
   CHECK(is_reported(saved_outcome(graph, vocab + saver("", "", "init"))));
@@ -219,7 +302,7 @@ TEST_CASE("an asset's tensor is trusted only where the loader feeds it") {
 TEST_CASE("a variable holds an asset's path only if nothing else can set it") {
   const auto with = [](const std::string& shared_name, const std::string& nodes, const std::string& rest = {}) {
     return saved_outcome(text("path", "elsewhere") + variable("v", shared_name, "path") + nodes +
-                             node("init", "InitializeTableFromTextFileV2", {"table", "v/get"}),
+                             node("init", "InitializeTableFromTextFileV2", {"path", "v/get"}),
                          init_op("init") + asset("path:0", "vocab.txt") + rest);
   };
   CHECK(with("v", "") == "nothing_found");
@@ -227,6 +310,7 @@ TEST_CASE("a variable holds an asset's path only if nothing else can set it") {
   CHECK(is_reported(with("v", variable("w", "v", "other"))));
   CHECK(is_reported(with("", variable("w", "", "other"))));
   CHECK(is_reported(with("w", variable("w", "", "other"))));
+  CHECK(is_reported(with("v", "", entry(4, "variables", sized(2, sized(1, sized(1, "v:0")))))));
   CHECK(is_reported(with("v", node("w", "_VarHandlesOp"))));
   CHECK(is_reported(with("v", proto::constant("w", 20, {}, ""))));
 }

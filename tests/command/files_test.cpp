@@ -70,7 +70,8 @@ TEST_CASE("every command refuses a link out of the folder or a pipe, but only if
                      has(outcome.err, has(change, "ln") ? "a link leads out" : "not a plain file")),
                     line, ": ", outcome.err);
     }
-    CHECK(site.run("tfgraph inspect s && tfgraph nodes s && tfgraph audit s").exit_code == 0);
+    CHECK(site.run("tfgraph inspect s && tfgraph nodes s").exit_code == 0);
+    CHECK(has(site.run("tfgraph audit s").out, "inconclusive\n  doubt: variables/variables.data-00000-of-00001: "));
   }
   CHECK(has(Site().run("rm s/saved_model.pb; mkfifo s/saved_model.pb; tfgraph inspect s").err, "not a plain file"));
 }

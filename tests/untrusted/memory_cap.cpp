@@ -4,6 +4,7 @@
 
 #include "support/proto.hpp"
 #include "support/testing.hpp"
+#include "tfgraph_lite/analyze/audit.hpp"
 #include "tfgraph_lite/rewrite/optimize.hpp"
 
 namespace {
@@ -179,6 +180,36 @@ TEST_CASE("many meta graphs") {
   });
   const std::string served = proto::saved_model({proto::meta_graph({"serve"}, proto::node("served", "NoOp"))});
   CHECK(testing::model_from(others + served).graph().node(0).name() == "served");
+}
+
+TEST_CASE("loading and auditing take at most 64 MiB and 64 times the file") {
+  const std::size_t size = scaled(2 * kMiB);
+  const auto filled = [&](const std::string& piece) {
+    return joined(size / piece.size(), [&](const std::string&, std::size_t) { return piece; });
+  };
+  const auto verdict = [](const std::string& bytes) {
+    const MemoryCap cap(64 + 64 * 2);
+    const tfg::Result<tfg::Model> model = tfg::load(tfg::SharedBytes(bytes));
+    const tfg::Result<tfg::Audit> report = model ? tfg::audit(*model) : model.error();
+    return std::string(report ? verdict_name(report->verdict) : report.error().cause());
+  };
+  using proto::sized;
+  const std::string first = proto::node("a", "NoOp");
+  const auto saved = [&](const std::string& rest) {
+    return proto::saved_model({proto::meta_graph({"serve"}, first, rest)});
+  };
+  const std::string others = saved("") + sized(2, sized(2, sized(2, filled(sized(1, "")))));
+  for (const std::string& declares :
+       {first + sized(2, filled(sized(1, ""))), first + sized(2, sized(1, sized(1, filled(sized(2, ""))))),
+        saved(filled(sized(6, ""))), others}) {
+    CHECK(testing::has(verdict(declares), "max_definitions"));
+  }
+  CHECK(verdict(first + filled(sized(1, ""))) == "inconclusive");
+  CHECK(verdict(first + sized(2, filled(sized(1, sized(3, sized(1, std::string(26, 'n'))))))) == "inconclusive");
+  CHECK(verdict(proto::node("a", "NoOp", {}, filled(sized(5, "")))) == "inconclusive");
+  CHECK(verdict(saved(sized(7, filled(sized(1, ""))))) == "nothing_found");
+  const std::string long_path = proto::constant("p", 7, {}, sized(8, std::string(1024, 'p')));
+  CHECK(verdict(long_path + filled(proto::node("r", "ReadFile", {"p"}))) == "findings");
 }
 
 TEST_CASE("a 5 GiB graph from a pipe") {

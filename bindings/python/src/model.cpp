@@ -66,6 +66,7 @@ tfg::Limits limits_of(const nb::dict& given) {
   take("max_tensors", limits.max_tensors);
   take("max_tensor_bytes", limits.max_tensor_bytes);
   take("max_call_depth", limits.max_call_depth);
+  take("max_definitions", limits.max_definitions);
   if (taken != given.size()) raise_error(tfg::Errc::bad_argument, "unknown limit; the limits are " + names);
   return limits;
 }

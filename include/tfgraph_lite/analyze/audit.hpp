@@ -43,8 +43,9 @@ struct Doubt {
 /// What `audit` found in a model.
 struct Audit {
   Verdict verdict = Verdict::nothing_found;
+  /// The first 10,000, as in the next two lists.
   std::vector<Finding> findings;
-  /// Save and restore ops that nothing runs. They do not change the verdict.
+  /// The ops of a spare saver or of a variable's initializer, which no loader runs. They do not change the verdict.
   std::vector<Finding> dormant;
   /// Ops that are neither TensorFlow's nor the file's functions, sorted. They could do anything.
   std::vector<std::string> unknown_ops;

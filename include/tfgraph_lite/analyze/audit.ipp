@@ -3,23 +3,23 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "tfgraph_lite/analyze/audit.hpp"
+#include "tfgraph_lite/analyze/audit/encoding.hpp"
 #include "tfgraph_lite/analyze/audit/keras.hpp"
-#include "tfgraph_lite/analyze/audit/origins.hpp"
-#include "tfgraph_lite/analyze/audit/risks.hpp"
+#include "tfgraph_lite/analyze/audit/patterns.hpp"
 #include "tfgraph_lite/base/hosted/definition.hpp"
 #include "tfgraph_lite/base/hosted/progress.hpp"
-#include "tfgraph_lite/io/assets.hpp"
+#include "tfgraph_lite/io/model_files.hpp"
+#include "tfgraph_lite/model/definitions.hpp"
+#include "tfgraph_lite/text/parse.hpp"
 
 namespace tfgraph_lite {
 namespace detail::audit {
-
-/// A finding's text is cut here, since many findings can share one long name or path.
-inline std::string excerpt(std::string_view text) { return std::string(head(text, 1024)); }
 
 /// The debug ops take a URL's scheme in either case.
 inline bool has_scheme(std::string_view url, std::string_view scheme) {
@@ -36,88 +36,103 @@ inline bool is_used(Use use, const Origin& argument) {
          !(starts_with(argument.text, "local://") || starts_with(argument.text, "bytes://"));
 }
 
-/// A meta graph in the file, and the container that the file is taken for to reach it.
-struct Reading {
-  MetaGraphView meta_graph;
-  Format format = Format::graph_def;
-  bool is_loaded_format = true;
-};
-
 class Auditor {
  public:
-  /// `graphs` are the program's, by body.
-  Auditor(const Program& program, Span<const OwnedGraph> graphs, const Reading& reading, Audit& report)
+  /// `graphs` are the program's, by body. `format` is the container that the file is taken for.
+  Auditor(const Program& program, Span<const OwnedGraph> graphs, Format format, Audit& report,
+          std::set<std::string_view>& unknown_ops)
       : program_(program),
         graphs_(graphs),
-        reading_(reading),
-        entries_(program, graphs[kTopLevel]),
-        origins_(program, graphs, entries_, reading.format == Format::saved_model),
-        report_(report) {
+        format_(format),
+        dependents_(program, graphs[kTopLevel], report),
+        origins_(program, graphs, dependents_, check_objects(program.meta_graph(), report),
+                 format == Format::saved_model),
+        report_(report),
+        unknown_ops_(unknown_ops) {
     for (const std::string_view tag : program.meta_graph().tags()) {
-      if (tags_.size() < kMostTags) tags_.push_back(excerpt(tag));
+      if (tags_.size() < kMostTags) tags_.emplace_back(head(tag, kLongestTag));
     }
   }
 
   void run() {
     for (BodyId body = 0; body < graphs_.size(); ++body) {
       function_ = program_.function(body).name();
+      if (body != kTopLevel) check_function(body);
+      for (const Node& argument : graphs_[body].arguments()) check_names({body, argument});
       for (const Node& node : graphs_[body].nodes()) audit_node({body, node});
     }
+    function_ = {};
     for (const AssetView& asset : assets_of(program_.meta_graph())) {
-      if (!leaves_folder(asset.filename())) continue;
-      report_.findings.push_back(
-          {Capability::read_files, "AssetFileDef", excerpt(asset.tensor()), {}, tags_, excerpt(asset.filename())});
+      if (leaves_folder(asset.filename()))
+        add(report_.findings, asset.tensor(), {"AssetFileDef", Capability::read_files}, asset.filename());
     }
   }
 
  private:
-  static constexpr std::size_t kMostTags = 8;
+  static constexpr std::size_t kMostTags = 8, kLongestTag = 64;
 
-  void add(std::vector<Finding>& list, const Site& site, const Risk& risk, std::string_view argument) const {
-    list.push_back({risk.capability, std::string(risk.op), excerpt(site.node.name()), excerpt(function_), tags_,
-                    excerpt(argument)});
+  void add(std::vector<Finding>& list, std::string_view node, const Risk& risk, std::string_view argument) const {
+    if (&list == &report_.findings && risk.capability != Capability::embedded_program)
+      report_.verdict = Verdict::findings;
+    if (list.size() >= kMostFindings) return;
+    list.push_back(
+        {risk.capability, std::string(risk.op), excerpt(node), excerpt(function_), tags_, excerpt(argument)});
   }
 
-  // An ordinary file that is read as another container has nodes too, but their ops are not names.
+  void doubt_node(const Site& site, std::string_view reason) const {
+    doubt(report_, reason, "node ", head(site.node.name(), 256), function_.empty() ? "" : " in ", head(function_, 256));
+  }
+
+  // Python's loader prefers the last function of a name, and a function to an op. The C++ loader does neither.
+  void check_function(BodyId body) const {
+    if (program_.find(function_) != body || program_.ops().origin(function_) != OpOrigin::function)
+      doubt(report_, "an op or another function has its name", "function ", function_);
+    for (const Cursor& attr : repeated<Cursor>(op_def_of(program_.function(body)), pb::OpDef::attr)) {
+      if (contains(attr.text(pb::OpDefAttrDef::type), "func") && !attr.text(pb::OpDefAttrDef::default_value).empty())
+        doubt(report_, "an attr's default names a function", "function ", function_);
+    }
+  }
+
+  void check_names(const Site& site) const {
+    if (graphs_[site.body].find(site.node.name()) != site.node) doubt_node(site, "another node has its name");
+    for (const Edge& input : site.node.inputs()) {
+      if (!input.node) doubt_node(site, "its input " + in_quotes(input.unresolved) + " names no node");
+    }
+  }
+
   void note_if_unknown(std::string_view op) {
     const OpOrigin origin = program_.ops().origin(op);
-    if (origin == OpOrigin::builtin || origin == OpOrigin::function) return;
-    const bool is_name = !op.empty() && op.front() >= 'A' && op.front() <= 'z';
-    if (is_name || reading_.is_loaded_format) report_.unknown_ops.push_back(excerpt(op));
+    if (origin != OpOrigin::builtin && origin != OpOrigin::function && unknown_ops_.size() < kMostFindings)
+      unknown_ops_.insert(op);
   }
 
   void audit_node(const Site& site) {
-    note_progress(site.node.id());
-    note_if_unknown(site.node.op());
-    for (const Risk& risk : risks_of(site.node.op())) audit_risk(site, risk);
-    for (const Call& call : program_.calls(site.node.view())) {  // An attr may name an op.
+    const Node& node = site.node;
+    note_progress(node.id());
+    check_names(site);
+    note_if_unknown(node.op());
+    if (is_among(node.op(), {"InplaceUpdate", "_ParallelConcatUpdate"}) &&
+        node.view().attr("T").as_dtype().value_or(DType::string) == DType::string)
+      doubt_node(site, "it overwrites strings in place, and so could change a path");
+    for (const Risk& risk : risks_of(node.op())) audit_risk(site, risk);
+    for (const Call& call : program_.calls(node.view())) {  // An attr may name an op.
       note_if_unknown(call.function);
-      for (const Risk& risk : risks_of(call.function)) add(report_.findings, site, risk, {});
+      for (const Risk& risk : risks_of(call.function)) add(report_.findings, node.name(), risk, {});
     }
   }
 
   void audit_risk(const Site& site, const Risk& risk) {
     const Origin argument = argument_of(site, risk);
     if (!is_used(risk.use, argument)) return;
-    if (risk.use == Use::table && reads_no_foreign_file(site, argument)) return;
-    if (risk.use == Use::checkpoint && entries_.of(site) == 0) return add(report_.dormant, site, risk, argument.text);
-    if (risk.use == Use::checkpoint && is_part_of_saver(site, risk, argument)) return;
-    add(report_.findings, site, risk, argument.text);
-  }
-
-  // The loader feeds an asset's path only while it sets the model up. Exports also keep copies of a table's set-up
-  // function that nothing calls, and so nothing gives a path.
-  bool reads_no_foreign_file(const Site& table, const Origin& path) const {
-    const unsigned entries = entries_.of(table);
-    return path.kind == Origin::asset ? (entries & kWithoutAssets) == 0
-                                      : entries == 0 && table.body != kTopLevel && path.text.empty();
-  }
-
-  // Only the saver's caller gives the filename tensor a value, and loading a model runs its restore op.
-  bool is_part_of_saver(const Site& site, const Risk& risk, const Origin& path) {
-    const unsigned allowed = risk.capability == Capability::write_files ? kSaving : kSaving | kRestoring;
-    if (path.kind != Origin::saver_path || (entries_.of(site) & ~allowed) != 0) return false;
-    return risk.op != "MergeV2Checkpoints" || origins_.of_input(site, 0).kind == Origin::saver_path;
+    bool has_pattern = risk.use == Use::checkpoint || risk.use == Use::table;
+    if (risk.op == "MergeV2Checkpoints") {  // It deletes the shards that it merges.
+      const Origin shards = origins_.of_input(site, 0);
+      has_pattern =
+          argument.is_fixed() ? shards.is_fixed() && shards.text == argument.text : shards.kind == argument.kind;
+    }
+    const Match match = has_pattern ? match_pattern(site, risk, argument, dependents_.of(site), format_) : Match::none;
+    if (match == Match::excused) return;
+    add(match == Match::dormant ? report_.dormant : report_.findings, site.node.name(), risk, argument.text);
   }
 
   Origin argument_of(const Site& site, const Risk& risk) {
@@ -137,78 +152,104 @@ class Auditor {
 
   const Program& program_;
   Span<const OwnedGraph> graphs_;
-  const Reading& reading_;
-  Entries entries_;
+  Format format_;
+  Dependents dependents_;
   Origins origins_;
   Audit& report_;
+  std::set<std::string_view>& unknown_ops_;
   std::vector<std::string> tags_;
   std::string_view function_;  // The one being audited.
 };
 
-inline Status audit_meta_graph(const Model& model, const Reading& reading, Audit& report,
-                               std::vector<std::string>& lambdas) {
-  const Program program(model, reading.meta_graph);
+inline Status audit_meta_graph(const Model& model, const MetaGraphView& meta_graph, Format format, Audit& report,
+                               std::set<std::string_view>& unknown_ops) {
+  const Cursor library = message_of(meta_graph.graph()).message(pb::GraphDef::library);
+  if (Status status = check_definitions(meta_graph, library, model.view().bytes().size(), model.limits()); !status)
+    return status;
+  const Program program(model, meta_graph);
   std::vector<OwnedGraph> graphs;
   for (BodyId body = 0; body < program.body_count(); ++body) {
     const Result<OwnedGraph> graph = program.graph(body);
     if (!graph) return graph.error();
     graphs.push_back(*graph);
   }
-  Auditor(program, graphs, reading, report).run();
-  for (const Cursor& object : repeated<Cursor>(object_graph_of(program), pb::SavedObjectGraph::nodes)) {
-    find_lambda_layers(object.message(pb::SavedObject::user_object).text(pb::SavedUserObject::metadata), lambdas);
-  }
+  Auditor(program, graphs, format, report, unknown_ops).run();
   return {};
 }
 
-/// Every meta graph in the file. One crafted file can be several containers at once, each skipping the others' fields.
-inline std::vector<Reading> all_readings(const Model& model) {
-  std::vector<Reading> all;
+/// An ordinary file that is read as another container has nodes too, but their ops are not names.
+inline bool has_real_node(const GraphView& graph) {
+  const auto has_one = [](const Repeated<NodeView>& nodes) {
+    return std::any_of(nodes.begin(), nodes.end(),
+                       [](const NodeView& node) { return head(node.op(), 1) >= "A" && head(node.op(), 1) <= "z"; });
+  };
+  const Cursor library = message_of(graph).message(pb::GraphDef::library);
+  for (const FunctionView& function : repeated<FunctionView>(library, pb::FunctionDefLibrary::function)) {
+    if (has_one(function.nodes())) return true;
+  }
+  return has_one(graph.nodes());
+}
+
+/// Gives `take` every meta graph in the file. A crafted file can be several containers, each skipping the others'
+/// fields.
+template <class Take>
+Status for_each_reading(const Model& model, Audit& report, const Take& take) {
   for (const Format format : {Format::graph_def, Format::meta_graph, Format::saved_model}) {
     const bool is_own = format == model.format();
     const Result<ModelView> view =
         is_own ? model.view() : ModelView::open(model.view().bytes(), format, model.limits());
     if (!view) continue;
-    if (format == Format::graph_def) all.push_back({view->default_meta_graph(), format, is_own});
-    for (const MetaGraphView& meta_graph : view->meta_graphs()) all.push_back({meta_graph, format, is_own});
+    Status status;
+    const auto read = [&](const MetaGraphView& meta_graph) {
+      if (!status || (!is_own && !has_real_node(meta_graph.graph()))) return;
+      if (!is_own) doubt(report, concat("it is also a valid ", message_info(root_message(format)).name), "the file");
+      status = take(meta_graph, format);
+    };
+    if (format == Format::graph_def) read(view->default_meta_graph());
+    for (const MetaGraphView& meta_graph : view->meta_graphs()) read(meta_graph);
+    if (!status) return status;
   }
-  return all;
-}
-
-inline Status read_keras_files(const Model& model, std::vector<std::string>& lambdas) {
-  constexpr std::uint32_t kObjects = 1, kMetadata = 5;  // Keras's `SavedMetadata.nodes` and `SavedObject.metadata`.
-  const Result<SharedBytes> metadata = read_side_file(model, "keras_metadata.pb");
-  if (!metadata) return metadata.error();
-  for (const Cursor& object : repeated<Cursor>(Cursor(*metadata), kObjects))
-    find_lambda_layers(object.text(kMetadata), lambdas);
-  const Result<SharedBytes> config = read_side_file(model, "assets/saved_model.json");
-  if (!config) return config.error();
-  find_lambda_layers(config->text(), lambdas);
   return {};
 }
 
-inline void sort_and_unique(std::vector<std::string>& strings) {
-  std::sort(strings.begin(), strings.end());
-  strings.erase(std::unique(strings.begin(), strings.end()), strings.end());
+inline void check_files(const Model& model, Audit& report) {
+  const ModelData& data = ModelData::of(model);
+  if (!data.other_reading.empty()) doubt(report, data.other_reading, "the file");
+  if (!model.is_text() && detect_text_format(model.view().bytes().text()))
+    doubt(report, "it also starts as text format", "the file");
+  EncodingCheck(report).run(model.view().bytes(), root_message(model.format()));
+  if (data.files == nullptr) return;
+  if (!data.files->listing) doubt(report, data.files->listing.error().cause(), "the folder");
+  for (const FolderEntry& entry : data.files->entries) {
+    if (!entry.file) doubt(report, entry.file.error().cause(), entry.name);
+  }
 }
 
 }  // namespace detail::audit
 
 TFGRAPH_LITE_DEFINE Result<Audit> audit(const Model& model) {
+  namespace parts = detail::audit;
   Audit report;
-  std::vector<std::string> lambdas;
-  for (const detail::audit::Reading& reading : detail::audit::all_readings(model)) {
-    const Status status = detail::audit::audit_meta_graph(model, reading, report, lambdas);
-    if (!status) return with_path(status.error(), model.path());
-  }
-  if (const Status status = detail::audit::read_keras_files(model, lambdas); !status) return status.error();
-  detail::audit::sort_and_unique(lambdas);
-  for (const std::string& layer : lambdas) report.findings.push_back({Capability::python, "Lambda", layer, {}, {}, {}});
-  detail::audit::sort_and_unique(report.unknown_ops);
+  parts::check_files(model, report);
+  parts::KerasCheck keras(report);
+  std::set<std::string_view> unknown_ops;
+  const Status status = parts::for_each_reading(model, report, [&](const MetaGraphView& meta_graph, Format format) {
+    keras.read_objects(meta_graph);
+    return parts::audit_meta_graph(model, meta_graph, format, report, unknown_ops);
+  });
+  if (!status) return with_path(status.error(), model.path());
+  for (const std::string_view op : unknown_ops) report.unknown_ops.push_back(parts::excerpt(op));
 
-  const auto is_certain = [](const Finding& finding) { return finding.capability != Capability::embedded_program; };
-  if (!report.findings.empty() || !report.unknown_ops.empty()) report.verdict = Verdict::inconclusive;
-  if (std::any_of(report.findings.begin(), report.findings.end(), is_certain)) report.verdict = Verdict::findings;
+  std::vector<std::string> lambdas = keras.finish(model);
+  std::sort(lambdas.begin(), lambdas.end());
+  lambdas.erase(std::unique(lambdas.begin(), lambdas.end()), lambdas.end());
+  for (const std::string& layer : lambdas) {
+    report.verdict = Verdict::findings;
+    if (report.findings.size() < parts::kMostFindings)
+      report.findings.push_back({Capability::python, "Lambda", layer, {}, {}, {}});
+  }
+  const bool is_clear = report.findings.empty() && report.unknown_ops.empty() && report.doubts.empty();
+  if (report.verdict != Verdict::findings && !is_clear) report.verdict = Verdict::inconclusive;
   return report;
 }
 

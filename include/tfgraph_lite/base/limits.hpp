@@ -25,6 +25,9 @@ struct Limits {
   std::uint64_t max_tensor_bytes = std::uint64_t{1} << 32;
   /// Function calls inside function calls.
   std::uint32_t max_call_depth = 64;
+  /// Functions, ops, their arguments and attrs, and assets that a meta graph declares, beyond one for each 32 bytes of
+  /// the model. Each takes far more memory than the two bytes that can declare it.
+  std::uint32_t max_definitions = std::uint32_t{1} << 16;
 };
 
 }  // namespace tfgraph_lite

@@ -11,9 +11,10 @@
 
 namespace tfgraph_lite {
 
-/// Maps, verifies and indexes a model file or a SavedModel folder, binary or text. Content tells which, not the name.
-/// The error for a file of another kind says what it is. Its checkpoint and assets are opened too, so the model keeps
-/// them whatever becomes of their paths; a fault in one is an error only for a call that needs it.
+/// Maps, verifies and indexes a model file or a SavedModel folder, binary or text. Content tells which, but for
+/// `saved_model.pb` and `saved_model.pbtxt`. The error for a file of another kind says what it is. Its checkpoint and
+/// assets are opened too, so the model keeps them whatever becomes of their paths; a fault in one is an error only for
+/// a call that needs it.
 Result<Model> load(const std::string& path, const LoadOptions& options = {});
 
 /// The same, but the file is read into memory and not mapped, so that it may change or shrink afterwards.

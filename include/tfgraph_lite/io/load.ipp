@@ -26,8 +26,12 @@ namespace detail {
 inline Result<Model> load_text(Bytes text, Format format, const std::string& path, const LoadOptions& options,
                                ModelData origin) {
   origin.is_text = true;
-  Result<std::string> bytes = parse_text(text.text(), format, &origin.warnings, options.limits);
+  Result<std::string> bytes =
+      parse_text_noting(text.text(), format, &origin.warnings, options.limits, origin.other_reading);
   if (!bytes) return bytes.error();
+  for (const Format other : {Format::graph_def, Format::meta_graph, Format::saved_model}) {
+    if (verify(text, other)) origin.other_reading = "the text is also a valid binary message";
+  }
   if (!options.format && guess_format(*bytes).evidence == Evidence::none) {
     return make_error(Errc::not_a_model, "not a TensorFlow graph, or a truncated one: the text has no node");
   }
@@ -43,14 +47,22 @@ inline bool is_saved_model_file(Bytes bytes, const std::string& path) {
 inline Result<Model> load_bytes(const SharedBytes& bytes, const std::string& path, const LoadOptions& options,
                                 const ModelData& origin = {}) {
   const Guess guess = guess_format(bytes);
+  // A SavedModel's file name picks its parser, as in TensorFlow.
+  const bool is_binary = is_saved_model_file(bytes, path), is_text = file_name_of(path) == kTextModelFile;
+  if (is_text && guess.evidence == Evidence::certain) {
+    const Result<Format> format = detect_text_format(bytes.text());
+    if (!format)
+      return not_a_graph("it is binary, but TensorFlow reads a file of this name as text; name it saved_model.pb");
+    return load_text(bytes, options.format.value_or(*format), path, options, origin);
+  }
   if (guess.evidence != Evidence::certain) {
-    if (const Result<Format> format = detect_text_format(bytes.text())) {
+    if (const Result<Format> format = detect_text_format(bytes.text()); format && !is_binary) {
       return load_text(bytes, options.format.value_or(*format), path, options, origin);
     }
     const Status status = options.format ? Status() : diagnose(bytes, guess, path);
     if (!status) return status.error();
   }
-  const Format format = is_saved_model_file(bytes, path) ? Format::saved_model : guess.format;
+  const Format format = is_binary ? Format::saved_model : guess.format;
   return make_model(bytes, options.format.value_or(format), path, options, origin);
 }
 
@@ -164,16 +176,21 @@ inline Result<Model> load_file(FolderReader& reader, const std::string& path, co
   return model;
 }
 
-/// The same, again if a new export took the model's place before all of its files were open.
+/// The error for a file that a link led to, without the words of that file that it may hold.
+inline Error without_quotes(const Error& error) {
+  if (error.line() == 0 && error.node().empty()) return error;
+  if (error.code() == Errc::not_a_model) return not_a_graph("it is a link to some other text, outside its folder");
+  return make_error(error.code(), describe(error.code()),
+                    ": it is a link to a file outside its folder; name that file to see where");
+}
+
+/// Like `load_file`, but again if a new export took the model's place before all of its files were open.
 inline Result<Model> load_settled_file(const std::string& path, const LoadOptions& options, bool maps) {
   constexpr int kMostTries = 3;
   for (int tries = 1;; ++tries) {
     FolderReader reader(folder_of(path), file_name_of(path));
     Result<Model> model = load_file(reader, path, options, maps);
-    // The message would quote a word of whatever the link leads to.
-    if (model.error().code() == Errc::not_a_model && model.error().line() != 0 && reader.own_file_lies_elsewhere()) {
-      return not_a_graph("it is a link to some other text, outside its folder");
-    }
+    if (!model && reader.own_file_lies_elsewhere()) return without_quotes(model.error());
     const ModelFiles& files = *reader.files();
     const bool is_settled = !model || files.format == Format::graph_def || files.own_stamp.matches(stamp_at(path));
     if (is_settled || tries == kMostTries) return model;

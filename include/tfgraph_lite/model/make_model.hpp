@@ -6,8 +6,8 @@
 
 namespace tfgraph_lite::detail {
 
-/// The one way in which a `Model` is made, from binary bytes. Of `origin`, only `directory`, `files`, `is_text` and
-/// `warnings` count; the directory is kept only for a SavedModel.
+/// The one way in which a `Model` is made, from binary bytes. Of `origin`, only `directory`, `files`, `is_text`,
+/// `warnings` and `other_reading` count; the directory is kept only for a SavedModel.
 Result<Model> make_model(const SharedBytes& bytes, Format format, const std::string& path, const LoadOptions& options,
                          ModelData origin = {});
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tfgraph_lite/base/hosted/definition.hpp"
+#include "tfgraph_lite/model/definitions.hpp"
 #include "tfgraph_lite/model/library.hpp"
 #include "tfgraph_lite/model/make_model.hpp"
 #include "tfgraph_lite/model/survey.hpp"
@@ -52,6 +53,7 @@ inline Status open_model(ModelData& data, Format format) {
   if (!meta_graph) return meta_graph.error();
   data.meta_graph = *meta_graph;
   const Survey survey(meta_graph->graph());
+  if (Status status = check_definitions(*meta_graph, survey.library, data.bytes.size(), limits); !status) return status;
   Result<OwnedGraph> graph = index_counted(meta_graph->graph(), survey.node_count, survey.edge_count, limits);
   if (!graph) return index_error(graph.error(), limits);
   data.graph = std::move(*graph);

@@ -47,6 +47,7 @@ struct ModelData {
   LoadOptions options;
   bool is_text = false;
   Warnings warnings;
+  std::string other_reading;  ///< Why another parser might read its text differently, if one might.
   ModelView view;
   MetaGraphView meta_graph;
   Versions versions;

@@ -21,6 +21,14 @@ Result<Format> detect_text_format(std::string_view text);
 Result<std::string> parse_text(std::string_view text, Format format, Warnings* warnings = nullptr,
                                const Limits& limits = {});
 
+namespace detail {
+
+/// The same. It sets `other_reading` if the text has an escape that Python's parser reads differently.
+Result<std::string> parse_text_noting(std::string_view text, Format format, Warnings* warnings, const Limits& limits,
+                                      std::string& other_reading);
+
+}  // namespace detail
+
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -25,6 +26,18 @@ TFGRAPH_LITE_DEFINE Result<Format> detect_text_format(std::string_view text) {
 TFGRAPH_LITE_DEFINE Result<std::string> parse_text(std::string_view text, Format format, Warnings* warnings,
                                                    const Limits& limits) {
   return detail::TextParser(text, limits, warnings).run(detail::root_message(format));
+}
+
+TFGRAPH_LITE_DEFINE Result<std::string> detail::parse_text_noting(std::string_view text, Format format,
+                                                                  Warnings* warnings, const Limits& limits,
+                                                                  std::string& other_reading) {
+  TextParser parser(text, limits, warnings);
+  Result<std::string> bytes = parser.run(root_message(format));
+  if (const char* const escape = parser.odd_escape()) {
+    other_reading = concat("line ", 1 + std::count(text.data(), escape, '\n'), " has the escape ",
+                           std::string_view(escape, 2), ", which parsers read differently");
+  }
+  return bytes;
 }
 
 }  // namespace tfgraph_lite

@@ -32,6 +32,8 @@ class TextParser {
     return out_.take();
   }
 
+  const char* odd_escape() const { return in_.odd_escape(); }
+
  private:
   // A message that is being read.
   struct Message {

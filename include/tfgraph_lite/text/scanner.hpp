@@ -104,6 +104,10 @@ class TextScanner {
     return in_quotes(head(rest(), size == 0 ? 1 : size)) + ((peek() & 0x80) != 0 ? ", which is not ASCII" : "");
   }
 
+  /// An escape that no printer writes and that parsers read differently, or null.
+  const char* odd_escape() const { return odd_escape_; }
+  void note_odd_escape(const char* backslash) { odd_escape_ = backslash; }
+
  private:
   static bool starts_token(char c) { return c > '#' || c == '"'; }
 
@@ -131,6 +135,7 @@ class TextScanner {
   char first_ = '\0';
   char line_end_ = '\n';
   Error error_;
+  const char* odd_escape_ = nullptr;
 };
 
 }  // namespace tfgraph_lite::detail

@@ -67,6 +67,7 @@ class StringReader {
     if (read_digits(8, 3, code) != 0) return add_byte(code);
     if (at_ == in_.end()) return in_.fail_as_truncated();
     const char letter = *at_++;
+    if (letter == 'u' || letter == 'U' || letter == 'X' || letter == '?') in_.note_odd_escape(backslash);
     if (const std::size_t place = kEscapeLetters.find(letter); place < kEscapeLetters.size()) {
       return add_byte(static_cast<std::uint32_t>(kEscapeMeanings[place]));
     }

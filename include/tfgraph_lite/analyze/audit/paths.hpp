@@ -7,7 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "tfgraph_lite/analyze/audit/entries.hpp"
+#include "tfgraph_lite/analyze/audit/dependents.hpp"
+#include "tfgraph_lite/analyze/audit/objects.hpp"
 #include "tfgraph_lite/view/hosted/assets.hpp"
 #include "tfgraph_lite/view/tensor_values.hpp"
 
@@ -18,6 +19,8 @@ struct Origin {
   enum Kind : std::uint8_t {
     nothing,     ///< No value has been seen yet.
     constant,    ///< Strings in the file, none of which has two dots in a row.
+    parameter,   ///< An argument of a function that has no caller, perhaps with a harmless suffix.
+    fixed_path,  ///< The one constant in `text`, with a harmless suffix or as a placeholder's default.
     saver_path,  ///< The saver's filename tensor, perhaps with a harmless suffix.
     asset,       ///< The path that the loader gives to one of the model's assets.
     unknown,
@@ -25,24 +28,29 @@ struct Origin {
   std::string_view text;  ///< A constant that it can be.
   bool is_only_text = false;
 
+  bool is_fixed() const { return is_only_text || kind == fixed_path; }
+
   /// Allows for it being `other` instead.
   void join(const Origin& other) {
     if (other.kind == nothing) return;
     is_only_text = other.is_only_text && (kind == nothing || (is_only_text && text == other.text));
+    const bool is_alike = kind == other.kind && (kind != fixed_path || text == other.text);
     if (text.empty()) text = other.text;
-    kind = kind == nothing || kind == other.kind ? other.kind : unknown;
+    kind = kind == nothing || is_alike ? other.kind : unknown;
   }
 };
 
 class Origins {
  public:
-  /// `graphs` are the program's, by body. Only a SavedModel has a folder of assets, and a loader that feeds their
-  /// paths.
-  Origins(const Program& program, Span<const OwnedGraph> graphs, const Entries& entries, bool is_saved_model)
-      : program_(program), graphs_(graphs), entries_(entries), callers_(graphs.size()) {
+  /// `graphs` are the program's, by body, and `objects` the kinds of its objects. Only a SavedModel has a folder of
+  /// assets, and a loader that feeds their paths.
+  Origins(const Program& program, Span<const OwnedGraph> graphs, Dependents& dependents,
+          Span<const std::uint8_t> objects, bool is_saved_model)
+      : program_(program), graphs_(graphs), dependents_(dependents), callers_(graphs.size()) {
     if (is_saved_model) read_assets();
     for (const SignatureView& signature : program.meta_graph().signatures()) {
-      for (const SignatureTensorView& input : signature.inputs()) feed(input);
+      for (const SignatureTensorView& input : signature.inputs())
+        for_each_name(input, [&](std::string_view name) { feed(name, {Origin::unknown, {}}); });
     }
     feed(program.meta_graph().saver().filename_tensor, {Origin::saver_path, {}});
     for (BodyId body = 0; body < graphs.size(); ++body) {
@@ -52,14 +60,15 @@ class Origins {
       }
     }
     note_unseen_calls();
-    read_captures(is_saved_model);
+    read_captures(is_saved_model ? objects : Span<const std::uint8_t>());
   }
 
   /// What one of a node's inputs is.
   Origin of_input(const Site& site, std::size_t slot, unsigned depth = 0) {
     constexpr unsigned kDeepest = 48;
     const Edge input = site.node.input(slot);
-    if (!input.node || input.port != 0 || depth > kDeepest) return {Origin::unknown, {}};
+    if (!input.node || (input.port != 0 && (input.port != 1 || input.node.op() != "Switch")) || depth > kDeepest)
+      return {Origin::unknown, {}};
     const Site source{site.body, input.node};
     if (remember(source).kind == Origin::nothing) {
       remember(source).kind = Origin::unknown;  // What a cycle finds.
@@ -76,11 +85,6 @@ class Origins {
   void feed(std::string_view tensor, const Origin& origin) {
     const Edge fed = graphs_[kTopLevel].find_tensor(tensor);
     if (fed.node && fed.port == 0) remember({kTopLevel, fed.node}) = origin;
-  }
-
-  void feed(const TensorInfoView& input) {
-    for (const std::string_view name : {input.name(), input.sparse_names().values}) feed(name, {Origin::unknown, {}});
-    for (const TensorInfoView& component : input.components()) feed(component);
   }
 
   // The loader ignores the collection unless `asset_file_def` is empty.
@@ -107,7 +111,6 @@ class Origins {
   void note_unseen_calls() {
     for (const BodyId body : program_.stand_ins()) callers_[body].has_unseen = true;
     for (BodyId body = 1; body < callers_.size(); ++body) {
-      if (entries_.of(body) == 0) continue;
       for (const BodyId companion : program_.companions(body)) callers_[companion].has_unseen = true;
     }
   }
@@ -138,17 +141,16 @@ class Origins {
   Origin trace(const Site& site, unsigned depth) {
     const std::string_view op = site.node.op();
     if (site.node.is_argument()) return trace_argument(site, depth);
-    // To Python's loader, a function hides the op of its name.
-    if (program_.find(op) != kNoBody || has_passed_attr(site.node)) return {Origin::unknown, {}};
+    if (has_passed_attr(site.node)) return {Origin::unknown, {}};
     if (op == "Const") return of_constant(site.node.view());
-    if (op == "Identity" || op == "ReadVariableOp") return of_input(site, 0, depth);
+    if (is_among(op, {"Identity", "Switch", "ReadVariableOp"})) return of_input(site, 0, depth);
     if (op == "VarHandleOp") return trace_variable(site, depth);
-    if (op == "Select" || op == "SelectV2" || op == "Pack") return join_inputs(site, op == "Pack" ? 0 : 1, depth);
-    if (op != "StringJoin" && op != "ShardedFilename" && op != "ShardedFilespec" && op != "PlaceholderWithDefault") {
+    if (is_among(op, {"Select", "SelectV2"})) return join_inputs(site, 1, depth);
+    if (is_among(op, {"Pack", "Merge"})) return join_inputs(site, 0, depth);
+    if (!is_among(op, {"StringJoin", "ShardedFilename", "ShardedFilespec", "PlaceholderWithDefault"}))
       return {Origin::unknown, {}};
-    }
     const Origin start = of_input(site, 0, depth);
-    bool is_harmless = op != "PlaceholderWithDefault";
+    bool is_harmless = op != "PlaceholderWithDefault" || start.is_fixed();
     if (op == "StringJoin") {  // One suffix: several could spell two dots between them.
       const bool has_third = site.node.input(2).node && !site.node.input(2).is_control();
       const Origin suffix = of_input(site, 1, depth);
@@ -156,7 +158,9 @@ class Origins {
       const Result<std::string_view> text = separator.as_string();
       is_harmless = !has_third && suffix.kind == Origin::constant && (text ? text->empty() : !separator.exists());
     }
-    return {is_harmless && start.kind == Origin::saver_path ? start.kind : Origin::unknown, start.text};
+    if (is_harmless && start.is_fixed()) return {Origin::fixed_path, start.text};
+    const bool is_given = start.kind == Origin::saver_path || start.kind == Origin::parameter;
+    return {is_harmless && is_given ? start.kind : Origin::unknown, start.text};
   }
 
   Origin join_inputs(const Site& site, std::size_t first, unsigned depth) {
@@ -185,14 +189,15 @@ class Origins {
   Origin trace_variable(const Site& handle, unsigned depth) {
     const std::string_view name = shared_name(handle.node);
     const bool is_shared = handle_counts_[name] > 1 || (name.empty() && handle_counts_[handle.node.name()] > 1);
-    bool is_private = handle.body == kTopLevel && !is_shared && !has_unnamed_handles_;
+    bool is_private =
+        handle.body == kTopLevel && !is_shared && !has_unnamed_handles_ && !dependents_.is_named(handle.node);
     Origin all;
     for (const Edge& use : handle.node.consumers()) {
       const Site user{handle.body, use.node};
-      const std::string_view op = program_.find(use.node.op()) == kNoBody ? use.node.op() : "";
+      const std::string_view op = use.node.op();
       if (use.is_control() || op == "ReadVariableOp" || op == "VarIsInitializedOp") continue;
       if (op == "AssignVariableOp") all.join(of_input(user, 1, depth));
-      is_private &= op == "AssignVariableOp" && (entries_.of(user) & kWithoutAssets) == 0;
+      is_private &= op == "AssignVariableOp" && (dependents_.of(user) & (kNamed | kSaving | kRestoring)) == 0;
     }
     return {is_private && all.kind == Origin::asset ? Origin::asset : Origin::unknown, all.text};
   }
@@ -210,9 +215,10 @@ class Origins {
       const bool is_passed = call.kind == CallKind::call || call.kind == CallKind::branch;
       // A loop's input is only the argument's first value.
       const bool is_loop = call.kind == CallKind::loop_condition || call.kind == CallKind::loop_body;
+      if (passed.kind == Origin::parameter) continue;  // This caller has none itself.
       all.join(is_passed ? passed : Origin{Origin::unknown, is_loop ? passed.text : ""});
     }
-    return all;
+    return all.kind == Origin::nothing ? Origin{Origin::parameter, {}} : all;
   }
 
   // The loader itself passes an object-graph function its last arguments; whoever calls it passes the rest.
@@ -224,32 +230,23 @@ class Origins {
     return {is_asset ? Origin::asset : Origin::unknown, {}};
   }
 
-  void read_captures(bool is_saved_model) {
+  void read_captures(Span<const std::uint8_t> objects) {
     for (BodyId body = 1; body < callers_.size(); ++body) {
       for (const ArgumentView& input : program_.function(body).inputs()) {
         callers_[body].has_list |= !input.number_attr().empty() || !input.type_list_attr().empty();
       }
     }
     for (const BodyId body : program_.object_functions()) callers_[body].is_in_object_graph = true;
-    std::vector<bool> is_asset;
-    for (const Cursor& object : repeated<Cursor>(object_graph_of(program_), pb::SavedObjectGraph::nodes)) {
-      std::uint32_t kind = 0;
-      Cursor walk = object;
-      for (Field field; walk.next(field);) {
-        const FieldInfo* info = message_info(MessageId::saved_object).find(field.number());
-        if (info != nullptr && info->oneof != 0 && field.type() == WireType::sized) kind = field.number();
-      }
-      is_asset.push_back(is_saved_model && kind == pb::SavedObject::asset);
-    }
-    for (const Cursor& entry : repeated<Cursor>(object_graph_of(program_), pb::SavedObjectGraph::concrete_functions)) {
+    for (const Cursor& entry :
+         repeated<Cursor>(object_graph_of(program_.meta_graph()), pb::SavedObjectGraph::concrete_functions)) {
       const BodyId body = program_.find(entry.text(MapEntry::key));
       if (body == kNoBody) continue;
       Callers& callers = callers_[body];
       callers.is_asset.clear();
       for (const std::int32_t id :
            repeated<std::int32_t>(entry.message(MapEntry::value), pb::SavedConcreteFunction::bound_inputs)) {
-        callers.is_asset.push_back(static_cast<std::size_t>(id) < is_asset.size() &&
-                                   is_asset[static_cast<std::size_t>(id)]);
+        const auto object = static_cast<std::size_t>(id);
+        callers.is_asset.push_back(object < objects.size() && objects[object] == pb::SavedObject::asset);
       }
     }
   }
@@ -271,7 +268,7 @@ class Origins {
 
   const Program& program_;
   Span<const OwnedGraph> graphs_;
-  const Entries& entries_;
+  Dependents& dependents_;
   std::map<std::uint64_t, Origin> known_;
   std::map<std::string_view, std::size_t> handle_counts_;  // By shared name.
   std::vector<Callers> callers_;                           // By body.
