@@ -71,7 +71,9 @@ try_need() {
 need() { try_need "$@" || exit 2; }
 
 conda_install() {
-  [[ -x $1/bin/$2 ]] || micromamba create -y -q -p "$1" -c conda-forge "${@:3}" >&2
+  local action=create
+  if [[ -d $1/conda-meta ]]; then action=install; fi
+  [[ -x $1/bin/$2 ]] || micromamba "$action" -y -q -p "$1" -c conda-forge "${@:3}" >&2
 }
 
 # try_need_conda PREFIX PROGRAM PACKAGE...: installs conda-forge's PACKAGEs in PREFIX unless it has bin/PROGRAM.
@@ -91,9 +93,10 @@ try_need_tensorflow() {
 }
 
 # Sets $python_prefix, which holds a Python with all that building and testing the package takes.
+# The program that it looks for is that of the package added last, so that an older prefix gets it too.
 need_python() {
   python_prefix=$cache_dir/python
-  try_need_conda "$python_prefix" pytest python=3.11 pip nanobind=2.12 scikit-build-core numpy pytest || exit 2
+  try_need_conda "$python_prefix" dask python=3.11 pip nanobind=2.12 scikit-build-core numpy pytest dask-core || exit 2
 }
 
 # Has the full-size models written to $TFGRAPH_MODELS unless they are there; or returns 1.

@@ -80,12 +80,17 @@ nb::object finding(const tfg::Finding& each) {
                             {"argument", text_or_none(each.argument)}});
 }
 
+nb::object doubt(const tfg::Doubt& each) {
+  return record("Doubt", {{"reason", text(each.reason)}, {"place", text(each.place)}});
+}
+
 nb::object audit(const Model& model) {
   const tfg::Audit found = must(without_gil([&] { return tfg::audit(model.skeleton()); }));
   return record("Audit", {{"verdict", text(verdict_name(found.verdict))},
                           {"findings", list_of(found.findings, finding)},
                           {"dormant", list_of(found.dormant, finding)},
-                          {"unknown_ops", texts(found.unknown_ops)}});
+                          {"unknown_ops", texts(found.unknown_ops)},
+                          {"doubts", list_of(found.doubts, doubt)}});
 }
 
 nb::object draw(const Model& model, std::optional<std::size_t> depth, const std::string& function,

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Mapping
+
 from . import _native
 from ._errors import Error, warn
 from ._native import Model
 from ._records import Audit, Cost, Difference, Problem, Summary, TensorType
-from ._values import Names, Shapes, names
+from ._values import Names, Path, Shapes, encode_path, names
 
 LAYOUT_SECONDS = 20
 
@@ -26,9 +29,23 @@ def check(model: Model, *, input_shapes: Shapes | None = None, outputs: Names = 
     return _native.check(model, dict(input_shapes or {}), names(outputs))
 
 
-def audit(model: Model) -> Audit:
-    """What a model could do besides compute, such as touch files or call Python. Nothing in it is run."""
-    return _native.audit(model)
+def audit(model: Model | Path, *, custom_ops: Names = (), limits: Mapping[str, int] | None = None) -> Audit:
+    """What a model could do besides compute, such as touch files or call Python. Nothing in it is run.
+
+    Give an untrusted model by its path: all of its files are then looked at, and a pipe or device is refused.
+    `custom_ops` and `limits` are those of `load`, for a path.
+    """
+    if isinstance(model, Model):
+        if custom_ops or limits:
+            raise TypeError("a Model keeps the custom_ops and limits that it was loaded with")
+        return _native.audit(model)
+    if not isinstance(model, str | os.PathLike):
+        raise TypeError("audit takes a Model or a path; use load for a model's bytes")
+    path = encode_path(model)
+    if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)):
+        raise Error(f"{os.fspath(model)!a}: it is a pipe or a device, and not a file or a folder")
+    loaded, _ = _native.load(path, True, False, None, names(custom_ops), dict(limits or {}))
+    return _native.audit(loaded)
 
 
 def cost(

@@ -112,16 +112,25 @@ class Finding(Record):
     argument: str | None
 
 
+class Doubt(Record):
+    """Something that loaders may read in different ways, or that `audit` could not look at, and where it is."""
+
+    reason: str
+    place: str
+
+
 class Audit(Record):
     """What `audit` found. `verdict` is 'nothing_found', 'findings' or 'inconclusive'; none of them means safe.
 
-    `dormant` has the save and restore ops that nothing runs.
+    `dormant` has the ops of a spare saver or initializer, which no loader runs.
+    `doubts` says why the rest may be incomplete.
     """
 
     verdict: str
     findings: list[Finding]
     dormant: list[Finding]
     unknown_ops: list[str]
+    doubts: list[Doubt]
 
 
 class CostTotals(Record):
