@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(
   tfgraph_lite
-  VERSION 0.1.0
+  VERSION 0.2.0
   DESCRIPTION "Reads, analyses and rewrites TensorFlow model files without TensorFlow or protobuf"
   LANGUAGES CXX)
 
@@ -28,10 +28,11 @@ include(cmake/compiled.cmake)
 if(TFGRAPH_LITE_TESTS)
   enable_testing()
 endif()
-if(TFGRAPH_LITE_COMMAND OR TFGRAPH_LITE_TESTS)
-  add_subdirectory(examples)
+if(TFGRAPH_LITE_COMMAND)
+  add_subdirectory(cli)
 endif()
 if(TFGRAPH_LITE_TESTS)
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()
 if(TFGRAPH_LITE_BENCH)

@@ -1,7 +1,7 @@
 project(
   'tfgraph_lite',
   'cpp',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'Apache-2.0',
   meson_version: '>=0.60',
   default_options: ['cpp_std=c++17', 'buildtype=release', 'warning_level=3', 'unity=on', 'unity_size=100'],
@@ -35,7 +35,7 @@ if get_option('tests') or get_option('command').disable_auto_if(not top_level).a
   )
   tfgraph = executable(
     'tfgraph',
-    run_command(list_sources, 'examples/tfgraph/*.cpp', check: true).stdout().split(),
+    run_command(list_sources, 'cli/*.cpp', check: true).stdout().split(),
     dependencies: program_dep,
     install: top_level,
   )

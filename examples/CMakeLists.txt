@@ -1,13 +1,3 @@
-if(TFGRAPH_LITE_COMMAND)
-  find_package(Threads REQUIRED)
-  file(GLOB sources CONFIGURE_DEPENDS tfgraph/*.cpp)
-  add_executable(tfgraph ${sources})
-  tfgraph_lite_configure(tfgraph)
-  tfgraph_lite_batch(tfgraph 1)
-  target_link_libraries(tfgraph PRIVATE tfgraph_lite::compiled Threads::Threads)
-  set_target_properties(tfgraph PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-endif()
-
 if(TFGRAPH_LITE_TESTS)
   file(GLOB examples CONFIGURE_DEPENDS *.cpp)
   foreach(source IN LISTS examples)

@@ -10,8 +10,8 @@
 
 #include "support/bundle.hpp"
 #include "support/fuzz.hpp"
-#include "tfgraph_lite/weights/bundle/bundle_index.hpp"
-#include "tfgraph_lite/weights/checkpoint_files.hpp"
+#include "tfgraph_lite/weights/detail/bundle/bundle_index.hpp"
+#include "tfgraph_lite/weights/detail/checkpoint_files.hpp"
 #include "tfgraph_lite/weights/roles.hpp"
 
 namespace checkpoint_fuzzer {

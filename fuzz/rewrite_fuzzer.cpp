@@ -8,9 +8,9 @@
 #include "support/fuzz.hpp"
 #include "tfgraph_lite/io/load.hpp"
 #include "tfgraph_lite/rewrite/annotate.hpp"
-#include "tfgraph_lite/rewrite/builder.hpp"
 #include "tfgraph_lite/rewrite/mutable_graph.hpp"
 #include "tfgraph_lite/rewrite/prune.hpp"
+#include "tfgraph_lite/rewrite/released.hpp"
 #include "tfgraph_lite/rewrite/scope.hpp"
 
 namespace rewrite_fuzzer {

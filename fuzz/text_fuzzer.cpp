@@ -5,7 +5,7 @@
 #include <string>
 
 #include "support/fuzz.hpp"
-#include "tfgraph_lite/io/diagnose.hpp"
+#include "tfgraph_lite/io/detail/diagnose.hpp"
 #include "tfgraph_lite/text/parse.hpp"
 #include "tfgraph_lite/text/print.hpp"
 

@@ -1,4 +1,4 @@
-// Replays what tools/record_kernels.py recorded from TensorFlow.
+// Replays what tools/generate/record_kernels.py recorded from TensorFlow.
 #include <cmath>
 #include <cstdlib>
 #include <map>

@@ -1,4 +1,4 @@
-// Replays what tools/record_shapes.py recorded from TensorFlow. docs/inference.md describes the files.
+// Replays what tools/generate/record_shapes.py recorded from TensorFlow. docs/inference.md describes the files.
 #include <algorithm>
 #include <cstdlib>
 #include <set>

@@ -17,7 +17,7 @@ strict=(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror -fno-exceptions -
 
 copy_project() {
   mkdir -p "$1"
-  cp -R "$root"/{CMakeLists.txt,LICENSE,cmake,examples,include,meson.build,meson_options.txt,tools} "$1"
+  cp -R "$root"/{CMakeLists.txt,LICENSE,cli,cmake,examples,include,meson.build,meson_options.txt,tools} "$1"
 }
 
 build_library() {

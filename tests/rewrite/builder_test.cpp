@@ -1,4 +1,4 @@
-#include "tfgraph_lite/rewrite/builder.hpp"
+#include "tfgraph_lite/rewrite/released.hpp"
 
 #include "rewrite/drafts.hpp"
 

@@ -5,7 +5,7 @@
 #include "rewrite/freezing.hpp"
 #include "tfgraph_lite/rewrite/inline.hpp"
 
-// The values expected here are those that tools/make_freeze_fixtures.py gives the variables.
+// The values expected here are those that tools/generate/make_freeze_fixtures.py gives the variables.
 namespace freeze_test {
 
 using namespace freezing;

@@ -44,7 +44,7 @@ std::string ops_of(const tfg::Draft& draft) {
   return text;
 }
 
-/// As tools/check_optimizing.py works it out.
+/// As tests/tensorflow/check_optimizing.py works it out.
 double checksum_of(const tfg::Draft& draft) {
   const tfg::MutableGraph graph(draft);
   double sum = 0;

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "rewrite/drafts.hpp"
-#include "tfgraph_lite/rewrite/builder.hpp"
+#include "tfgraph_lite/rewrite/released.hpp"
 
 namespace save_test {
 

@@ -1,4 +1,4 @@
-"""Runs TensorFlow's CPU kernels on variations of the cases in tools/shape_cases/, for sweep_shapes.py.
+"""Runs TensorFlow's CPU kernels on variations of the cases in tools/generate/shape_cases/, for sweep_shapes.py.
 
 Some kernels abort on odd inputs, so the work is done in a child process, which is started again past each abort.
 """
@@ -27,7 +27,7 @@ from tensorflow.python.client import pywrap_tf_session as c_api
 from tensorflow.python.framework import c_api_util, op_def_registry
 
 ROOT = Path(__file__).resolve().parents[2]
-sys.path.insert(0, str(ROOT / "tools"))
+sys.path.insert(0, str(ROOT / "tools/generate"))
 from record_shapes import Case, Sizes, Slot, add_input, blur, each_changed, sizes_of  # noqa: E402
 
 Slots = tuple[Slot, ...]
@@ -54,7 +54,10 @@ class Trial:
 
 
 def listed_cases(families: list[str]) -> Iterator[tuple[str, str]]:
-    for path in [*sorted((ROOT / "tools/shape_cases").glob("*.txt")), Path(__file__).with_name("kernel_cases.txt")]:
+    for path in [
+        *sorted((ROOT / "tools/generate/shape_cases").glob("*.txt")),
+        Path(__file__).with_name("kernel_cases.txt"),
+    ]:
         for line in path.read_text().replace("\n  ", " ").splitlines():
             if path.stem in SKIPPED_FAMILIES or not line or line.startswith("#"):
                 continue

@@ -2,7 +2,7 @@
 
     python tests/tensorflow/sweep_shapes.py TFGRAPH [--seed N] [--missed] [FAMILY or OP...]
 
-Each case of tools/shape_cases/ and kernel_cases.txt runs with other ranks, sizes, values and attrs. Each run is then
+Each case of tools/generate/shape_cases/ and kernel_cases.txt runs with other ranks, sizes, values and attrs. Each run is then
 put to `tfgraph` several times, with more or less of its inputs known. It is a fault if
 
     unsound   a shape that a rewrite would trust is not the kernel's
@@ -127,7 +127,7 @@ def report(trials: list[Trial], tfgraph: str, is_whole: bool, lists_missed: bool
     tried = ruled & {call.op for trial in trials for call in trial.calls}
     trusted = ruled - words_in("docs/shape_rules.md", r"`(\w+)`†")
     for op in sorted(trusted - tried - set(PLUMBING.split())) if is_whole else ():
-        faults["untried", op] = [f"{op}: give it a case that runs, or list it in infer/untrusted_ops.hpp"]
+        faults["untried", op] = [f"{op}: give it a case that runs, or list it in infer/detail/untrusted_ops.hpp"]
     for (kind, _), messages in sorted(faults.items()):
         if kind != "missed" or lists_missed:
             print(f"{kind} ({len(messages)}) {messages[0]}")

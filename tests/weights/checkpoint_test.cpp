@@ -1,5 +1,5 @@
 #include "tfgraph_lite/weights/checkpoint.hpp"
-#include "tfgraph_lite/weights/bundle/crc32c.hpp"
+#include "tfgraph_lite/weights/detail/bundle/crc32c.hpp"
 #include "tfgraph_lite/weights/roles.hpp"
 
 #include "support/bundle.hpp"

@@ -50,7 +50,7 @@ def lines_to_try(name: str, help_text: str, models: list[Path]) -> list[list[obj
 
 def command_faults(tree: Path, released: Path, today: Path) -> Iterator[str]:
     models = sorted(path for pattern in MODELS for path in tree.glob(pattern))
-    sources = "".join(path.read_text("utf-8") for path in tree.glob("examples/tfgraph/*"))
+    sources = "".join(path.read_text("utf-8") for path in tree.glob("cli/*"))
     keys, flag_count, key_count = set(re.findall(r'"(\w+)"', sources)), 0, 0
     names = re.findall(r"^  (\w+)  ", output_of(released, "--help"), re.MULTILINE)
     for name in names:

@@ -28,9 +28,9 @@ def build(tree: Path, jobs: int, *settings: str) -> bool:
 
 def use_todays_code(tree: Path, include: Path, tfgraph: Path) -> None:
     (tree / "include").symlink_to(include)
-    for source in (tree / "examples/tfgraph").iterdir():
+    for source in (tree / "cli").iterdir():
         source.unlink()
-    (tree / "examples/tfgraph/main.cpp").write_text(STAND_IN.format(tfgraph), encoding="utf-8")
+    (tree / "cli/main.cpp").write_text(STAND_IN.format(tfgraph), encoding="utf-8")
 
 
 def test_faults(tree: Path, corrected: list[str]) -> Iterator[str]:

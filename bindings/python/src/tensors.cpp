@@ -1,7 +1,7 @@
 #include <memory>
 
 #include "tfgraph_lite/base/hosted/source.hpp"
-#include "tfgraph_lite/eval/state.hpp"
+#include "tfgraph_lite/eval/detail/state.hpp"
 #include "values.hpp"
 
 namespace binding {

@@ -28,7 +28,7 @@ def digits(models):
 
 @pytest.fixture
 def digits_weights():
-    """The numbers that tools/make_example_model.py gave TensorFlow."""
+    """The numbers that tools/generate/make_example_model.py gave TensorFlow."""
     random = np.random.default_rng(0)
     shapes = {"conv1/kernel": (3, 3, 1, 4), "conv1/bias": (4,), "conv2/kernel": (3, 3, 4, 8), "conv2/bias": (8,)}
     shapes |= {"dense/kernel": (392, 10), "dense/bias": (10,)}

@@ -20,5 +20,5 @@ Result<std::string> to_json(const AttrView& attr, const AttrJsonOptions& options
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/analyze/attr_json.ipp"
+#include "tfgraph_lite/analyze/detail/attr_json.ipp"
 #endif

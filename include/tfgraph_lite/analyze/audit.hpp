@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tfgraph_lite/analyze/audit/capabilities.hpp"
+#include "tfgraph_lite/analyze/capabilities.hpp"
 #include "tfgraph_lite/model/model.hpp"
 
 namespace tfgraph_lite {
@@ -59,5 +59,5 @@ Result<Audit> audit(const Model& model);
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/analyze/audit.ipp"
+#include "tfgraph_lite/analyze/detail/audit.ipp"
 #endif

@@ -71,5 +71,5 @@ Result<Census> count_subgraphs(const Model& model, const CensusOptions& options 
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/analyze/census.ipp"
+#include "tfgraph_lite/analyze/detail/census.ipp"
 #endif

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "tfgraph_lite/analyze/check/problem.hpp"
-#include "tfgraph_lite/analyze/check/settings.hpp"
+#include "tfgraph_lite/analyze/check_options.hpp"
+#include "tfgraph_lite/analyze/problem.hpp"
 #include "tfgraph_lite/infer/infer.hpp"
 #include "tfgraph_lite/model/model.hpp"
 
@@ -16,5 +16,5 @@ Result<std::vector<Problem>> check(const Model& model, const CheckOptions& optio
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/analyze/check.ipp"
+#include "tfgraph_lite/analyze/detail/check.ipp"
 #endif

@@ -95,5 +95,5 @@ Result<Cost> cost(const Model& model, const CostOptions& options = {});
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/analyze/cost.ipp"
+#include "tfgraph_lite/analyze/detail/cost.ipp"
 #endif

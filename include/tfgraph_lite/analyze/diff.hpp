@@ -96,5 +96,5 @@ Result<std::vector<Difference>> diff(const Checkpoint& first, const Checkpoint& 
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/analyze/diff.ipp"
+#include "tfgraph_lite/analyze/detail/diff.ipp"
 #endif

@@ -30,5 +30,5 @@ Result<std::string> draw(const Model& model, const DrawOptions& options = {});
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/analyze/draw.ipp"
+#include "tfgraph_lite/analyze/detail/draw.ipp"
 #endif

@@ -45,5 +45,5 @@ ServingHints suggest_serving(const Model& model, const Inference& inference);
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/analyze/serving.ipp"
+#include "tfgraph_lite/analyze/detail/serving.ipp"
 #endif

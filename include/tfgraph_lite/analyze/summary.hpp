@@ -66,5 +66,5 @@ std::vector<NamedTensor> describe_tensors(const Repeated<SignatureTensorView>& e
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/analyze/summary.ipp"
+#include "tfgraph_lite/analyze/detail/summary.ipp"
 #endif

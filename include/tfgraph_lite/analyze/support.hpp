@@ -52,5 +52,5 @@ Result<Support> find_unsupported(const Model& model, const std::vector<Supported
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/analyze/support.ipp"
+#include "tfgraph_lite/analyze/detail/support.ipp"
 #endif

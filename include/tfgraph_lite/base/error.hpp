@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "tfgraph_lite/base/access.hpp"
+#include "tfgraph_lite/base/detail/access.hpp"
 
 namespace tfgraph_lite {
 

@@ -34,5 +34,5 @@ Tensor cast(const Tensor& tensor, DType dtype);
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/eval/evaluate.ipp"
+#include "tfgraph_lite/eval/detail/evaluate.ipp"
 #endif

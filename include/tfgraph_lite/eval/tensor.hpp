@@ -11,7 +11,7 @@
 #include "tfgraph_lite/base/hosted/source.hpp"
 #include "tfgraph_lite/base/limits.hpp"
 #include "tfgraph_lite/ops/tensor_type.hpp"
-#include "tfgraph_lite/view/number_format.hpp"
+#include "tfgraph_lite/view/detail/number_format.hpp"
 
 namespace tfgraph_lite {
 namespace detail {
@@ -123,5 +123,5 @@ Result<std::vector<T>> Tensor::values() const {
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/eval/tensor.ipp"
+#include "tfgraph_lite/eval/detail/tensor.ipp"
 #endif

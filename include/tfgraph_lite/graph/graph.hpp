@@ -6,7 +6,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "tfgraph_lite/base/strings.hpp"
+#include "tfgraph_lite/base/detail/strings.hpp"
 #include "tfgraph_lite/graph/node.hpp"
 
 namespace tfgraph_lite {

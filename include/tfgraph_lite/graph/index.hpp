@@ -5,8 +5,8 @@
 #include <new>
 #include <string_view>
 
-#include "tfgraph_lite/base/recent_texts.hpp"
-#include "tfgraph_lite/graph/index_builder.hpp"
+#include "tfgraph_lite/base/detail/recent_texts.hpp"
+#include "tfgraph_lite/graph/detail/index_builder.hpp"
 #include "tfgraph_lite/stream/visit.hpp"
 #include "tfgraph_lite/view/graph.hpp"
 

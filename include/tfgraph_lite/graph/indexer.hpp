@@ -7,7 +7,7 @@
 #include <string_view>
 #include <utility>
 
-#include "tfgraph_lite/graph/index_builder.hpp"
+#include "tfgraph_lite/graph/detail/index_builder.hpp"
 #include "tfgraph_lite/stream/visitor.hpp"
 
 namespace tfgraph_lite {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "tfgraph_lite/base/strings.hpp"
+#include "tfgraph_lite/base/detail/strings.hpp"
 #include "tfgraph_lite/graph/graph.hpp"
 
 // A bare graph does not say which tensors are its inputs and outputs. These are two well-known ways to guess.

@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <string_view>
 
-#include "tfgraph_lite/base/hashing.hpp"
-#include "tfgraph_lite/base/machine.hpp"
+#include "tfgraph_lite/base/detail/hashing.hpp"
+#include "tfgraph_lite/base/detail/machine.hpp"
+#include "tfgraph_lite/base/detail/vectors.hpp"
 #include "tfgraph_lite/base/span.hpp"
-#include "tfgraph_lite/base/vectors.hpp"
 
 namespace tfgraph_lite {
 

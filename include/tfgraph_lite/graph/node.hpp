@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "tfgraph_lite/base/range.hpp"
-#include "tfgraph_lite/graph/arrays.hpp"
+#include "tfgraph_lite/graph/detail/arrays.hpp"
 #include "tfgraph_lite/view/input.hpp"
 #include "tfgraph_lite/view/node.hpp"
 

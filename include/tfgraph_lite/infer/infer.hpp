@@ -60,5 +60,5 @@ class CallInference {
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/infer/infer.ipp"
+#include "tfgraph_lite/infer/detail/infer.ipp"
 #endif

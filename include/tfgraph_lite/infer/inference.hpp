@@ -90,5 +90,5 @@ Span<const NodeId> contested_nodes(const Inference& inferred);
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/infer/inference.ipp"
+#include "tfgraph_lite/infer/detail/inference.ipp"
 #endif

@@ -58,5 +58,5 @@ using ShapeRule = void (*)(RuleContext&);
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/infer/rule.ipp"
+#include "tfgraph_lite/infer/detail/rule.ipp"
 #endif

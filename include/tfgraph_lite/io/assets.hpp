@@ -34,5 +34,5 @@ Result<SharedBytes> read_side_file(const Model& model, std::string_view name);
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/io/assets.ipp"
+#include "tfgraph_lite/io/detail/assets.ipp"
 #endif

@@ -34,5 +34,5 @@ class AtomicFile final : public Sink {
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/io/atomic_file.ipp"
+#include "tfgraph_lite/io/detail/atomic_file.ipp"
 #endif

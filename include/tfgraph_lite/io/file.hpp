@@ -14,5 +14,5 @@ Result<SharedBytes> map_file(const std::string& path);
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/io/file.ipp"
+#include "tfgraph_lite/io/detail/file.ipp"
 #endif

@@ -29,5 +29,5 @@ Result<Model> load(const SharedBytes& bytes, const LoadOptions& options = {});
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/io/load.ipp"
+#include "tfgraph_lite/io/detail/load.ipp"
 #endif

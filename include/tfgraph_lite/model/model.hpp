@@ -161,5 +161,5 @@ class Model {
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/model/model.ipp"
+#include "tfgraph_lite/model/detail/model.ipp"
 #endif

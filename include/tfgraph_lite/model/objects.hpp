@@ -44,5 +44,5 @@ std::vector<std::uint64_t> saved_variables_called(const Model& model, std::strin
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/model/objects.ipp"
+#include "tfgraph_lite/model/detail/objects.ipp"
 #endif

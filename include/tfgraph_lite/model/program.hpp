@@ -84,5 +84,5 @@ class Program {
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/model/program.ipp"
+#include "tfgraph_lite/model/detail/program.ipp"
 #endif

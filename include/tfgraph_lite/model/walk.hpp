@@ -54,5 +54,5 @@ class Walk {
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/model/walk.ipp"
+#include "tfgraph_lite/model/detail/walk.ipp"
 #endif

@@ -30,5 +30,5 @@ std::size_t builtin_row(std::string_view name);
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/ops/builtin.ipp"
+#include "tfgraph_lite/ops/detail/builtin.ipp"
 #endif

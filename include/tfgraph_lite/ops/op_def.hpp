@@ -64,5 +64,5 @@ OpDef decode_op_def(const Cursor& message);
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/ops/op_def.ipp"
+#include "tfgraph_lite/ops/detail/op_def.ipp"
 #endif

@@ -96,5 +96,5 @@ class PortCache final : public PortResolver {
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/ops/op_set.ipp"
+#include "tfgraph_lite/ops/detail/op_set.ipp"
 #endif

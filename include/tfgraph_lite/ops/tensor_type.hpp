@@ -71,5 +71,5 @@ std::string to_string(const TensorType& type);
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/ops/tensor_type.ipp"
+#include "tfgraph_lite/ops/detail/tensor_type.ipp"
 #endif

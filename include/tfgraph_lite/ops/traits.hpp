@@ -57,5 +57,5 @@ OpTraits op_traits(std::string_view op);
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/ops/traits.ipp"
+#include "tfgraph_lite/ops/detail/traits.ipp"
 #endif

@@ -21,5 +21,5 @@ Result<Draft> record_shapes(const Draft& draft, const std::vector<Inference>& in
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/rewrite/annotate.ipp"
+#include "tfgraph_lite/rewrite/detail/annotate.ipp"
 #endif

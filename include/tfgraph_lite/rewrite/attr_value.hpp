@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "tfgraph_lite/ops/tensor_type.hpp"
+#include "tfgraph_lite/rewrite/detail/patchwork.hpp"
 #include "tfgraph_lite/rewrite/draft.hpp"
-#include "tfgraph_lite/rewrite/patchwork.hpp"
 
 namespace tfgraph_lite {
 
@@ -105,5 +105,5 @@ class AttrValue {
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/rewrite/attr_value.ipp"
+#include "tfgraph_lite/rewrite/detail/attr_value.ipp"
 #endif

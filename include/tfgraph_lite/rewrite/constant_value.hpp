@@ -14,5 +14,5 @@ std::optional<Tensor> constant_value(const MutableGraph& graph, const TensorRef&
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/rewrite/constant_value.ipp"
+#include "tfgraph_lite/rewrite/detail/constant_value.ipp"
 #endif

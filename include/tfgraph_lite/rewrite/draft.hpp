@@ -65,5 +65,5 @@ class Draft::Expiring : public Draft {
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/rewrite/draft.ipp"
+#include "tfgraph_lite/rewrite/detail/draft.ipp"
 #endif

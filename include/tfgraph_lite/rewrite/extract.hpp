@@ -16,5 +16,5 @@ Result<Draft> keep_collections(const Draft& draft, const std::vector<std::string
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/rewrite/extract.ipp"
+#include "tfgraph_lite/rewrite/detail/extract.ipp"
 #endif

@@ -2,7 +2,7 @@
 
 #include "tfgraph_lite/analyze/summary.hpp"
 #include "tfgraph_lite/rewrite/annotate.hpp"
-#include "tfgraph_lite/rewrite/freeze/options.hpp"
+#include "tfgraph_lite/rewrite/freeze_options.hpp"
 #include "tfgraph_lite/rewrite/inline.hpp"
 #include "tfgraph_lite/rewrite/prune.hpp"
 #include "tfgraph_lite/rewrite/scope.hpp"
@@ -17,5 +17,5 @@ Result<Frozen> freeze(const Draft& draft, const FreezeOptions& options = {});
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/rewrite/freeze.ipp"
+#include "tfgraph_lite/rewrite/detail/freeze.ipp"
 #endif

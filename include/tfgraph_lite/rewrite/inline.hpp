@@ -13,5 +13,5 @@ Result<Draft> inline_calls(const Draft& draft);
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/rewrite/inline.ipp"
+#include "tfgraph_lite/rewrite/detail/inline.ipp"
 #endif

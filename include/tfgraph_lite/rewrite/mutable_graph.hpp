@@ -142,5 +142,5 @@ Result<Draft> commit_trusted(const MutableGraph& graph);
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/rewrite/mutable_graph.ipp"
+#include "tfgraph_lite/rewrite/detail/mutable_graph.ipp"
 #endif

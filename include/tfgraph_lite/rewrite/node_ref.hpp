@@ -161,5 +161,5 @@ struct Use {
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/rewrite/node_ref.ipp"
+#include "tfgraph_lite/rewrite/detail/node_ref.ipp"
 #endif

@@ -46,5 +46,5 @@ std::vector<std::string> optimize_pass_names();
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/rewrite/optimize.ipp"
+#include "tfgraph_lite/rewrite/detail/optimize.ipp"
 #endif

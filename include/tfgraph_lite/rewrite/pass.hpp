@@ -36,5 +36,5 @@ Result<std::vector<PassReport>> run_passes(const MutableGraph& graph, Span<Pass*
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/rewrite/pass.ipp"
+#include "tfgraph_lite/rewrite/detail/pass.ipp"
 #endif

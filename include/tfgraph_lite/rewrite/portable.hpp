@@ -15,5 +15,5 @@ Result<Draft> strip_default_attrs(const Draft& draft);
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/rewrite/portable.ipp"
+#include "tfgraph_lite/rewrite/detail/portable.ipp"
 #endif

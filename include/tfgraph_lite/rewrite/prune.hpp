@@ -5,7 +5,7 @@
 
 #include "tfgraph_lite/infer/infer.hpp"
 #include "tfgraph_lite/rewrite/extract.hpp"
-#include "tfgraph_lite/rewrite/prune/options.hpp"
+#include "tfgraph_lite/rewrite/prune_options.hpp"
 #include "tfgraph_lite/rewrite/released.hpp"
 
 namespace tfgraph_lite {
@@ -21,5 +21,5 @@ std::vector<std::string> existing_tensors(const Model& model, const std::vector<
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/rewrite/prune.ipp"
+#include "tfgraph_lite/rewrite/detail/prune.ipp"
 #endif

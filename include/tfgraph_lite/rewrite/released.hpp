@@ -103,5 +103,5 @@ class GraphBuilder {
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/rewrite/released.ipp"
+#include "tfgraph_lite/rewrite/detail/released.ipp"
 #endif

@@ -23,5 +23,5 @@ bool saves_as_folder(const Draft& draft, const std::string& path);
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/rewrite/save.ipp"
+#include "tfgraph_lite/rewrite/detail/save.ipp"
 #endif

@@ -21,5 +21,5 @@ Result<Draft> scope_shared_names(const Draft& draft, std::string_view prefix);
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/rewrite/scope.ipp"
+#include "tfgraph_lite/rewrite/detail/scope.ipp"
 #endif

@@ -4,7 +4,7 @@
 
 #include "tfgraph_lite/base/result.hpp"
 #include "tfgraph_lite/schema/format.hpp"
-#include "tfgraph_lite/wire/cursor.hpp"
+#include "tfgraph_lite/wire/detail/cursor.hpp"
 
 // The containers have no magic number, and each parses without error as the others. So this follows each container's
 // path to where its nodes would be, and sees whether what lies there looks like one.

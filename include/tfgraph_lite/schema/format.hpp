@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "tfgraph_lite/schema/numbers.hpp"
+#include "tfgraph_lite/schema/detail/numbers.hpp"
 
 namespace tfgraph_lite {
 

@@ -3,14 +3,14 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "tfgraph_lite/base/detail/machine.hpp"
+#include "tfgraph_lite/base/detail/recent_texts.hpp"
 #include "tfgraph_lite/base/limits.hpp"
-#include "tfgraph_lite/base/machine.hpp"
-#include "tfgraph_lite/base/recent_texts.hpp"
 #include "tfgraph_lite/base/result.hpp"
+#include "tfgraph_lite/schema/detail/tables.hpp"
 #include "tfgraph_lite/schema/detect.hpp"
-#include "tfgraph_lite/schema/tables.hpp"
-#include "tfgraph_lite/wire/cursor.hpp"
-#include "tfgraph_lite/wire/utf8.hpp"
+#include "tfgraph_lite/wire/detail/cursor.hpp"
+#include "tfgraph_lite/wire/detail/utf8.hpp"
 
 namespace tfgraph_lite {
 namespace detail {

@@ -2,8 +2,8 @@
 
 #include <cstddef>
 
-#include "tfgraph_lite/stream/dispatcher.hpp"
-#include "tfgraph_lite/stream/walker.hpp"
+#include "tfgraph_lite/stream/detail/dispatcher.hpp"
+#include "tfgraph_lite/stream/detail/walker.hpp"
 
 namespace tfgraph_lite {
 

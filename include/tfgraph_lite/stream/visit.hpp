@@ -4,8 +4,8 @@
 #include <type_traits>
 
 #include "tfgraph_lite/schema/detect.hpp"
-#include "tfgraph_lite/stream/dispatcher.hpp"
-#include "tfgraph_lite/stream/walker.hpp"
+#include "tfgraph_lite/stream/detail/dispatcher.hpp"
+#include "tfgraph_lite/stream/detail/walker.hpp"
 
 namespace tfgraph_lite {
 

@@ -32,5 +32,5 @@ Result<std::string> parse_text_noting(std::string_view text, Format format, Warn
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/text/parse.ipp"
+#include "tfgraph_lite/text/detail/parse.ipp"
 #endif

@@ -25,5 +25,5 @@ Result<std::string> to_text(const NodeView& node, const TextOptions& options = {
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/text/print.ipp"
+#include "tfgraph_lite/text/detail/print.ipp"
 #endif

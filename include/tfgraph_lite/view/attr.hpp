@@ -4,8 +4,8 @@
 #include <string_view>
 #include <type_traits>
 
+#include "tfgraph_lite/schema/detail/numbers.hpp"
 #include "tfgraph_lite/schema/dtype.hpp"
-#include "tfgraph_lite/schema/numbers.hpp"
 #include "tfgraph_lite/view/tensor.hpp"
 #include "tfgraph_lite/wire/repeated.hpp"
 

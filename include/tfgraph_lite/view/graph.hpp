@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tfgraph_lite/schema/numbers.hpp"
+#include "tfgraph_lite/schema/detail/numbers.hpp"
 #include "tfgraph_lite/view/function.hpp"
 #include "tfgraph_lite/view/node.hpp"
 #include "tfgraph_lite/view/versions.hpp"

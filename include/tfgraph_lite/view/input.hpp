@@ -4,8 +4,8 @@
 #include <limits>
 #include <string_view>
 
-#include "tfgraph_lite/base/machine.hpp"
-#include "tfgraph_lite/base/strings.hpp"
+#include "tfgraph_lite/base/detail/machine.hpp"
+#include "tfgraph_lite/base/detail/strings.hpp"
 
 namespace tfgraph_lite {
 

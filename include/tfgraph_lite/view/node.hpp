@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "tfgraph_lite/schema/numbers.hpp"
+#include "tfgraph_lite/schema/detail/numbers.hpp"
 #include "tfgraph_lite/view/attr.hpp"
 
 namespace tfgraph_lite {

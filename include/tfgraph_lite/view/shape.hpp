@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "tfgraph_lite/schema/numbers.hpp"
+#include "tfgraph_lite/schema/detail/numbers.hpp"
 #include "tfgraph_lite/wire/repeated.hpp"
 
 namespace tfgraph_lite {

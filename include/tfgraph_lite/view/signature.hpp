@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "tfgraph_lite/schema/dtype.hpp"
-#include "tfgraph_lite/view/conventions.hpp"
+#include "tfgraph_lite/view/detail/conventions.hpp"
 #include "tfgraph_lite/view/shape.hpp"
 
 // The views here are made only from verified bytes, so their accessors cannot fail.

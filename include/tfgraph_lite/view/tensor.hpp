@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "tfgraph_lite/schema/detail/numbers.hpp"
 #include "tfgraph_lite/schema/dtype.hpp"
-#include "tfgraph_lite/schema/numbers.hpp"
 #include "tfgraph_lite/view/shape.hpp"
 
 namespace tfgraph_lite {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "tfgraph_lite/view/tensor_decoder.hpp"
+#include "tfgraph_lite/view/detail/tensor_decoder.hpp"
 
 // A tensor's elements, in row-major order, however they are stored.
 //

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "tfgraph_lite/schema/numbers.hpp"
+#include "tfgraph_lite/schema/detail/numbers.hpp"
 #include "tfgraph_lite/view/node.hpp"
 
 namespace tfgraph_lite {

@@ -10,7 +10,7 @@
 #include "tfgraph_lite/eval/tensor.hpp"
 #include "tfgraph_lite/io/file.hpp"
 #include "tfgraph_lite/model/model.hpp"
-#include "tfgraph_lite/view/tensor_decoder.hpp"
+#include "tfgraph_lite/view/detail/tensor_decoder.hpp"
 #include "tfgraph_lite/weights/variable.hpp"
 
 namespace tfgraph_lite {
@@ -95,5 +95,5 @@ bool looks_like_checkpoint(const std::string& path);
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/weights/checkpoint.ipp"
+#include "tfgraph_lite/weights/detail/checkpoint.ipp"
 #endif

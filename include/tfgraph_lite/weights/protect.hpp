@@ -27,5 +27,5 @@ Status check_model_path(const std::string& path, const Model& model, Format form
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/weights/protect.ipp"
+#include "tfgraph_lite/weights/detail/protect.ipp"
 #endif

@@ -39,5 +39,5 @@ Result<ParameterCount> count_parameters(const Checkpoint& checkpoint);
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/weights/roles.ipp"
+#include "tfgraph_lite/weights/detail/roles.ipp"
 #endif

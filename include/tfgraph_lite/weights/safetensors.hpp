@@ -24,5 +24,5 @@ Result<SafetensorsReport> write_safetensors(Span<const Weight> weights, Sink& si
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/weights/safetensors.ipp"
+#include "tfgraph_lite/weights/detail/safetensors.ipp"
 #endif

@@ -77,5 +77,5 @@ inline constexpr std::size_t kMaxWeightNameBytes = 100'000'000;
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/weights/weights.ipp"
+#include "tfgraph_lite/weights/detail/weights.ipp"
 #endif

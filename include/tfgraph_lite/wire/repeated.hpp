@@ -4,9 +4,9 @@
 #include <string_view>
 #include <type_traits>
 
-#include "tfgraph_lite/base/machine.hpp"
+#include "tfgraph_lite/base/detail/machine.hpp"
 #include "tfgraph_lite/base/range.hpp"
-#include "tfgraph_lite/wire/cursor.hpp"
+#include "tfgraph_lite/wire/detail/cursor.hpp"
 
 namespace tfgraph_lite {
 namespace detail {

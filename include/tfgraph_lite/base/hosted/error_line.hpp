@@ -13,5 +13,5 @@ std::string to_string(const Error& error);
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/base/hosted/error_line.ipp"
+#include "tfgraph_lite/base/detail/hosted/error_line.ipp"
 #endif

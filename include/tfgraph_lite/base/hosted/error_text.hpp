@@ -4,8 +4,8 @@
 #include <string_view>
 #include <type_traits>
 
+#include "tfgraph_lite/base/detail/strings.hpp"
 #include "tfgraph_lite/base/error.hpp"
-#include "tfgraph_lite/base/strings.hpp"
 
 // How hosted code words its errors. Each function here returns an error that owns all of its text.
 namespace tfgraph_lite {

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "tfgraph_lite/base/character.hpp"
-#include "tfgraph_lite/base/strings.hpp"
+#include "tfgraph_lite/base/detail/character.hpp"
+#include "tfgraph_lite/base/detail/strings.hpp"
 
 namespace tfgraph_lite {
 
@@ -33,5 +33,5 @@ std::string printable(std::string_view text);
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/base/hosted/printable.ipp"
+#include "tfgraph_lite/base/detail/hosted/printable.ipp"
 #endif

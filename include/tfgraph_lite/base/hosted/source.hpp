@@ -27,5 +27,5 @@ std::shared_ptr<const Source> source_of(SharedBytes bytes);
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/base/hosted/source.ipp"
+#include "tfgraph_lite/base/detail/hosted/source.ipp"
 #endif

@@ -42,5 +42,5 @@ using tfgraph_lite::Suggestions;
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/base/hosted/suggest.ipp"
+#include "tfgraph_lite/base/detail/hosted/suggest.ipp"
 #endif

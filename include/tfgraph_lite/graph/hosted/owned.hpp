@@ -87,5 +87,5 @@ Result<OwnedGraph> index_counted(const GraphView& graph, std::uint64_t nodes, st
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/graph/hosted/owned.ipp"
+#include "tfgraph_lite/graph/detail/hosted/owned.ipp"
 #endif

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "tfgraph_lite/base/hosted/limit_text.hpp"
+#include "tfgraph_lite/base/detail/hosted/limit_text.hpp"
 #include "tfgraph_lite/base/limits.hpp"
 #include "tfgraph_lite/schema/detect.hpp"
-#include "tfgraph_lite/stream/dispatcher.hpp"
-#include "tfgraph_lite/stream/walker.hpp"
+#include "tfgraph_lite/stream/detail/dispatcher.hpp"
+#include "tfgraph_lite/stream/detail/walker.hpp"
 
 namespace tfgraph_lite {
 

@@ -33,5 +33,5 @@ class SkeletonStream {
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/stream/hosted/skeleton.ipp"
+#include "tfgraph_lite/stream/detail/hosted/skeleton.ipp"
 #endif

@@ -5,7 +5,7 @@
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/base/hosted/sink.hpp"
 #include "tfgraph_lite/base/limits.hpp"
-#include "tfgraph_lite/view/tensor_decoder.hpp"
+#include "tfgraph_lite/view/detail/tensor_decoder.hpp"
 
 namespace tfgraph_lite {
 
@@ -19,5 +19,5 @@ Status write_content(const TensorView& tensor, Sink& sink, const Limits& limits 
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/view/hosted/tensor_content.ipp"
+#include "tfgraph_lite/view/detail/hosted/tensor_content.ipp"
 #endif

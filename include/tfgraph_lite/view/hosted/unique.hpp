@@ -35,5 +35,5 @@ std::vector<typename Entries::value_type> unique_entries(const Entries& entries)
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/view/hosted/unique.ipp"
+#include "tfgraph_lite/view/detail/hosted/unique.ipp"
 #endif

@@ -1,0 +1,7 @@
+find_package(Threads REQUIRED)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(tfgraph ${sources})
+tfgraph_lite_configure(tfgraph)
+tfgraph_lite_batch(tfgraph 1)
+target_link_libraries(tfgraph PRIVATE tfgraph_lite::compiled Threads::Threads)
+set_target_properties(tfgraph PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

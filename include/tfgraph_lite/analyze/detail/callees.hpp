@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tfgraph_lite/analyze/detail/needed.hpp"
+#include "tfgraph_lite/infer/detail/findings.hpp"
+#include "tfgraph_lite/infer/infer.hpp"
+
+namespace tfgraph_lite::detail {
+
+/// A function as the calls see it that give it the same arguments.
+struct Callee {
+  std::size_t number = 0;  ///< Counts up from 0.
+  BodyId body = kNoBody;
+  Inference inference;
+  const std::vector<NodeId>* order = nullptr;  ///< The nodes that run, each after its inputs.
+  const std::vector<Edge>* results = nullptr;
+};
+
+/// Those of a body's nodes that are needed, each after its inputs and otherwise as stored.
+inline std::vector<NodeId> running_order(const Graph& graph, const std::vector<bool>& is_needed) {
+  std::vector<NodeId> order;
+  for (const NodeId node : topological_order(graph)) {
+    if (is_needed[node] && node < graph.node_count()) order.push_back(node);
+  }
+  return order;
+}
+
+/// Opens calls, and infers each function once for each set of arguments.
+class Callees {
+ public:
+  Callees(const Model& model, const Program& program, const InferOptions& options)
+      : model_(model), program_(program), inference_(model, options), bodies_(program.body_count()) {}
+
+  Result<Inference> infer_graph() { return inference_.of_graph(); }
+
+  /// The callee lasts as long as this does. It is null for a call that cannot be followed.
+  Result<const Callee*> open(const Inference& caller, const Node& node, const Call& call) {
+    const Callee* const none = nullptr;
+    const BodyId id = program_.find(call.function);
+    if (!call.is_bound() || id == kNoBody) return none;
+    Body& body = bodies_[id];
+    std::string key = key_of_call(caller, node, call);
+    if (const auto known = body.numbers.find(key); known != body.numbers.end()) return &callees_[known->second];
+    const Result<Inference> inferred = inference_.of_call(caller, node, call);
+    if (!inferred && inferred.error().code() == Errc::not_found) return none;
+    if (!inferred) return inferred.error();
+    const Graph& graph = inferred->graph();
+    if (body.numbers.empty()) {
+      body.order = running_order(graph, needed_in_function(program_, id, graph));
+      body.results = results_of(program_, id, graph);
+    } else if (repeated_ += graph.id_count() + graph.edge_count() / 4; repeated_ > model_.limits().max_inlined_nodes) {
+      return make_error(Errc::too_large, "its calls come to over ", model_.limits().max_inlined_nodes,
+                        " nodes, which is the limit max_inlined_nodes; select a part of it, or raise the limit");
+    }
+    body.numbers.emplace(std::move(key), callees_.size());
+    return &callees_.emplace_back(Callee{callees_.size(), id, *inferred, &body.order, &body.results});
+  }
+
+ private:
+  struct Body {
+    std::map<std::string, std::size_t> numbers;  // By key.
+    std::vector<NodeId> order;
+    std::vector<Edge> results;
+  };
+
+  // A loop's functions are given what holds in every round, which is what is known of its outputs.
+  static std::string key_of_call(const Inference& caller, const Node& node, const Call& call) {
+    const inference::Findings& known = inference::Findings::of(caller);
+    std::vector<inference::Fact> given;
+    if (call.kind == CallKind::loop_body || call.kind == CallKind::loop_condition) {
+      for (std::size_t port = 0; port < known.output_count(node.id()); ++port)
+        given.push_back(known.fact_of(node.id(), port));
+    } else {
+      for (const Edge& input : node.inputs()) {
+        if (!input.is_control() && input.slot >= call.first_input)
+          given.push_back(known.fact_of(input.node.id(), static_cast<std::size_t>(input.port)));
+      }
+    }
+    std::string key = concat(call.first_argument, ' ');
+    for (const inference::Fact& fact : given) key += concat(static_cast<std::int64_t>(fact.type.dtype), ',');
+    return concat(key, ' ', inference::key_of(given));
+  }
+
+  const Model& model_;
+  const Program& program_;
+  CallInference inference_;
+  std::vector<Body> bodies_;
+  std::deque<Callee> callees_;
+  std::uint64_t repeated_ = 0;  // The nodes of the callees that were not a function's first.
+};
+
+}  // namespace tfgraph_lite::detail

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <vector>
+
+#include "tfgraph_lite/eval/detail/scalar.hpp"
+#include "tfgraph_lite/infer/detail/fact.hpp"
+
+namespace tfgraph_lite::detail::inference {
+
+/// The shape's sizes, as the elements of a vector.
+[[gnu::noinline]] inline Values sizes_as_values(const Shape& shape) {
+  Values values;
+  for (Index axis = 0; axis < rank_of(shape); ++axis) values.push_back(to_value(at(shape, axis)));
+  return values;
+}
+
+/// Whether the elements of a tensor with this shape are followed.
+[[gnu::noinline]] inline bool is_small(const Shape& shape) {
+  return is_complete(shape) && element_count(shape) <= kMaxValues;
+}
+
+inline bool is_float(DType dtype) { return dtype == DType::float32 || dtype == DType::float64; }
+
+/// Whether the elements of a tensor with this dtype are followed.
+inline bool is_followed(DType dtype) {
+  return dtype == DType::int32 || dtype == DType::int64 || dtype == DType::boolean || is_float(dtype);
+}
+
+/// What `eval::calculate` gives for two known elements. A function that TensorFlow only approximates gives nothing,
+/// since its last bit could decide a size.
+[[gnu::noinline]] inline Value calculate(eval::Scalar op, const Value& x, const Value& y, DType dtype) {
+  if (!x || !y || !is_followed(dtype)) return {};
+  const Value result = eval::calculate(op, *x, *y, number_format(dtype));
+  if (!is_float(dtype) || !eval::is_approximated(op)) return result;
+  const auto is_whole = [](eval::Lane lane) { return std::trunc(eval::real_of(lane)) == eval::real_of(lane); };
+  constexpr double kLargest = 1 << 20;
+  const bool is_small_power = op == eval::Scalar::power && is_whole(*x) && is_whole(*y) && eval::real_of(*y) >= 0 &&
+                              std::fabs(eval::real_of(result.value_or(0))) < kLargest;
+  return is_small_power ? result : Value();
+}
+
+/// The distance between neighbours along `axis` of a row-major tensor.
+[[gnu::noinline]] inline MaybeInt stride_of(const Shape& shape, Index axis) {
+  return element_count(from(shape, axis + 1));
+}
+
+/// Reads a tensor of `shape` out of `values`, starting at `first` and moving by a step for each axis.
+[[gnu::noinline]] inline Values strided(const Values& values, const Shape& shape, MaybeInt first,
+                                        const std::vector<MaybeInt>& steps) {
+  Values result;
+  if (values.empty() || !is_small(shape) || count(steps) != rank_of(shape)) return result;
+  const MaybeInt total = element_count(shape);
+  for (Index element = 0; element < total; ++element) {
+    MaybeInt source = first;
+    MaybeInt rest = element;
+    for (Index axis = rank_of(shape) - 1; axis >= 0; --axis) {
+      source = source + rest % at(shape, axis) * steps[to_size(axis)];
+      rest = rest / at(shape, axis);
+    }
+    result.push_back(source >= 0 && source < count(values) ? values[to_size(*source)] : Value());
+  }
+  return result;
+}
+
+[[gnu::noinline]] inline std::vector<MaybeInt> strides_of(const Shape& shape) {
+  std::vector<MaybeInt> strides(shape.sizes().size());
+  MaybeInt stride = 1;
+  for (Index axis = rank_of(shape) - 1; axis >= 0; --axis) {
+    strides[to_size(axis)] = stride;
+    stride = stride * at(shape, axis);
+  }
+  return strides;
+}
+
+/// The elements of the part of `source` that has `shape` and starts at `start` along `axis`.
+[[gnu::noinline]] inline Values section(const Fact& source, const Shape& shape, MaybeInt axis, MaybeInt start) {
+  if (source.values.empty() || !axis.known()) return {};
+  return strided(source.values, shape, start * stride_of(source.type.shape, *axis), strides_of(source.type.shape));
+}
+
+/// The elements of `source`, broadcast to `shape`. Unknown ones where `source` has none.
+[[gnu::noinline]] inline Values broadcast_values(const Fact& source, const Shape& shape) {
+  if (!is_small(shape)) return {};
+  const Shape& own = source.type.shape;
+  if (source.values.empty() || rank_of(own) > rank_of(shape)) return Values(to_size(*element_count(shape)));
+  std::vector<MaybeInt> steps(to_size(rank_of(shape) - rank_of(own)), 0);
+  const std::vector<MaybeInt> strides = strides_of(own);
+  for (Index axis = 0; axis < rank_of(own); ++axis) steps.push_back(at(own, axis) == 1 ? 0 : strides[to_size(axis)]);
+  return strided(source.values, shape, 0, steps);
+}
+
+}  // namespace tfgraph_lite::detail::inference

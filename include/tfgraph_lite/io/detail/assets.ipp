@@ -1,0 +1,84 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/limit_text.hpp"
+#include "tfgraph_lite/io/assets.hpp"
+#include "tfgraph_lite/io/detail/model_files.hpp"
+#include "tfgraph_lite/view/detail/hosted/assets.hpp"
+
+namespace tfgraph_lite {
+
+namespace detail {
+
+inline constexpr std::string_view kAssetsFolder = "assets";
+inline constexpr std::string_view kMissingAsset = "this asset of the model is missing; copy the model's whole folder";
+
+/// The name of an asset's entry among the model's files.
+inline Result<std::string> asset_entry_name(const Model& model, std::string_view filename) {
+  const ModelFiles* const files = ModelData::of(model).files.get();
+  if (leaves_folder(filename)) {
+    return with_path(make_error(Errc::unsupported, "the asset ", in_quotes(filename), " is outside the model's folder"),
+                     model.path());
+  }
+  if (files == nullptr || files->real_folder.empty() || files->format != Format::saved_model) {
+    return with_path(make_error(Errc::not_found, "the asset ", in_quotes(filename), " is missing, as the model was ",
+                                "not read from a SavedModel's folder"),
+                     model.path());
+  }
+  std::string name(kAssetsFolder);
+  for (std::string_view rest = filename; !rest.empty();) {
+    const std::string_view step = head(rest, rest.find('/'));
+    if (!step.empty() && step != ".") name.append("/").append(step);
+    rest = tail(rest, step.size() + 1);
+  }
+  return name;
+}
+
+inline Result<SharedBytes> read_whole(const Result<FileHandle>& file, const Limits& limits) {
+  if (!file) return file.error();
+  const std::uint64_t size = (*file)->size();
+  if (size <= limits.max_model_bytes) return (*file)->read(0, size);
+  return with_path(make_error(Errc::too_large, past_size_limit(concat("the file takes ", size, " bytes"), limits)),
+                   (*file)->path());
+}
+
+TFGRAPH_LITE_DEFINE Result<SharedBytes> read_side_file(const Model& model, std::string_view name) {
+  if (model.directory().empty()) return SharedBytes();
+  const Result<FileHandle> file = ModelData::of(model).files->open(name);
+  return file.error().code() == Errc::not_found ? SharedBytes() : read_whole(file, model.limits());
+}
+
+}  // namespace detail
+
+TFGRAPH_LITE_DEFINE Result<std::vector<AssetFile>> open_asset(const Model& model, std::string_view filename) {
+  const Result<std::string> name = detail::asset_entry_name(model, filename);
+  if (!name) return name.error();
+  const detail::ModelFiles& files = *detail::ModelData::of(model).files;
+  const auto is_subfolder = [](const detail::FolderEntry& entry) { return entry.file && *entry.file == nullptr; };
+  std::vector<std::string> names;
+  if (const detail::FolderEntry* entry = files.entry(*name); entry == nullptr || !is_subfolder(*entry)) {
+    names.push_back(*name);
+  }
+  for (const detail::FolderEntry& entry : files.starting_with(*name + '/')) {
+    if (!is_subfolder(entry)) names.push_back(entry.name);
+  }
+  std::vector<AssetFile> assets;
+  for (const std::string& each : names) {
+    const Result<detail::FileHandle> file = files.open(each, detail::kMissingAsset);
+    if (!file) return file.error();
+    assets.push_back({std::string(detail::tail(each, detail::kAssetsFolder.size() + 1)), *file});
+  }
+  return assets;
+}
+
+TFGRAPH_LITE_DEFINE Result<SharedBytes> read_asset(const Model& model, std::string_view filename) {
+  const Result<std::string> name = detail::asset_entry_name(model, filename);
+  if (!name) return name.error();
+  return detail::read_whole(detail::ModelData::of(model).files->open(*name, detail::kMissingAsset), model.limits());
+}
+
+}  // namespace tfgraph_lite

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "tfgraph_lite/base/detail/hosted/limit_text.hpp"
+#include "tfgraph_lite/graph/hosted/owned.hpp"
+
+namespace tfgraph_lite::detail {
+
+/// Why an index could not be built, in words that a user can act on.
+inline Error index_error(const Error& error, const Limits& limits) {
+  if (error.code() != Errc::too_large) return error;
+  if (error.needed() >= InputRecord::kUnresolved)
+    return with_cause(error, "the graph's index would pass 2 GiB, the most that one can take");
+  return make_error(Errc::too_large, past_limit("the graph has too many nodes", "max_nodes", limits.max_nodes));
+}
+
+/// Finds a model's functions by name, and keeps the index of each body that has been asked for.
+class Library {
+ public:
+  static constexpr std::size_t kNone = ~std::size_t{0};
+
+  /// `functions`, which are in stored order, must outlive it.
+  explicit Library(Span<const FunctionView> functions) : functions_(functions), bodies_(functions.size()) {
+    for (std::size_t place = 0; place < functions.size(); ++place) by_name_.emplace(functions[place].name(), place);
+  }
+  Library(const Library&) = delete;
+  Library& operator=(const Library&) = delete;
+  ~Library() {
+    for (const std::atomic<const OwnedGraph*>& body : bodies_) delete body.load();
+  }
+
+  std::size_t place_of(std::string_view name) const {
+    const auto found = by_name_.find(name);
+    return found == by_name_.end() ? kNone : found->second;
+  }
+
+  std::size_t place_of(const FunctionView& function) const {
+    const std::less<> before;
+    if (!before(&function, functions_.begin()) && before(&function, functions_.end())) {
+      return distance(functions_.begin(), &function);
+    }
+    const Bytes bytes = function.bytes();
+    std::size_t low = 0;
+    for (std::size_t high = functions_.size(); low < high;) {
+      const std::size_t middle = low + (high - low) / 2;
+      if (before(functions_[middle].bytes().data(), bytes.data())) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    const bool is_here = low < functions_.size() && functions_[low].bytes().data() == bytes.data();
+    return is_here ? low : kNone;
+  }
+
+  /// Null until `keep`.
+  const OwnedGraph* body(std::size_t place) const { return bodies_[place].load(); }
+  /// Gives the index that was kept first, if several threads built one.
+  const OwnedGraph& keep(std::size_t place, const OwnedGraph& body) {
+    auto fresh = std::make_unique<const OwnedGraph>(body);
+    const OwnedGraph* kept = nullptr;
+    return bodies_[place].compare_exchange_strong(kept, fresh.get()) ? *fresh.release() : *kept;
+  }
+
+ private:
+  Span<const FunctionView> functions_;
+  std::map<std::string_view, std::size_t> by_name_;
+  std::vector<std::atomic<const OwnedGraph*>> bodies_;
+};
+
+}  // namespace tfgraph_lite::detail

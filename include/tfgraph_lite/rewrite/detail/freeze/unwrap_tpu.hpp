@@ -1,0 +1,164 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "tfgraph_lite/ops/builtin.hpp"
+#include "tfgraph_lite/rewrite/detail/inline/nodes.hpp"
+#include "tfgraph_lite/rewrite/detail/mutable/reader.hpp"
+
+namespace tfgraph_lite::detail {
+
+/// Takes a computation out of its TPU cluster, so that it runs on a CPU.
+///
+///     TPUReplicatedOutput(f(TPUReplicatedInput(x)))      ->   f(x)
+///     TPUPartitionedCall(x, TPUOrdinalSelector(), f)     ->   f(x)
+///
+/// It leaves what has no exact counterpart, since the outputs may turn out not to need that. `check` then refuses it.
+class UnwrapTpu {
+ public:
+  UnwrapTpu(const Model& model, const MutableGraph& graph) : model_(model), graph_(graph), has_tpu_(has_tpu(model)) {}
+
+  void run() const {
+    if (!has_tpu_) return;
+    for (const MutableGraph& body : graph_.bodies()) {
+      const std::vector<NodeRef> nodes = body.sorted_nodes();
+      for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) unwrap(body, *node);  // Readers go first.
+    }
+  }
+
+  /// Fails if the graph still needs a TPU.
+  Status check() const {
+    if (!has_tpu_) return {};
+    for (const MutableGraph& body : graph_.bodies()) {
+      body.remove_unused();
+      for (const NodeRef& node : body.sorted_nodes()) {
+        if (!needs_tpu(node)) continue;
+        return in_function(node_error(Errc::unsupported, node, "this ", node.op(), ' ', why_it_stays(node),
+                                      ", so the TPU cluster cannot be unwrapped to run on a CPU; cut the graph inside "
+                                      "the cluster with --input and --output, or export the model without a TPU"),
+                           body.name());
+      }
+    }
+    return {};
+  }
+
+ private:
+  static bool is_tpu_op(std::string_view op) { return contains(op, "TPU") && is_builtin_op(op); }
+
+  static bool has_tpu(const Model& model) {
+    for (const Node& node : model.graph().nodes()) {
+      if (is_tpu_op(node.op())) return true;
+    }
+    for (const FunctionView& function : model.functions()) {
+      for (const NodeView& node : function.nodes()) {
+        if (is_tpu_op(node.op())) return true;
+      }
+    }
+    return false;
+  }
+
+  static bool needs_tpu(const NodeRef& node) {
+    if (node.op() == "XlaCallModule") {
+      const Repeated<std::string_view> platforms = node.attr("platforms").as_strings().value_or({});
+      return !platforms.empty() && std::find(platforms.begin(), platforms.end(), "CPU") == platforms.end();
+    }
+    for (const std::string_view start : {"Infeed",
+                                         "Outfeed",
+                                         "Prelinearize",
+                                         "CrossReplicaSum",
+                                         "AllToAll",
+                                         "CollectivePermute",
+                                         "XlaAllReduce",
+                                         "XlaReduceScatter",
+                                         "XlaReplicaId",
+                                         "XlaSend",
+                                         "XlaRecv",
+                                         "XlaHostCompute",
+                                         "_XlaHostCompute",
+                                         "_XlaSend",
+                                         "_XlaRecv",
+                                         "XlaSpmd",
+                                         "XlaSparse",
+                                         "XlaSplitND",
+                                         "XlaConcatND",
+                                         "ReadVariableXla",
+                                         "XlaCustomCall",
+                                         "XlaSetBound",
+                                         "XlaSetDynamicDimensionSize",
+                                         "XlaRemoveDynamicDimensionSize"}) {
+      if (starts_with(node.op(), start)) return is_builtin_op(node.op());
+    }
+    return is_tpu_op(node.op());
+  }
+
+  static std::string_view why_it_stays(const NodeRef& node) {
+    if (node.op() == "TPUReplicateMetadata") return "has the TPU hide the padding of its inputs";
+    if (starts_with(node.op(), "TPUReplicated")) return "serves several replicas";
+    return starts_with(node.op(), "TPUPartitionedInput") || starts_with(node.op(), "TPUPartitionedOutput")
+               ? "serves several cores"
+               : "runs only with a TPU";
+  }
+
+  // Whether its one output is its one input. A packed input stands for a part of a tensor on each of several cores.
+  static bool is_relay(const NodeRef& node) {
+    const std::string_view op = node.op();
+    const bool is_such = op == "TPUReplicatedInput" || op == "TPUReplicatedOutput" || op == "XlaSharding" ||
+                         op == "TPUPartitionedInput" || op == "TPUPartitionedInputV2" || op == "TPUPartitionedOutput" ||
+                         op == "TPUPartitionedOutputV2";
+    if (!is_such || node.input_count() != 1 || node.output_count() != 1) return false;
+    const Repeated<std::int64_t> parts = node.attr("partition_dims").as_ints().value_or({});
+    return node.output().dtype() != DType::invalid &&
+           std::all_of(parts.begin(), parts.end(), [](std::int64_t count) { return count == 1; });
+  }
+
+  // Whether it only sets the TPU up or reports on it, and nothing reads the report.
+  static bool is_idle(const NodeRef& node) {
+    const std::string_view op = node.op();
+    if (op == "TPUReplicateMetadata") return node.attr("padding_map").as_strings().value_or({}).empty();
+    return (op == "TPUCompilationResult" || op == "TPUCompileSucceededAssert" || op == "ConfigureDistributedTPU" ||
+            op == "ShutdownDistributedTPU") &&
+           node.outputs_in_use().empty();
+  }
+
+  static bool is_cluster_attr(const AttrView& attr) {
+    const std::string_view key = attr.key();
+    return starts_with(key, "_tpu_") || key == "_pivot_for_cluster" || key == "_replication_info" ||
+           key == "_xla_outside_compilation" || key == "_post_device_rewrite" || key == "_XlaSharding" ||
+           (key == "_xla_compile_device_type" && attr.as_string().value_or("") == "TPU");
+  }
+
+  void unwrap(const MutableGraph& body, const NodeRef& node) const {
+    if (is_relay(node)) {
+      become_relay(node, node.inputs(), {node.output().dtype()});
+    } else if (is_idle(node)) {
+      node.become("NoOp");
+    } else if (node.op() == "TPUOrdinalSelector") {
+      node.become("Const").set_attr("dtype", DType::int32).set_attr("value", Tensor::of<std::int32_t>({1}, {0}));
+    } else if (node.op() == "TPUPartitionedCall") {
+      become_call(body, node);
+    }
+    for (const AttrView& attr : node.attrs()) {
+      if (is_cluster_attr(attr)) node.remove_attr(attr.key());
+    }
+  }
+
+  // Like a call by the function's name, it runs every stateful node. Its last input picks the core.
+  void become_call(const MutableGraph& body, const NodeRef& node) const {
+    const Result<FuncRefView> function = node.attr("f").as_func();
+    std::vector<TensorRef> inputs = node.inputs();
+    if (!function || inputs.empty() || model_.ops().origin(function->name()) != OpOrigin::function) return;
+    node.add_control(body.control_for(inputs.back()));
+    inputs.pop_back();
+    node.become(function->name(), inputs);
+    for (const AttrView& attr : function->attrs()) node.set_attr(attr.key(), attr);
+  }
+
+  const Model& model_;
+  MutableGraph graph_;
+  bool has_tpu_;
+};
+
+}  // namespace tfgraph_lite::detail

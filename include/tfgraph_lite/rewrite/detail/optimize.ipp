@@ -1,0 +1,256 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/hosted/error_text.hpp"
+#include "tfgraph_lite/base/hosted/suggest.hpp"
+#include "tfgraph_lite/rewrite/detail/freeze/resources.hpp"
+#include "tfgraph_lite/rewrite/detail/importable.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/await_branch.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/fix_list_shapes.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/fold_batch_norms.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/fold_constants.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/fold_input_scales.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/fold_padding.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/fold_shapes.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/keep_reduced_axes.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/merge_layout_changes.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/merge_nodes.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/merge_weights.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/pass_constants_in.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/remove_control_edges.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/remove_dropout.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/remove_identities.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/remove_neutral_arithmetic.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/remove_no_ops.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/remove_output_identities.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/remove_unused_arguments.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/resolve_branch.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/resolve_switch.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/shorten_names.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/spell_out_constants.hpp"
+#include "tfgraph_lite/rewrite/optimize.hpp"
+
+namespace tfgraph_lite {
+namespace detail {
+
+/// The library's passes, made anew for each round.
+struct Pipeline {
+  explicit Pipeline(Room& room)
+      : fold_constants(room),
+        fold_shapes(room),
+        fold_batch_norms(room),
+        fold_input_scales(room),
+        spell_out_constants(room) {}
+
+  std::vector<Pass*> simplifying() {
+    return {&remove_control_edges, &remove_identities,
+            &resolve_switch,       &resolve_branch,
+            &fold_constants,       &fold_shapes,
+            &remove_dropout,       &remove_neutral_arithmetic,
+            &remove_no_ops,        &merge_layout_changes,
+            &keep_reduced_axes,    &fold_padding,
+            &fold_batch_norms,     &fold_input_scales,
+            &fix_list_shapes,      &merge_nodes,
+            &pass_constants_in,    &remove_unused_arguments,
+            &await_branch,         &remove_output_identities};
+  }
+  /// It reads weights, so it waits until the others are done.
+  std::vector<Pass*> costly() { return {&merge_weights}; }
+  /// They leave nothing new for the others to do.
+  std::vector<Pass*> finishing() { return {&shorten_names, &spell_out_constants}; }
+
+  RemoveControlEdges remove_control_edges;
+  RemoveIdentities remove_identities;
+  ResolveSwitch resolve_switch;
+  ResolveBranch resolve_branch;
+  FoldConstants fold_constants;
+  FoldShapes fold_shapes;
+  RemoveDropout remove_dropout;
+  RemoveNeutralArithmetic remove_neutral_arithmetic;
+  RemoveNoOps remove_no_ops;
+  MergeLayoutChanges merge_layout_changes;
+  KeepReducedAxes keep_reduced_axes;
+  FoldPadding fold_padding;
+  FoldBatchNorms fold_batch_norms;
+  FoldInputScales fold_input_scales;
+  FixListShapes fix_list_shapes;
+  MergeNodes merge_nodes;
+  PassConstantsIn pass_constants_in;
+  RemoveUnusedArguments remove_unused_arguments;
+  AwaitBranch await_branch;
+  RemoveOutputIdentities remove_output_identities;
+  MergeWeights merge_weights;
+  ShortenNames shorten_names;
+  SpellOutConstants spell_out_constants;
+};
+
+/// Runs rounds of passes over a frozen graph. Each round starts from the last one's result, with fresh shapes.
+class Optimizer {
+ public:
+  Optimizer(Frozen frozen, const OptimizeOptions& options) : result_{std::move(frozen)}, options_(options) {}
+
+  Result<Optimized> run() {
+    for (const std::string& name : optimize_pass_names()) {
+      if (!is_skipped(name)) result_.passes.push_back({name});
+    }
+    own_count_ = result_.passes.size();
+    const Model frozen = result_.draft.skeleton();
+    look_over_ops();
+    for (; !is_done_; ++round_) {
+      if (const Status status = run_round(); !status) return status.error();
+    }
+    Result<Draft> annotated = annotate_importable(result_.draft, frozen);
+    if (!annotated) return annotated.error();
+    result_.draft = *std::move(annotated);
+    for_each_op([&](std::string_view op) { result_.ops_after += op != "Const" ? 1U : 0U; });
+    return std::move(result_);
+  }
+
+ private:
+  static constexpr int kMostRounds = 16;
+
+  template <class Take>
+  void for_each_op(const Take& take) const {
+    const Model& model = result_.draft.skeleton();
+    for (const Node& node : model.graph().nodes()) take(node.op());
+    for (const FunctionView& function : model.functions()) {
+      for (const NodeView& node : function.nodes()) take(node.op());
+    }
+  }
+
+  // Every pass takes it for granted that a tensor never changes. One that is read from a reference shares its memory.
+  void look_over_ops() {
+    bool has_references = false;
+    for_each_op([&](std::string_view op) {
+      result_.ops_before += op != "Const" ? 1U : 0U;
+      if (op == "InplaceAdd" || op == "InplaceSub" || op == "InplaceUpdate") changes_tensors_ = true;
+      if (op == "TemporaryVariable" || op == "Variable" || op == "VariableV2") has_references = true;
+    });
+    for (const MutableGraph& body : has_references ? open().bodies() : std::vector<MutableGraph>()) {
+      for (const NodeRef& node : body.nodes()) {
+        for (std::size_t slot = 0; slot < node.input_count(); ++slot)
+          changes_tensors_ = changes_tensors_ || (is_ref(node.input(slot).dtype()) && !takes_ref(node, slot));
+      }
+    }
+    if (changes_tensors_)
+      result_.warnings.emplace_back("the graph is not simplified, since an op in it overwrites a tensor");
+  }
+
+  bool is_skipped(std::string_view name) const {
+    return std::find(options_.skip.begin(), options_.skip.end(), name) != options_.skip.end();
+  }
+
+  // By name, so that the order of the nodes does not depend on how the outputs were asked for.
+  MutableGraph open() const {
+    std::vector<std::string> fed, fetched = result_.initializers;
+    for (const auto& [key, tensor] : result_.inputs) fed.push_back(tensor);
+    for (const auto& [key, tensor] : result_.outputs) fetched.push_back(tensor);
+    std::sort(fed.begin(), fed.end());
+    std::sort(fetched.begin(), fetched.end());
+    fetched.insert(fetched.begin(), fed.begin(), fed.end());
+    for (const auto& [tensor, path] : result_.assets) fetched.push_back(fed.emplace_back(tensor));
+    MutableGraph graph(result_.draft, fetched);
+    for (const std::string& name : fed) graph.mark_fed(graph.find_tensor(name).node());
+    graph.promise_same_shapes();
+    return graph;
+  }
+
+  // Gives whether any changed something.
+  Result<bool> offer(const MutableGraph& graph, const std::vector<Pass*>& own, const std::vector<Pass*>& users = {}) {
+    std::vector<Pass*> passes;
+    for (Pass* pass : own) {
+      if (!is_skipped(pass->name())) passes.push_back(pass);
+    }
+    passes.insert(passes.end(), users.begin(), users.end());
+    const Result<std::vector<PassReport>> reports = run_passes(graph, passes);
+    if (!reports) return reports.error();
+    bool has_changed = false;
+    for (const PassReport& report : *reports) {
+      std::size_t index = 0;
+      while (index < result_.passes.size() && result_.passes[index].name != report.name) ++index;
+      if (index == result_.passes.size()) result_.passes.push_back({report.name});
+      result_.passes[index].changes += report.changes;
+      has_changed = has_changed || report.changes != 0;
+      if (report.changes != 0 && index >= own_count_ && round_ == kMostRounds)
+        return make_error(Errc::too_large, "the pass ", in_quotes(report.name), " never stops changing the graph");
+    }
+    return has_changed;
+  }
+
+  Status run_round() {
+    const MutableGraph graph = open();
+    const std::uint64_t most = std::min(options_.max_grown_bytes, result_.draft.skeleton().limits().max_model_bytes);
+    Room room(options_.max_constant_growth, most - std::min(most, result_.draft.size()));
+    Pipeline pipeline(room);
+    Result<bool> has_changed =
+        offer(graph, changes_tensors_ ? std::vector<Pass*>() : pipeline.simplifying(), options_.passes);
+    if (has_changed && !*has_changed && !changes_tensors_) has_changed = offer(graph, pipeline.costly());
+    if (!has_changed) return has_changed.error();
+    for (const std::string& warning : pipeline.resolve_branch.warnings()) result_.warnings.emplace_back(warning);
+    is_done_ = round_ == kMostRounds || !*has_changed;
+    if (is_done_) {
+      if (const Result<bool> finished = offer(graph, pipeline.finishing()); !finished) return finished.error();
+      graph.sort();
+      if (!is_skipped(pipeline.fold_constants.name()) && !changes_tensors_)
+        list_unfolded(graph, pipeline.fold_constants);
+    }
+    graph.remove_unused_functions();
+    Result<Draft> committed = options_.passes.empty() ? commit_trusted(graph) : graph.commit();
+    if (!committed) return committed.error();
+    result_.draft = *std::move(committed);
+    return {};
+  }
+
+  void list_unfolded(const MutableGraph& graph, FoldConstants& folder) {
+    for (const MutableGraph& body : graph.bodies()) {
+      for (const NodeRef& node : body.sorted_nodes()) {
+        std::string reason = folder.obstacle(body, node);
+        if (reason.empty()) continue;
+        result_.unfolded.push_back(
+            {std::string(body.name()), std::string(node.name()), std::string(node.op()), std::move(reason)});
+      }
+    }
+  }
+
+  Optimized result_;
+  const OptimizeOptions& options_;
+  std::size_t own_count_ = 0;  // Of the reports, which go on with those of the user's passes.
+  int round_ = 1;
+  bool changes_tensors_ = false, is_done_ = false;
+};
+
+}  // namespace detail
+
+TFGRAPH_LITE_DEFINE std::vector<std::string> optimize_pass_names() {
+  detail::Room room(0, 0);
+  detail::Pipeline pipeline(room);
+  std::vector<std::string> names;
+  for (const std::vector<Pass*>& stage : {pipeline.simplifying(), pipeline.costly(), pipeline.finishing()}) {
+    for (const Pass* pass : stage) names.emplace_back(pass->name());
+  }
+  return names;
+}
+
+TFGRAPH_LITE_DEFINE Result<Optimized> optimize(const Draft& draft, const OptimizeOptions& options) {
+  const std::vector<std::string> names = optimize_pass_names();
+  for (const std::string& name : options.skip) {
+    if (std::find(names.begin(), names.end(), name) != names.end()) continue;
+    Suggestions nearest(name);
+    for (const std::string& real : names) nearest.offer(real);
+    return detail::make_error(Errc::not_found, "there is no pass ", detail::in_quotes(name), nearest.hint());
+  }
+  Result<Frozen> frozen = freeze(draft, options);
+  if (!frozen) return frozen.error();
+  Result<Optimized> optimized = detail::Optimizer(*std::move(frozen), options).run();
+  return optimized ? std::move(optimized) : with_path(optimized.error(), draft.skeleton().path());
+}
+
+}  // namespace tfgraph_lite

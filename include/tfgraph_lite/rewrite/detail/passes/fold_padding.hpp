@@ -1,0 +1,58 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "tfgraph_lite/rewrite/detail/passes/channels.hpp"
+
+namespace tfgraph_lite::detail {
+
+/// x -> Pad -> Conv2D(VALID)    =>    x -> Conv2D(SAME)        where SAME adds just those zeros
+class FoldPadding final : public Simplifier {
+ public:
+  std::string_view name() const override { return "fold_padding"; }
+
+  bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
+    if (!computes(node, {"Conv2D", "DepthwiseConv2dNative"})) return false;
+    const TensorRef padded = node.input(0), source = padded.node().input(0);
+    if (!computes(padded.node(), {"Pad"}) || !graph.has_one_use(padded) || is_ref(source.dtype())) return false;
+    const std::optional<std::vector<std::int64_t>> zeros = small_integers(graph, padded.node().input(1));
+    if (!zeros || zeros != same_padding(graph, node, graph.type_of(source).shape)) return false;
+    for (const NodeRef& awaited : waits_for(graph, {padded})) node.add_control(awaited);
+    node.set_input(0, source).set_attr("padding", "SAME");
+    return true;
+  }
+
+ private:
+  static std::vector<std::int64_t> integers(const NodeRef& node, std::string_view key) {
+    const Result<Repeated<std::int64_t>> list = node.attr(key).as_ints();
+    return list ? std::vector<std::int64_t>(list->begin(), list->end()) : std::vector<std::int64_t>();
+  }
+
+  // What a VALID convolution would add before and after each axis if it were SAME.
+  static std::optional<std::vector<std::int64_t>> same_padding(const MutableGraph& graph, const NodeRef& node,
+                                                               const Shape& input) {
+    const Shape kernel = graph.type_of(node.input(1)).shape;
+    const std::optional<bool> is_first = has_channels_first(node);
+    const std::vector<std::int64_t> strides = integers(node, "strides");
+    if (!is_first || input.rank() != 4 || kernel.rank() != 4 || strides.size() != 4) return std::nullopt;
+    if (node.attr("padding").as_string().value_or("?") != "VALID") return std::nullopt;
+    if (integers(node, "dilations") != std::vector<std::int64_t>(4, 1)) return std::nullopt;
+    std::vector<std::int64_t> zeros(8);
+    for (std::size_t side = 0; side < 2; ++side) {
+      const std::size_t axis = side + (*is_first ? 2 : 1);
+      const std::int64_t size = input[axis], stride = strides[axis];
+      if (stride < 1 || kernel[side] < 1 || (stride > 1 && size < 1)) return std::nullopt;
+      const std::int64_t total = std::max<std::int64_t>(kernel[side] - ((size - 1) % stride + 1), 0);
+      zeros[2 * axis] = total / 2;
+      zeros[2 * axis + 1] = total - total / 2;
+    }
+    return zeros;
+  }
+};
+
+}  // namespace tfgraph_lite::detail

@@ -1,0 +1,155 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "tfgraph_lite/rewrite/detail/passes/simplifier.hpp"
+
+namespace tfgraph_lite::detail {
+
+/// Bytes that are equal for two nodes only if they compute the same.
+class NodeKey {
+ public:
+  /// All but the node's attrs.
+  explicit NodeKey(const NodeRef& node) {
+    constexpr std::size_t kUsualSize = 192;
+    bytes_.reserve(kUsualSize);
+    add(node.op());
+    add(node.device());
+    std::vector<TensorRef> inputs = node.inputs();
+    const bool commutes = computes(node, {"Add", "AddV2", "Mul", "Equal", "NotEqual", "LogicalAnd", "LogicalOr"}) &&
+                          inputs.size() == 2 && node.output().dtype() != DType::string;
+    if (commutes && number_of(inputs[1]) < number_of(inputs[0])) std::swap(inputs[0], inputs[1]);
+    add(static_cast<std::int64_t>(inputs.size()));
+    for (const TensorRef& input : inputs) add(number_of(input));
+    for (const NodeId awaited : sorted_ids(node.controls())) add(std::int64_t{awaited});
+    add(std::int64_t{-1});
+  }
+
+  void add(std::int64_t number) { bytes_.append(Bytes(&number, sizeof number).text()); }
+  void add(bool flag) { add(std::int64_t{flag}); }
+  void add(DType dtype) { add(static_cast<std::int64_t>(dtype)); }
+  void add(float number) { bytes_.append(Bytes(&number, sizeof number).text()); }
+  void add(const ShapeView& shape) { add(to_string(Shape(shape))); }
+  void add(std::string_view text) {
+    add(static_cast<std::int64_t>(text.size()));
+    bytes_.append(text);
+  }
+
+  /// False for a kind of attr that is not compared.
+  bool add(const AttrView& attr) {
+    add(attr.key());
+    add(attr.kind() == AttrKind::list);
+    add(static_cast<std::int64_t>(attr.element_kind()));
+    if (attr.kind() != AttrKind::list) {
+      return add_one(attr.as_string()) || add_one(attr.as_int()) || add_one(attr.as_float()) ||
+             add_one(attr.as_bool()) || add_one(attr.as_dtype()) || add_one(attr.as_shape());
+    }
+    return add_all(attr.as_ints()) || add_all(attr.as_strings()) || add_all(attr.as_floats()) ||
+           add_all(attr.as_dtypes()) || add_all(attr.as_shapes());
+  }
+
+  std::string take() { return std::move(bytes_); }
+
+ private:
+  static std::int64_t number_of(const TensorRef& tensor) {
+    return static_cast<std::int64_t>(std::uint64_t{tensor.node().id()} << 32 |
+                                     static_cast<std::uint32_t>(tensor.port()));
+  }
+
+  template <class T>
+  bool add_one(const Result<T>& value) {
+    if (value) add(*value);
+    return static_cast<bool>(value);
+  }
+
+  template <class Values>
+  bool add_all(const Result<Values>& values) {
+    if (!values) return false;
+    add(static_cast<std::int64_t>(values->count()));
+    for (const auto& value : *values) add(value);
+    return true;
+  }
+
+  std::string bytes_;
+};
+
+/// Has all that reads or awaits one of two equal nodes use the other, and gives that. False if both are roots.
+inline NodeRef merge_equal(const MutableGraph& graph, NodeRef kept, NodeRef gone) {
+  if (gone.is_root()) std::swap(kept, gone);
+  if (gone.is_root()) return {};
+  for (const TensorRef& output : gone.outputs_in_use()) move_readers(graph, output, kept.output(output.port()));
+  gone.become("NoOp").set_controls({kept});
+  return kept;
+}
+
+/// A constant of up to this many bytes is merged as any node is.
+inline constexpr std::uint64_t kLargestMergedAsNode = 256;
+
+/// x -> f -> a         x -> f -> a
+///  \-> f -> b    =>         \-> b        and likewise two small constants that are equal
+class MergeNodes final : public Pass {
+ public:
+  std::string_view name() const override { return "merge_nodes"; }
+  void begin(const MutableGraph& /*graph*/) override { seen_.clear(); }
+
+  bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
+    if (!may_have_twin(graph, node)) return false;
+    const std::string key = key_of(graph, node);
+    if (key.empty()) return false;
+    std::size_t& id = seen_.try_emplace({std::hash<std::string>()(key), key}, node.id()).first->second;
+    const NodeRef twin = graph.node(static_cast<NodeId>(id));
+    if (twin == node) return false;
+    const bool is_equal = twin && key_of(graph, twin) == key;  // It may have changed since.
+    const NodeRef kept = is_equal ? merge_equal(graph, twin, node) : NodeRef();
+    id = (kept ? kept : node).id();
+    return static_cast<bool>(kept);
+  }
+
+ private:
+  static bool may_have_twin(const MutableGraph& graph, const NodeRef& node) {
+    for (std::size_t slot = 0; slot < node.input_count(); ++slot) {
+      if (graph.use_count(node.input(slot).node()) < 2) return false;
+    }
+    return node.input_count() != 0 || node.op() == "Const";
+  }
+
+  // Empty for a node that must not be merged. A list that two loops share would be copied in each.
+  static std::string key_of(const MutableGraph& graph, const NodeRef& node) {
+    const OpTraits traits = node.traits();
+    if (!(traits.is_pure() || node.op() == "Switch") || traits.is_never_folded || node.is_fed()) return {};
+    if (node.output().dtype() == DType::variant) return {};
+    for (const TensorRef& input : node.inputs()) {
+      if (!input || is_ref(input.dtype())) return {};
+    }
+    NodeKey key(node);
+    if (node.op() == "Const") {
+      const std::optional<Tensor> value = graph.constant(node.output());
+      if (!value || full_bytes(*value) > kLargestMergedAsNode) return {};
+      const Result<SharedBytes> content = value->content();
+      if (!content) return {};
+      key.add(to_string(value->type()));
+      key.add(Bytes(*content).text());
+      return key.take();
+    }
+    std::map<std::string_view, std::size_t> order;
+    const std::vector<AttrView> attrs = node.attrs();
+    for (std::size_t index = 0; index < attrs.size(); ++index) order[attrs[index].key()] = index;
+    for (const auto& [attr_key, index] : order) {
+      if (attr_key != "_output_shapes" && attr_key != "_class" && !key.add(attrs[index])) return {};
+    }
+    return key.take();
+  }
+
+  // Keys start alike, so their hashes go first.
+  std::map<std::pair<std::size_t, std::string>, std::size_t> seen_;
+};
+
+}  // namespace tfgraph_lite::detail

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "tfgraph_lite/rewrite/detail/passes/merge_nodes.hpp"
+
+namespace tfgraph_lite::detail {
+
+/// Const w -> f         Const w -> f
+/// Const w -> g    =>           \-> g        for constants that are too large for `MergeNodes`
+///
+/// It tells them apart by type, then by their first bytes and only then by all, so most are hardly read.
+class MergeWeights final : public Pass {
+ public:
+  std::string_view name() const override { return "merge_weights"; }
+  void begin(const MutableGraph& /*graph*/) override { seen_.clear(); }
+
+  bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
+    const std::optional<Tensor> value = graph.constant(node.output());
+    if (!value || full_bytes(*value) <= kLargestMergedAsNode) return false;
+    if (full_bytes(*value) > 8 * stored_bytes(node, *value) + kMostValuesToMatch)
+      return false;  // It is short as it is.
+    std::string key = NodeKey(node).take() + to_string(value->type());
+    for (int stage = 0;; ++stage) {
+      std::size_t& id = seen_.emplace(key, node.id()).first->second;
+      if (id == node.id()) return false;
+      const NodeRef other = graph.node(id == kSeveral ? kNoNode : static_cast<NodeId>(id));
+      const std::optional<Tensor> known = graph.constant(other.output());
+      if (stage == 2) {
+        const NodeRef kept = known && are_equal(*known, *value) ? merge_equal(graph, other, node) : NodeRef();
+        if (kept) id = kept.id();
+        return static_cast<bool>(kept);
+      }
+      if (known) seen_.emplace(key + digest(*known, stage == 1), id);
+      id = kSeveral;
+      key += digest(*value, stage == 1);
+    }
+  }
+
+ private:
+  static constexpr std::size_t kSeveral = SIZE_MAX;  // They are filed under longer keys.
+
+  class HeadSink final : public Sink {
+   public:
+    Status write(Bytes piece) override {
+      head.append(piece.text().substr(0, kSize - head.size()));
+      return head.size() < kSize ? Status() : Error(Errc::too_large);
+    }
+
+    static constexpr std::size_t kSize = 256;
+    std::string head;
+  };
+
+  static std::string digest(const Tensor& value, bool of_all) {
+    if (of_all) {
+      const Result<SharedBytes> content = value.content();
+      return '#' + std::to_string(content ? std::hash<std::string_view>()(Bytes(*content).text()) : 0);
+    }
+    HeadSink sink;
+    static_cast<void>(value.write_content(sink));  // It is cut short. A real fault shows when the model is written.
+    return ':' + sink.head;
+  }
+
+  std::map<std::string, std::size_t> seen_;
+};
+
+}  // namespace tfgraph_lite::detail

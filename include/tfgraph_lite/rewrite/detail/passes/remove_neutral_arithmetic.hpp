@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "tfgraph_lite/rewrite/detail/passes/rounding.hpp"
+
+namespace tfgraph_lite::detail {
+
+/// x * 1, x / 1, x + 0, x - 0, x ** 1, x && true, x || false, --x, !!x, Select(true, x, y)    =>    x
+///
+/// Only where the other side does not broadcast x. `x * 0` stays, since x may be infinite or NaN.
+class RemoveNeutralArithmetic final : public Simplifier {
+ public:
+  std::string_view name() const override { return "remove_neutral_arithmetic"; }
+
+  bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
+    const TensorRef kept = unchanged_input(graph, node);
+    if (!kept) return false;
+    pass_on(graph, node, kept);
+    return true;
+  }
+
+ private:
+  static TensorRef unchanged_input(const MutableGraph& graph, const NodeRef& node) {
+    if (node.input_count() == 1 && computes(node, {"Neg", "LogicalNot"})) {
+      const NodeRef inner = node.input(0).node();
+      return computes(inner, {node.op()}) && !is_ref(inner.input(0).dtype()) ? inner.input(0) : TensorRef();
+    }
+    if (node.input_count() == 3 && computes(node, {"Select", "SelectV2"})) return selected(graph, node);
+    if (node.input_count() != 2) return {};
+    const bool commutes = computes(node, {"Mul", "Add", "AddV2", "LogicalAnd", "LogicalOr"});
+    if (!commutes && !computes(node, {"Sub", "BiasAdd", "RealDiv", "Div", "Pow"})) return {};
+    if (is_neutral(graph, node, 1)) return node.input(0);
+    return commutes && is_neutral(graph, node, 0) ? node.input(1) : TensorRef();
+  }
+
+  static TensorRef selected(const MutableGraph& graph, const NodeRef& node) {
+    const bool is_true = is_all(graph, node.input(0), 1);
+    if (!is_true && !is_all(graph, node.input(0), 0)) return {};
+    TensorRef taken = node.input(is_true ? 1 : 2);
+    if (node.op() == "Select") return taken;  // It does not broadcast.
+    const Shape shape = graph.type_of(taken).shape;
+    const bool keeps_shape = absorbs(shape, graph.type_of(node.input(0)).shape) &&
+                             absorbs(shape, graph.type_of(node.input(is_true ? 2 : 1)).shape);
+    return keeps_shape ? taken : TensorRef();
+  }
+
+  static bool is_neutral(const MutableGraph& graph, const NodeRef& node, std::size_t slot) {
+    const TensorRef other = node.input(slot);
+    const bool is_sum = computes(node, {"Add", "AddV2", "BiasAdd", "Sub", "LogicalOr"});
+    if (!is_all(graph, other, is_sum ? 0 : 1)) return false;
+    if (node.op() != "BiasAdd" && !absorbs(graph.type_of(node.input(1 - slot)).shape, graph.type_of(other).shape)) {
+      return false;
+    }
+    return !is_sum || !is_real(other.dtype()) || keeps_sign_of_zero(graph, node, other) ||
+           !may_show_sign_of_zero(graph, node);
+  }
+
+  // -0 + 0 is 0, but -0 + -0 and -0 - 0 are -0.
+  static bool keeps_sign_of_zero(const MutableGraph& graph, const NodeRef& node, const TensorRef& zeros) {
+    const std::optional<std::vector<double>> values = small_values<double>(graph, zeros);
+    if (!values) return false;
+    for (const double zero : *values) {
+      if (std::signbit(zero) == (node.op() == "Sub")) return false;
+    }
+    return true;
+  }
+};
+
+}  // namespace tfgraph_lite::detail

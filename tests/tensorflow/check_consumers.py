@@ -1,0 +1,98 @@
+"""Has OpenCV and TFLite take what optimize makes of Keras models, and compares their results with Keras's.
+
+python tests/tensorflow/check_consumers.py TFGRAPH OPENCV_PYTHON
+
+Run it with a Python that has TensorFlow. OPENCV_PYTHON is one that has cv2.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+RUN_OPENCV = """
+import sys, cv2, numpy as np
+net = cv2.dnn.readNetFromTensorflow(sys.argv[1])
+net.setInput(np.ascontiguousarray(np.load(sys.argv[2]).transpose(0, 3, 1, 2)))
+np.save(sys.argv[2], net.forward())
+"""
+CLASSIFIERS = ("ResNet50", "EfficientNetB0", "MobileNetV2", "MobileNetV3Small")
+
+
+def classifier(name: str, rng: np.random.Generator) -> keras.Model:
+    """Its biases are not zero and its norms have real statistics, so that a wrong fold shows."""
+    make = getattr(keras.applications, name)
+    model = make(weights=None, input_shape=(96, 96, 3), classes=10, classifier_activation=None)
+    for weight in model.weights:
+        if weight.name in ("bias", "beta", "gamma"):
+            weight.assign(weight + rng.normal(0, 0.1, weight.shape))
+    for layer in model.layers:
+        if isinstance(layer, keras.layers.BatchNormalization):
+            layer.momentum = 0.0
+    model(rng.random((8, 96, 96, 3), dtype=np.float32), training=True)
+    return model
+
+
+def recurrent() -> keras.Model:
+    layers = keras.layers
+    both_ways = layers.Bidirectional(layers.LSTM(8, return_sequences=True))
+    return keras.Sequential([keras.Input((20, 8), name="x"), layers.Conv1D(16, 3), both_ways, layers.GRU(8)])
+
+
+def optimize(tfgraph: str, model: keras.Model, graph: Path, *flags: str) -> dict:
+    model.export(str(graph.with_suffix("")), verbose=False)
+    return json.loads(
+        subprocess.check_output([tfgraph, "optimize", graph.with_suffix(""), *flags, "--json", "-o", graph])
+    )
+
+
+def opencv_result(python: str, graph: Path, x: np.ndarray) -> np.ndarray:
+    np.save(graph.with_suffix(".npy"), x)
+    subprocess.run([python, "-c", RUN_OPENCV, graph, graph.with_suffix(".npy")], check=True)
+    return np.load(graph.with_suffix(".npy"))
+
+
+def tflite_result(graph: Path, names: dict, x: np.ndarray) -> np.ndarray:
+    """With builtin ops only."""
+    inputs, outputs = ([name.split(":")[0] for name in names[side].values()] for side in ("inputs", "outputs"))
+    converted = tf.compat.v1.lite.TFLiteConverter.from_frozen_graph(str(graph), inputs, outputs).convert()
+    interpreter = tf.lite.Interpreter(model_content=converted)
+    interpreter.allocate_tensors()
+    interpreter.set_tensor(interpreter.get_input_details()[0]["index"], x)
+    interpreter.invoke()
+    return interpreter.get_tensor(interpreter.get_output_details()[0]["index"])
+
+
+def agrees(label: str, ours: np.ndarray, right: np.ndarray) -> bool:
+    error = float(np.abs(ours - right).max() / np.abs(right).max())
+    print(f"{label}: off by {error:.1e} of the largest value", flush=True)
+    return ours.shape == right.shape and error < 1e-3
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tfgraph")
+    parser.add_argument("opencv_python")
+    args = parser.parse_args()
+    keras.utils.set_random_seed(0)
+    rng, verdicts = np.random.default_rng(0), []
+    with tempfile.TemporaryDirectory() as scratch:
+        model, graph, x = recurrent(), Path(scratch) / "recurrent.pb", rng.random((1, 20, 8), dtype=np.float32)
+        names = optimize(args.tfgraph, model, graph, "--input", "x=1x20x8")
+        verdicts.append(agrees("TFLite, LSTM and GRU", tflite_result(graph, names, x), model(x).numpy()))
+        for name in CLASSIFIERS:
+            model, graph = classifier(name, rng), Path(scratch) / f"{name}.pb"
+            x = rng.random((1, 96, 96, 3), dtype=np.float32)
+            optimize(args.tfgraph, model, graph)
+            verdicts.append(agrees(f"OpenCV, {name}", opencv_result(args.opencv_python, graph, x), model(x).numpy()))
+    return 0 if all(verdicts) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
