@@ -92,7 +92,7 @@ class CheckpointDiff {
 
   // Compares those that it can pair, and leaves the others.
   void pair_up(std::vector<Member>& set, std::vector<Member>& other_set, bool by_name, bool by_values) {
-    Pool pool;
+    MatchPool pool;
     const std::vector<std::uint32_t> partners(other_set.size(), kNoNode);
     for (std::uint32_t i = 0; i < other_set.size(); ++i)
       pool.add(digest_of(second_, other_set[i], by_name, by_values), i);

@@ -129,7 +129,7 @@ class FunctionPairs {
       first_.digest_functions();
       second_.digest_functions();
     }
-    Pool pool;
+    MatchPool pool;
     for (const BodyId body : second_.unpaired()) {
       if (takes_callees || !second_.is_called[body]) pool.add(key_of(second_, body, way), body);
     }

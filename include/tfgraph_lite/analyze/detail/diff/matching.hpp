@@ -16,7 +16,7 @@
 namespace tfgraph_lite::detail::diffing {
 
 /// Things to be taken by key, each once. Those of one key go in the order in which they were added.
-class Pool {
+class MatchPool {
  public:
   void add(std::uint64_t key, std::uint32_t thing) {
     entries_.emplace_back(key, things_.size());
@@ -170,7 +170,7 @@ class Matching {
     const std::vector<NodeId> other_order = topological_order(second_);
     const std::vector<std::uint64_t> keys = derivations(first_, order, first_ops, true);
     const std::vector<std::uint64_t> other_keys = derivations(second_, other_order, second_ops, false);
-    Pool pool;
+    MatchPool pool;
     for (auto id = other_order.rbegin(); id != other_order.rend(); ++id) {
       if (in_first_[*id] == kNoNode) pool.add(other_keys[*id], *id);
     }

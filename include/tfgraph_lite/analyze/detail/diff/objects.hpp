@@ -156,7 +156,7 @@ class ObjectDiff {
     const auto digest_of = [](const ObjectGraph& graph, const Child& child) {
       return Digest().add(Spelling(graph.object(child.id), MessageId::saved_object).text()).value;
     };
-    Pool pool;
+    MatchPool pool;
     std::vector<std::uint32_t> members, others;
     for (const Child& child : children_of(other_objects_, partners_[id])) {
       if (child.id >= other_partners_.size()) continue;
