@@ -28,7 +28,7 @@ install(EXPORT tfgraph_lite NAMESPACE tfgraph_lite:: FILE tfgraph_lite-targets.c
 configure_package_config_file("${CMAKE_CURRENT_LIST_DIR}/tfgraph_lite-config.cmake.in" "${config_file}"
                               INSTALL_DESTINATION "${config_dir}" PATH_VARS CMAKE_INSTALL_INCLUDEDIR
                               NO_SET_AND_CHECK_MACRO NO_CHECK_REQUIRED_COMPONENTS_MACRO)
-write_basic_package_version_file("${version_file}" COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+write_basic_package_version_file("${version_file}" COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 install(FILES "${config_file}" "${version_file}" DESTINATION "${config_dir}")
 
 # The .pc file finds the headers relative to itself, so that a package can be unpacked anywhere.

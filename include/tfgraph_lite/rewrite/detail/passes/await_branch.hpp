@@ -22,7 +22,7 @@ class AwaitBranch final : public Pass {
     const TensorRef value = node.input(0);
     const NodeRef branch = value.node();
     if (!is_lowered(branch) || graph.use_count(branch) != 1 || value.port() < 0) return false;
-    std::vector<CallGroup> groups = copies_.groups_of(graph, branch, false);
+    std::vector<CallGroup> groups = copies_.groups_of(graph, branch, false, [](const CallGroup&) { return true; });
     if (groups.empty() || groups[0].nodes.size() != 1 || groups[0].calls[0].kind != CallKind::branch) return false;
     const auto place = static_cast<std::size_t>(value.port());
     const auto fits = [&](const MutableGraph& body) { return implies_control_outputs(body, place); };
