@@ -11,6 +11,7 @@
 #include "output.hpp"
 #include "save_result.hpp"
 #include "signals.hpp"
+#include "tfgraph_lite/base/hosted/option_names.hpp"
 #include "tfgraph_lite/base/version.hpp"
 #include "windows.hpp"
 
@@ -67,7 +68,26 @@ tfg::Result<int> dispatch(int argc, char** argv) {
   return kDone;
 }
 
+/// Has the library's messages advise flags.
+void name_options_as_flags() {
+  tfg::OptionNames& names = tfg::option_names();
+  names.signature = "--signature";
+  names.function = "--function";
+  names.trace = "--trace";
+  names.inputs = "--input";
+  names.outputs = "--output";
+  names.values = "--set";
+  names.custom_ops = "--declare";
+  names.forces_shapes = "--force-shapes";
+  names.uses_moving_averages = "--moving-averages";
+  names.allow_outputs_in_loops = "--allow-in-loops";
+  names.summarize = "tfgraph inspect";
+  names.annotate = "convert --add-shapes";
+  names.load_without_weights = "tfgraph inspect - < MODEL";
+}
+
 int run_and_report(int argc, char** argv) {
+  name_options_as_flags();
   tfg::Result<int> exit_code = dispatch(argc, argv);
   if (exit_code && (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)) {
     exit_code = tfg::with_path(

@@ -18,6 +18,7 @@
 #include "tfgraph_lite/analyze/support.hpp"
 #include "tfgraph_lite/base/hosted/error_line.hpp"
 #include "tfgraph_lite/base/hosted/json_string.hpp"
+#include "tfgraph_lite/base/hosted/option_names.hpp"
 #include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/base/hosted/suggest.hpp"
 #include "tfgraph_lite/core.hpp"

@@ -157,7 +157,7 @@ TEST_CASE("an Einsum of one operand multiplies nothing, and a dilation adds and 
 
 TEST_CASE("cost selects as freeze does, and never counts the saver") {
   const tfg::Model model = must(tfg::load(data_path("selection/no_signature")));
-  CHECK(has(to_string(tfg::cost(model).error()), "--function predict"));
+  CHECK(has(to_string(tfg::cost(model).error()), "`function` predict"));
   tfg::CostOptions options;
   options.selection.function = "predict";
   const tfg::Cost cost = must(tfg::cost(model, options));
@@ -181,7 +181,7 @@ TEST_CASE("cost holds a given shape against the model, and names one that change
   options.selection.inference.input_shapes["x"] = {8, 4, 4, 1};
   CHECK(must(tfg::cost(model, options)).totals.macs == 8 * (4 * 9 * 3 + 3 * 2));
   options.selection.inference.input_shapes["x"] = {1, 5, 5, 1};
-  CHECK(has(to_string(tfg::cost(model, options).error()), "--force-shapes"));
+  CHECK(has(to_string(tfg::cost(model, options).error()), "`forces_shapes`"));
   options.selection.forces_shapes = true;
   CHECK(must(tfg::cost(model, options)).totals.macs == 9 * 9 * 3 + 3 * 2);
 

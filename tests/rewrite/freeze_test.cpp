@@ -422,7 +422,7 @@ std::string refuses_shape(const tfg::Model& model, const Ints& sizes, bool is_fo
     CHECK(collect<std::int64_t>(must(node_of(*result, "x").view().attr("shape").as_shape())) == sizes);
     return {};
   }
-  CHECK(has(to_string(result.error()), "--force-shapes") != is_forced);
+  CHECK(has(to_string(result.error()), "`forces_shapes`") != is_forced);
   return std::string(result.error().node());
 }
 

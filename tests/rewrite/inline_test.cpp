@@ -169,7 +169,7 @@ TEST_CASE("the length of an undefined op's output is not guessed") {
       node_def { name: "own" op: "Custom" input: "a" attr { key: "N" value { placeholder: "N" } } }
       node_def { name: "sum" op: "AddN" input: "own:parts" attr { key: "N" value { placeholder: "N" } } }
       ret { key: "b" value: "sum:sum:0" } } })";
-  CHECK(has(to_string(refusal(graph)), "--declare"));
+  CHECK(has(to_string(refusal(graph)), "`custom_ops`"));
   tfg::LoadOptions options;
   options.custom_ops = {must(tfg::parse_op("Custom(a: float32) -> (first: bool, parts: N * float32) {N: int}"))};
   CHECK(collect<std::string>(named(must(tfg::inline_calls(model_from(graph, options))), "y/sum").inputs()) ==

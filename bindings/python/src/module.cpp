@@ -1,4 +1,5 @@
 #include "model.hpp"
+#include "tfgraph_lite/base/hosted/option_names.hpp"
 #include "tfgraph_lite/base/version.hpp"
 #include "values.hpp"
 
@@ -6,6 +7,13 @@ NB_MODULE(_native, module) {
   nanobind::set_leak_warnings(false);  // They would blame this module for whatever a user's program holds at exit.
   binding::watch_for_signals_and_exit();
   module.attr("version") = binding::text(tfgraph_lite::kVersion);
+  tfgraph_lite::OptionNames& names = tfgraph_lite::option_names();
+  names.forces_shapes = "`force_shapes`";
+  // Only the command, which the package installs, has these.
+  names.uses_moving_averages = "the command's --moving-averages";
+  names.allow_outputs_in_loops = "the command's --allow-in-loops";
+  names.annotate = "tfgraph convert --add-shapes";
+  names.load_without_weights = "tfgraph inspect - < MODEL";
   binding::bind_tensors(module);
   binding::bind_model(module);
   binding::bind_stream(module);

@@ -7,6 +7,7 @@
 #include "tfgraph_lite/analyze/detail/check/library.hpp"
 #include "tfgraph_lite/analyze/detail/check/structure.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/hosted/option_names.hpp"
 
 namespace tfgraph_lite {
 namespace detail {
@@ -24,8 +25,8 @@ inline Status check_records(const Model& model, const Inference& inference, cons
     list.add(ProblemKind::shape_mismatch, model.graph().node(mismatch.node).name(), mismatch.message);
   }
   for (const ShapeMismatch& record : faults->stale) {
-    list.add(ProblemKind::stale_shape, model.graph().node(record.node).name(), record.message,
-             "; convert --add-shapes records the shapes anew");
+    list.add(ProblemKind::stale_shape, model.graph().node(record.node).name(), record.message, "; ",
+             option_names().annotate, " records the shapes anew");
   }
   return {};
 }

@@ -115,7 +115,7 @@ inline Warnings idle_shapes(const SelectedEnds& ends, const Walk& needed) {
     for (const Edge& output : ends.outputs)
       is_used = is_used || (output.node == tensor.node && output.port == tensor.port);
     if (!is_used)
-      warnings.push_back(concat("--input ", in_quotes(input.called()), " changes nothing: no output depends on it"));
+      warnings.push_back(concat("the input ", in_quotes(input.called()), " changes nothing: no output depends on it"));
   }
   return warnings;
 }

@@ -12,6 +12,7 @@
 #include "tfgraph_lite/analyze/detail/callees.hpp"
 #include "tfgraph_lite/analyze/detail/new_shapes.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/hosted/option_names.hpp"
 
 // Shapes are inferred with a large prime, the mark, as the size of each changed axis. An op that reduces, slices or
 // pads that axis, or matches it against a constant, loses the mark. One that keeps it must also be known to leave it
@@ -179,7 +180,8 @@ class Probe {
   Error refuse(const Node& node) const {
     return with_node(make_error(Errc::bad_argument, cause_, ", and this ", node.op(),
                                 " may have been built for that; export the model with the size left open, or take "
-                                "the risk with --force-shapes"),
+                                "the risk with ",
+                                option_names().forces_shapes),
                      node.name());
   }
 

@@ -11,6 +11,7 @@
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
+#include "tfgraph_lite/base/hosted/option_names.hpp"
 #include "tfgraph_lite/base/hosted/suggest.hpp"
 #include "tfgraph_lite/graph/io_rules.hpp"
 #include "tfgraph_lite/model/detail/frames.hpp"
@@ -68,14 +69,12 @@ inline Status add_default_signature(const Model& model, Selected& selected) {
   if (keys.size() == 1) return add_signature(model, last, selected);
   if (!keys.empty()) {
     return make_error(Errc::not_found, "there is no signature 'serving_default'; pick one of ", join(keys, ", "),
-                      " with --signature");
+                      " with ", option_names().signature);
   }
   const std::vector<SavedFunction> functions = saved_functions(model);
   if (functions.empty()) return {};
-  return make_error(
-      Errc::not_found,
-      "the model has no signature; name one of the functions that tfgraph inspect lists, as in --function ",
-      functions.front().name);
+  return make_error(Errc::not_found, "the model has no signature; name one of the functions that ",
+                    option_names().summarize, " lists, as in ", option_names().function, ' ', functions.front().name);
 }
 
 inline Result<Trace> pick_trace(const Model& model, std::string_view name, std::optional<std::size_t> number) {
@@ -90,7 +89,8 @@ inline Result<Trace> pick_trace(const Model& model, std::string_view name, std::
     for (const Trace& trace : function.traces)
       choices.push_back(concat(choices.size(), " for (", trace.arguments, ')'));
     return make_error(Errc::bad_argument, in_quotes(name), " has ", choices.size(),
-                      choices.size() == 1 ? " trace" : " traces", "; pick with --trace: ", join(choices, ", "));
+                      choices.size() == 1 ? " trace" : " traces", "; pick with ", option_names().trace, ": ",
+                      join(choices, ", "));
   }
   return make_error(Errc::not_found, "there is no saved function ", in_quotes(name),
                     functions.empty() ? "; the model has none" : nearest.hint());

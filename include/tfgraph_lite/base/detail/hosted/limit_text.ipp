@@ -6,6 +6,7 @@
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/base/detail/hosted/limit_text.hpp"
+#include "tfgraph_lite/base/hosted/option_names.hpp"
 
 namespace tfgraph_lite::detail {
 
@@ -16,9 +17,9 @@ TFGRAPH_LITE_DEFINE std::string past_limit(std::string_view what, std::string_vi
 TFGRAPH_LITE_DEFINE std::string past_size_limit(std::string_view what, const Limits& limits) {
   const std::uint64_t most = Limits().max_model_bytes;
   if (limits.max_model_bytes < most) return past_limit(what, "max_model_bytes", limits.max_model_bytes);
-  return concat(what, ", past protobuf's own limit of ", most,
-                " bytes (Limits::max_model_bytes); a larger binary model ",
-                "can only be analysed, from a pipe that drops its weights, as in: tfgraph inspect - < MODEL");
+  return concat(
+      what, ", past protobuf's own limit of ", most, " bytes (Limits::max_model_bytes); a larger binary model ",
+      "can only be analysed, from a pipe that drops its weights, as in: ", option_names().load_without_weights);
 }
 
 TFGRAPH_LITE_DEFINE std::string past_depth_limit(const Limits& limits) {

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/hosted/option_names.hpp"
 #include "tfgraph_lite/base/hosted/warnings.hpp"
 #include "tfgraph_lite/rewrite/detail/inline/expansion.hpp"
 #include "tfgraph_lite/rewrite/detail/inline/instance.hpp"
@@ -169,8 +170,9 @@ class Inliner {
       if (!numbers_ports || has_known_ports(node)) continue;
       const std::string doubt = concat("cannot tell which output of the op ", in_quotes(node.op()), " is read from ",
                                        in_quotes(node.name()), " in ", in_quotes(callee.name()));
-      if (unclear_ == UnclearPorts::refuse) return node_error(Errc::unsupported, call, doubt, "; ", kDeclareTheOp);
-      warn(concat(doubt, ", so the call stays; to inline it, ", kDeclareTheOp));
+      if (unclear_ == UnclearPorts::refuse)
+        return node_error(Errc::unsupported, call, doubt, "; declare the op with ", option_names().custom_ops);
+      warn(concat(doubt, ", so the call stays; to inline it, declare the op with ", option_names().custom_ops));
       return false;
     }
     return true;

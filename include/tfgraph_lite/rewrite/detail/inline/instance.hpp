@@ -8,14 +8,13 @@
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/limit_text.hpp"
+#include "tfgraph_lite/base/hosted/option_names.hpp"
 #include "tfgraph_lite/rewrite/detail/inline/nodes.hpp"
 #include "tfgraph_lite/rewrite/detail/mutable/handles.hpp"
 #include "tfgraph_lite/rewrite/detail/mutable/reader.hpp"
 #include "tfgraph_lite/rewrite/detail/names.hpp"
 
 namespace tfgraph_lite::detail {
-
-inline constexpr std::string_view kDeclareTheOp = "declare the op with --declare or custom_ops";
 
 /// Makes a plain function of one that has attrs or lists: its placeholders are filled in from a call's attrs, and each
 /// tensor of a list becomes an argument, a result or an input of its own.
@@ -111,7 +110,8 @@ class Instantiation {
     const OpDef* def = ops.find(node.op());
     if (def == nullptr) {
       fail(Errc::unsupported, " reads all of ", in_quotes(concat(node.name(), ':', output)),
-           ", and only the definition of ", in_quotes(node.op()), " tells how many tensors that is; ", kDeclareTheOp);
+           ", and only the definition of ", in_quotes(node.op()),
+           " tells how many tensors that is; declare the op with ", option_names().custom_ops);
     }
     for (std::size_t index = 0; def != nullptr && index < def->outputs.size(); ++index) {
       const ArgumentDef& argument = def->outputs[index];

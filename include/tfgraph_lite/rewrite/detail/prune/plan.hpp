@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/hosted/option_names.hpp"
 #include "tfgraph_lite/infer/infer.hpp"
 #include "tfgraph_lite/model/detail/fed_by_loader.hpp"
 #include "tfgraph_lite/ops/builtin.hpp"
@@ -114,8 +115,8 @@ class PrunePlan {
       const bool may_be_in_loop = options_.allow_outputs_in_loops || !output.is_named;
       const Status placed = may_be_in_loop ? Status() : check_outside_loops(frames_, output.tensor.node, "an output");
       if (!placed)
-        return with_cause(placed.error(),
-                          concat(placed.error().cause(), ", or keep it only to look at with --allow-in-loops"));
+        return with_cause(placed.error(), concat(placed.error().cause(), ", or keep it only to look at with ",
+                                                 option_names().allow_outputs_in_loops));
       nodes_.add(output.tensor);
     }
     // A signature's inputs stay even if they are unused, so that callers need not change; but a cut replaces them.
@@ -202,7 +203,7 @@ class PrunePlan {
         if (!(input.is_control() ? cut_in_place_of(input.node.id()) : cut_at({input.node.id(), input.port}))) continue;
         status = with_node(make_error(Errc::unsupported, "the loader runs this node, which would wait for the cut at ",
                                       in_quotes(input.node.name()),
-                                      " to be fed, so the model would not load; cut elsewhere, or use tfgraph freeze"),
+                                      " to be fed, so the model would not load; cut elsewhere, or freeze the model"),
                            graph.node(id).name());
       }
     });
