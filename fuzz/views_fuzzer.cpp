@@ -18,7 +18,7 @@ template <class T>
 void read_values(const tfg::TensorView& tensor) {
   T buffer[16];
   const tfg::Result<tfg::Span<T>> copied = tfg::copy_values<T>(tensor, buffer);
-  if (copied) require(copied->size() == tfg::values<T>(tensor)->count(), "as many values are copied as walked");
+  if (copied) require(copied->size() == (*tfg::values<T>(tensor)).count(), "as many values are copied as walked");
   const tfg::Span<const T> in_place = tfg::values_in_place<T>(tensor).value_or({});
   fuzz::touch({in_place.data(), in_place.size() * sizeof(T)});
 }

@@ -6,6 +6,12 @@
 #undef TFGRAPH_LITE_COMPILED
 #endif
 
+// <windows.h> and Arduino define these as macros.
+#pragma push_macro("min")
+#pragma push_macro("max")
+#undef min
+#undef max
+
 #include "tfgraph_lite/analyze/attr_json.hpp"
 #include "tfgraph_lite/analyze/audit.hpp"
 #include "tfgraph_lite/analyze/census.hpp"
@@ -50,3 +56,6 @@
 #include "tfgraph_lite/weights/protect.hpp"
 #include "tfgraph_lite/weights/safetensors.hpp"
 #include "tfgraph_lite/weights/weights.hpp"
+
+#pragma pop_macro("min")
+#pragma pop_macro("max")

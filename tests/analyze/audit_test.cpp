@@ -174,7 +174,7 @@ TEST_CASE("what loaders may read differently is a doubt") {
 TEST_CASE("a SavedModel's file name picks its parser") {
   const TempFolder folder;
   folder.write("saved_model.pbtxt", saved_with(""));
-  CHECK(has(std::string(tfg::load(folder.path()).error().cause()), "as text"));
+  CHECK(has(std::string(testing::held(tfg::load(folder.path()).error()).cause()), "as text"));
 }
 
 TEST_CASE("an object may have only the children that TensorFlow gives its kind") {

@@ -27,7 +27,7 @@ TEST_CASE("a list of ops may have dtypes, comments, CRLF and a BOM") {
   REQUIRE(ops.size() == 2);
   CHECK((ops[0].op == "Relu" && ops[0].dtypes.empty() && ops[1].op == "Mul"));
   CHECK(ops[1].dtypes == std::vector<tfg::DType>{tfg::DType::int8, tfg::DType::float32});
-  CHECK(tfg::parse_supported_ops("Relu\nMul float23").error().cause().substr(0, 48) ==
+  CHECK(testing::held(tfg::parse_supported_ops("Relu\nMul float23").error()).cause().substr(0, 48) ==
         "line 2: 'float23' is not a dtype; did you mean '");
 }
 
@@ -35,7 +35,7 @@ TEST_CASE("a list of ops may end its lines with CR, and is not UTF-16") {
   const auto ops = must(tfg::parse_supported_ops("# ours\rRelu\rMul int8 # two\r\rErf"));
   REQUIRE(ops.size() == 3);
   CHECK((ops[0].op == "Relu" && ops[1].op == "Mul" && ops[1].dtypes.size() == 1 && ops[2].op == "Erf"));
-  CHECK(tfg::parse_supported_ops("Relu\r\nErf\r\rMul x").error().cause().substr(0, 7) == "line 4:");
+  CHECK(testing::held(tfg::parse_supported_ops("Relu\r\nErf\r\rMul x").error()).cause().substr(0, 7) == "line 4:");
   CHECK(has(to_string(tfg::parse_supported_ops({"\xff\xfeR\0e\0", 6}).error()), "UTF-16"));
 }
 

@@ -63,7 +63,7 @@ TEST_CASE("a size that the graph may not be built for needs --force-shapes") {
 TEST_CASE("inline writes a whole SavedModel") {
   const TempFolder temp;
   CHECK(run_in(temp, "tfgraph inline \"$DATA/freeze/tables\" -o out/ && tfgraph freeze out -o f.pb").exit_code == 0);
-  CHECK(must(tfg::load(temp / "out")).graph().nodes_with_op_containing("PartitionedCall").empty());
+  CHECK(testing::held(must(tfg::load(temp / "out"))).graph().nodes_with_op_containing("PartitionedCall").empty());
 }
 
 }  // namespace freeze_command_test

@@ -17,7 +17,7 @@ TEST_CASE("prune keeps the saver for a folder, and not for a file") {
                                     "tfgraph prune model --signature serving_default -o out.pbtxt");
   CHECK(outcome.exit_code == 0);
   CHECK(has(outcome.err, " of 147 nodes"));
-  CHECK_FALSE(must(tfg::load(temp / "out")).meta_graph().saver().restore_op.empty());
+  CHECK_FALSE(testing::held(must(tfg::load(temp / "out"))).meta_graph().saver().restore_op.empty());
   CHECK(read_file(temp / "out/variables/variables.index") == read_file(temp / "model/variables/variables.index"));
   const tfg::Model text = must(tfg::load(temp / "out.pbtxt"));
   CHECK(text.is_text());
@@ -35,7 +35,7 @@ TEST_CASE("scope and convert work in a pipe") {
   CHECK(graph.format() == tfg::Format::graph_def);
   CHECK(graph.graph().node(0).name().substr(0, 5) == "left/");
   CHECK(graph.graph().node(0).view().attr("_output_shapes").exists());
-  CHECK(must(tfg::load(temp / "kept.pb")).meta_graph().collections().count() == 1);
+  CHECK(testing::held(must(tfg::load(temp / "kept.pb"))).meta_graph().collections().count() == 1);
 }
 
 TEST_CASE("a rewrite that fails says why, and writes nothing") {
@@ -76,7 +76,8 @@ TEST_CASE("an undefined op's port is never guessed, and --declare gives it") {
     const Outcome undeclared = in_folder(temp, line);
     CHECK_MESSAGE(has(undeclared.err, "--declare"), undeclared.err);
     CHECK(undeclared.exit_code == (command == "inline" ? 2 : 0));
-    if (command != "inline") CHECK(must(tfg::load(temp / "out.pbtxt")).graph().nodes_with_op("MyOp").empty());
+    if (command != "inline")
+      CHECK(testing::held(must(tfg::load(temp / "out.pbtxt"))).graph().nodes_with_op("MyOp").empty());
     CHECK(in_folder(temp, line + declare).err.find("warning") == std::string::npos);
     CHECK(has(read_file(temp / "out.pbtxt"), "u:1\""));
   }

@@ -74,8 +74,8 @@ TEST_CASE("a tensor keeps its wire bytes alive, and expands them only when it is
 
 TEST_CASE("a misfit is an error at once, and in all that follows") {
   const Tensor two = Tensor::of<float>({2}, {1, 2}), bad = add(two, Tensor::of<float>({3}, {1, 2, 3}));
-  CHECK(bad.status().error().cause() == "the shapes do not broadcast");
-  CHECK(cast(multiply(two, reshape(bad, {-1})), tfg::DType::int32).content_size().error().cause() ==
+  CHECK(testing::held(bad.status().error()).cause() == "the shapes do not broadcast");
+  CHECK(testing::held(cast(multiply(two, reshape(bad, {-1})), tfg::DType::int32).content_size().error()).cause() ==
         "the shapes do not broadcast");
   CHECK(!add(two, Tensor::of<double>({2}, {1, 2})).status());
   CHECK(!Tensor::of<float>({3}, {1, 2}).status());
@@ -110,7 +110,8 @@ TEST_CASE("an error in the values of a large input is found at once") {
   const Tensor ten = Tensor::of<std::int64_t>({1}, {10});
   CHECK(must(divide(ten, Tensor::of({5000}, divisors)).values<std::int64_t>()) == Ints(5000, 5));
   divisors.back() = 0;
-  CHECK(divide(ten, Tensor::of({5000}, divisors)).status().error().cause() == "an integer is divided by zero");
+  CHECK(testing::held(divide(ten, Tensor::of({5000}, divisors)).status().error()).cause() ==
+        "an integer is divided by zero");
 }
 
 TEST_CASE("long chains and diamonds of lazy tensors stay cheap") {
@@ -132,8 +133,9 @@ TEST_CASE("evaluate checks a node against its op, and against the limits") {
   const Tensor x = Tensor::of<std::int32_t>({2}, {1000, 1000}), zero = Tensor::of<float>(tfg::Shape::scalar(), {0});
   CHECK(run("RandomUniform", {x}).error().code() == Errc::unsupported);
   CHECK(run("AddV2", {x}).error().code() == Errc::bad_argument);
-  CHECK(run("AddV2", {x, x}, proto::type_attr("T", 1)).error().cause() == "an input has the wrong dtype");
-  CHECK(run("Pack", {x, x}, proto::int_attr("N", 3)).error().node() == "n");
+  CHECK(testing::held(run("AddV2", {x, x}, proto::type_attr("T", 1)).error()).cause() ==
+        "an input has the wrong dtype");
+  CHECK(testing::held(run("Pack", {x, x}, proto::int_attr("N", 3)).error()).node() == "n");
   CHECK(run("Cast", {x}).error().code() == Errc::bad_argument);
   CHECK(to_string(must(run("Fill", {x, zero}))[0].type()) == "float32[1000, 1000]");
   tfg::Limits limits;

@@ -223,7 +223,7 @@ TEST_CASE("a function's body has its arguments as nodes, and its ports from the 
   CHECK(spell(resolved.producers("x")) == Strings{"0:1@0", "0:-1@1"});
   CHECK(spell(resolved.producers("use")) == Strings{"3:0@0", "1:0@1"});
   CHECK(spell(resolved.node(3).consumers()) == Strings{"0:0@0", "2:0@0"});
-  CHECK(must(tfg::index(model.functions()[0])).find("x").input(0).port == tfg::kUnknownPort);
+  CHECK(testing::held(must(tfg::index(model.functions()[0]))).find("x").input(0).port == tfg::kUnknownPort);
 }
 
 TEST_CASE("more nodes than the limit are refused") {

@@ -145,7 +145,7 @@ TEST_CASE("an empty batch fits any window") {
 }
 
 TEST_CASE("a range of types outlives the inference that gave it") {
-  const auto types = tfg::infer(testing::model_from(placeholder("x", {2, 3})))->outputs(0);
+  const auto types = testing::must(tfg::infer(testing::model_from(placeholder("x", {2, 3})))).outputs(0);
   CHECK(to_string(types[0]) == "float32[2, 3]");
 }
 

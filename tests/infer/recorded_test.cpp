@@ -124,7 +124,7 @@ class CaseGraph {
     }
     std::string elements;
     for (const std::string& value : values) elements += element(dtype, value);
-    const std::string tensor = proto::tensor(dtype_number(dtype), read_shape(slot).sizes(), elements);
+    const std::string tensor = proto::tensor(dtype_number(dtype), testing::held(read_shape(slot)).sizes(), elements);
     return add("Const", {}, dtype_attr + proto::attr("value", proto::sized(8, tensor)));
   }
 

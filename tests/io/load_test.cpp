@@ -12,9 +12,9 @@ TEST_CASE("a file or a folder is told by content, not by name") {
   const tfg::Model folder = must(tfg::load(data_path("odd/saved_model/embedding")));
   CHECK(folder.format() == tfg::Format::saved_model);
   CHECK(folder.directory() == data_path("odd/saved_model/embedding"));
-  CHECK(must(tfg::load(folder.path())).directory() == folder.directory());
+  CHECK(testing::held(must(tfg::load(folder.path()))).directory() == folder.directory());
   CHECK(must(tfg::load(data_path("odd/graphdef/saved_model.pb"))).format() == tfg::Format::graph_def);
-  CHECK(must(tfg::load(data_path("odd/graphdef/binary_named_as_text.pbtxt"))).graph().find("flat"));
+  CHECK(testing::held(must(tfg::load(data_path("odd/graphdef/binary_named_as_text.pbtxt")))).graph().find("flat"));
   CHECK(to_string(tfg::load("absent.pb").error()) == "absent.pb: cannot open it: No such file or directory");
 }
 
@@ -30,9 +30,9 @@ TEST_CASE("tags pick a meta graph, which is serve by default") {
   const std::string bytes = proto::saved_model(
       {proto::meta_graph({"serve", "gpu"}, node("gpu", "NoOp")), proto::meta_graph({"serve"}, node("cpu", "NoOp"))});
   tfg::LoadOptions options;
-  CHECK(model_from(bytes, options).graph().find("cpu"));
+  CHECK(testing::held(model_from(bytes, options)).graph().find("cpu"));
   options.tags = {"gpu", "serve"};
-  CHECK(model_from(bytes, options).graph().find("gpu"));
+  CHECK(testing::held(model_from(bytes, options)).graph().find("gpu"));
   options.tags = {"gpu"};
   CHECK(to_string(tfg::load(tfg::SharedBytes(bytes), options).error()) ==
         "no meta graph is tagged 'gpu'; the model has 'serve,gpu', 'serve'");
@@ -41,9 +41,11 @@ TEST_CASE("tags pick a meta graph, which is serve by default") {
 TEST_CASE("a mistyped name gets the nearest real ones") {
   const tfg::Model model =
       model_from(node("dense/BiasAdd", "NoOp") + node("logits", "NoOp") + node("unrelated", "NoOp"));
-  CHECK(model.node_named("logist").error().cause() == "there is no node 'logist'; did you mean 'logits'?");
-  CHECK(model.node_named("BiasAdd").error().cause() == "there is no node 'BiasAdd'; did you mean 'dense/BiasAdd'?");
-  CHECK(model.node_named("zzzzzzzzzzzz").error().cause() == "there is no node 'zzzzzzzzzzzz'");
+  CHECK(testing::held(model.node_named("logist").error()).cause() ==
+        "there is no node 'logist'; did you mean 'logits'?");
+  CHECK(testing::held(model.node_named("BiasAdd").error()).cause() ==
+        "there is no node 'BiasAdd'; did you mean 'dense/BiasAdd'?");
+  CHECK(testing::held(model.node_named("zzzzzzzzzzzz").error()).cause() == "there is no node 'zzzzzzzzzzzz'");
 }
 
 tfg::Result<std::string> skeleton_of(const std::string& bytes) {

@@ -76,10 +76,11 @@ TEST_CASE("a model is not mistaken for what its first bytes resemble") {
   // The first node's length is the second byte, which runs through '#', '<' and '{'.
   for (std::size_t size = 1; size < 140; ++size) {
     const std::string bytes = sized(1, sized(1, std::string(size, 'n'))) + proto::versions(27);
-    CHECK(testing::model_from(bytes).graph().node_count() == 1);
+    CHECK(testing::held(testing::model_from(bytes)).graph().node_count() == 1);
   }
-  CHECK(testing::model_from(proto::node(std::string(252, 'n') + "ustar", "Op")).graph().node_count() == 1);
-  CHECK(testing::model_from(proto::versions(27)).graph().node_count() == 0);
+  CHECK(testing::held(testing::model_from(proto::node(std::string(252, 'n') + "ustar", "Op"))).graph().node_count() ==
+        1);
+  CHECK(testing::held(testing::model_from(proto::versions(27))).graph().node_count() == 0);
 }
 
 TEST_CASE("a model that is cut off says so, however early") {
@@ -126,9 +127,9 @@ TEST_CASE("a folder's saved_model.pb is a SavedModel if it can be, and otherwise
   const testing::TempFolder folder;
   const std::string saved_model = proto::saved_model({proto::meta_graph({"serve"}, proto::node("real", "Op"))});
   folder.write("saved_model.pb", proto::node("decoy", "Op") + saved_model);
-  CHECK(must(tfg::load(folder.path())).graph().find("real"));
+  CHECK(testing::held(must(tfg::load(folder.path()))).graph().find("real"));
   folder.write("saved_model.pb", proto::node("frozen", "Op") + sized(2, ""));
-  CHECK(must(tfg::load(folder.path())).graph().find("frozen"));
+  CHECK(testing::held(must(tfg::load(folder.path()))).graph().find("frozen"));
 }
 
 TEST_CASE("text loads from a folder, a file, a pipe and memory") {
@@ -144,9 +145,9 @@ TEST_CASE("text loads from a folder, a file, a pipe and memory") {
     CHECK(model.graph().find("c").op() == "Const");
     CHECK(model.warnings().empty());
   }
-  CHECK(must(tfg::load(path)).directory() == folder.path());
+  CHECK(testing::held(must(tfg::load(path))).directory() == folder.path());
   CHECK(!must(tfg::load(testing::data_path("odd/graphdef/binary_named_as_text.pbtxt"))).is_text());
-  CHECK(testing::model_from("meta_info_def { any_info { [a.b/C] {} } } graph_def { node { name: 'x' } }")
+  CHECK(testing::held(testing::model_from("meta_info_def { any_info { [a.b/C] {} } } graph_def { node { name: 'x' } }"))
             .warnings()
             .size() == 1);
 }

@@ -26,7 +26,7 @@ tfg::Program program() {
 
 TEST_CASE("a program says how each call is bound") {
   const tfg::Program all = program();
-  const std::vector<tfg::Call> calls = all.calls(must(all.graph(tfg::kTopLevel)).find("y").view());
+  const std::vector<tfg::Call> calls = all.calls(testing::held(must(all.graph(tfg::kTopLevel))).find("y").view());
   REQUIRE(calls.size() == 2);
   CHECK((calls[0].function == "no" && calls[0].key == "else_branch" && calls[0].kind == tfg::CallKind::branch));
   CHECK(calls[1].first_input == 1);

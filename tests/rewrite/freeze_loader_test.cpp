@@ -132,7 +132,7 @@ TEST_CASE("the init op takes an input's default") {
 TEST_CASE("a Placeholder has no value for the init op, unless it is fixed") {
   const std::string graph = placeholder("c", {1}) + variable("v", 1) + node("init", "Assign", {"v", "c"}) +
                             node("y", "Add", {"c", "v"}, type_attr("T", 1));
-  CHECK(freeze_loaded(graph).error().node() == "init");
+  CHECK(testing::held(freeze_loaded(graph).error()).node() == "init");
   const tfg::Frozen fixed = must(freeze_loaded(graph, cut_at_c(false)));
   CHECK(floats_of(fixed, source_of(node_of(fixed, "y").input(1).node)) == Floats{10});
 }

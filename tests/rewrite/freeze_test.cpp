@@ -38,7 +38,7 @@ void check_is_self_contained(const tfg::Model& model) {
   for (const tfg::FunctionView& function : model.functions()) {
     for (const tfg::NodeView& node : function.nodes()) check_node(node);
     for (const tfg::ArgumentView& argument : function.inputs()) CHECK(argument.dtype() != tfg::DType::resource);
-    CHECK(must(model.body(function)).nodes_with_unresolved_inputs().empty());
+    CHECK(testing::held(must(model.body(function))).nodes_with_unresolved_inputs().empty());
   }
 }
 
@@ -157,7 +157,7 @@ TEST_CASE("a write that the outputs need is refused by name") {
             "/AssignAddVariableOp': the outputs need this AssignAddVariableOp, which writes to the variable"));
   const std::string update =
       variable("w", 1) + node("s", "RefSwitch", {"w", "w"}) + node("put", "Assign", {"s:1", "w"});
-  CHECK(freeze_y(update + node("y", "Identity", {"w", "^put"}), {{"w", {1}}}).error().node() == "put");
+  CHECK(testing::held(freeze_y(update + node("y", "Identity", {"w", "^put"}), {{"w", {1}}}).error()).node() == "put");
   CHECK(freeze_y(update + node("y", "Identity", {"w"}), {{"w", {1}}}));
 }
 
@@ -172,8 +172,9 @@ TEST_CASE("a write is left out, with a warning, only if no output depends on its
                             node("read", "ReadVariableOp", {"w"}) + function("f", {"v", "a"}, {"b", "c"}, body);
   CHECK(wiring::of(must(freeze_y(graph + node("y", "Neg", {"call:0"}), {{"w", {1}}})).draft) ==
         Strings{"x = Placeholder()", "y = Neg(x)"});
-  CHECK(freeze_y(graph + node("y", "Add", {"call:0", "read"}), {{"w", {1}}}).error().node() == "call/put");
-  CHECK(freeze_y(graph + node("y", "NoOp", {"^call"}), {{"w", {1}}}).error().node() == "call/put");
+  CHECK(testing::held(freeze_y(graph + node("y", "Add", {"call:0", "read"}), {{"w", {1}}}).error()).node() ==
+        "call/put");
+  CHECK(testing::held(freeze_y(graph + node("y", "NoOp", {"^call"}), {{"w", {1}}}).error()).node() == "call/put");
 }
 
 TEST_CASE("tables keep only their own initializers and assets") {
@@ -356,7 +357,7 @@ TEST_CASE("a saved flag decides a branch only if nothing writes to it") {
       node("put", "AssignVariableOp", {"w", "x"});
   CHECK(wiring::of(must(freeze_y(graph + node("y", "Relu", {"m"}), {{"w", {1}}})).draft) ==
         Strings{"x = Placeholder()", "on = Abs(x)", "y = Relu(on)"});
-  CHECK(freeze_y(graph + node("y", "Relu", {"m", "^put"}), {{"w", {1}}}).error().node() == "put");
+  CHECK(testing::held(freeze_y(graph + node("y", "Relu", {"m", "^put"}), {{"w", {1}}}).error()).node() == "put");
 }
 
 TEST_CASE("a function with lists, and an op with no definition, are frozen") {

@@ -157,7 +157,7 @@ TEST_CASE("nodes can be put after a function's argument") {
 }
 
 TEST_CASE("recorded shapes follow a node that is put after an input") {
-  const tfg::MutableGraph graph(must(tfg::annotate(chain().base())));
+  const tfg::MutableGraph graph(must(tfg::annotate(testing::held(chain()).base())));
   const tfg::TensorRef x = graph.find_tensor("x");
   graph.replace_uses(x, graph.add("three", "Pack", {x, x, x}).output());
   const tfg::Draft draft = must(graph.commit());
@@ -308,7 +308,7 @@ TEST_CASE("what is fed is no constant") {
 }
 
 TEST_CASE("shapes stay known through a replacement, and are inferred again after another edit") {
-  const tfg::MutableGraph graph(must(tfg::annotate(chain().base())));
+  const tfg::MutableGraph graph(must(tfg::annotate(testing::held(chain()).base())));
   const tfg::TensorRef twin =
       graph.add("twin", "Neg", {graph.find_tensor("x")}).set_attr("T", tfg::DType::float32).output();
   graph.replace_uses(graph.find_tensor("n"), twin);

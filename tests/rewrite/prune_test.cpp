@@ -90,7 +90,7 @@ TEST_CASE("prune says what is wrong with its roots and cuts") {
   const tfg::Model model = model_from(node("logits", "VariableV2", {}, type_attr("dtype", 1)) + node("odd", "Custom") +
                                       node("set", "Assign", {"logits", "odd"}, type_attr("T", 1)));
   const auto cause = [&](const tfg::PruneOptions& options) {
-    return std::string(tfg::prune(model, options).error().cause());
+    return std::string(testing::held(tfg::prune(model, options).error()).cause());
   };
   CHECK(cause(to_outputs({"logit"})) == "there is no node 'logit'; did you mean 'logits'?");
   CHECK(has(cause(to_outputs({"logits:1"})), "there is no tensor 'logits:1'"));
@@ -183,8 +183,8 @@ TEST_CASE("pruning to a signature keeps its inputs, the variables' handles and t
   CHECK(collect<std::string>(pruned.skeleton().graph().find("tables").view().inputs()) == Strings{"^fill"});
   CHECK(pruned.skeleton().signatures().size() == 1);
   options.keep_variable_handles = false;
-  CHECK_FALSE(must(tfg::prune(model, options)).skeleton().graph().find("handle"));
-  CHECK(must(tfg::prune(model, to_outputs({"keys"}))).skeleton().meta_graph().collections().empty());
+  CHECK_FALSE(testing::held(must(tfg::prune(model, options)).skeleton()).graph().find("handle"));
+  CHECK(testing::held(must(tfg::prune(model, to_outputs({"keys"}))).skeleton()).meta_graph().collections().empty());
 }
 
 TEST_CASE("a table that a function finds by its shared name keeps its initializer") {
@@ -241,13 +241,13 @@ TEST_CASE("a SavedModel is not cut where its loader would have to be fed") {
     const std::string meta = meta_graph({"serve"}, graph, node_collection("saved_model_main_op", {"init"}) + rest);
     return tfg::prune(model_from(saved_model({meta})), options);
   };
-  CHECK(cut_at("c").error().node() == "value");
+  CHECK(testing::held(cut_at("c").error()).node() == "value");
   CHECK(has(to_string(cut_at("value").error()), "the model would not load"));
   CHECK(drafts::node_names(cut_at("h")) == Strings{"c", "value", "init", "h", "y"});
   const std::string asset = sized(6, sized(1, sized(1, "c:0")) + sized(2, "file"));
   CHECK(drafts::node_names(cut_at("c", asset)) == Strings{"x", "c", "value", "init", "h", "y"});
-  CHECK(cut_at("x", sized(3, sized(3, "h"))).error().node() == "h");  // As the restore op.
-  CHECK(cut_at("x", sized(3, sized(1, "x:0") + sized(3, "h"))));      // As the checkpoint's name.
+  CHECK(testing::held(cut_at("x", sized(3, sized(3, "h"))).error()).node() == "h");  // As the restore op.
+  CHECK(cut_at("x", sized(3, sized(1, "x:0") + sized(3, "h"))));                     // As the checkpoint's name.
 }
 
 TEST_CASE("the saver and the object graph stay only on request") {
@@ -268,7 +268,8 @@ TEST_CASE("a saver that names a missing node cannot be kept") {
   tfg::PruneOptions options = to_outputs({"x"});
   CHECK(tfg::prune(model, options));
   options.keep_saver = true;
-  CHECK(tfg::prune(model, options).error().cause() == "the saver names 'gone:0', which is not in the graph");
+  CHECK(testing::held(tfg::prune(model, options).error()).cause() ==
+        "the saver names 'gone:0', which is not in the graph");
 }
 
 TEST_CASE("a collection of variables that a later one replaces keeps no initializer") {
@@ -334,7 +335,8 @@ TEST_CASE("devices and default attrs go on request, in functions too") {
 TEST_CASE("a long chain is pruned without recursion") {
   std::string graph = node("0", "A");
   for (int i = 1; i < 30000; ++i) graph += node(std::to_string(i), "A", {std::to_string(i - 1)});
-  CHECK(must(tfg::prune(model_from(graph), to_outputs({"29990"}))).skeleton().graph().node_count() == 29991);
+  CHECK(testing::held(must(tfg::prune(model_from(graph), to_outputs({"29990"}))).skeleton()).graph().node_count() ==
+        29991);
 }
 
 TEST_CASE("annotate replaces stale shapes, and leaves what it cannot know") {

@@ -63,7 +63,7 @@ TEST_CASE("save makes a folder with the variables and assets, or replaces one") 
     must(tfg::save(draft, temp / name));
     CHECK(files_in(temp / name) == Strings{"assets/deep/words.txt", "saved_model.pb", "variables/variables.index"});
     CHECK(read_file(temp / name + "/assets/deep/words.txt") == "assets/deep/words.txt");
-    CHECK(must(tfg::load(temp / name)).graph().find("new"));
+    CHECK(testing::held(must(tfg::load(temp / name))).graph().find("new"));
   }
   CHECK(files_in(temp.path()).size() == 4 * 3 + 5);
 }
@@ -74,7 +74,7 @@ TEST_CASE("saving into the model's own folder replaces only the model") {
   must(tfg::save(edited_model(temp), temp / "in/"));
   CHECK(files_in(temp / "in") ==
         Strings{"assets/deep/words.txt", "notes.txt", "saved_model.pb", "variables/variables.index"});
-  CHECK(must(tfg::load(temp / "in")).graph().find("new"));
+  CHECK(testing::held(must(tfg::load(temp / "in"))).graph().find("new"));
 }
 
 TEST_CASE("save spares the model's other files, and any checkpoint") {

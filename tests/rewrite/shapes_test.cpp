@@ -131,7 +131,7 @@ TEST_CASE("a constant that cannot fit in a branch stays hidden from the import")
                      proto::node("target", "Abs", {"taken:1"}, as_int) + op("fit", "Reshape", {"switch:1", "target"}) +
                      op("y", "Merge", {"switch", "fit"}, proto::attr("N", proto::number(3, 2))));
   };
-  CHECK(reshaping(3).graph().find("fit").input(0).node.op() == "Switch");
+  CHECK(testing::held(reshaping(3)).graph().find("fit").input(0).node.op() == "Switch");
   const tfg::Model model = reshaping(2);
   CHECK(model.graph().find("fit").input(0).node.op() == "PlaceholderWithDefault");
   CHECK(must(tfg::infer(model)).mismatches().empty());

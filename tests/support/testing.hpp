@@ -29,6 +29,12 @@ T must(tfg::Result<T> result) {
 }
 inline void must(const tfg::Status& status) { REQUIRE_MESSAGE(static_cast<bool>(status), to_string(status.error())); }
 
+/// A temporary owner as if it had a name, so that views may be taken from it until the end of the statement.
+template <class T>
+const T& held(const T& owner) {
+  return owner;
+}
+
 template <class T, class Range>
 std::vector<T> collect(const Range& range) {
   return std::vector<T>(range.begin(), range.end());

@@ -179,7 +179,7 @@ TEST_CASE("many meta graphs") {
     return proto::sized(2, proto::meta_graph({tag}, proto::node("other", "NoOp")));
   });
   const std::string served = proto::saved_model({proto::meta_graph({"serve"}, proto::node("served", "NoOp"))});
-  CHECK(testing::model_from(others + served).graph().node(0).name() == "served");
+  CHECK(testing::held(testing::model_from(others + served)).graph().node(0).name() == "served");
 }
 
 TEST_CASE("loading and auditing take at most 64 MiB and 64 times the file") {

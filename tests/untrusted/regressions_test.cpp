@@ -31,7 +31,7 @@ TEST_CASE("a stream's error names its node after the chunk is gone") {
   tfg::Stream stream(tfg::Format::graph_def, window, visitor);
   CHECK(stream.feed(chunk).error().code() == tfg::Errc::bad_tag);
   chunk.assign(chunk.size(), '?');
-  CHECK(stream.finish().error().node() == "culprit");
+  CHECK(testing::held(stream.finish().error()).node() == "culprit");
 }
 
 TEST_CASE("a stray end of group in a large node is blamed on that node, however the window has grown") {

@@ -282,7 +282,8 @@ TEST_CASE("a checkpoint is found from its prefix, any of its files, or its folde
 TEST_CASE("shards are found by number, and a missing one is named with the variable") {
   const std::string model = testing::data_path("odd/saved_model/sharded_and_sliced");
   CHECK(first_error(tfg::open_checkpoint(model)).empty());
-  CHECK(must(tfg::open_checkpoint(must(tfg::load(model)))).path() == model + "/variables/variables.index");
+  CHECK(testing::held(must(tfg::open_checkpoint(must(tfg::load(model))))).path() ==
+        model + "/variables/variables.index");
 
   const testing::TempFolder folder;
   std::filesystem::copy(model + "/variables", folder.path());
@@ -320,14 +321,14 @@ TEST_CASE("a V1 checkpoint is found by its prefix, any shard, its pattern, its f
                            "m-????"
                            "?-of-00002",
                            ""}) {
-    CHECK(must(tfg::open_checkpoint(folder / name)).path() == folder / "m-00000-of-00002");
+    CHECK(testing::held(must(tfg::open_checkpoint(folder / name))).path() == folder / "m-00000-of-00002");
   }
   folder.write("checkpoint",
                "model_checkpoint_path: '/far/m-????"
                "?-of-00002'");
   CHECK(first_error(tfg::open_checkpoint(folder.path())).empty());
   const std::string meta = folder.write("m.meta", proto::meta_graph({}, proto::placeholder("x", {})));
-  CHECK(must(tfg::open_checkpoint(must(tfg::load(meta)))).variables().size() == 3);
+  CHECK(testing::held(must(tfg::open_checkpoint(must(tfg::load(meta))))).variables().size() == 3);
   CHECK(first_error(tfg::checkpoint_from_bytes(shards[0], {shards[1]})).empty());
   CHECK(has(first_error(tfg::checkpoint_from_bytes(shards[0], {})),
             "variable 'boxes': its slices overlap or leave a gap"));
@@ -395,7 +396,7 @@ TEST_CASE("with no object graph, TensorFlow 1's names tell the parameters") {
 }
 
 TEST_CASE("a mistyped key gets the nearest real ones") {
-  CHECK(has(to_string(fixture("plain").variable_named("wordz").error()), "did you mean 'words'"));
+  CHECK(has(to_string(testing::held(fixture("plain")).variable_named("wordz").error()), "did you mean 'words'"));
 }
 
 }  // namespace checkpoint_test

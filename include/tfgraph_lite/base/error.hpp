@@ -115,13 +115,18 @@ class Error {
   /// For a window, arena or input that is too short, the least number of bytes that it needs; otherwise 0.
   std::uint64_t needed() const { return place_.needed; }
   /// The node at fault, if known. From the core, this points into the input or the stream's window.
-  std::string_view node() const { return text_ != nullptr ? text_->node : place_.node; }
+  std::string_view node() const& { return text_ != nullptr ? text_->node : place_.node; }
+  detail::NameTheTemporaryFirst node() const&& = delete;
   /// The file at fault, if known.
-  std::string_view path() const { return text_ != nullptr ? text_->path : std::string_view(); }
+  std::string_view path() const& { return text_ != nullptr ? text_->path : std::string_view(); }
+  detail::NameTheTemporaryFirst path() const&& = delete;
   /// Where the operating system refused, its `errno`; otherwise 0.
   int os_code() const { return text_ != nullptr ? text_->os_code : 0; }
   /// The cause in words, as exact as is known. It may quote the model, so print it through `to_string`.
-  std::string_view cause() const { return text_ != nullptr && !text_->cause.empty() ? text_->cause : describe(code()); }
+  std::string_view cause() const& {
+    return text_ != nullptr && !text_->cause.empty() ? text_->cause : describe(code());
+  }
+  detail::NameTheTemporaryFirst cause() const&& = delete;
 
   /// This error, blaming a node whose name outlives it.
   Error in_node(std::string_view name) const {

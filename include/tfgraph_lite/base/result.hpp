@@ -3,23 +3,10 @@
 #include <new>
 #include <utility>
 
+#include "tfgraph_lite/base/detail/machine.hpp"
 #include "tfgraph_lite/base/error.hpp"
 
 namespace tfgraph_lite {
-
-namespace detail {
-
-/// What `->` gives for a value that is about to be destroyed: a `T::Expiring`, if `T` has one to stand in for it.
-template <class T>
-typename T::Expiring arrow_to(T& value, int /*preferred*/) {
-  return typename T::Expiring(value);
-}
-template <class T>
-T* arrow_to(T& value, long /*otherwise*/) {
-  return &value;
-}
-
-}  // namespace detail
 
 /// Success, or an error. Converts to true on success.
 class [[nodiscard]] Status {
@@ -40,7 +27,7 @@ class [[nodiscard]] Status {
   Error error_;
 };
 
-/// A value, or the error that prevented it. Test it before using `*` or `->`.
+/// A value, or the error that prevented it. `*` and `->` assert that there is a value, unless `NDEBUG` is set.
 template <class T>
 class [[nodiscard]] Result {
  public:
@@ -69,15 +56,21 @@ class [[nodiscard]] Result {
   const Error& error() const& { return error_; }
   Error error() && { return std::move(error_); }
 
-  T& operator*() & { return value_; }
-  const T& operator*() const& { return value_; }
-  /// By value, so that `for (auto x : *f())` is safe.
-  T operator*() && { return std::move(value_); }
-  T* operator->() & { return &value_; }
-  const T* operator->() const& { return &value_; }
-  /// What `f()->` takes from a `Model`, `Checkpoint` or `OwnedGraph` keeps it alive. A member of any other value dies
-  /// with the statement, so loop over `(*f()).inputs`, and not over `f()->inputs`.
-  auto operator->() && { return detail::arrow_to(value_, 0); }
+  T& operator*() & { return *operator->(); }
+  const T& operator*() const& { return *operator->(); }
+  /// By value, so that `for (auto x : *f())` and `for (auto x : (*f()).inputs)` are safe.
+  T operator*() && { return std::move(*operator->()); }
+  T operator*() const&& { return *operator->(); }
+  T* operator->() & {
+    detail::assert_has_value(has_value_);
+    return &value_;
+  }
+  const T* operator->() const& {
+    detail::assert_has_value(has_value_);
+    return &value_;
+  }
+  /// What `f()->` reached would be gone at the end of the statement. Store the result in a variable, and test it.
+  detail::NameTheTemporaryFirst operator->() const&& = delete;
 
   /// The value, or `fallback` after any error.
   T value_or(T fallback) const { return has_value_ ? value_ : std::move(fallback); }

@@ -37,8 +37,10 @@ class Tensor {
   /// Why this tensor has no values, if it has none. Computes nothing.
   Status status() const;
   /// Both references last as long as any copy of this tensor.
-  const TensorType& type() const;
-  const Shape& shape() const { return type().shape; }
+  const TensorType& type() const&;
+  detail::NameTheTemporaryFirst type() const&& = delete;
+  const Shape& shape() const& { return type().shape; }
+  detail::NameTheTemporaryFirst shape() const&& = delete;
   DType dtype() const { return type().dtype; }
   std::int64_t element_count() const { return shape().element_count(); }
 

@@ -53,24 +53,12 @@ class Inference {
   /// In dependency order, those for which TensorFlow would refuse to import the graph. A function's body has none.
   SharedSpan<ShapeMismatch> mismatches() const;
 
-  /// What `Result::operator->` gives in place of a temporary inference.
-  class Expiring;
-
  private:
   friend struct detail::inference::Findings;
 
   const detail::inference::Findings& findings() const;
 
   std::shared_ptr<const detail::inference::Findings> findings_;
-};
-
-class Inference::Expiring : public Inference {
- public:
-  explicit Expiring(const Inference& inference) : Inference(inference) {}
-  const Expiring* operator->() const { return this; }
-
-  OwnedGraph::Expiring graph() const { return OwnedGraph::Expiring(Inference::graph()); }
-  TensorType type_of(const Edge& input) const { return Inference::type_of(input); }
 };
 
 namespace detail {

@@ -60,30 +60,6 @@ struct ModelData {
   static const ModelData& of(const Model& model);
 };
 
-/// Makes each of these calls as on a temporary. It is a template so that only its users compile it.
-template <class Base>
-class ExpiringModel : public Base {
- public:
-  explicit ExpiringModel(const Base& model) : Base(model) {}
-  const ExpiringModel* operator->() const { return this; }
-
-  auto path() const { return temporary().path(); }
-  auto directory() const { return temporary().directory(); }
-  auto options() const { return temporary().options(); }
-  auto limits() const { return temporary().limits(); }
-  auto warnings() const { return temporary().warnings(); }
-  auto versions() const { return temporary().versions(); }
-  auto ops() const { return temporary().ops(); }
-  auto view() const { return temporary().view(); }
-  auto meta_graph() const { return temporary().meta_graph(); }
-  auto graph() const { return temporary().graph(); }
-  auto functions() const { return temporary().functions(); }
-  auto signatures() const { return temporary().signatures(); }
-
- private:
-  const Base&& temporary() const { return static_cast<const Base&&>(*this); }
-};
-
 }  // namespace detail
 
 /// A verified, indexed model with one meta graph picked. `load` makes one. Copies are cheap and share everything, it
@@ -116,34 +92,38 @@ class Model {
   /// The library, in stored order.
   Span<const FunctionView> functions() const& { return data_->functions; }
   /// The first function with this name, which points into `functions()`; or null.
-  const FunctionView* find_function(std::string_view name) const;
+  const FunctionView* find_function(std::string_view name) const&;
   /// The index of a function's body, with its ports resolved. The model builds it on first use, from any thread, and
   /// keeps it: `body(functions()[i])` then takes constant time. A function from elsewhere is indexed on each call.
   Result<OwnedGraph> body(const FunctionView& function) const;
 
   /// Look-ups for names that a person typed: the error for an unknown one offers the nearest real ones.
-  Result<Node> node_named(std::string_view name) const;
+  Result<Node> node_named(std::string_view name) const&;
   /// A node for its first output, `node:1`, or a key of a signature, `serving_default` first. The port is not checked.
-  Result<Edge> tensor_named(std::string_view name) const;
-  Result<FunctionView> function_named(std::string_view name) const;
-  Result<SignatureView> signature_named(std::string_view key) const;
-  Result<CollectionView> collection_named(std::string_view key) const;
+  Result<Edge> tensor_named(std::string_view name) const&;
+  Result<FunctionView> function_named(std::string_view name) const&;
+  Result<SignatureView> signature_named(std::string_view key) const&;
+  Result<CollectionView> collection_named(std::string_view key) const&;
 
-  // From a temporary, each is a copy or keeps the model alive.
-  std::string path() const&&;
-  std::string directory() const&&;
-  LoadOptions options() const&&;
-  Limits limits() const&&;
-  Warnings warnings() const&&;
-  Versions versions() const&&;
-  OpSet ops() const&&;
-  Owning<ModelView> view() const&&;
-  Owning<MetaGraphView> meta_graph() const&&;
-  Owning<Graph> graph() const&&;
-  Owning<Span<const FunctionView>> functions() const&&;
-  Owning<std::vector<SignatureView>> signatures() const&&;
-  /// What `Result::operator->` gives in place of a temporary model.
-  using Expiring = detail::ExpiringModel<Model>;
+  // These would point into a temporary.
+  detail::NameTheTemporaryFirst path() const&& = delete;
+  detail::NameTheTemporaryFirst directory() const&& = delete;
+  detail::NameTheTemporaryFirst options() const&& = delete;
+  detail::NameTheTemporaryFirst limits() const&& = delete;
+  detail::NameTheTemporaryFirst warnings() const&& = delete;
+  detail::NameTheTemporaryFirst view() const&& = delete;
+  detail::NameTheTemporaryFirst meta_graph() const&& = delete;
+  detail::NameTheTemporaryFirst versions() const&& = delete;
+  detail::NameTheTemporaryFirst graph() const&& = delete;
+  detail::NameTheTemporaryFirst ops() const&& = delete;
+  detail::NameTheTemporaryFirst signatures() const&& = delete;
+  detail::NameTheTemporaryFirst functions() const&& = delete;
+  detail::NameTheTemporaryFirst find_function(std::string_view) const&& = delete;
+  detail::NameTheTemporaryFirst node_named(std::string_view) const&& = delete;
+  detail::NameTheTemporaryFirst tensor_named(std::string_view) const&& = delete;
+  detail::NameTheTemporaryFirst function_named(std::string_view) const&& = delete;
+  detail::NameTheTemporaryFirst signature_named(std::string_view) const&& = delete;
+  detail::NameTheTemporaryFirst collection_named(std::string_view) const&& = delete;
 
  private:
   friend struct detail::Access;

@@ -47,15 +47,16 @@ class Program {
 
   const MetaGraphView& meta_graph() const&;
   const OpSet& ops() const&;
-  void meta_graph() const&& = delete;
-  void ops() const&& = delete;
+  detail::NameTheTemporaryFirst meta_graph() const&& = delete;
+  detail::NameTheTemporaryFirst ops() const&& = delete;
 
   /// The graph and each function, those whose name is taken included.
   std::size_t body_count() const;
   /// The first function with this name, or `kNoBody`.
   BodyId find(std::string_view function) const;
   /// Empty for the top level.
-  FunctionView function(BodyId body) const;
+  FunctionView function(BodyId body) const&;
+  detail::NameTheTemporaryFirst function(BodyId) const&& = delete;
   /// A body's index, with its ports resolved.
   Result<OwnedGraph> graph(BodyId body) const;
 

@@ -36,7 +36,8 @@ class Shape {
   /// The product of the sizes. -1 if any is unknown, or the product does not fit.
   std::int64_t element_count() const { return has_rank_ ? detail::product_of_sizes(sizes_) : -1; }
 
-  const std::vector<std::int64_t>& sizes() const { return sizes_; }
+  const std::vector<std::int64_t>& sizes() const& { return sizes_; }
+  detail::NameTheTemporaryFirst sizes() const&& = delete;
   std::int64_t operator[](std::size_t axis) const { return sizes_[axis]; }
   std::int64_t& operator[](std::size_t axis) { return sizes_[axis]; }
   auto begin() const { return sizes_.begin(); }

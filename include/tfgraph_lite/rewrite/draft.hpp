@@ -42,24 +42,12 @@ class Draft {
   /// The same, into memory.
   Result<std::string> to_bytes() const;
 
-  /// What `Result::operator->` gives in place of a temporary draft.
-  class Expiring;
-
  private:
   friend struct detail::DraftData;
 
   explicit Draft(std::shared_ptr<const detail::DraftData> data) : data_(std::move(data)) {}
 
   std::shared_ptr<const detail::DraftData> data_;
-};
-
-class Draft::Expiring : public Draft {
- public:
-  explicit Expiring(const Draft& draft) : Draft(draft) {}
-  const Expiring* operator->() const { return this; }
-
-  Model skeleton() const { return Draft::skeleton(); }
-  Model outline() const { return Draft::skeleton(); }
 };
 
 }  // namespace tfgraph_lite

@@ -28,7 +28,8 @@ class MutableGraph {
   MutableGraph(const Draft& draft, const std::vector<std::string>& roots);
 
   /// What it started from.
-  Draft base() const;
+  const Draft& base() const&;
+  detail::NameTheTemporaryFirst base() const&& = delete;
   /// The model with all edits to all bodies. It refuses a root that is gone, and whatever `check` finds that it did not
   /// in the base. Recorded shapes that an edit may have outdated are inferred again.
   Result<Draft> commit() const;

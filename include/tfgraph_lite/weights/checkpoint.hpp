@@ -32,15 +32,13 @@ class Checkpoint {
 
   /// The `.index` file, or the first file of a V1 checkpoint. Empty for a checkpoint in memory.
   const std::string& path() const&;
-  std::string path() const&& { return path(); }
 
   /// Sorted by key. One that is stored in slices appears once, whole.
   Span<const Variable> variables() const&;
-  Owning<Span<const Variable>> variables() const&& { return {variables(), bundle_}; }
   /// The variable with this key, or null.
-  const Variable* find(std::string_view key) const;
+  const Variable* find(std::string_view key) const&;
   /// The same, never null: the error for an unknown key offers the nearest real ones.
-  Result<const Variable*> variable_named(std::string_view key) const;
+  Result<const Variable*> variable_named(std::string_view key) const&;
 
   /// How many bytes `write_content` gives. It fails where `write_content` would, but for damaged values: it reads no
   /// numbers.
@@ -55,8 +53,11 @@ class Checkpoint {
   /// used.
   Result<Tensor> tensor(const Variable& variable, const Slice& slice = {}) const;
 
-  /// What `Result::operator->` gives in place of a temporary checkpoint.
-  class Expiring;
+  // These would point into a temporary.
+  detail::NameTheTemporaryFirst path() const&& = delete;
+  detail::NameTheTemporaryFirst variables() const&& = delete;
+  detail::NameTheTemporaryFirst find(std::string_view) const&& = delete;
+  detail::NameTheTemporaryFirst variable_named(std::string_view) const&& = delete;
 
  private:
   friend struct detail::Access;
@@ -65,15 +66,6 @@ class Checkpoint {
   explicit Checkpoint(detail::Bundle bundle);
 
   std::shared_ptr<const detail::Bundle> bundle_;
-};
-
-class Checkpoint::Expiring : public Checkpoint {
- public:
-  explicit Expiring(const Checkpoint& checkpoint) : Checkpoint(checkpoint) {}
-  const Expiring* operator->() const { return this; }
-
-  auto path() const { return static_cast<const Checkpoint&&>(*this).path(); }
-  auto variables() const { return static_cast<const Checkpoint&&>(*this).variables(); }
 };
 
 /// Reads a checkpoint's index, given its prefix, any one of its files, or a folder: a SavedModel, one whose

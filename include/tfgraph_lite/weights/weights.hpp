@@ -25,11 +25,14 @@ struct WeightOptions {
 class Weight {
  public:
   /// A node's name, `FUNCTION:NODE` inside a function, or a variable's key.
-  const std::string& name() const { return name_; }
-  const TensorType& type() const { return type_; }
+  const std::string& name() const& { return name_; }
+  detail::NameTheTemporaryFirst name() const&& = delete;
+  const TensorType& type() const& { return type_; }
+  detail::NameTheTemporaryFirst type() const&& = delete;
   bool is_variable() const { return variable_ != nullptr; }
   /// A variable's own name and role, once `identify_weights` has found them.
-  const std::optional<VariableInfo>& info() const { return info_; }
+  const std::optional<VariableInfo>& info() const& { return info_; }
+  detail::NameTheTemporaryFirst info() const&& = delete;
 
   /// The values as a handle. None are read.
   Result<Tensor> tensor(const Limits& limits = {}) const;

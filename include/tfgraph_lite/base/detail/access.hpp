@@ -4,6 +4,10 @@
 
 namespace tfgraph_lite::detail {
 
+/// Nothing that points into an owner can be taken from a temporary. Such an accessor has a deleted `const&&` overload
+/// of this type, so that the compiler's error tells the remedy.
+struct NameTheTemporaryFirst;
+
 /// The one friend of the views and handles. It keeps out of their public face how they are made from encoded bytes, and
 /// how those bytes are reached. The functions below are the usual way in.
 struct Access {

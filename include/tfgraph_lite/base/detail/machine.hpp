@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -30,6 +31,15 @@ inline constexpr bool kFastPaths = true;
   return __builtin_expect(static_cast<long>(condition), 0) != 0;
 #else
   return condition;
+#endif
+}
+
+/// Without an operating system it traps instead, since `assert` would link in stdio and the heap.
+[[gnu::always_inline]] inline void assert_has_value([[maybe_unused]] bool has_value) {
+#if defined(__unix__) || defined(__APPLE__) || defined(_WIN32) || !defined(__GNUC__)
+  assert(has_value && "this Result holds an error; test it before using * or ->");
+#elif !defined(NDEBUG)
+  if (!has_value) __builtin_trap();
 #endif
 }
 

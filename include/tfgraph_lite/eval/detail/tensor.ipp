@@ -156,7 +156,7 @@ TFGRAPH_LITE_DEFINE Tensor Tensor::of_strings(const Shape& shape, const std::vec
 
 TFGRAPH_LITE_DEFINE Status Tensor::status() const { return detail::TensorState::of(*this).error; }
 
-TFGRAPH_LITE_DEFINE const TensorType& Tensor::type() const { return detail::TensorState::of(*this).type; }
+TFGRAPH_LITE_DEFINE const TensorType& Tensor::type() const& { return detail::TensorState::of(*this).type; }
 
 TFGRAPH_LITE_DEFINE Result<std::uint64_t> Tensor::content_size() const {
   const detail::TensorState& state = detail::TensorState::of(*this);

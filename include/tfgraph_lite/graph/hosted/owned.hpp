@@ -6,59 +6,37 @@
 #include <utility>
 #include <vector>
 
-#include "tfgraph_lite/base/hosted/owning.hpp"
 #include "tfgraph_lite/graph/index.hpp"
 #include "tfgraph_lite/graph/traverse.hpp"
 
 // The index and the traversals again, for programs that have a heap and would rather not size an arena.
 namespace tfgraph_lite {
 
-/// A `Graph` that keeps its own memory alive, as do its ranges of nodes and edges. Copies share it. Unless it comes
-/// from a `Model`, the model's bytes must still outlive it.
+/// A `Graph` that owns its memory. Copies share it, and its nodes and ranges are valid while a copy lives. Unless it
+/// comes from a `Model`, the model's bytes must still outlive it.
 class OwnedGraph : public Graph {
  public:
   OwnedGraph() = default;
   /// `graph` must be valid while `memory` lives.
   OwnedGraph(const Graph& graph, std::shared_ptr<const void> memory) : Graph(graph), memory_(std::move(memory)) {}
 
-  /// What `Result::operator->` gives in place of a temporary one.
-  struct Expiring : Owning<Graph> {
-    explicit Expiring(const OwnedGraph& graph) : Owning(static_cast<const Graph&>(graph), graph.memory_) {}
-  };
-
-  // As in `Graph`. They are templates so that only their users compile them.
-  template <class Kept = Expiring>
-  auto nodes() const {
-    return Kept(*this).nodes();
-  }
-  template <class Kept = Expiring>
-  auto arguments() const {
-    return Kept(*this).arguments();
-  }
-  template <class Kept = Expiring>
-  auto producers(std::string_view name) const {
-    return Kept(*this).producers(name);
-  }
-  template <class Kept = Expiring>
-  auto consumers(std::string_view name) const {
-    return Kept(*this).consumers(name);
-  }
-  template <class Kept = Expiring>
-  auto nodes_with_op(std::string_view op) const {
-    return Kept(*this).nodes_with_op(op);
-  }
-  template <class Kept = Expiring>
-  auto nodes_with_op_containing(std::string_view text) const {
-    return Kept(*this).nodes_with_op_containing(text);
-  }
-  template <class Kept = Expiring>
-  auto duplicate_nodes() const {
-    return Kept(*this).duplicate_nodes();
-  }
-  template <class Kept = Expiring>
-  auto nodes_with_unresolved_inputs() const {
-    return Kept(*this).nodes_with_unresolved_inputs();
-  }
+  using Graph::arguments, Graph::consumers, Graph::duplicate_nodes, Graph::find, Graph::find_tensor, Graph::node,
+      Graph::nodes, Graph::nodes_where, Graph::nodes_with_op, Graph::nodes_with_op_containing,
+      Graph::nodes_with_unresolved_inputs, Graph::producers;
+  // These would point into a temporary.
+  detail::NameTheTemporaryFirst arguments() const&& = delete;
+  detail::NameTheTemporaryFirst consumers(std::string_view) const&& = delete;
+  detail::NameTheTemporaryFirst duplicate_nodes() const&& = delete;
+  detail::NameTheTemporaryFirst find(std::string_view) const&& = delete;
+  detail::NameTheTemporaryFirst find_tensor(std::string_view, const PortResolver* = nullptr) const&& = delete;
+  detail::NameTheTemporaryFirst node(NodeId) const&& = delete;
+  detail::NameTheTemporaryFirst nodes() const&& = delete;
+  template <class Test>
+  detail::NameTheTemporaryFirst nodes_where(const Test&) const&& = delete;
+  detail::NameTheTemporaryFirst nodes_with_op(std::string_view) const&& = delete;
+  detail::NameTheTemporaryFirst nodes_with_op_containing(std::string_view) const&& = delete;
+  detail::NameTheTemporaryFirst nodes_with_unresolved_inputs() const&& = delete;
+  detail::NameTheTemporaryFirst producers(std::string_view) const&& = delete;
 
  private:
   std::shared_ptr<const void> memory_;

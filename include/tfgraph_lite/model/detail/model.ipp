@@ -16,24 +16,11 @@ namespace tfgraph_lite {
 
 TFGRAPH_LITE_DEFINE const detail::ModelData& detail::ModelData::of(const Model& model) { return *model.data_; }
 
-TFGRAPH_LITE_DEFINE std::string Model::path() const&& { return path(); }
-TFGRAPH_LITE_DEFINE std::string Model::directory() const&& { return directory(); }
-TFGRAPH_LITE_DEFINE LoadOptions Model::options() const&& { return options(); }
-TFGRAPH_LITE_DEFINE Limits Model::limits() const&& { return limits(); }
-TFGRAPH_LITE_DEFINE Warnings Model::warnings() const&& { return warnings(); }
-TFGRAPH_LITE_DEFINE Versions Model::versions() const&& { return versions(); }
-TFGRAPH_LITE_DEFINE OpSet Model::ops() const&& { return ops(); }
-TFGRAPH_LITE_DEFINE Owning<ModelView> Model::view() const&& { return {view(), data_}; }
-TFGRAPH_LITE_DEFINE Owning<MetaGraphView> Model::meta_graph() const&& { return {meta_graph(), data_}; }
-TFGRAPH_LITE_DEFINE Owning<Graph> Model::graph() const&& { return {graph(), data_}; }
-TFGRAPH_LITE_DEFINE Owning<Span<const FunctionView>> Model::functions() const&& { return {functions(), data_}; }
-TFGRAPH_LITE_DEFINE Owning<std::vector<SignatureView>> Model::signatures() const&& { return {signatures(), data_}; }
-
 TFGRAPH_LITE_DEFINE std::vector<SignatureView> Model::signatures() const& {
   return unique_entries(meta_graph().signatures());
 }
 
-TFGRAPH_LITE_DEFINE const FunctionView* Model::find_function(std::string_view name) const {
+TFGRAPH_LITE_DEFINE const FunctionView* Model::find_function(std::string_view name) const& {
   const std::size_t place = data_->library ? data_->library->place_of(name) : detail::Library::kNone;
   return place == detail::Library::kNone ? nullptr : &data_->functions[place];
 }
@@ -51,14 +38,14 @@ TFGRAPH_LITE_DEFINE Result<OwnedGraph> Model::body(const FunctionView& function)
   return data_->library->keep(place, OwnedGraph(*built, both));
 }
 
-TFGRAPH_LITE_DEFINE Result<Node> Model::node_named(std::string_view name) const {
+TFGRAPH_LITE_DEFINE Result<Node> Model::node_named(std::string_view name) const& {
   if (const Node node = graph().find(name)) return node;
   detail::Suggestions nearest(name);
   for (const Node& node : graph().nodes()) nearest.offer(node.name());
   return not_found("node", name, nearest.hint());
 }
 
-TFGRAPH_LITE_DEFINE Result<Edge> Model::tensor_named(std::string_view name) const {
+TFGRAPH_LITE_DEFINE Result<Edge> Model::tensor_named(std::string_view name) const& {
   Edge found = graph().find_tensor(name);
   if (found.node && !found.is_control()) return found;
   found = {};
@@ -77,14 +64,14 @@ TFGRAPH_LITE_DEFINE Result<Edge> Model::tensor_named(std::string_view name) cons
   return not_found("node", name, nearest.hint());
 }
 
-TFGRAPH_LITE_DEFINE Result<FunctionView> Model::function_named(std::string_view name) const {
+TFGRAPH_LITE_DEFINE Result<FunctionView> Model::function_named(std::string_view name) const& {
   if (const FunctionView* function = find_function(name)) return *function;
   detail::Suggestions nearest(name);
   for (const FunctionView& function : functions()) nearest.offer(function.name());
   return not_found("function", name, functions().empty() ? "; the model has none" : nearest.hint());
 }
 
-TFGRAPH_LITE_DEFINE Result<SignatureView> Model::signature_named(std::string_view key) const {
+TFGRAPH_LITE_DEFINE Result<SignatureView> Model::signature_named(std::string_view key) const& {
   std::vector<std::string> keys;
   for (const SignatureView& signature : signatures()) {
     if (signature.key() == key) return signature;
@@ -93,7 +80,7 @@ TFGRAPH_LITE_DEFINE Result<SignatureView> Model::signature_named(std::string_vie
   return not_among("signature", key, keys);
 }
 
-TFGRAPH_LITE_DEFINE Result<CollectionView> Model::collection_named(std::string_view key) const {
+TFGRAPH_LITE_DEFINE Result<CollectionView> Model::collection_named(std::string_view key) const& {
   std::vector<std::string> keys;
   for (const CollectionView& collection : unique_entries(meta_graph().collections())) {
     if (collection.key() == key) return collection;

@@ -127,7 +127,7 @@ TFGRAPH_LITE_DEFINE const OpSet& Program::ops() const& { return data_->ops; }
 TFGRAPH_LITE_DEFINE std::size_t Program::body_count() const { return data_->functions.size(); }
 TFGRAPH_LITE_DEFINE BodyId Program::find(std::string_view function) const { return data_->find(function); }
 
-TFGRAPH_LITE_DEFINE FunctionView Program::function(BodyId body) const {
+TFGRAPH_LITE_DEFINE FunctionView Program::function(BodyId body) const& {
   return body < body_count() ? data_->functions[body] : FunctionView();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <charconv>
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -9,6 +10,7 @@
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/ops/declaration.hpp"
+#include "tfgraph_lite/text/detail/floats.hpp"
 #include "tfgraph_lite/wire/detail/hosted/encoder.hpp"
 
 namespace tfgraph_lite {
@@ -89,6 +91,15 @@ class DeclarationParser {
     return value;
   }
 
+  float real() {
+    is_next("");
+    double value = 0;
+    const bool is_number = take_real(rest_, value);
+    const auto narrow = static_cast<float>(value);
+    if (!is_number || std::isinf(narrow) != std::isinf(value) || (narrow == 0) != (value == 0)) fail("a number");
+    return narrow;
+  }
+
   DType dtype() {
     const DType found = dtype_from_name(word("a dtype"));
     if (found == DType::invalid) fail("a dtype such as float32");
@@ -123,7 +134,7 @@ class DeclarationParser {
   void element(std::string_view type, Encoder& to) {
     using Fields = pb::AttrValue;
     if (type == "int") return void(to.integer(Fields::i, number<std::int64_t>()));
-    if (type == "float") return void(to.float32(Fields::f, number<float>()));
+    if (type == "float") return void(to.float32(Fields::f, real()));
     if (type == "type") return void(to.integer(Fields::type, static_cast<std::int64_t>(dtype())));
     if (type == "shape") return void(to.message(Fields::shape, shape()));
     if (type == "string" || type == "tensor")

@@ -81,7 +81,7 @@ TFGRAPH_LITE_DEFINE MutableGraph::MutableGraph(const Draft& draft, const std::ve
   take_changed();
 }
 
-TFGRAPH_LITE_DEFINE Draft MutableGraph::base() const { return body_.get()->space->draft; }
+TFGRAPH_LITE_DEFINE const Draft& MutableGraph::base() const& { return body_.get()->space->draft; }
 
 TFGRAPH_LITE_DEFINE Result<Draft> MutableGraph::commit() const {
   Result<Draft> draft = detail::commit_trusted(*this);

@@ -45,7 +45,7 @@ inline bool is_default(const AttrView& attr, const AttrView& standard) {
   if (attr.kind() != standard.kind()) return false;
   if (attr.kind() == AttrKind::shape) return Shape(*attr.as_shape()) == Shape(*standard.as_shape());
   if (attr.kind() == AttrKind::func)
-    return attr.as_func()->name() == standard.as_func()->name() && attr.as_func()->attrs().empty();
+    return (*attr.as_func()).name() == (*standard.as_func()).name() && (*attr.as_func()).attrs().empty();
   return is_same_value(attr.as_int(), standard.as_int()) || is_same_value(attr.as_bool(), standard.as_bool()) ||
          is_same_value(attr.as_float(), standard.as_float()) || is_same_value(attr.as_dtype(), standard.as_dtype()) ||
          is_same_value(attr.as_string(), standard.as_string()) || is_same_list(attr.as_ints(), standard.as_ints()) ||

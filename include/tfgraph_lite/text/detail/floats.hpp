@@ -4,7 +4,9 @@
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <limits>
+#include <string>
 #include <string_view>
 
 #include "tfgraph_lite/base/detail/machine.hpp"
@@ -24,24 +26,56 @@ constexpr bool is_nan(std::uint64_t bits, bool is_double) {
   return (bits & ~sign_bit(is_double)) > infinity_bits(is_double);
 }
 
-/// Whether a decimal that no double can hold is too large, and not too small.
-inline bool overflows(std::string_view decimal) {
-  const std::string_view digits = head(decimal, decimal.find_first_of("eE"));
-  std::string_view power = tail(decimal, digits.size() + 1);
-  if (starts_with(power, "+")) power.remove_prefix(1);
-  std::int64_t exponent = 0;
-  if (std::from_chars(power.data(), power.data() + power.size(), exponent).ec == std::errc::result_out_of_range) {
-    return power[0] != '-';
+/// The double nearest to a well-formed decimal that has no sign. `strtod` takes its decimal point from the locale, so
+/// it is given none: 1.25e3 goes to it as 125e1.
+inline double read_decimal(std::string_view decimal) {
+  constexpr std::int64_t kBeyondAnyText = std::int64_t{1} << 56;
+  std::string plain;
+  std::int64_t places = 0, power = 0;
+  std::size_t at = 0;
+  for (bool is_fraction = false; at < decimal.size() && (decimal[at] | 0x20) != 'e'; ++at) {
+    if (is_fraction) ++places;
+    if (decimal[at] == '.') is_fraction = true;
+    if (decimal[at] != '.') plain += decimal[at];
   }
-  const auto point = static_cast<std::int64_t>(std::min(digits.find('.'), digits.size()));
-  return exponent > static_cast<std::int64_t>(digits.find_first_not_of("0.")) - point;
+  const std::string_view exponent = tail(decimal, at + 1);
+  for (const char c : exponent) {
+    if (c >= '0') power = std::min(power * 10 + (c - '0'), kBeyondAnyText);
+  }
+  plain += 'e';
+  plain += std::to_string((starts_with(exponent, "-") ? -power : power) - places);
+  return std::strtod(plain.c_str(), nullptr);
 }
 
-/// The double nearest to a well-formed decimal that has no sign.
-inline double read_decimal(std::string_view decimal) {
-  double value = 0;
-  if (std::from_chars(decimal.data(), decimal.data() + decimal.size(), value).ec == std::errc()) return value;
-  return overflows(decimal) ? kDoubleInfinity : 0;
+/// Takes a number such as `-1.5e3`, `inf` or `nan` off the front of `text`. False if there is none, or if it is out of
+/// a double's range.
+inline bool take_real(std::string_view& text, double& value) {
+  const bool is_negative = starts_with(text, "-");
+  const std::string_view rest = tail(text, is_negative ? 1 : 0);
+  const auto skip_digits = [&](std::size_t at) {
+    return std::min(rest.find_first_not_of("0123456789", at), rest.size());
+  };
+  const auto is_at = [&](std::size_t at, std::string_view word) {
+    const std::string_view found = head(tail(rest, at), word.size());
+    return std::equal(word.begin(), word.end(), found.begin(), found.end(),
+                      [](char a, char b) { return a == (b | 0x20); });
+  };
+  std::size_t size = is_at(0, "infinity") ? 8 : is_at(0, "inf") || is_at(0, "nan") ? 3 : 0;
+  if (size != 0) {
+    value = is_at(0, "nan") ? std::numeric_limits<double>::quiet_NaN() : kDoubleInfinity;
+  } else {
+    size = skip_digits(0);
+    if (starts_with(tail(rest, size), ".")) size = skip_digits(size + 1);
+    const std::string_view digits = head(rest, size);
+    if (digits.empty() || digits == ".") return false;
+    const std::size_t power = size + (head(rest, size + 2).find_first_of("+-", size) == size + 1 ? 2 : 1);
+    if (is_at(size, "e") && skip_digits(power) > power) size = skip_digits(power);
+    value = read_decimal(head(rest, size));
+    if (value == kDoubleInfinity || (value == 0 && digits.find_first_not_of("0.") < digits.size())) return false;
+  }
+  if (is_negative) value = -value;
+  text = tail(rest, size);
+  return true;
 }
 
 /// The bits of a number without a sign, as a float or a double. A float is read as a double first.

@@ -86,10 +86,10 @@ TFGRAPH_LITE_DEFINE Checkpoint::Checkpoint(detail::Bundle bundle)
 TFGRAPH_LITE_DEFINE const std::string& Checkpoint::path() const& { return bundle_->path; }
 
 TFGRAPH_LITE_DEFINE Span<const Variable> Checkpoint::variables() const& { return bundle_->index.variables; }
-TFGRAPH_LITE_DEFINE const Variable* Checkpoint::find(std::string_view key) const {
+TFGRAPH_LITE_DEFINE const Variable* Checkpoint::find(std::string_view key) const& {
   return detail::find_by_key(variables(), key);
 }
-TFGRAPH_LITE_DEFINE Result<const Variable*> Checkpoint::variable_named(std::string_view key) const {
+TFGRAPH_LITE_DEFINE Result<const Variable*> Checkpoint::variable_named(std::string_view key) const& {
   if (const Variable* variable = find(key)) return variable;
   detail::Suggestions nearest(key);
   for (const Variable& variable : variables()) nearest.offer(variable.key);

@@ -10,6 +10,7 @@
 
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/eval/evaluate.hpp"
+#include "tfgraph_lite/text/detail/floats.hpp"
 #include "tfgraph_lite/text/detail/strings.hpp"
 
 namespace tfgraph_lite::detail {
@@ -80,15 +81,12 @@ class Setting {
     const char* end = rest_.data() + rest_.size();
     double real = 0;
     std::int64_t integer = 0;
-    const std::from_chars_result as_real = std::from_chars(rest_.data(), end, real);
     const std::from_chars_result as_integer = std::from_chars(rest_.data(), end, integer);
-    if (as_real.ec != std::errc())
-      return fail(dtype_ == DType::boolean ? "it needs true or false" : "it needs a number");
-    rest_.remove_prefix(distance(rest_.data(), as_real.ptr));
+    if (!take_real(rest_, real)) return fail(dtype_ == DType::boolean ? "it needs true or false" : "it needs a number");
     reals_.push_back(real);
     if (is_float()) return true;
     constexpr double kLargestExact = 9007199254740992.0;
-    if (as_integer.ec != std::errc() || as_integer.ptr != as_real.ptr) {
+    if (as_integer.ec != std::errc() || as_integer.ptr != rest_.data()) {
       if (!(real >= -kLargestExact && real <= kLargestExact)) return fail("it is out of range");
       integer = static_cast<std::int64_t>(real);
       if (static_cast<double>(integer) != real) return fail("it needs a whole number");

@@ -136,7 +136,7 @@ inline std::optional<Affine> norm_as_affine(const MutableGraph& graph, const Nod
     if (!values || values->empty() || (part != 0 && values->size() != parts[0].size())) return {};
     parts[part] = *std::move(values);
   }
-  const auto rank = static_cast<std::ptrdiff_t>(node.attr("data_format").as_string()->size());
+  const auto rank = static_cast<std::ptrdiff_t>((*node.attr("data_format").as_string()).size());
   Affine step{node.input(0), parts[0], parts[1], *is_first ? rank - 2 : 0, rank};
   for (std::size_t channel = 0; channel < step.scale.size(); ++channel) {
     const double deviation = std::sqrt(parts[3][channel] + static_cast<double>(*epsilon));

@@ -109,7 +109,8 @@ class VariableReader {
     return with_path(with_cause(Error(worded.code(), piece.storage->offset), worded.cause()), piece.file->path());
   }
   Error naming_variable(const Error& error) const {
-    return with_cause(error, variable_error(error.code(), variable_.key, error.cause()).cause());
+    const Error named = variable_error(error.code(), variable_.key, error.cause());
+    return with_cause(error, named.cause());
   }
 
   Result<FileHandle> shard_of(const VariableStorage& storage) const {
