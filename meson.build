@@ -10,16 +10,33 @@ project(
 tfgraph_lite_dep = declare_dependency(include_directories: include_directories('include'))
 meson.override_dependency('tfgraph_lite', tfgraph_lite_dep)
 
+# Meson has no globs. After adding a source file, run `meson setup --reconfigure`.
+list_sources = find_program('tools/list_sources.py')
+
+# The pieces that cmake/pieces.cmake describes.
+load_layers = ['base', 'view', 'stream', 'graph', 'text', 'ops', 'model', 'io', 'infer']
+includes = {}
+foreach path : run_command(list_sources, 'include/**/*.ipp', check: true).stdout().split()
+  parts = path.split('/')
+  piece = parts[2] in load_layers or parts[-1] in ['summary.ipp', 'tensor.ipp'] ? 'load' : parts[2]
+  includes += {piece: includes.get(piece, '') + '#include "@0@"\n'.format(path.substring(8))}
+endforeach
+pieces = []
+foreach piece, lines : includes
+  pieces += configure_file(input: 'cmake/piece.cpp.in', output: piece + '.cpp', configuration: {'includes': lines})
+endforeach
+
 # The hosted definitions, compiled once. It is built only for what links it.
 tfgraph_lite_compiled_dep = declare_dependency(
   compile_args: '-DTFGRAPH_LITE_COMPILED',
   dependencies: tfgraph_lite_dep,
   link_with: static_library(
     'tfgraph_lite_compiled',
-    'include/tfgraph_lite/compiled.cpp',
+    pieces,
+    cpp_args: '-DTFGRAPH_LITE_COMPILED',
     dependencies: tfgraph_lite_dep,
     build_by_default: false,
-    override_options: ['cpp_std=c++17'],
+    override_options: ['cpp_std=c++17', 'unity=off'],
   ),
 )
 meson.override_dependency('tfgraph_lite_compiled', tfgraph_lite_compiled_dep)
@@ -27,8 +44,6 @@ meson.override_dependency('tfgraph_lite_compiled', tfgraph_lite_compiled_dep)
 top_level = not meson.is_subproject()
 
 if get_option('tests') or get_option('command').disable_auto_if(not top_level).allowed()
-  # Meson has no globs. After adding a source file, run `meson setup --reconfigure`.
-  list_sources = find_program('tools/list_sources.py')
   program_dep = declare_dependency(
     compile_args: meson.get_compiler('cpp').get_supported_arguments('-Wno-subobject-linkage'),
     dependencies: [tfgraph_lite_compiled_dep, dependency('threads')],

@@ -29,7 +29,7 @@ configure_package_config_file("${CMAKE_CURRENT_LIST_DIR}/tfgraph_lite-config.cma
                               INSTALL_DESTINATION "${config_dir}" PATH_VARS CMAKE_INSTALL_INCLUDEDIR
                               NO_SET_AND_CHECK_MACRO NO_CHECK_REQUIRED_COMPONENTS_MACRO)
 write_basic_package_version_file("${version_file}" COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
-install(FILES "${config_file}" "${version_file}" DESTINATION "${config_dir}")
+install(FILES "${config_file}" "${version_file}" "${CMAKE_CURRENT_LIST_DIR}/pieces.cmake" DESTINATION "${config_dir}")
 
 # The .pc file finds the headers relative to itself, so that a package can be unpacked anywhere.
 file(RELATIVE_PATH pc_to_include "${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")

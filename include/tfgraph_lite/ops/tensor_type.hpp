@@ -23,10 +23,16 @@ class Shape {
   Shape(std::initializer_list<std::int64_t> list) : sizes_(list), has_rank_(true) {}
   explicit Shape(std::vector<std::int64_t> list) : sizes_(std::move(list)), has_rank_(true) {}
   /// Any negative size becomes `kUnknownSize`.
-  explicit Shape(const ShapeView& view) : has_rank_(view.has_rank()) {
+  [[gnu::noinline]] explicit Shape(const ShapeView& view) : has_rank_(view.has_rank()) {
     sizes_.reserve(has_rank_ ? static_cast<std::size_t>(view.rank()) : 0);
     for (const std::int64_t size : view) sizes_.push_back(size < 0 ? kUnknownSize : size);
   }
+  // Out of line, since shape rules would otherwise repeat them in thousands of places.
+  [[gnu::noinline]] Shape(const Shape&) = default;
+  [[gnu::noinline]] Shape& operator=(const Shape&) = default;
+  [[gnu::noinline]] ~Shape() = default;
+  Shape(Shape&&) noexcept = default;
+  Shape& operator=(Shape&&) noexcept = default;
   static Shape scalar() { return Shape(std::vector<std::int64_t>()); }
 
   bool has_rank() const { return has_rank_; }

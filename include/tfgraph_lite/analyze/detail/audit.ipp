@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +12,8 @@
 #include "tfgraph_lite/analyze/detail/audit/keras.hpp"
 #include "tfgraph_lite/analyze/detail/audit/patterns.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/io/detail/model_files.hpp"
 #include "tfgraph_lite/model/detail/definitions.hpp"
@@ -39,8 +40,7 @@ inline bool is_used(Use use, const Origin& argument) {
 class Auditor {
  public:
   /// `graphs` are the program's, by body. `format` is the container that the file is taken for.
-  Auditor(const Program& program, Span<const OwnedGraph> graphs, Format format, Audit& report,
-          std::set<std::string_view>& unknown_ops)
+  Auditor(const Program& program, Span<const OwnedGraph> graphs, Format format, Audit& report, KeyTable& unknown_ops)
       : program_(program),
         graphs_(graphs),
         format_(format),
@@ -156,13 +156,13 @@ class Auditor {
   Dependents dependents_;
   Origins origins_;
   Audit& report_;
-  std::set<std::string_view>& unknown_ops_;
+  KeyTable& unknown_ops_;
   std::vector<std::string> tags_;
   std::string_view function_;  // The one being audited.
 };
 
 inline Status audit_meta_graph(const Model& model, const MetaGraphView& meta_graph, Format format, Audit& report,
-                               std::set<std::string_view>& unknown_ops) {
+                               KeyTable& unknown_ops) {
   const Cursor library = message_of(meta_graph.graph()).message(pb::GraphDef::library);
   if (Status status = check_definitions(meta_graph, library, model.view().bytes().size(), model.limits()); !status)
     return status;
@@ -232,16 +232,16 @@ TFGRAPH_LITE_DEFINE Result<Audit> audit(const Model& model) {
   Audit report;
   parts::check_files(model, report);
   parts::KerasCheck keras(report);
-  std::set<std::string_view> unknown_ops;
+  detail::KeyTable unknown_ops;
   const Status status = parts::for_each_reading(model, report, [&](const MetaGraphView& meta_graph, Format format) {
     keras.read_objects(meta_graph);
     return parts::audit_meta_graph(model, meta_graph, format, report, unknown_ops);
   });
   if (!status) return with_path(status.error(), model.path());
-  for (const std::string_view op : unknown_ops) report.unknown_ops.push_back(parts::excerpt(op));
+  for (const std::size_t i : unknown_ops.sorted()) report.unknown_ops.push_back(parts::excerpt(unknown_ops.text(i)));
 
   std::vector<std::string> lambdas = keras.finish(model);
-  std::sort(lambdas.begin(), lambdas.end());
+  detail::sort_ascending(lambdas);
   lambdas.erase(std::unique(lambdas.begin(), lambdas.end()), lambdas.end());
   for (const std::string& layer : lambdas) {
     report.verdict = Verdict::findings;

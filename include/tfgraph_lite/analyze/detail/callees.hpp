@@ -2,13 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
-#include <map>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "tfgraph_lite/analyze/detail/needed.hpp"
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/infer/detail/findings.hpp"
 #include "tfgraph_lite/infer/infer.hpp"
 
@@ -46,26 +46,25 @@ class Callees {
     const BodyId id = program_.find(call.function);
     if (!call.is_bound() || id == kNoBody) return none;
     Body& body = bodies_[id];
-    std::string key = key_of_call(caller, node, call);
-    if (const auto known = body.numbers.find(key); known != body.numbers.end()) return &callees_[known->second];
+    const std::string key = key_of_call(caller, node, call);
+    if (const Callee* known = callees_.find({id, key})) return known;
     const Result<Inference> inferred = inference_.of_call(caller, node, call);
     if (!inferred && inferred.error().code() == Errc::not_found) return none;
     if (!inferred) return inferred.error();
     const Graph& graph = inferred->graph();
-    if (body.numbers.empty()) {
+    if (!std::exchange(body.is_open, true)) {
       body.order = running_order(graph, needed_in_function(program_, id, graph));
       body.results = results_of(program_, id, graph);
     } else if (repeated_ += graph.id_count() + graph.edge_count() / 4; repeated_ > model_.limits().max_inlined_nodes) {
       return make_error(Errc::too_large, "its calls come to over ", model_.limits().max_inlined_nodes,
                         " nodes, which is the limit max_inlined_nodes; select a part of it, or raise the limit");
     }
-    body.numbers.emplace(std::move(key), callees_.size());
-    return &callees_.emplace_back(Callee{callees_.size(), id, *inferred, &body.order, &body.results});
+    return &callees_.emplace({id, key}, Callee{callees_.size(), id, *inferred, &body.order, &body.results});
   }
 
  private:
   struct Body {
-    std::map<std::string, std::size_t> numbers;  // By key.
+    bool is_open = false;
     std::vector<NodeId> order;
     std::vector<Edge> results;
   };
@@ -91,8 +90,8 @@ class Callees {
   const Model& model_;
   const Program& program_;
   CallInference inference_;
-  std::vector<Body> bodies_;
-  std::deque<Callee> callees_;
+  Array<Body> bodies_;
+  Table<Callee> callees_;       // By body, and by what is known of the arguments.
   std::uint64_t repeated_ = 0;  // The nodes of the callees that were not a function's first.
 };
 

@@ -7,13 +7,15 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "tfgraph_lite/analyze/census.hpp"
 #include "tfgraph_lite/analyze/detail/census/counter.hpp"
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 
 namespace tfgraph_lite {
@@ -49,7 +51,7 @@ inline SubgraphClass describe(const Tally& tally, std::uint64_t count, const Lin
       inputs.push_back(concat(static_cast<char>(in.size()), "[i", in, ":o", port(label.out_port), ':',
                               std::size_t{number[edge.from]}, ']'));
     }
-    std::sort(inputs.begin(), inputs.end());
+    sort_ascending(inputs);
     result.signature += concat(place, ':', links.ops[static_cast<std::size_t>(tally.pattern[node])]);
     for (const std::string& input : inputs) result.signature += tail(input, 1);
     result.signature += ',';
@@ -72,14 +74,14 @@ struct Merged {
 };
 
 /// Keeps the example with the earliest root, which is the one that a lone worker would have met first.
-inline std::vector<Merged> merge_tallies(const std::vector<Counter>& workers) {
-  std::vector<Merged> merged;
-  std::unordered_map<std::string_view, std::size_t> places;
+inline Array<Merged> merge_tallies(const Array<Counter>& workers) {
+  Array<Merged> merged;
+  KeyTable places;
   for (const Counter& worker : workers) {
     for (const Tally& tally : worker.tallies()) {
-      const auto [place, is_new] = places.emplace(bytes_of(tally.pattern), merged.size());
-      if (is_new) merged.push_back({&tally, 0});
-      Merged& kept = merged[place->second];
+      const std::size_t place = places.add(bytes_of(tally.pattern));
+      if (place == merged.size()) merged.push_back({&tally, 0});
+      Merged& kept = merged[place];
       kept.count += tally.count;
       if (tally.root < kept.tally->root) kept.tally = &tally;
     }
@@ -102,7 +104,7 @@ struct CensusRun::State {
   Model model;
   OwnedGraph graph;
   detail::census::Job job;
-  std::vector<detail::census::Counter> workers;
+  detail::Array<detail::census::Counter> workers;
 };
 
 TFGRAPH_LITE_DEFINE CensusRun::CensusRun(std::unique_ptr<State> state) : state_(std::move(state)) {}
@@ -147,7 +149,7 @@ TFGRAPH_LITE_DEFINE Result<Census> CensusRun::finish() {
   if (job.stop != Stop::none) return past_limit(job.stop);
   if (job.steps_left < 0) return past_limit(Stop::steps);
   if (progress() < 1) return detail::make_error(Errc::bad_argument, "a census must work before it can finish");
-  const std::vector<detail::census::Merged> merged = merge_tallies(state_->workers);
+  const detail::Array<detail::census::Merged> merged = merge_tallies(state_->workers);
   if (merged.size() > job.max_classes) return past_limit(Stop::classes);
   Census census;
   census.pruned_nodes = state_->graph.node_count() - job.links.kept.size();
@@ -158,7 +160,7 @@ TFGRAPH_LITE_DEFINE Result<Census> CensusRun::finish() {
     census.classes.push_back(describe(*one.tally, one.count, job.links, state_->graph));
     census.total += one.count;
   }
-  std::sort(census.classes.begin(), census.classes.end(), [](const SubgraphClass& a, const SubgraphClass& b) {
+  detail::sort_by(census.classes, [](const SubgraphClass& a, const SubgraphClass& b) {
     return a.count != b.count ? a.count > b.count : a.signature < b.signature;
   });
   return census;

@@ -13,7 +13,10 @@
 #include "tfgraph_lite/analyze/detail/cost/schedule.hpp"
 #include "tfgraph_lite/analyze/detail/draw/boxes.hpp"
 #include "tfgraph_lite/analyze/detail/new_shapes.hpp"
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/base/detail/hosted/sort.hpp"
 
 namespace tfgraph_lite {
 namespace detail::costing {
@@ -36,13 +39,14 @@ inline Status assume_batches(const Model& model, const std::vector<Edge>& used, 
     const Error error = make_error(Errc::bad_argument, "with the shapes that are given, ", mismatch.message);
     return with_node(error, model.graph().node(mismatch.node).name());
   }
-  std::map<std::string, Shape> named, given;
-  for (const Edge& input : ends.inputs) named[name_of_tensor(input)];
+  KeyTable named;
+  std::map<std::string, Shape> given;
+  for (const Edge& input : ends.inputs) named.add(name_of_tensor(input));
   ends.inputs.clear();
   for (const Edge& tensor : used) {
     if (!tensor.node || tensor.is_control()) continue;
     const bool is_fed = takes_batch(tensor.node.op()) || is_among(tensor.node.op(), "Placeholder PlaceholderV2");
-    if (!is_fed && (named.empty() || named.count(name_of_tensor(tensor)) == 0)) continue;
+    if (!is_fed && (named.empty() || !named.contains(name_of_tensor(tensor)))) continue;
     const auto [pin, is_new] = given.try_emplace(name_of_tensor(tensor), inference->type_of(tensor).shape);
     if (is_new) ends.inputs.push_back(tensor);
     if (pin->second.rank() < 1 || pin->second[0] != kUnknownSize) continue;
@@ -73,10 +77,10 @@ inline Status check_given_shapes(const Model& model, const std::vector<NodeId>& 
 }
 
 /// Each step of each run, the graph's first, with what it comes to over all calls.
-inline std::vector<Step> all_steps(const std::vector<Run>& runs) {
+inline Array<Step> all_steps(const Array<Run>& runs) {
   std::vector<std::uint64_t> copies(runs.size()), times(runs.size());
   copies.back() = times.back() = 1;
-  std::vector<Step> steps;
+  Array<Step> steps;
   for (std::size_t run = runs.size(); run-- > 0;) {
     for (const Run::Call& call : runs[run].calls) {
       copies[call.run] = sum(copies[call.run], copies[run]);
@@ -92,16 +96,16 @@ inline std::vector<Step> all_steps(const std::vector<Run>& runs) {
 }
 
 /// The order of the most arithmetic, and then of the most memory.
-inline std::vector<CostGroup> group_steps(const std::vector<Step>& steps, std::size_t depth, bool by_op) {
-  std::map<std::string_view, std::size_t> places;
+inline std::vector<CostGroup> group_steps(const Array<Step>& steps, std::size_t depth, bool by_op) {
+  KeyTable places;
   std::vector<CostGroup> groups;
   for (const Step& step : steps) {
     const std::string_view name = by_op ? step.node.op() : scope_of(step.node.name(), depth);
-    const auto [place, is_new] = places.try_emplace(name, groups.size());
-    if (is_new) groups.push_back({std::string(name), {}});
-    groups[place->second].totals += step.totals;
+    const std::size_t place = places.add(name);
+    if (place == groups.size()) groups.push_back({std::string(name), {}});
+    groups[place].totals += step.totals;
   }
-  std::sort(groups.begin(), groups.end(), [](const CostGroup& a, const CostGroup& b) {
+  sort_by(groups, [](const CostGroup& a, const CostGroup& b) {
     if (a.totals.flops != b.totals.flops) return a.totals.flops > b.totals.flops;
     const std::uint64_t a_bytes = sum(a.totals.weight_bytes, a.totals.activation_bytes);
     const std::uint64_t b_bytes = sum(b.totals.weight_bytes, b.totals.activation_bytes);
@@ -111,7 +115,7 @@ inline std::vector<CostGroup> group_steps(const std::vector<Step>& steps, std::s
 }
 
 /// Goes deeper while one scope has all but a tenth of the arithmetic, and a deeper one divides that.
-inline std::vector<CostGroup> group_by_layer(const std::vector<Step>& steps, std::uint64_t flops) {
+inline std::vector<CostGroup> group_by_layer(const Array<Step>& steps, std::uint64_t flops) {
   constexpr std::size_t kDeepest = 6;
   for (std::size_t depth = 1; depth <= kDeepest; ++depth) {
     std::vector<CostGroup> groups = group_steps(steps, depth, false);
@@ -120,7 +124,7 @@ inline std::vector<CostGroup> group_by_layer(const std::vector<Step>& steps, std
   return group_steps(steps, 1, false);
 }
 
-inline void find_peak(const std::vector<Run>& runs, const std::vector<std::string>& prefixes, Cost& cost) {
+inline void find_peak(const Array<Run>& runs, const std::vector<std::string>& prefixes, Cost& cost) {
   if (runs.back().stretches.empty() || runs.back().stretches[0].bytes == 0) return;
   const Stretch& whole = runs.back().stretches[0];
   cost.peak_bytes = whole.bytes;
@@ -136,14 +140,14 @@ inline void find_peak(const std::vector<Run>& runs, const std::vector<std::strin
           {concat(name_of(buffer.body, buffer.tensor.node), ':', buffer.tensor.port), buffer.type, buffer.bytes});
     }
   }
-  std::sort(cost.peak_tensors.begin(), cost.peak_tensors.end(), [](const LiveTensor& a, const LiveTensor& b) {
+  sort_by(cost.peak_tensors, [](const LiveTensor& a, const LiveTensor& b) {
     return a.bytes != b.bytes ? a.bytes > b.bytes : a.name < b.name;
   });
 }
 
 /// A node of a function is listed once, however often it runs.
-inline void list_uncounted(const std::vector<Step>& steps, const std::vector<std::string>& prefixes, Cost& cost) {
-  std::vector<std::vector<unsigned>> listed(prefixes.size());
+inline void list_uncounted(const Array<Step>& steps, const std::vector<std::string>& prefixes, Cost& cost) {
+  Array<std::vector<unsigned>> listed(prefixes.size());
   for (const Step& step : steps) {
     std::vector<unsigned>& faults = listed[step.body];
     if (step.faults != 0 && faults.size() <= step.node.id()) faults.resize(step.node.id() + std::size_t{1});
@@ -157,10 +161,10 @@ inline void list_uncounted(const std::vector<Step>& steps, const std::vector<std
   }
 }
 
-inline std::vector<NodeCost> sum_by_node(const std::vector<Step>& steps, std::size_t body_count) {
-  std::vector<std::vector<CostTotals>> by_body(body_count);
+inline std::vector<NodeCost> sum_by_node(const Array<Step>& steps, std::size_t body_count) {
+  Array<Array<CostTotals>> by_body(body_count);
   for (const Step& step : steps) {
-    std::vector<CostTotals>& by_node = by_body[step.body];
+    Array<CostTotals>& by_node = by_body[step.body];
     if (by_node.size() <= step.node.id()) by_node.resize(step.node.id() + std::size_t{1});
     (by_node[step.node.id()] += step.totals) += step.inner;
   }
@@ -173,8 +177,8 @@ inline std::vector<NodeCost> sum_by_node(const std::vector<Step>& steps, std::si
   return costs;
 }
 
-inline void sum_up(const Program& program, const std::vector<Run>& runs, const CostOptions& options, Cost& cost) {
-  const std::vector<Step> steps = all_steps(runs);
+inline void sum_up(const Program& program, const Array<Run>& runs, const CostOptions& options, Cost& cost) {
+  const Array<Step> steps = all_steps(runs);
   for (const Step& step : steps) cost.totals += step.totals;
   cost.by_node = sum_by_node(steps, program.body_count());
   cost.by_op = group_steps(steps, 0, true);

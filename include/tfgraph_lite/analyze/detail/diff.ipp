@@ -15,7 +15,9 @@
 #include "tfgraph_lite/analyze/detail/diff/metadata.hpp"
 #include "tfgraph_lite/analyze/detail/diff/objects.hpp"
 #include "tfgraph_lite/analyze/diff.hpp"
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/sort.hpp"
 
 namespace tfgraph_lite {
 namespace detail::diffing {
@@ -43,15 +45,15 @@ struct Tagged {
 };
 
 /// Sorted by their tags.
-inline std::vector<Tagged> meta_graphs_of(const Model& model, bool takes_all) {
+inline Array<Tagged> meta_graphs_of(const Model& model, bool takes_all) {
   if (!takes_all || model.format() != Format::saved_model) return {{&model, model.meta_graph(), true, {}}};
-  std::vector<Tagged> all;
+  Array<Tagged> all;
   for (const MetaGraphView& meta : model.view().meta_graphs()) {
     const bool is_picked = message_of(meta).offset() == message_of(model.meta_graph()).offset();
     all.push_back({&model, meta, is_picked, {}});
     for (const std::string_view tag : tags_of(meta)) all.back().tags += concat(tag.size(), ' ', tag);
   }
-  std::stable_sort(all.begin(), all.end(), [](const Tagged& a, const Tagged& b) { return a.tags < b.tags; });
+  sort_by(all, [](const Tagged& a, const Tagged& b) { return a.tags < b.tags; });
   return all;
 }
 
@@ -98,15 +100,15 @@ inline Status compare_meta_graphs(const Tagged& first, const Tagged& second, std
 inline Status compare_all_meta_graphs(const Model& first, const Model& second, std::vector<Difference>& found) {
   const auto names_tags = [](const Model& model) { return !model.options().tags.empty() || model.options().untagged; };
   const bool takes_all = !names_tags(first) && !names_tags(second);
-  const std::vector<Tagged> all = meta_graphs_of(first, takes_all), others = meta_graphs_of(second, takes_all);
-  std::vector<std::pair<const Tagged*, const Tagged*>> pairs;
-  std::vector<const Tagged*> removed, added;
+  const Array<Tagged> all = meta_graphs_of(first, takes_all), others = meta_graphs_of(second, takes_all);
+  Array<std::pair<const Tagged*, const Tagged*>> pairs;
+  Array<const Tagged*> removed, added;
   const auto key_of = [](const Tagged& each) { return std::string_view(each.tags); };
   for_each_key<Tagged>(all, others, key_of, [&](const Tagged* a, const Tagged* b) {
     if (a != nullptr && b != nullptr) return void(pairs.emplace_back(a, b));
     (a != nullptr ? removed : added).push_back(a != nullptr ? a : b);
   });
-  for (std::vector<const Tagged*>* left : {&removed, &added})
+  for (Array<const Tagged*>* left : {&removed, &added})
     std::stable_partition(left->begin(), left->end(), [](const Tagged* each) { return !each->is_picked; });
   if (!removed.empty() && !added.empty() &&
       ((removed.back()->is_picked && added.back()->is_picked) || removed.size() + added.size() == 2)) {

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,7 +12,9 @@
 #include "tfgraph_lite/analyze/cost.hpp"
 #include "tfgraph_lite/analyze/detail/draw/boxes.hpp"
 #include "tfgraph_lite/analyze/draw.hpp"
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/view/hosted/unique.hpp"
@@ -115,7 +116,7 @@ class Picture {
   }
 
   void draw_boxes() {
-    std::vector<std::vector<NodeId>> members(folding_.names.size());
+    Array<std::vector<NodeId>> members(folding_.names.size());
     for (NodeId id = 0; id < graph_.id_count(); ++id) members[folding_.box_of[id]].push_back(id);
     std::vector<double> shares(members.size());
     for (NodeId id = 0; id < shares_.size(); ++id) shares[folding_.box_of[id]] += shares_[id];
@@ -142,13 +143,13 @@ class Picture {
   // One edge for each pair of boxes: dashed if only control edges join them, and otherwise with the first few shapes.
   void draw_edges(bool is_folded) {
     constexpr std::size_t kMostShown = 3;
-    std::map<std::uint64_t, std::vector<std::string>> shapes_by_pair;
+    Table<std::vector<std::string>> shapes_by_pair;
     for (const Node& node : graph_.nodes()) {
       note_progress(node.id());
       for (const Edge& input : node.inputs()) {
         if (!input.node || folding_.box_of[input.node.id()] == folding_.box_of[node.id()]) continue;
         std::vector<std::string>& shapes =
-            shapes_by_pair[std::uint64_t{folding_.box_of[input.node.id()]} << 32 | folding_.box_of[node.id()]];
+            shapes_by_pair[pair_key(folding_.box_of[input.node.id()], folding_.box_of[node.id()])];
         if (input.is_control() || shapes.size() > kMostShown) continue;
         const std::string shape = to_string(inference_.type_of(input).shape);
         if (std::find(shapes.begin(), shapes.end(), shape) != shapes.end()) continue;
@@ -157,7 +158,9 @@ class Picture {
     }
     // Boxes are numbered from the outputs up, so the control edges that are kept are the shortest.
     std::vector<std::size_t> control_counts(folding_.names.size());
-    for (const auto& [pair, shapes] : shapes_by_pair) {
+    for (const std::size_t i : shapes_by_pair.keys().sorted()) {
+      const std::uint64_t pair = shapes_by_pair.keys().number(i);
+      const std::vector<std::string>& shapes = shapes_by_pair.value(i);
       const auto to = static_cast<std::uint32_t>(pair);
       if (shapes.empty() && is_folded && ++control_counts[to] > kMostShown) continue;
       const std::string look = shapes.empty() ? std::string(kDashed) : concat("label=\" ", join(shapes, "\\n "), '"');

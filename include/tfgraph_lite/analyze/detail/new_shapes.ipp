@@ -11,6 +11,7 @@
 
 #include "tfgraph_lite/analyze/detail/callees.hpp"
 #include "tfgraph_lite/analyze/detail/new_shapes.hpp"
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/base/hosted/option_names.hpp"
 
@@ -125,7 +126,7 @@ class Probe {
   Status check_body(const Inference& inference, const std::vector<NodeId>& nodes, std::uint32_t depth) {
     for (const NodeId id : nodes) {
       const Node node = inference.graph().node(id);
-      std::vector<Marks> operands;
+      Array<Marks> operands;
       for (const Edge& input : node.inputs()) {
         if (!input.is_control()) operands.emplace_back(inference, input);
       }
@@ -139,7 +140,7 @@ class Probe {
     return {};
   }
 
-  bool passes(const Inference& inference, const Node& node, const std::vector<Marks>& operands) const {
+  bool passes(const Inference& inference, const Node& node, const Array<Marks>& operands) const {
     const std::string_view op = node.op();
     if (op == "IdentityN" || op == "Rank") return true;
     const Marks result(inference, {node, 0, 0, {}});
@@ -153,7 +154,7 @@ class Probe {
     });
   }
 
-  Status check_call(const Inference& caller, const Node& node, const Call& call, const std::vector<Marks>& operands,
+  Status check_call(const Inference& caller, const Node& node, const Call& call, const Array<Marks>& operands,
                     std::uint32_t depth) {
     const Result<const Callee*> opened = callees_.open(caller, node, call);
     if (!opened) return opened.error();

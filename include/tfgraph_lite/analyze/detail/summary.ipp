@@ -4,13 +4,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "tfgraph_lite/analyze/summary.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/model/detail/node_kinds.hpp"
 #include "tfgraph_lite/view/detail/conventions.hpp"
@@ -51,7 +52,7 @@ inline void add_tensors(TensorTotals& totals, DType dtype, const ShapeView& shap
 }
 
 inline void count_nodes(const Model& model, const NodeKinds& kinds, Summary& summary) {
-  std::map<std::string_view, std::size_t> counts;
+  Table<std::size_t> counts;
   const auto count = [&](const NodeView& node, std::uint32_t copies) {
     counts[node.op()] += copies;
     if (node.op() == "Const") {
@@ -66,9 +67,12 @@ inline void count_nodes(const Model& model, const NodeKinds& kinds, Summary& sum
   for (const FunctionView& function : model.functions()) {
     for (const NodeView& node : function.nodes()) count(node, 1);
   }
-  for (const auto& [op, total] : counts) summary.op_counts.push_back({std::string(op), total});
-  std::sort(summary.op_counts.begin(), summary.op_counts.end(),
-            [](const OpCount& a, const OpCount& b) { return a.count != b.count ? a.count > b.count : a.op < b.op; });
+  const KeyTable& ops = counts.keys();
+  const auto is_before = [&](std::size_t a, std::size_t b) {
+    return counts.value(a) != counts.value(b) ? counts.value(a) > counts.value(b) : ops.text(a) < ops.text(b);
+  };
+  for (const std::size_t i : sorted_indices(ops.size(), is_before))
+    summary.op_counts.push_back({std::string(ops.text(i)), counts.value(i)});
 }
 
 inline void use_inferred_shapes(const Inference& inference, std::vector<NamedTensor>& tensors) {

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <memory>
 #include <string>
-#include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/eval/detail/evaluation.hpp"
 
@@ -221,7 +221,7 @@ class Mapping final : public Recipe {
 
   Kind kind_;
   Scalar scalar_;
-  std::vector<Axis> axes_;
+  Array<Axis> axes_;
 };
 
 /// The shape to which two broadcast.

@@ -1,13 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <functional>
-#include <map>
 #include <memory>
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/base/detail/hosted/limit_text.hpp"
 #include "tfgraph_lite/graph/hosted/owned.hpp"
 
@@ -37,8 +38,8 @@ class Library {
   }
 
   std::size_t place_of(std::string_view name) const {
-    const auto found = by_name_.find(name);
-    return found == by_name_.end() ? kNone : found->second;
+    const std::size_t* found = by_name_.find(name);
+    return found == nullptr ? kNone : *found;
   }
 
   std::size_t place_of(const FunctionView& function) const {
@@ -46,18 +47,11 @@ class Library {
     if (!before(&function, functions_.begin()) && before(&function, functions_.end())) {
       return distance(functions_.begin(), &function);
     }
-    const Bytes bytes = function.bytes();
-    std::size_t low = 0;
-    for (std::size_t high = functions_.size(); low < high;) {
-      const std::size_t middle = low + (high - low) / 2;
-      if (before(functions_[middle].bytes().data(), bytes.data())) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    const bool is_here = low < functions_.size() && functions_[low].bytes().data() == bytes.data();
-    return is_here ? low : kNone;
+    const std::byte* const start = function.bytes().data();
+    const FunctionView* const found =
+        std::partition_point(functions_.begin(), functions_.end(),
+                             [&](const FunctionView& other) { return before(other.bytes().data(), start); });
+    return found != functions_.end() && found->bytes().data() == start ? distance(functions_.begin(), found) : kNone;
   }
 
   /// Null until `keep`.
@@ -71,7 +65,7 @@ class Library {
 
  private:
   Span<const FunctionView> functions_;
-  std::map<std::string_view, std::size_t> by_name_;
+  Table<std::size_t> by_name_;
   std::vector<std::atomic<const OwnedGraph*>> bodies_;
 };
 

@@ -16,12 +16,9 @@ namespace tfgraph_lite::detail {
 
 template <class Some, class Others>
 bool are_all_among(const Some& some, const Others& others) {
-  for (const std::string_view tag : some) {
-    bool is_found = false;
-    for (auto other = others.begin(); !is_found && other != others.end(); ++other) is_found = *other == tag;
-    if (!is_found) return false;
-  }
-  return true;
+  return std::all_of(some.begin(), some.end(), [&](std::string_view tag) {
+    return std::find(others.begin(), others.end(), tag) != others.end();
+  });
 }
 
 inline Result<MetaGraphView> pick_meta_graph(const ModelView& model, const LoadOptions& options) {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/graph/graph.hpp"
 #include "tfgraph_lite/model/detail/kind_key.hpp"
@@ -45,7 +46,7 @@ class NodeKinds {
   }
 
   /// In the order of their first nodes.
-  const std::vector<Kind>& kinds() const { return kinds_; }
+  const Array<Kind>& kinds() const { return kinds_; }
   const std::vector<std::string_view>& ops() const { return ops_; }
 
   /// A node's place in each of those.
@@ -72,8 +73,8 @@ class NodeKinds {
     return known.add(hash, static_cast<std::uint32_t>(ops_.size() - 1));
   }
 
-  std::vector<Member> members_;  // By node.
-  std::vector<Kind> kinds_;
+  Array<Member> members_;  // By node.
+  Array<Kind> kinds_;
   std::vector<std::string_view> ops_;
 };
 

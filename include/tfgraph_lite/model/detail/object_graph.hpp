@@ -2,10 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/model/model.hpp"
 
 namespace tfgraph_lite::detail {
@@ -31,8 +31,8 @@ class ObjectGraph {
 
   /// The `SavedConcreteFunction` for a function of the library, likewise.
   Cursor trace(std::string_view function) const {
-    const auto found = traces_.find(function);
-    return found == traces_.end() ? Cursor() : Cursor(found->second).message(MapEntry::value);
+    const std::string_view* found = traces_.find(function);
+    return found == nullptr ? Cursor() : Cursor(*found).message(MapEntry::value);
   }
 
   /// The objects that a function takes as its last arguments.
@@ -44,7 +44,7 @@ class ObjectGraph {
 
  private:
   std::vector<std::string_view> objects_;
-  std::map<std::string_view, std::string_view> traces_;
+  Table<std::string_view> traces_;
 };
 
 }  // namespace tfgraph_lite::detail

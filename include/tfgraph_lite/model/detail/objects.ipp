@@ -4,13 +4,14 @@
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/model/detail/object_graph.hpp"
 #include "tfgraph_lite/model/detail/reach.hpp"
@@ -29,7 +30,7 @@ class Structure {
     TensorType type;
   };
 
-  std::vector<Leaf> leaves;  ///< Its tensors, in the order in which TensorFlow flattens them.
+  Array<Leaf> leaves;  ///< Its tensors, in the order in which TensorFlow flattens them.
 
   /// Adds a value's tensors, and gives it in Python's words.
   std::string read(const Cursor& value, const std::string& path) {
@@ -74,12 +75,11 @@ class Structure {
   }
 
   std::string read_dict(const Cursor& dict, const std::string& path) {
-    std::map<std::string_view, std::string_view> sorted;
+    Table<std::string_view> entries;
     for (const Cursor& entry : repeated<Cursor>(dict, pb::DictValue::fields))
-      sorted[entry.text(MapEntry::key)] = entry.rest().text();
+      entries[entry.text(MapEntry::key)] = entry.rest().text();
     std::vector<std::string> parts;
-    parts.reserve(sorted.size());
-    for (const auto& [key, entry] : sorted) parts.push_back(read_entry(Cursor(entry), path));
+    for (const std::size_t i : entries.keys().sorted()) parts.push_back(read_entry(Cursor(entries.value(i)), path));
     return join(parts, ", ");
   }
 
@@ -149,9 +149,9 @@ inline Trace read_trace(const ObjectGraph& objects, const FunctionView& function
 }
 
 /// An object's children, each under the name that a checkpoint's keys give it.
-inline std::vector<std::pair<std::string, std::uint64_t>> keyed_children(const Cursor& object) {
+inline Array<std::pair<std::string, std::uint64_t>> keyed_children(const Cursor& object) {
   using Reference = pb::TrackableObjectGraphTrackableObjectObjectReference;
-  std::vector<std::pair<std::string, std::uint64_t>> children;
+  Array<std::pair<std::string, std::uint64_t>> children;
   for (const Cursor& child : repeated<Cursor>(object, pb::SavedObject::children)) {
     std::string& name = children.emplace_back("", child.varint(Reference::node_id)).first;
     for (const char c : child.text(Reference::local_name))
@@ -200,7 +200,7 @@ TFGRAPH_LITE_DEFINE std::vector<SavedFunction> saved_functions(const Model& mode
   constexpr std::size_t kLongestName = 1024;
   const detail::ObjectGraph objects(model);
   std::vector<std::string> names(objects.size());
-  std::map<std::string_view, std::size_t> listed;  // How many objects have named each function, which is bounded.
+  detail::Table<std::size_t> listed;  // How many objects have named each function, which is bounded.
   std::vector<SavedFunction> found;
   detail::Reach().add({objects.size() == 0 ? kNoNode : 0}, [&](NodeId id, const detail::Reach::Next& next) {
     const detail::Cursor object = objects.object(id);

@@ -1,13 +1,14 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/model/program.hpp"
 
 namespace tfgraph_lite {
@@ -63,7 +64,7 @@ inline void add_calls(std::string_view op, std::string_view key, const AttrView&
 }  // namespace detail
 
 struct Program::Data {
-  using Names = std::multimap<std::string_view, BodyId>;
+  using Names = detail::Table<std::vector<BodyId>>;
 
   Data(const Model& owner, const MetaGraphView& meta, const detail::Cursor& library, const OpSet& op_set,
        bool is_model_meta)
@@ -72,37 +73,39 @@ struct Program::Data {
     for (const FunctionView& function : detail::repeated<FunctionView>(library, pb::FunctionDefLibrary::function)) {
       const auto body = static_cast<BodyId>(functions.size());
       functions.push_back(function);
-      by_name.emplace(function.name(), body);
+      by_name[function.name()].push_back(body);
       const Result<std::string_view> api = function.attr("api_implements").as_string();
-      if (api) by_interface.emplace(*api, body);
+      if (api) by_interface[*api].push_back(body);
     }
     graphs.resize(functions.size());
     for (const detail::Cursor& entry : detail::repeated<detail::Cursor>(library, pb::FunctionDefLibrary::gradient)) {
-      gradients.emplace(entry.text(pb::GradientDef::function_name), find(entry.text(pb::GradientDef::gradient_func)));
+      gradients[entry.text(pb::GradientDef::function_name)].push_back(find(entry.text(pb::GradientDef::gradient_func)));
     }
     for (const detail::Cursor& entry :
          detail::repeated<detail::Cursor>(library, pb::FunctionDefLibrary::registered_gradients)) {
-      registered_gradients.emplace(entry.text(pb::RegisteredGradient::registered_op_type),
-                                   find(entry.text(pb::RegisteredGradient::gradient_func)));
+      registered_gradients[entry.text(pb::RegisteredGradient::registered_op_type)].push_back(
+          find(entry.text(pb::RegisteredGradient::gradient_func)));
     }
   }
 
   BodyId find(std::string_view name) const {
-    const auto found = by_name.lower_bound(name);
-    return found == by_name.end() || found->first != name ? kNoBody : found->second;
+    const std::vector<BodyId>* found = by_name.find(name);
+    return found == nullptr ? kNoBody : found->front();
   }
 
   static void add_all(const Names& names, std::string_view name, std::vector<BodyId>& bodies) {
-    for (auto [each, end] = names.equal_range(name); each != end; ++each) {
-      if (each->second != kNoBody) bodies.push_back(each->second);
+    const std::vector<BodyId>* group = names.find(name);
+    if (group == nullptr) return;
+    for (const BodyId body : *group) {
+      if (body != kNoBody) bodies.push_back(body);
     }
   }
 
   // The first of a group leads to all of it and the others to the first, so that a walk stays linear.
   static void add_group(const Names& names, std::string_view name, BodyId member, std::vector<BodyId>& bodies) {
-    const BodyId first = names.lower_bound(name)->second;
-    if (first != member) return bodies.push_back(first);
-    for (auto [each, end] = names.equal_range(name); ++each != end;) bodies.push_back(each->second);
+    const std::vector<BodyId>& group = *names.find(name);
+    if (group.front() != member) return bodies.push_back(group.front());
+    bodies.insert(bodies.end(), group.begin() + 1, group.end());
   }
 
   Model model;
@@ -110,7 +113,7 @@ struct Program::Data {
   OpSet ops;
   bool is_picked;
   std::vector<FunctionView> functions;  // By body, as is the next.
-  std::vector<std::optional<OwnedGraph>> graphs;
+  detail::Array<std::optional<OwnedGraph>> graphs;
   Names by_name, by_interface, gradients, registered_gradients;
 };
 
@@ -192,13 +195,15 @@ TFGRAPH_LITE_DEFINE std::vector<BodyId> Program::companions(BodyId function) con
 TFGRAPH_LITE_DEFINE std::vector<BodyId> Program::stand_ins() const {
   std::vector<BodyId> bodies;
   for (const Data::Names* names : {&data_->gradients, &data_->registered_gradients, &data_->by_interface}) {
-    for (const auto& [name, body] : *names) {
-      if (body != kNoBody) bodies.push_back(body);
-    }
+    for (const std::size_t i : names->keys().sorted()) Data::add_all(*names, names->keys().text(i), bodies);
   }
-  for (const auto& [name, body] : data_->by_name) {
-    if (find(name) != body) bodies.insert(bodies.end(), {find(name), body});
-    if (data_->ops.origin(name) != OpOrigin::function) bodies.push_back(body);
+  for (const std::size_t i : data_->by_name.keys().sorted()) {
+    const std::vector<BodyId>& group = data_->by_name.value(i);
+    const bool is_shadowed = data_->ops.origin(data_->by_name.keys().text(i)) != OpOrigin::function;
+    for (const BodyId body : group) {
+      if (body != group.front()) bodies.insert(bodies.end(), {group.front(), body});
+      if (is_shadowed) bodies.push_back(body);
+    }
   }
   return bodies;
 }

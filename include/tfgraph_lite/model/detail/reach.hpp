@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/graph/detail/arrays.hpp"
 
@@ -86,7 +87,7 @@ class Reach {
   }
 
   std::vector<std::uint8_t> states_;
-  std::vector<Step> pending_;
+  Array<Step> pending_;
   std::vector<NodeId> later_, order_;
   std::size_t next_root_ = 0;
   NodeId in_cycle_ = kNoNode;

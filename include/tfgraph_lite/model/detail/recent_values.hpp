@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <utility>
-#include <vector>
 
 namespace tfgraph_lite::detail {
 
@@ -53,7 +52,7 @@ class RecentValues {
   static std::uint32_t mark_of(std::uint64_t hash) { return static_cast<std::uint32_t>(hash >> 16) | 1U; }
   std::size_t place_of(std::uint64_t hash) const { return static_cast<std::size_t>(hash >> 48) & (sets_.size() - 1); }
 
-  std::vector<Set> sets_;
+  Array<Set> sets_;
 };
 
 }  // namespace tfgraph_lite::detail

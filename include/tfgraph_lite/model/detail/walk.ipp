@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <string_view>
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/model/detail/reach.hpp"
 #include "tfgraph_lite/model/walk.hpp"
 #include "tfgraph_lite/view/detail/conventions.hpp"
@@ -29,7 +29,9 @@ class Walk::State {
   void add(NodeId root) {
     if (reach.has(root)) return;
     reach.add({root}, [&](NodeId id, const detail::Reach::Next& next) {
-      for (auto [each, last] = implied.equal_range(id); each != last; ++each) next.anywhere(each->second);
+      if (const std::vector<NodeId>* all = implied.empty() ? nullptr : implied.find(id)) {
+        for (const NodeId then : *all) next.anywhere(then);
+      }
       if (id < first_body) follow_edges(graph_.node(id), next);
       if (id >= first_junction || !follow_.calls || follow_.backwards) return;
       for (const BodyId callee : callees(id)) next.before(first_body + callee);
@@ -38,14 +40,12 @@ class Walk::State {
 
   bool is_cut(NodeId node, std::int32_t port) const {
     if (node < has_cut.size() && !has_cut[node]) return false;
-    for (auto [each, last] = cuts.equal_range(node); each != last; ++each) {
-      if (each->second == static_cast<NodeId>(port == kControlPort ? 0 : port)) return true;
-    }
-    return false;
+    return cuts.contains(detail::pair_key(node, static_cast<NodeId>(port == kControlPort ? 0 : port)));
   }
 
   NodeId first_body = 0, first_junction = 0, end = 0;
-  std::multimap<NodeId, NodeId> implied, cuts;
+  detail::Table<std::vector<NodeId>> implied;
+  detail::KeyTable cuts;      // By node and port.
   std::vector<bool> has_cut;  // By node, so that few edges need a search.
   detail::Reach reach;
 
@@ -93,7 +93,7 @@ class Walk::State {
 
   void link_callers() {
     for (NodeId id = 0; id < first_junction; ++id) {
-      for (const BodyId callee : callees(id)) implied.emplace(first_body + callee, id);
+      for (const BodyId callee : callees(id)) implied[first_body + callee].push_back(id);
     }
   }
 
@@ -109,12 +109,12 @@ TFGRAPH_LITE_DEFINE Walk& Walk::operator=(Walk&& other) noexcept = default;
 TFGRAPH_LITE_DEFINE Walk::~Walk() = default;
 
 TFGRAPH_LITE_DEFINE void Walk::cut(NodeId node, std::int32_t port) {
-  state_->cuts.emplace(node, static_cast<NodeId>(port));
+  state_->cuts.add(detail::pair_key(node, static_cast<NodeId>(port)));
   if (node < state_->has_cut.size()) state_->has_cut[node] = true;
 }
 
 TFGRAPH_LITE_DEFINE void Walk::imply(NodeId when, NodeId then) {
-  if (then < state_->end) state_->implied.emplace(when, then);
+  if (then < state_->end) state_->implied[when].push_back(then);
 }
 
 TFGRAPH_LITE_DEFINE NodeId Walk::add_junction() { return state_->end++; }

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
-#include <map>
 #include <memory>
 #include <string_view>
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/ops/op_set.hpp"
 
 namespace tfgraph_lite {
@@ -61,7 +60,7 @@ inline std::int64_t argument_size(const NodeView& node, const OpDef& op, const A
 }  // namespace detail
 
 struct OpSet::Entry {
-  using Positions = std::map<std::string_view, std::size_t>;
+  using Positions = detail::Table<std::size_t>;
 
   static constexpr std::size_t kNone = ~std::size_t{0};
 
@@ -74,8 +73,8 @@ struct OpSet::Entry {
 
   std::size_t output_index(std::string_view name) const {
     if (outputs != nullptr) {
-      const auto found = outputs->find(name);
-      return found == outputs->end() ? kNone : found->second;
+      const std::size_t* found = outputs->find(name);
+      return found == nullptr ? kNone : *found;
     }
     for (std::size_t i = 0; countable() != nullptr && i < def->outputs.size(); ++i) {
       if (def->outputs[i].name == name) return i;
@@ -95,30 +94,30 @@ struct OpSet::Others {
   struct Kept {
     OpDef def;
     Entry::Positions outputs;
+    Entry entry;
   };
 
-  std::deque<Kept> kept;
-  std::map<std::string_view, Entry> by_name;
+  detail::Table<Kept> by_name;
 
   void add(OpDef op, OpOrigin from) {
-    if (by_name.count(op.name) != 0) return;
-    Kept& added = kept.emplace_back();
+    if (by_name.contains(op.name)) return;
+    Kept& added = by_name[op.name];
     added.def = std::move(op);
-    Entry entry{&added.def, from, from != OpOrigin::custom && detail::is_too_elaborate(added.def)};
+    Entry& entry = added.entry;
+    entry = {&added.def, from, from != OpOrigin::custom && detail::is_too_elaborate(added.def)};
     const std::vector<ArgumentDef>& outputs = added.def.outputs;
     if (outputs.size() > detail::kFewArguments && !entry.is_too_elaborate && !entry.has_list_before(outputs.size())) {
-      for (std::size_t i = 0; i < outputs.size(); ++i) added.outputs.emplace(outputs[i].name, i);
+      for (std::size_t i = 0; i < outputs.size(); ++i) added.outputs.emplace(std::string_view(outputs[i].name), i);
       entry.outputs = &added.outputs;
     }
-    by_name.emplace(added.def.name, entry);
   }
 };
 
 TFGRAPH_LITE_DEFINE OpSet::Entry OpSet::look_up(std::string_view op) const {
   if (const OpDef* def = builtin_op(op)) return {def, OpOrigin::builtin};
   if (others_ == nullptr) return {};
-  const auto found = others_->by_name.find(op);
-  return found == others_->by_name.end() ? Entry() : found->second;
+  const Others::Kept* found = others_->by_name.find(op);
+  return found == nullptr ? Entry() : found->entry;
 }
 
 TFGRAPH_LITE_DEFINE OpSet::OpSet(const MetaGraphView& meta_graph, Span<const OpDef> custom_ops, const Limits& limits)

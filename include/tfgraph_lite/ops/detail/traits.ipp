@@ -1,14 +1,15 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <string_view>
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/base/detail/strings.hpp"
 #include "tfgraph_lite/ops/builtin.hpp"
 #include "tfgraph_lite/ops/traits.hpp"
@@ -78,8 +79,8 @@ inline constexpr TraitsRow kTraitsRows[] = {
 // clang-format on
 
 inline const TraitsRow* traits_row(std::string_view op) {
-  static const std::map<std::string_view, std::size_t> rows = [] {
-    std::map<std::string_view, std::size_t> all;
+  static const Table<std::size_t> rows = [] {
+    Table<std::size_t> all;
     for (const TraitsRow& row : kTraitsRows) {
       for (std::string_view rest = row.ops; !rest.empty();) {
         const std::string_view name = head(rest, rest.find(' '));
@@ -89,15 +90,13 @@ inline const TraitsRow* traits_row(std::string_view op) {
     }
     return all;
   }();
-  const auto found = rows.find(op);
-  return found == rows.end() ? nullptr : &kTraitsRows[found->second];
+  const std::size_t* found = rows.find(op);
+  return found == nullptr ? nullptr : &kTraitsRows[*found];
 }
 
 inline bool has_handle(const std::vector<ArgumentDef>& arguments) {
-  for (const ArgumentDef& argument : arguments) {
-    if (argument.is_ref || argument.dtype == DType::resource) return true;
-  }
-  return false;
+  return std::any_of(arguments.begin(), arguments.end(),
+                     [&](const ArgumentDef& argument) { return argument.is_ref || argument.dtype == DType::resource; });
 }
 
 /// The most that an op with this definition could do.

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/model/walk.hpp"
 #include "tfgraph_lite/ops/builtin.hpp"
 #include "tfgraph_lite/rewrite/detail/names.hpp"
@@ -65,22 +65,21 @@ class Scoper final : NameWalker {
     if (!changed) return;
     std::string suffix = concat('_', head(prefix_, prefix_.size() - 1));
     for (char& c : suffix) c = c != '.' && is_valid_name({&c, 1}) ? c : '_';
-    std::map<std::string, std::string_view> given;
+    KeyTable given;
     for (const FunctionView& function : model.functions()) {
       const std::string_view old = function.name();
-      if (!changed->has_function(program.find(old)) || builtin_op(old) != nullptr ||
-          new_function_names_.count(old) != 0)
+      if (!changed->has_function(program.find(old)) || builtin_op(old) != nullptr || new_function_names_.contains(old))
         continue;
       std::string name = concat(old, suffix);
-      while (model.ops().find(name) != nullptr || !given.emplace(name, old).second) name += '_';
+      while (model.ops().find(name) != nullptr || !given.insert(name)) name += '_';
       new_function_names_[old] = name;
     }
   }
 
   std::optional<std::string> rename(std::string_view name, NameKind kind, MessageId /*owner*/) override {
     if (kind != NameKind::function) return prepend_name_scope(name, moves_nodes_ ? scope_ : "");
-    const auto found = new_function_names_.find(name);
-    return found != new_function_names_.end() ? found->second : std::string(name);
+    const std::string* found = new_function_names_.find(name);
+    return found != nullptr ? *found : std::string(name);
   }
 
   void change_graph(Splicer& graph) {
@@ -134,7 +133,7 @@ class Scoper final : NameWalker {
   std::string_view scope_;
   std::string prefix_;  // The scope, ending in a slash.
   bool moves_nodes_;
-  std::map<std::string_view, std::string> new_function_names_;
+  Table<std::string> new_function_names_;
 };
 
 }  // namespace detail

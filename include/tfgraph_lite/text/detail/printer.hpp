@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/hosted/warnings.hpp"
 #include "tfgraph_lite/text/detail/line_writer.hpp"
 #include "tfgraph_lite/text/detail/parser.hpp"
@@ -94,7 +95,7 @@ class TextPrinter {
     if (!listing.is_sorted) std::sort(items_.data() + listing.first, items_.data() + items_.size(), PrintOrder());
     if (id != MessageId::any || !print_expanded_any(listing)) print_items(listing, is_map_entry);
     if (listing.has_hidden_values) out_.comment("# values not shown");
-    items_.erase(items_.begin() + static_cast<std::ptrdiff_t>(listing.first), items_.end());
+    while (items_.size() > listing.first) items_.pop_back();
   }
 
   void list_fields(Bytes piece, Listing& listing) {
@@ -249,7 +250,7 @@ class TextPrinter {
   LineWriter out_;
   bool prints_weights_;
   bool expands_any_ = true;
-  std::vector<StoredItem> items_;  // Those of each open message, outermost first.
+  Array<StoredItem> items_;  // Those of each open message, outermost first.
   Unknown unknown_[kMessageCount];
   std::size_t unusual_nans_ = 0;
 };

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/schema/verify.hpp"
 #include "tfgraph_lite/wire/repeated.hpp"
 
@@ -20,27 +22,24 @@ struct TrackedObject {
     std::size_t id;
   };
 
-  std::vector<Child> children;
+  Array<Child> children;
   std::vector<std::size_t> slots;  ///< Of an optimizer.
   std::string_view key, name;      ///< Of a variable.
 
   bool has_child(std::string_view child_name) const {
-    for (const Child& child : children) {
-      if (child.name == child_name) return true;
-    }
-    return false;
+    return std::any_of(children.begin(), children.end(), [&](const Child& child) { return child.name == child_name; });
   }
 };
 
 /// The objects of a verified `TrackableObjectGraph`. The first is the root. A reference to no object is left out.
-inline std::vector<TrackedObject> read_object_graph(const Cursor& graph) {
+inline Array<TrackedObject> read_object_graph(const Cursor& graph) {
   using Fields = pb::TrackableObjectGraphTrackableObject;
   using Reference = pb::TrackableObjectGraphTrackableObjectObjectReference;
   using Slot = pb::TrackableObjectGraphTrackableObjectSlotVariableReference;
   using Attribute = pb::TrackableObjectGraphTrackableObjectSerializedTensor;
   const Repeated<Cursor> stored = repeated<Cursor>(graph, pb::TrackableObjectGraph::nodes);
   const std::size_t count = stored.count();
-  std::vector<TrackedObject> objects;
+  Array<TrackedObject> objects;
   for (const Cursor& message : stored) {
     TrackedObject& object = objects.emplace_back();
     for (const Cursor& child : repeated<Cursor>(message, Fields::children)) {

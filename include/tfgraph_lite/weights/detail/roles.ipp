@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/weights/detail/object_graph.hpp"
 #include "tfgraph_lite/weights/roles.hpp"
 
@@ -71,8 +72,8 @@ inline bool is_optimizer(const TrackedObject& object) {
 }
 
 /// The role of each object: the first in the enumeration's order that some path from the root gives it.
-inline std::vector<VariableRole> object_roles(const std::vector<TrackedObject>& objects) {
-  std::vector<VariableRole> roles(objects.size(), VariableRole::bookkeeping);
+inline Array<VariableRole> object_roles(const Array<TrackedObject>& objects) {
+  Array<VariableRole> roles(objects.size(), VariableRole::bookkeeping);
   std::vector<std::size_t> pending;
   const auto reach = [&](std::size_t id, VariableRole role) {
     if (role >= roles[id]) return;
@@ -97,13 +98,13 @@ inline std::vector<VariableRole> object_roles(const std::vector<TrackedObject>& 
 
 /// What may be a copy is one only if a parameter has its name and type.
 inline void confirm_copies(Span<const Variable> variables, std::vector<VariableInfo>& infos) {
-  std::map<std::string, std::size_t> parameters;
+  KeyTable parameters;
   const auto identity = [&](std::size_t i) { return concat(to_string(variables[i].type), infos[i].name); };
   for (std::size_t i = 0; i < infos.size(); ++i) {
-    if (infos[i].role == VariableRole::parameter) parameters.emplace(identity(i), i);
+    if (infos[i].role == VariableRole::parameter) parameters.add(identity(i));
   }
   for (std::size_t i = 0; i < infos.size(); ++i) {
-    if (infos[i].role == VariableRole::copy && parameters.count(identity(i)) == 0)
+    if (infos[i].role == VariableRole::copy && !parameters.contains(identity(i)))
       infos[i].role = VariableRole::parameter;
   }
 }
@@ -134,8 +135,8 @@ TFGRAPH_LITE_DEFINE Result<std::vector<VariableInfo>> describe_variables(const C
   if (graph == nullptr) return infos;
   const Result<std::string> encoded = detail::read_encoded_objects(checkpoint, *graph);
   if (!encoded) return encoded.error();
-  const std::vector<detail::TrackedObject> objects = detail::read_object_graph(detail::Cursor(*encoded));
-  const std::vector<VariableRole> roles = detail::object_roles(objects);
+  const detail::Array<detail::TrackedObject> objects = detail::read_object_graph(detail::Cursor(*encoded));
+  const detail::Array<VariableRole> roles = detail::object_roles(objects);
   for (std::size_t id = 0; id < objects.size(); ++id) {
     const Variable* const variable = objects[id].key.empty() ? nullptr : checkpoint.find(objects[id].key);
     if (variable == nullptr) continue;

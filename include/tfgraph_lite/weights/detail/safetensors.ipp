@@ -2,13 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/base/detail/hosted/limit_text.hpp"
 #include "tfgraph_lite/base/hosted/json_string.hpp"
 #include "tfgraph_lite/weights/safetensors.hpp"
@@ -126,13 +127,15 @@ class SafetensorsWriter {
 
   // The last to have a name keeps it, so a variable's key is never changed for a constant's sake.
   void make_keys_unique() {
-    std::map<std::string, std::size_t> uses = {{"\"__metadata__\"", 1}};
-    for (std::size_t i = entries_.size(); i-- > 0;) entries_[i].clashes = !uses.emplace(entries_[i].key, 1).second;
+    Table<std::size_t> uses;
+    const auto claim = [&](const std::string& key) { return !uses.contains(key) && ++uses[key] == 1; };
+    claim("\"__metadata__\"");
+    for (std::size_t i = entries_.size(); i-- > 0;) entries_[i].clashes = !claim(entries_[i].key);
     for (Entry& entry : entries_) {
       if (!entry.clashes) continue;
       std::size_t& number = uses[entry.key];
       const std::string open_key(head(entry.key, entry.key.size() - 1));
-      while (!uses.emplace(entry.key = concat(open_key, '#', ++number, '"'), 1).second) {
+      while (!claim(entry.key = concat(open_key, '#', ++number, '"'))) {
       }
       remark("given a suffix such as #2, as the name was taken", *entry.weight);
     }
@@ -140,7 +143,7 @@ class SafetensorsWriter {
 
   // With the widest elements first, and no gaps allowed, every tensor is aligned.
   void order_for_alignment() {
-    std::vector<Entry> ordered;
+    Array<Entry> ordered;
     for (std::size_t width = kWordSize; width != 0; width /= 2) {
       for (const Entry& entry : entries_) {
         if (dtype_size(entry.weight->type().dtype) == width) ordered.push_back(entry);
@@ -167,9 +170,9 @@ class SafetensorsWriter {
 
   Limits limits_;
   std::uint64_t constant_bytes_ = 0;
-  std::vector<Entry> entries_;
+  Array<Entry> entries_;
   std::vector<std::string> remarks_;
-  std::map<std::string, std::size_t> remark_counts_;
+  Table<std::size_t> remark_counts_;
 };
 
 }  // namespace detail

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,6 +9,7 @@
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/weights/weights.hpp"
 
 namespace tfgraph_lite {
@@ -75,7 +75,7 @@ TFGRAPH_LITE_DEFINE Result<Tensor> Weight::tensor(const Limits& limits) const {
 TFGRAPH_LITE_DEFINE Result<std::vector<Weight>> identify_weights(Span<const Weight> weights,
                                                                  const WeightOptions& options) {
   std::vector<Weight> kept;
-  std::map<std::string, std::size_t> uses;
+  detail::Table<std::size_t> uses;
   Result<std::vector<VariableInfo>> infos = std::vector<VariableInfo>();
   const Variable* first = nullptr;  // Of the checkpoint that `infos` describes.
   for (Weight weight : weights) {

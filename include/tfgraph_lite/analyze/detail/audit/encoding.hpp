@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <tuple>
-#include <vector>
 
 #include "tfgraph_lite/analyze/detail/audit/report.hpp"
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
+#include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/schema/verify.hpp"
 
 namespace tfgraph_lite::detail::audit {
@@ -42,7 +42,16 @@ class EncodingCheck {
   }
 
  private:
-  using Key = std::tuple<const FieldInfo*, std::string_view, std::uint64_t>;
+  struct Key {
+    const FieldInfo* map;
+    std::string_view text;
+    std::uint64_t number;
+
+    bool operator<(const Key& other) const {
+      if (map != other.map) return map < other.map;
+      return text != other.text ? text < other.text : number < other.number;
+    }
+  };
   struct Step {
     const FieldInfo* field;
     Bytes body;
@@ -55,9 +64,10 @@ class EncodingCheck {
   }
 
   void check_keys(std::size_t first) {
-    const auto start = keys_.begin() + static_cast<std::ptrdiff_t>(first);
-    std::sort(start, keys_.end());
-    if (const auto twin = std::adjacent_find(start, keys_.end()); twin != keys_.end()) {
+    const Span<Key> keys = Span<Key>(keys_).subspan(first);
+    sort_ascending(keys);
+    const Key* twin = std::adjacent_find(keys.begin(), keys.end(), [](const Key& a, const Key& b) { return !(a < b); });
+    if (twin != keys.end()) {
       const auto& [map, text, number] = *twin;
       fail(concat("a map has the key ", text.empty() ? concat(number) : in_quotes(text), " twice"), map->name);
     }
@@ -76,8 +86,8 @@ class EncodingCheck {
   }
 
   Audit& report_;
-  std::vector<Step> path_;
-  std::vector<Key> keys_;  // Of the maps in each message on the path.
+  Array<Step> path_;
+  Array<Key> keys_;  // Of the maps in each message on the path.
 };
 
 }  // namespace tfgraph_lite::detail::audit

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <string_view>
 #include <vector>
 
 #include "tfgraph_lite/analyze/detail/audit/dependents.hpp"
 #include "tfgraph_lite/analyze/detail/audit/objects.hpp"
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/view/detail/hosted/assets.hpp"
 #include "tfgraph_lite/view/tensor_values.hpp"
 
@@ -79,7 +80,7 @@ class Origins {
   }
 
  private:
-  Origin& remember(const Site& site) { return known_[std::uint64_t{site.body} << 32 | site.node.id()]; }
+  Origin& remember(const Site& site) { return known_[pair_key(site.body, site.node.id())]; }
 
   // Whatever the file says that a fed tensor is, it is not.
   void feed(std::string_view tensor, const Origin& origin) {
@@ -259,7 +260,7 @@ class Origins {
 
   // All that may give a function its arguments.
   struct Callers {
-    std::vector<CallSite> calls;
+    Array<CallSite> calls;
     bool has_unseen = false;  // Whether TensorFlow itself may call it, with arguments that the file does not show.
     bool is_in_object_graph = false;
     bool has_list = false;       // Then an argument's place does not tell which of a call's inputs it is.
@@ -269,10 +270,10 @@ class Origins {
   const Program& program_;
   Span<const OwnedGraph> graphs_;
   Dependents& dependents_;
-  std::map<std::uint64_t, Origin> known_;
-  std::map<std::string_view, std::size_t> handle_counts_;  // By shared name.
-  std::vector<Callers> callers_;                           // By body.
-  bool has_unnamed_handles_ = false;                       // Whether some node could make a handle to any variable.
+  Table<Origin> known_;
+  Table<std::size_t> handle_counts_;  // By shared name.
+  Array<Callers> callers_;            // By body.
+  bool has_unnamed_handles_ = false;  // Whether some node could make a handle to any variable.
 };
 
 }  // namespace tfgraph_lite::detail::audit

@@ -5,11 +5,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "tfgraph_lite/analyze/detail/census/canonical.hpp"
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 
 namespace tfgraph_lite::detail::census {
 
@@ -55,7 +56,7 @@ class Counter {
     job_->steps_left += std::exchange(budget_, 0);
   }
 
-  const std::vector<Tally>& tallies() const { return tallies_; }
+  const Array<Tally>& tallies() const { return tallies_; }
 
  private:
   static constexpr std::int64_t kStepsAtATime = 1 << 14;
@@ -133,8 +134,8 @@ class Counter {
     pattern_.insert(pattern_.end(), edges_.begin(), edges_.end());
     key_ = bytes_of(pattern_);
     budget_ -= static_cast<std::int64_t>(edges_.size() / 8);
-    if (const auto cached = cache_.find(key_); cached != cache_.end()) {
-      ++tallies_[cached->second].count;
+    if (const std::size_t cached = cache_.find(key_); cached != KeyTable::kAbsent) {
+      ++tallies_[cached_tallies_[cached]].count;
       return;
     }
     std::int64_t allowed = job_->steps_left + 2 * kStepsAtATime;
@@ -147,22 +148,25 @@ class Counter {
     }
     const std::size_t index = tally_of(canonizer_.canonical());
     ++tallies_[index].count;
-    if ((cached_bytes_ += key_.size() + 64) > kMostCachedBytes) {
-      cache_.clear();
+    if ((cached_bytes_ += key_.size() + 96) > kMostCachedBytes) {
+      cache_ = {};
+      cached_tallies_.clear();
       cached_bytes_ = 0;
     }
-    cache_.emplace(key_, index);
+    cache_.add(key_);
+    cached_tallies_.push_back(index);
   }
 
   std::size_t tally_of(const Pattern& canonical) {
-    const auto [place, is_new] = classes_.emplace(bytes_of(canonical), tallies_.size());
-    if (is_new) {
+    const std::size_t place = classes_.add(std::string(bytes_of(canonical)));
+    if (place == tallies_.size()) {
       Tally& tally = tallies_.emplace_back(Tally{0, canonical, {}, root_});
       for (std::size_t i = 0; i < job_->size; ++i) tally.example.push_back(members_[canonizer_.order()[i]]);
       if (tallies_.size() > job_->max_classes) job_->stop = Stop::classes;
-      if ((job_->bytes_left -= static_cast<std::int64_t>(2 * place->first.size())) < 0) job_->stop = Stop::memory;
+      if ((job_->bytes_left -= static_cast<std::int64_t>(2 * classes_.text(place).size())) < 0)
+        job_->stop = Stop::memory;
     }
-    return place->second;
+    return place;
   }
 
   Job* job_;
@@ -175,9 +179,11 @@ class Counter {
   std::vector<std::uint8_t> is_seen_;
   Pattern edges_, pattern_;
   std::string key_;
-  std::unordered_map<std::string, std::size_t> cache_, classes_;  // To `tallies_`, by any pattern and by canonical one.
+  KeyTable classes_;  // The canonical pattern of each tally.
+  KeyTable cache_;    // Any pattern that was met, whose tally is in the next.
+  std::vector<std::size_t> cached_tallies_;
   std::size_t cached_bytes_ = 0;
-  std::vector<Tally> tallies_;
+  Array<Tally> tallies_;
 };
 
 }  // namespace tfgraph_lite::detail::census

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/model/model.hpp"
 #include "tfgraph_lite/model/walk.hpp"
 
@@ -33,7 +35,7 @@ struct Label {
 struct LinkedNode {
   std::uint32_t op = 0;                ///< In `Links::ops`.
   std::uint32_t bundle_sizes[2] = {};  ///< In distinct nodes.
-  std::vector<Arc> arcs;               ///< Sorted by the other end. An edge to itself is listed once, as incoming.
+  Array<Arc> arcs;                     ///< Sorted by the other end. An edge to itself is listed once, as incoming.
   std::vector<NodeId> neighbours;      ///< Without those across a bundle that no set could hold.
 };
 
@@ -44,11 +46,10 @@ inline std::vector<bool> needed_for_training(const Model& model) {
   follow.calls = false;
   Walk walk(Program(model), follow);
   const auto channel = [](const Node& node) { return node.view().attr("tensor_name").as_string().value_or(""); };
-  std::map<std::string_view, std::size_t> senders;
+  Table<NodeId> senders;
   for (const Node& node : graph.nodes_with_op("_Send")) senders[channel(node)] = node.id();
   for (const Node& node : graph.nodes_with_op("_Recv")) {
-    const auto sender = senders.find(channel(node));
-    if (sender != senders.end()) walk.imply(node.id(), static_cast<NodeId>(sender->second));
+    if (const NodeId* sender = senders.find(channel(node))) walk.imply(node.id(), *sender);
   }
   for (const std::string_view name : model.meta_graph().collection("train_op").nodes()) {
     walk.add(graph.find_tensor(name).node.id());
@@ -60,24 +61,24 @@ inline std::vector<bool> needed_for_training(const Model& model) {
 }
 
 struct Links {
-  std::vector<LinkedNode> nodes;  ///< By id. One that is not kept has no arcs, and is not among `kept`.
+  Array<LinkedNode> nodes;  ///< By id. One that is not kept has no arcs, and is not among `kept`.
   std::vector<NodeId> kept;
   std::vector<std::string_view> ops;  ///< Sorted.
-  std::vector<Label> labels;
+  Array<Label> labels;
 
   Links(const Graph& graph, const OpSet& op_set, const std::vector<bool>& is_kept, std::size_t set_size)
       : nodes(graph.node_count()) {
-    std::map<std::string_view, std::size_t> op_ids;
+    Table<std::size_t> op_ids;
     for (const Node& node : graph.nodes()) {
       if (!is_kept[node.id()]) continue;
       kept.push_back(node.id());
       op_ids[node.op()];
     }
-    for (auto& [op, id] : op_ids) {
-      id = ops.size();
-      ops.push_back(op);
+    for (const std::size_t i : op_ids.keys().sorted()) {
+      op_ids.value(i) = ops.size();
+      ops.push_back(op_ids.keys().text(i));
     }
-    std::map<std::uint64_t, std::uint32_t> label_ids;
+    KeyTable label_ids;
     for (const NodeId id : kept) {
       nodes[id].op = static_cast<std::uint32_t>(op_ids[graph.node(id).op()]);
       add_edges(graph.node(id), op_set.find(graph.node(id).op()), label_ids);
@@ -96,7 +97,7 @@ struct Links {
   }
 
  private:
-  void add_edges(const Node& node, const OpDef* op, std::map<std::uint64_t, std::uint32_t>& label_ids) {
+  void add_edges(const Node& node, const OpDef* op, KeyTable& label_ids) {
     const bool has_list = op != nullptr && std::any_of(op->inputs.begin(), op->inputs.end(),
                                                        [](const ArgumentDef& input) { return input.is_list(); });
     const bool adds_numbers =
@@ -109,9 +110,8 @@ struct Links {
                         : commutes         ? 0
                                            : static_cast<std::int32_t>(input.slot),
                         input.port};
-      const std::uint64_t key =
-          std::uint64_t{static_cast<std::uint32_t>(label.in_port)} << 32 | static_cast<std::uint32_t>(label.out_port);
-      const std::uint32_t id = label_ids.try_emplace(key, static_cast<std::uint32_t>(labels.size())).first->second;
+      const auto id = static_cast<std::uint32_t>(label_ids.add(
+          pair_key(static_cast<std::uint32_t>(label.in_port), static_cast<std::uint32_t>(label.out_port))));
       if (id == labels.size()) labels.push_back(label);
       const Bundle bundle = input.is_control() ? kControlBundle : commutes || has_list ? kDataBundle : kNoBundle;
       nodes[node.id()].arcs.push_back({input.node.id(), id, bundle, true});
@@ -120,7 +120,7 @@ struct Links {
   }
 
   static void measure_bundles(LinkedNode& node) {
-    std::sort(node.arcs.begin(), node.arcs.end(), [](const Arc& a, const Arc& b) { return a.other < b.other; });
+    sort_by(node.arcs, [](const Arc& a, const Arc& b) { return a.other < b.other; });
     NodeId last_counted[2] = {kNoNode, kNoNode};
     for (const Arc& arc : node.arcs) {
       if (!arc.is_incoming || arc.bundle == kNoBundle) continue;

@@ -68,10 +68,8 @@ class CallCheck {
   }
 
   static bool op_names_no_function(const OpDef& op) {
-    for (const AttrDef& attr : op.attrs) {
-      if (attr.type == "func" || attr.type == "list(func)") return false;
-    }
-    return true;
+    return std::none_of(op.attrs.begin(), op.attrs.end(),
+                        [&](const AttrDef& attr) { return attr.type == "func" || attr.type == "list(func)"; });
   }
 
   static void compare(const Place& place, Span<const ArgumentDef> declared, Span<const DType> stated) {

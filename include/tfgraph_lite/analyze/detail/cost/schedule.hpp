@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -12,6 +11,8 @@
 #include "tfgraph_lite/analyze/detail/callees.hpp"
 #include "tfgraph_lite/analyze/detail/cost/rounds.hpp"
 #include "tfgraph_lite/analyze/detail/cost/steps.hpp"
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/view/hosted/tensor_content.hpp"
 
@@ -42,7 +43,7 @@ class Schedule {
     return run_body(visit, running_order(inference->graph(), is_needed), boundary.outputs);
   }
 
-  std::vector<Run> runs;  ///< Each after those that it calls, so the graph's is the last.
+  Array<Run> runs;  ///< Each after those that it calls, so the graph's is the last.
 
  private:
   struct Body {
@@ -112,9 +113,9 @@ class Schedule {
       const std::vector<Call> calls = program_.calls(node.view());
       if (!calls.empty()) return run_calls(visit, node, calls, times);
     }
-    const auto [known, is_new] = formula_places_.try_emplace(node.op(), formulas_.size());
-    if (is_new) formulas_.push_back(formula_for(node.op()));
-    count_arithmetic(visit, node, formulas_[known->second], times);
+    const std::size_t known = formula_places_.add(node.op());
+    if (known == formulas_.size()) formulas_.push_back(formula_for(node.op()));
+    count_arithmetic(visit, node, formulas_[known], times);
     if (is_among(node.op(), "Const HostConst") || traits.resource == ResourceKind::variable) {
       visit.give(node, 0, add_weight(visit, node, traits.resource == ResourceKind::variable));
     } else if (traits.passes_on || is_among(node.op(), "ReadVariableOp CheckNumerics EnsureShape")) {
@@ -245,7 +246,7 @@ class Schedule {
     const std::size_t step = caller.steps.size() - 1, start = caller.moments.size();
     for (const Stretch& stretch : run.stretches) caller.moments.push_back({step, index, stretch.peak, stretch.bytes});
     caller.moments.push_back({step});
-    std::map<std::size_t, std::size_t> outer;  // For the callee's buffers.
+    Table<std::size_t> outer;  // For the callee's buffers.
     for (std::size_t place = 0; place < run.buffers.size() && run.buffers[place].kind == Buffer::Kind::argument;
          ++place) {
       const Buffer& argument = run.buffers[place];
@@ -263,14 +264,15 @@ class Schedule {
     }
     std::vector<std::size_t> results;
     for (const std::size_t result : run.results) {
-      const auto [known, is_new] = outer.try_emplace(result, kNone);
+      const bool is_new = !outer.contains(result);
+      std::size_t& known = outer.emplace(result, kNone);
       if (is_new && result != kNone && run.buffers[result].kind == Buffer::Kind::activation) {
         Buffer buffer = run.buffers[result];
         buffer.bytes_in_callee = buffer.bytes;
         buffer.reader = {};
-        known->second = caller.add_buffer(std::move(buffer));
+        known = caller.add_buffer(std::move(buffer));
       }
-      results.push_back(known->second);
+      results.push_back(known);
     }
     return results;
   }
@@ -324,10 +326,10 @@ class Schedule {
   const Model& model_;
   const Program& program_;
   Callees callees_;
-  std::vector<Body> bodies_;
+  Array<Body> bodies_;
   std::vector<std::size_t> run_of_callee_;  // By its number.
-  std::map<std::string_view, std::size_t> formula_places_;
-  std::vector<const FormulaRow*> formulas_;
+  KeyTable formula_places_;
+  Array<const FormulaRow*> formulas_;
 };
 
 }  // namespace tfgraph_lite::detail::costing

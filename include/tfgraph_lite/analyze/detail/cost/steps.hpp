@@ -8,6 +8,7 @@
 
 #include "tfgraph_lite/analyze/cost.hpp"
 #include "tfgraph_lite/analyze/detail/cost/arithmetic.hpp"
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 
 // What a schedule is made of.
 namespace tfgraph_lite::detail::costing {
@@ -64,12 +65,12 @@ struct Run {
     std::uint64_t times = 0;  ///< How often its arithmetic counts.
   };
 
-  std::vector<Step> steps;
-  std::vector<Moment> moments;
-  std::vector<Buffer> buffers;  ///< The arguments come first.
+  Array<Step> steps;
+  Array<Moment> moments;
+  Array<Buffer> buffers;  ///< The arguments come first.
   std::vector<Call> calls;
   std::vector<std::size_t> results;  ///< A buffer for each.
-  std::vector<Stretch> stretches;
+  Array<Stretch> stretches;
   CostTotals totals;  ///< With all that it calls.
 };
 
@@ -83,7 +84,7 @@ inline CostTotals repeated_totals(CostTotals totals, std::uint64_t copies, std::
 }
 
 /// Finds the most memory that a run holds in each stretch.
-inline std::vector<Stretch> find_stretches(const Run& run) {
+inline Array<Stretch> find_stretches(const Run& run) {
   std::vector<std::uint64_t> made(run.moments.size()), freed(made.size());
   std::vector<bool> ends_stretch(made.size());
   for (const Buffer& buffer : run.buffers) {
@@ -92,7 +93,7 @@ inline std::vector<Stretch> find_stretches(const Run& run) {
     made[buffer.first] = sum(made[buffer.first], buffer.bytes);
     freed[buffer.last] = sum(freed[buffer.last], buffer.bytes);
   }
-  std::vector<Stretch> stretches;
+  Array<Stretch> stretches;
   std::uint64_t live = 0;
   for (std::size_t moment = 0; moment < made.size(); live -= std::min(live, freed[moment++])) {
     if (moment == 0 || ends_stretch[moment - 1]) stretches.push_back({moment, moment});

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -16,6 +15,8 @@
 #include "tfgraph_lite/analyze/detail/diff/spelling.hpp"
 #include "tfgraph_lite/analyze/detail/diff/values.hpp"
 #include "tfgraph_lite/analyze/detail/results.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/view/detail/conventions.hpp"
 
@@ -77,7 +78,7 @@ class BodyDiff {
   }
 
   void report_renames() {
-    std::map<std::string_view, std::size_t> counts;
+    Table<std::size_t> counts;
     std::vector<std::string> changes;
     std::vector<Node> renamed;
     for (const Node& node : first_.graphs[body_].nodes()) {
@@ -123,7 +124,7 @@ class BodyDiff {
       const bool is_unordered = input.is_control() || saver_.is_call(is_first ? node : matching_.in_first(node));
       (is_unordered ? controls : keys).push_back(source_key(input, text, is_first));
     }
-    std::sort(controls.begin(), controls.end());
+    sort_ascending(controls);
     keys.insert(keys.end(), controls.begin(), std::unique(controls.begin(), controls.end()));
     return keys;
   }
@@ -186,7 +187,7 @@ class BodyDiff {
       const std::string_view name = tail(group, is_colocation ? kColocationPrefix.size() : 0);
       keys.push_back(source_key({is_colocation ? graph.find(name) : Node(), 0, 0, {}}, name, is_first));
     }
-    std::sort(keys.begin(), keys.end());
+    sort_ascending(keys);
     return keys;
   }
 
@@ -233,7 +234,7 @@ class BodyDiff {
       const Node node = side.graphs[body].find(control.source());
       controls.push_back(source_key({node, kControlPort, 0, {}}, control.source(), is_first));
     }
-    std::sort(controls.begin(), controls.end());
+    sort_ascending(controls);
     keys.insert(keys.end(), controls.begin(), controls.end());
     return keys;
   }
@@ -243,13 +244,15 @@ class BodyDiff {
     const Cursor& message = message_of(function);
     std::string text = Spelling(op_def_of(function), MessageId::op_def).text() +
                        Spelling(message, MessageId::function_def, pb::FunctionDef::resource_arg_unique_id).text();
-    std::map<std::uint64_t, Cursor> arguments;
+    Table<Cursor> arguments;
     for (const Cursor& entry : repeated<Cursor>(message, pb::FunctionDef::arg_attr))
-      arguments.insert_or_assign(entry.varint(MapEntry::key), entry.message(MapEntry::value));
-    for (const auto& [index, attrs] : arguments) {
-      for (const AttrView& attr : unique_entries(repeated<AttrView>(attrs, pb::FunctionDefArgAttrs::attr))) {
+      arguments[entry.varint(MapEntry::key)] = entry.message(MapEntry::value);
+    for (const std::size_t i : arguments.keys().sorted()) {
+      for (const AttrView& attr :
+           unique_entries(repeated<AttrView>(arguments.value(i), pb::FunctionDefArgAttrs::attr))) {
         if (attr.key() == "_output_shapes" || attr.key() == "_user_specified_name") continue;
-        text += concat("argument ", index, ' ', attr.key(), ": ", to_json(attr).value_or("?"), ' ');
+        text +=
+            concat("argument ", arguments.keys().number(i), ' ', attr.key(), ": ", to_json(attr).value_or("?"), ' ');
       }
     }
     return text;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -13,6 +12,8 @@
 #include "tfgraph_lite/analyze/detail/diff/lists.hpp"
 #include "tfgraph_lite/analyze/detail/diff/matching.hpp"
 #include "tfgraph_lite/analyze/detail/diff/values.hpp"
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/weights/roles.hpp"
 
 namespace tfgraph_lite::detail::diffing {
@@ -40,7 +41,7 @@ class CheckpointDiff {
       const Variable& one = a != nullptr ? *a : *b;
       if (one.key != "_CHECKPOINTABLE_OBJECT_GRAPH" && !is_in_set(one)) compare(a, b);  // That only lists the others.
     });
-    std::vector<Member> set = set_of(first_), other_set = set_of(second_);
+    Array<Member> set = set_of(first_), other_set = set_of(second_);
     for (const bool by_name : {true, false}) {
       for (const bool by_values : {true, false}) pair_up(set, other_set, by_name, by_values);
     }
@@ -65,12 +66,12 @@ class CheckpointDiff {
     return head(variable.key, variable.key.find('/')) == kKerasVariableSet;
   }
 
-  static std::vector<Member> set_of(const Checkpoint& checkpoint) {
+  static Array<Member> set_of(const Checkpoint& checkpoint) {
     const Span<const Variable> all = checkpoint.variables();
-    std::vector<Member> set;
+    Array<Member> set;
     if (std::none_of(all.begin(), all.end(), is_in_set)) return set;
     const Result<std::vector<VariableInfo>> infos = describe_variables(checkpoint);
-    std::map<std::string, std::size_t> counts;
+    Table<std::size_t> counts;
     for (std::size_t i = 0; i < all.size(); ++i) {
       if (!is_in_set(all[i])) continue;
       set.push_back({&all[i], infos && (*infos)[i].name != all[i].key ? (*infos)[i].name : std::string()});
@@ -91,7 +92,7 @@ class CheckpointDiff {
   }
 
   // Compares those that it can pair, and leaves the others.
-  void pair_up(std::vector<Member>& set, std::vector<Member>& other_set, bool by_name, bool by_values) {
+  void pair_up(Array<Member>& set, Array<Member>& other_set, bool by_name, bool by_values) {
     MatchPool pool;
     const std::vector<std::uint32_t> partners(other_set.size(), kNoNode);
     for (std::uint32_t i = 0; i < other_set.size(); ++i)

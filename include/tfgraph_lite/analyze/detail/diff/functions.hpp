@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tfgraph_lite/analyze/detail/diff/matching.hpp"
+#include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/model/walk.hpp"
 
 // Decides which function of one model is which function of another, though their numbers differ.
@@ -27,7 +28,7 @@ struct Side {
       stems.push_back(Digest().add(stem_of(names.back())).value);
     }
     sorted_stems = stems;
-    std::sort(sorted_stems.begin(), sorted_stems.end());
+    sort_ascending(sorted_stems);
     return {};
   }
 
@@ -50,7 +51,7 @@ struct Side {
     for (BodyId body = 1; body < partners.size(); ++body) {
       if (partners[body] == kNoBody) bodies.push_back(body);
     }
-    std::sort(bodies.begin(), bodies.end(), [&](BodyId a, BodyId b) {
+    sort_by(bodies, [&](BodyId a, BodyId b) {
       if (names[a].size() != names[b].size()) return names[a].size() < names[b].size();
       return names[a] != names[b] ? names[a] < names[b] : a < b;
     });

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <map>
 #include <string_view>
 
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/model/program.hpp"
 #include "tfgraph_lite/ops/traits.hpp"
 
@@ -28,12 +28,11 @@ class TableNames {
 
   /// Whether each has stood for the other so far.
   bool agree(std::string_view first, std::string_view second) {
-    return in_second_.emplace(first, second).first->second == second &&
-           in_first_.emplace(second, first).first->second == first;
+    return in_second_.emplace(first, second) == second && in_first_.emplace(second, first) == first;
   }
 
  private:
-  std::map<std::string_view, std::string_view> in_second_, in_first_;
+  Table<std::string_view> in_second_, in_first_;
 };
 
 /// The scope of a table's initializer ends in a serial number.

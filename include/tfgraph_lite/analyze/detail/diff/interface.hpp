@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +9,8 @@
 #include "tfgraph_lite/analyze/detail/diff/references.hpp"
 #include "tfgraph_lite/analyze/diff.hpp"
 #include "tfgraph_lite/analyze/summary.hpp"
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 
 namespace tfgraph_lite::detail::diffing {
 
@@ -24,8 +25,7 @@ class InterfaceDiff {
     const std::vector<SignatureView> signatures = unique_entries(first_.program.meta_graph().signatures());
     const std::vector<SignatureView> others = unique_entries(second_.program.meta_graph().signatures());
     const auto key_of = [](const SignatureView& signature) { return signature.key(); };
-    const std::map<std::string_view, Cursor> stored = stored_signatures(first_),
-                                             other_stored = stored_signatures(second_);
+    Table<Cursor> stored = stored_signatures(first_), other_stored = stored_signatures(second_);
     for_each_key<SignatureView>(signatures, others, key_of, [&](const SignatureView* a, const SignatureView* b) {
       if (a == nullptr) return add(DifferenceKind::signature_added, b->key(), {});
       if (b == nullptr) return add(DifferenceKind::signature_removed, a->key(), {});
@@ -33,8 +33,8 @@ class InterfaceDiff {
       compare_keyed(kInputs, a->key(), describe_tensors(a->inputs()), describe_tensors(b->inputs()));
       compare_keyed(kOutputs, a->key(), describe_tensors(a->outputs()), describe_tensors(b->outputs()));
       const auto compare_field = [&](std::uint32_t number) {
-        const std::string change = references_.change({stored.at(a->key()), MessageId::signature_def, number},
-                                                      {other_stored.at(b->key()), MessageId::signature_def, number});
+        const std::string change = references_.change({stored[a->key()], MessageId::signature_def, number},
+                                                      {other_stored[b->key()], MessageId::signature_def, number});
         if (!change.empty()) add(DifferenceKind::signature_changed, a->key(), change);
       };
       if (found_.size() == count) {
@@ -70,10 +70,10 @@ class InterfaceDiff {
     found_.push_back({kind, excerpt(name), {}, {}, message, {}});
   }
 
-  static std::map<std::string_view, Cursor> stored_signatures(const Side& side) {
-    std::map<std::string_view, Cursor> all;
+  static Table<Cursor> stored_signatures(const Side& side) {
+    Table<Cursor> all;
     for (const Cursor& entry : repeated<Cursor>(message_of(side.program.meta_graph()), pb::MetaGraphDef::signature_def))
-      all.insert_or_assign(entry.text(MapEntry::key), entry.message(MapEntry::value));
+      all[entry.text(MapEntry::key)] = entry.message(MapEntry::value);
     return all;
   }
 
@@ -108,7 +108,7 @@ class InterfaceDiff {
       const Node node = side.graphs[kTopLevel].find_tensor(tensor.name).node;
       return node.name().size() + 2 == tensor.name.size() ? node : Node();
     };
-    std::vector<const NamedTensor*> ends(second_.graphs[kTopLevel].id_count());
+    Array<const NamedTensor*> ends(second_.graphs[kTopLevel].id_count());
     std::vector<bool> was_end(ends.size());
     for (const NamedTensor& tensor : second) {
       if (const Node node = node_of(second_, tensor)) ends[node.id()] = &tensor;

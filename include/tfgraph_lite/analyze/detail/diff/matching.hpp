@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tfgraph_lite/analyze/detail/diff/attrs.hpp"
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/graph/hosted/owned.hpp"
 
@@ -41,7 +42,7 @@ class MatchPool {
  private:
   using Entry = std::pair<std::uint64_t, std::size_t>;
 
-  std::vector<Entry> entries_;
+  Array<Entry> entries_;
   std::vector<std::uint32_t> things_;
   std::vector<std::size_t> taken_;  // At the first entry of each key.
 };

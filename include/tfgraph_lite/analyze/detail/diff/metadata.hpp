@@ -10,12 +10,13 @@
 
 #include "tfgraph_lite/analyze/detail/diff/references.hpp"
 #include "tfgraph_lite/analyze/diff.hpp"
+#include "tfgraph_lite/base/detail/hosted/sort.hpp"
 
 namespace tfgraph_lite::detail::diffing {
 
 template <class T>
 std::vector<T> as_set(std::vector<T> items) {
-  std::sort(items.begin(), items.end());
+  sort_ascending(items);
   items.erase(std::unique(items.begin(), items.end()), items.end());
   return items;
 }
@@ -193,7 +194,7 @@ class MetadataDiff {
       std::vector<Keyed> all;
       for (const Cursor& asset : repeated<Cursor>(message_of(meta), pb::MetaGraphDef::asset_file_def))
         all.push_back({asset.text(pb::AssetFileDef::filename), asset});
-      std::stable_sort(all.begin(), all.end(), [](const Keyed& a, const Keyed& b) { return a.name < b.name; });
+      sort_by(all, [](const Keyed& a, const Keyed& b) { return a.name < b.name; });
       return all;
     };
     const auto tensor_of = [](const Keyed* asset) { return make_view<AssetView>(asset->message).tensor(); };

@@ -11,6 +11,8 @@
 #include "tfgraph_lite/analyze/detail/diff/generated.hpp"
 #include "tfgraph_lite/analyze/detail/diff/references.hpp"
 #include "tfgraph_lite/analyze/diff.hpp"
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
+#include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/model/detail/object_graph.hpp"
 
 namespace tfgraph_lite::detail::diffing {
@@ -170,8 +172,8 @@ class ObjectDiff {
         pair(child.id, pool.take(digest_of(objects_, child), other_partners_), {id, child.name});
       members.push_back(partners_[child.id]);
     }
-    std::sort(members.begin(), members.end());
-    std::sort(others.begin(), others.end());
+    sort_ascending(members);
+    sort_ascending(others);
     if (members != others) add(DifferenceKind::object_changed, path_of(origins_[id]), "it has other variables");
   }
 
@@ -189,7 +191,7 @@ class ObjectDiff {
   References& references_;
   std::vector<Difference>& found_;
   std::vector<std::uint32_t> partners_, other_partners_;
-  std::vector<Origin> origins_;               // By id in the first.
+  Array<Origin> origins_;                     // By id in the first.
   std::vector<std::uint32_t> paired_, sets_;  // Ids in the first.
   std::vector<bool> seen_, other_seen_;
   std::size_t compared_ = 0;

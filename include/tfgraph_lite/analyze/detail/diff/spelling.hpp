@@ -4,13 +4,13 @@
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "tfgraph_lite/analyze/detail/canonical.hpp"
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/ops/tensor_type.hpp"
 #include "tfgraph_lite/schema/verify.hpp"
@@ -74,7 +74,7 @@ class Spelling {
   }
 
   const std::string& text() const { return text_; }
-  const std::vector<Reference>& references() const { return references_; }
+  const Array<Reference>& references() const { return references_; }
 
  private:
   static bool is_among(Span<const FieldKey> keys, MessageId type, std::uint32_t number) {
@@ -87,8 +87,8 @@ class Spelling {
   }
 
   // Those that count: a member of a oneof clears the others.
-  static std::vector<Field> stored_as(Cursor message, MessageId type, const FieldInfo& info) {
-    std::vector<Field> found;
+  static Array<Field> stored_as(Cursor message, MessageId type, const FieldInfo& info) {
+    Array<Field> found;
     for (Field field; message.next(field);) {
       if (field.number() == info.number) {
         if (fits(field, info)) found.push_back(field);
@@ -109,7 +109,7 @@ class Spelling {
     }
     for (const FieldInfo& info : message_info(type).fields) {
       if ((only != 0 && info.number != only) || is_among(kUnspelledFields, type, info.number)) continue;
-      const std::vector<Field> fields = stored_as(message, type, info);
+      const Array<Field> fields = stored_as(message, type, info);
       if (info.type == FieldType::message) {
         add_messages(fields, info);
       } else if (wire_type_of(info.type) != WireType::sized) {
@@ -128,14 +128,14 @@ class Spelling {
     text_ += "} ";
   }
 
-  void add_messages(const std::vector<Field>& fields, const FieldInfo& info) {
+  void add_messages(const Array<Field>& fields, const FieldInfo& info) {
     if (info.label == Label::map) {
-      std::map<std::string, std::string_view> entries;
+      Table<std::string_view> entries;
       for (const Field& field : fields) {
         const Cursor entry(field.body);
         entries[concat(entry.text(MapEntry::key), ' ', entry.varint(MapEntry::key))] = field.text();
       }
-      for (const auto& [key, entry] : entries) add_message(entry, info, info.message);
+      for (const std::size_t i : entries.keys().sorted()) add_message(entries.value(i), info, info.message);
     } else if (info.is_repeated() || fields.size() == 1) {
       for (const Field& field : fields) add_message(field.text(), info, info.message);
     } else if (!fields.empty()) {
@@ -208,7 +208,7 @@ class Spelling {
 
   MessageId collected_;
   std::string text_;
-  std::vector<Reference> references_;
+  Array<Reference> references_;
 };
 
 /// Where two texts part, with a little of what comes before. Empty if they are equal.

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/graph/hosted/owned.hpp"
 #include "tfgraph_lite/view/detail/conventions.hpp"
 
@@ -38,7 +38,7 @@ class Folder {
   /// Nodes share a box if their names start alike. Unless the depth is 0, a weight joins the one box that uses it.
   Folding fold(std::size_t depth) const {
     Folding folding{std::vector<std::uint32_t>(graph_.id_count(), kNoBox), {}};
-    std::map<std::string_view, std::size_t> boxes;
+    Table<std::size_t> boxes;
     for (const NodeId id : order_) {
       const Node node = graph_.node(id);
       std::uint32_t& box = folding.box_of[id];
@@ -47,7 +47,7 @@ class Folder {
       const bool is_alone = depth == 0 || stands_alone_[id];
       const std::string_view name = scope_of(node.name(), is_alone ? 0 : depth);
       const std::size_t fresh = folding.names.size();
-      box = static_cast<std::uint32_t>(is_alone ? fresh : boxes.try_emplace(name, fresh).first->second);
+      box = static_cast<std::uint32_t>(is_alone ? fresh : boxes.emplace(name, fresh));
       if (box == fresh) folding.names.push_back(name);
     }
     return folding;

@@ -7,6 +7,7 @@
 
 #include "tfgraph_lite/analyze/detail/serving/op_roles.hpp"
 #include "tfgraph_lite/analyze/serving.hpp"
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 
 namespace tfgraph_lite::detail::serving {
 
@@ -77,8 +78,8 @@ class ModeInputs {
 
   const Inference& inference_;
   const Roles& roles_;
-  std::vector<Origin> origins_;  // By node, as is the next.
-  std::vector<std::optional<ModeInputKind>> kinds_;
+  Array<Origin> origins_;  // By node, as is the next.
+  Array<std::optional<ModeInputKind>> kinds_;
 };
 
 }  // namespace tfgraph_lite::detail::serving

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/pool.hpp"
 
 // The set and the map of all hosted layers. Each further instance of a standard one adds to every user's build.
@@ -63,7 +64,7 @@ class KeyTable {
   std::size_t slot_of(const Stored& key) const;
   void link(std::size_t index);
 
-  std::vector<Stored> keys_;
+  Array<Stored> keys_;
   std::vector<std::uint32_t> slots_;       // Open-addressed, and at most half full. An index plus one, or 0.
   std::map<Stored, std::size_t> crowded_;  // The keys that found no slot near their own.
   Pool<std::string> copies_;

@@ -13,6 +13,7 @@ namespace tfgraph_lite::detail {
 
 TFGRAPH_LITE_DEFINE std::size_t KeyTable::add(const TableKey& key) {
   if (const std::size_t known = find(key); known != kAbsent) return known;
+  if (empty()) keys_.reserve(4);
   keys_.push_back({key.number, key.is_copied ? std::string_view(copies_.emplace_back(key.text)) : key.text});
   std::size_t unlinked = size() - 1;
   if (2 * size() > slots_.size()) {
@@ -25,6 +26,7 @@ TFGRAPH_LITE_DEFINE std::size_t KeyTable::add(const TableKey& key) {
 }
 
 TFGRAPH_LITE_DEFINE std::size_t KeyTable::find(const TableKey& key) const {
+  if (empty()) return kAbsent;
   const Stored sought{key.number, key.text};
   if (const std::size_t slot = slot_of(sought); slot != kAbsent) return std::size_t{slots_[slot]} - 1;
   const auto found = crowded_.find(sought);

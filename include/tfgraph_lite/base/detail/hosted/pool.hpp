@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <utility>
-#include <vector>
+
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 
 namespace tfgraph_lite::detail {
 
-/// A growing list whose elements never move. All pools share one `std::vector`, so a new `T` is cheap to compile.
+/// A growing list whose elements never move.
 template <class T>
 class Pool {
  public:
@@ -22,10 +22,8 @@ class Pool {
 
   template <class... Arguments>
   T& emplace_back(Arguments&&... arguments) {
-    if (items_.size() == items_.capacity()) items_.reserve(2 * items_.size() + 1);
-    T* const item = new T(static_cast<Arguments&&>(arguments)...);
-    items_.push_back(item);
-    return *item;
+    items_.make_room();
+    return *static_cast<T*>(items_.emplace_back(static_cast<void*>(new T(static_cast<Arguments&&>(arguments)...))));
   }
 
   std::size_t size() const { return items_.size(); }
@@ -34,7 +32,7 @@ class Pool {
   const T& operator[](std::size_t index) const { return *static_cast<const T*>(items_[index]); }
 
  private:
-  std::vector<void*> items_;
+  Array<void*> items_;
 };
 
 }  // namespace tfgraph_lite::detail

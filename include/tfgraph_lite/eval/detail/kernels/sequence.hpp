@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <map>
 #include <string_view>
 #include <utility>
 
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/eval/detail/kernels/reduction.hpp"
 
 // Ops that count, search and sort.
@@ -60,14 +60,12 @@ inline void where(Evaluation& e) {
 /// Numbers each distinct run of bytes, in the order in which they are met.
 class Numbering {
  public:
-  [[gnu::noinline]] std::size_t operator()(std::string_view key) {
-    return numbers_.emplace(key, numbers_.size()).first->second;
-  }
+  std::size_t operator()(std::string_view key) { return numbers_.add(key); }
   std::size_t operator()(const Lane& lane) { return (*this)(Bytes(&lane, sizeof lane).text()); }
   std::size_t size() const { return numbers_.size(); }
 
  private:
-  std::map<std::string_view, std::size_t> numbers_;
+  KeyTable numbers_;
 };
 
 /// A vector's lanes, such that equal numbers have equal bits.

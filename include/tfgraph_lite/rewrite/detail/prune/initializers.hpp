@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <map>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "tfgraph_lite/analyze/detail/op_lists.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/model/detail/reach.hpp"
 #include "tfgraph_lite/model/walk.hpp"
 #include "tfgraph_lite/ops/traits.hpp"
@@ -48,8 +48,7 @@ class Initializers {
         if (is_searched[function]) continue;
         is_searched[function] = has_more = true;
         for (const NodeView& node : program_.function(function).nodes()) {
-          if (const auto resource = resources_.find(shared_name_of(node)); resource != resources_.end())
-            kept_.add(resource->second);
+          if (const NodeId* resource = resources_.find(shared_name_of(node))) kept_.add(*resource);
         }
       }
     }
@@ -134,7 +133,7 @@ class Initializers {
           return takes_batch(node.op()) || (op_traits(node.op()).is_placeholder && !is_text);
         },
         true);
-    std::map<NodeId, std::vector<NodeId>> starters;  // By iterator.
+    Table<std::vector<NodeId>> starters;  // By iterator.
     for (const Node& node : nodes) {
       if (tree_.has(node.id()) || restored.has(node.id())) continue;
       const OpEffect effect = op_traits(node.op()).effect;
@@ -150,7 +149,9 @@ class Initializers {
         }
       }
     }
-    for (const auto& [iterator, all] : starters) {
+    for (const std::size_t i : starters.keys().sorted()) {
+      const auto iterator = static_cast<NodeId>(starters.keys().number(i));
+      const std::vector<NodeId>& all = starters.value(i);
       if (all.size() == 1 && !is_state_[iterator]) link(model_.graph().node(iterator), all.front());
     }
   }
@@ -190,12 +191,11 @@ class Initializers {
   void link_shared_names() {
     for (const Node& node : model_.graph().nodes()) {
       const std::string_view name = is_state_[node.id()] ? shared_name_of(node.view()) : "";
-      if (is_shared(name)) kept_.imply(resources_.emplace(name, kept_.add_junction()).first->second, node.id());
+      if (is_shared(name)) kept_.imply(resources_.emplace(name, kept_.add_junction()), node.id());
     }
     if (resources_.empty()) return;
     for (const Node& node : model_.graph().nodes()) {
-      const auto resource = resources_.find(shared_name_of(node.view()));
-      if (resource != resources_.end()) kept_.imply(node.id(), resource->second);
+      if (const NodeId* resource = resources_.find(shared_name_of(node.view()))) kept_.imply(node.id(), *resource);
     }
   }
 
@@ -206,7 +206,7 @@ class Initializers {
   std::vector<bool> is_group_, is_state_;
   std::vector<NodeId> members_;
   std::vector<Node> stateless_;
-  std::map<std::string_view, NodeId> resources_;  // The junction for each shared name.
+  Table<NodeId> resources_;  // The junction for each shared name.
 };
 
 }  // namespace tfgraph_lite::detail

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/hosted/option_names.hpp"
 #include "tfgraph_lite/infer/infer.hpp"
 #include "tfgraph_lite/model/detail/fed_by_loader.hpp"
@@ -17,11 +18,11 @@ namespace tfgraph_lite::detail {
 
 /// A tensor that becomes a Placeholder.
 struct Cut {
+  NodeId node;
+  std::int32_t port;
   TensorType type;
   std::string name;  ///< Of the Placeholder.
 };
-
-using Cuts = std::map<std::pair<NodeId, std::int32_t>, Cut>;  ///< By node and port.
 
 /// Decides what a prune keeps.
 class PrunePlan {
@@ -56,12 +57,18 @@ class PrunePlan {
     return name_cuts();
   }
 
-  const Cuts& cuts() const { return cuts_; }
+  /// By node and port.
+  Span<const Cut> cuts() const { return cuts_; }
+  /// The first cut that does not come before this tensor.
+  const Cut* first_cut_from(NodeId id, std::int32_t port) const {
+    return std::partition_point(cuts().begin(), cuts().end(),
+                                [&](const Cut& cut) { return cut.node != id ? cut.node < id : cut.port < port; });
+  }
   /// The cut whose Placeholder takes this node's name, or null.
-  const Cut* cut_in_place_of(NodeId id) const { return keeps(id) ? nullptr : cut_at({id, 0}); }
-  const Cut* cut_at(const Cuts::key_type& tensor) const {
-    const auto found = cuts_.find(tensor);
-    return found == cuts_.end() ? nullptr : &found->second;
+  const Cut* cut_in_place_of(NodeId id) const { return keeps(id) ? nullptr : cut_at(id, 0); }
+  const Cut* cut_at(NodeId id, std::int32_t port) const {
+    const Cut* cut = first_cut_from(id, port);
+    return cut != cuts().end() && cut->node == id && cut->port == port ? cut : nullptr;
   }
 
   bool keeps(NodeId id) const { return id < groups_.size() && (nodes_.has(id) || groups_[id]); }
@@ -101,7 +108,10 @@ class PrunePlan {
       if (Status status = check_outside_loops(frames_, tensor.node, "an input"); !status) return status;
       const Result<TensorType> type = type_at_cut(model_, *inferred, tensor, input.name);
       if (!type) return type.error();
-      cuts_[{tensor.node.id(), tensor.port}].type = *type;
+      const std::size_t place = distance(cuts().begin(), first_cut_from(tensor.node.id(), tensor.port));
+      if (cut_at(tensor.node.id(), tensor.port) == nullptr)
+        cuts_.insert(place, {tensor.node.id(), tensor.port, {}, {}});
+      cuts_[place].type = *type;
       nodes_.cut(tensor.node.id(), tensor.port);
     }
     return {};
@@ -200,7 +210,7 @@ class PrunePlan {
       for (const Edge& input : graph.node(id).inputs()) {
         if (!input.node || is_fed[input.node.id()]) continue;
         next.anywhere(input.node.id());
-        if (!(input.is_control() ? cut_in_place_of(input.node.id()) : cut_at({input.node.id(), input.port}))) continue;
+        if (!(input.is_control() ? cut_in_place_of(input.node.id()) : cut_at(input.node.id(), input.port))) continue;
         status = with_node(make_error(Errc::unsupported, "the loader runs this node, which would wait for the cut at ",
                                       in_quotes(input.node.name()),
                                       " to be fed, so the model would not load; cut elsewhere, or freeze the model"),
@@ -219,11 +229,11 @@ class PrunePlan {
   }
 
   Status name_cuts() {
-    for (auto& [tensor, cut] : cuts_) {
-      const Node node = model_.graph().node(tensor.first);
-      if (Status status = check_readers(node, tensor.second); !status) return status;
+    for (Cut& cut : cuts_) {
+      const Node node = model_.graph().node(cut.node);
+      if (Status status = check_readers(node, cut.port); !status) return status;
       const bool is_in_place = cut_in_place_of(node.id()) == &cut;
-      const std::string stem = concat(node.name(), '_', tensor.second);
+      const std::string stem = concat(node.name(), '_', cut.port);
       std::string name = is_in_place ? std::string(node.name()) : stem;
       for (unsigned attempt = 1; !is_in_place && is_taken(name); ++attempt) name = concat(stem, '_', attempt);
       cut.name = name;
@@ -232,7 +242,7 @@ class PrunePlan {
   }
 
   bool is_taken(const std::string& name) const {
-    const auto has_it = [&](const Cuts::value_type& other) { return other.second.name == name; };
+    const auto has_it = [&](const Cut& other) { return other.name == name; };
     return model_.graph().find(name) || std::any_of(cuts_.begin(), cuts_.end(), has_it);
   }
 
@@ -252,7 +262,7 @@ class PrunePlan {
   const Draft& draft_;
   const Model& model_;
   const PruneOptions& options_;
-  Cuts cuts_;
+  Array<Cut> cuts_;
   Program program_;
   Frames frames_;
   Walk nodes_;

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/rewrite/attr_value.hpp"
 #include "tfgraph_lite/rewrite/detail/prune/plan.hpp"
 
@@ -44,7 +44,7 @@ class PruneWriter final : NameWalker {
     const Edge tensor = graph_.find_tensor(name);
     const bool takes_any_tensor = owner == MessageId::tensor_info || owner == MessageId::tensor_info_coo_sparse ||
                                   owner == MessageId::collection_def_node_list || owner == MessageId::saver_def;
-    if (const Cut* cut = plan_.cut_at({tensor.node.id(), tensor.port}); cut != nullptr && takes_any_tensor) {
+    if (const Cut* cut = plan_.cut_at(tensor.node.id(), tensor.port); cut != nullptr && takes_any_tensor) {
       return cut->name == tensor.node.name() ? std::string(name) : cut->name + ":0";
     }
     return plan_.keeps(tensor.node.id()) ? std::optional<std::string>(name) : std::nullopt;
@@ -60,9 +60,9 @@ class PruneWriter final : NameWalker {
 
   void change_node(Splicer& graph, const Node& node) const {
     if (node.op() == "Placeholder" && plan_.cut_in_place_of(node.id()) != nullptr && node.inputs().empty()) return;
-    const Cuts& cuts = plan_.cuts();
-    for (auto cut = cuts.lower_bound({node.id(), 0}); cut != cuts.end() && cut->first.first == node.id(); ++cut) {
-      graph.insert().sized(pb::GraphDef::node, placeholder_for(cut->second));
+    const Span<const Cut> cuts = plan_.cuts();
+    for (const Cut* cut = plan_.first_cut_from(node.id(), 0); cut != cuts.end() && cut->node == node.id(); ++cut) {
+      graph.insert().sized(pb::GraphDef::node, placeholder_for(*cut));
     }
     if (!plan_.keeps(node.id())) {
       graph.drop();
@@ -99,7 +99,7 @@ class PruneWriter final : NameWalker {
       if (!fields.is(pb::NodeDef::input)) continue;
       const Edge input = node.input(slot++);
       const NodeId producer = input.node.id();
-      if (const Cut* cut = plan_.cut_at({producer, input.port})) {
+      if (const Cut* cut = plan_.cut_at(producer, input.port)) {
         if (cut->name != input.node.name()) fields.replace(cut->name);
       } else if (input.node && !plan_.keeps(producer) && plan_.cut_in_place_of(producer) == nullptr) {
         fields.drop();  // An initializer that a group has lost.
@@ -170,9 +170,9 @@ class PruneWriter final : NameWalker {
     const MetaGraphView& meta = draft_.skeleton().meta_graph();
     if (keeps_object_graph_ || meta.assets().empty()) return false;
     const auto main_ops = meta.collection("saved_model_main_op").nodes();
-    std::map<std::string_view, std::size_t> listed;
-    for (const std::string_view name : main_ops) ++listed[name];
-    const auto is_listed = [&](const SignatureTensorView& output) { return listed.count(output.name()) != 0; };
+    KeyTable listed;
+    for (const std::string_view name : main_ops) listed.add(name);
+    const auto is_listed = [&](const SignatureTensorView& output) { return listed.contains(output.name()); };
     const Repeated<SignatureTensorView> outputs = init.outputs();
     return std::any_of(outputs.begin(), outputs.end(), is_listed);
   }
@@ -180,12 +180,12 @@ class PruneWriter final : NameWalker {
   // An input for each cut that the signature does not feed already, keyed by its name.
   Patchwork cuts_missing_from(const SignatureView& signature) const {
     Patchwork inputs;
-    for (const auto& [tensor, cut] : plan_.cuts()) {
+    for (const Cut& cut : plan_.cuts()) {
       std::string key = cut.name;
       bool is_fed = false;
       for (const SignatureTensorView& input : unique_entries(signature.inputs())) {
         const Edge fed = graph_.find_tensor(input.name());
-        is_fed |= plan_.cut_at({fed.node.id(), fed.port}) == &cut;
+        is_fed |= plan_.cut_at(fed.node.id(), fed.port) == &cut;
         if (input.key() == key) key += '_';  // They are sorted, so the longer key is compared too.
       }
       Encoder info;
@@ -221,7 +221,7 @@ class PruneWriter final : NameWalker {
   const Graph& graph_;
   const PrunePlan& plan_;
   bool keeps_object_graph_, keeps_saver_ = true;
-  std::map<std::pair<std::uint32_t, std::string_view>, const std::byte*> last_entries_;  // By map and key.
+  Table<const std::byte*> last_entries_;  // By map and key.
   std::optional<std::uint64_t> signature_map_;
   NodeId next_node_ = 0;
   std::uint64_t next_object_ = 0;

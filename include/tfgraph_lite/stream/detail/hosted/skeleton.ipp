@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/base/detail/hosted/limit_text.hpp"
 #include "tfgraph_lite/stream/hosted/skeleton.hpp"
@@ -94,7 +95,7 @@ class SkeletonBytes {
   Limits limits_;
   std::string bytes_;
   std::vector<std::size_t> open_;  // Where the body of each open container starts.
-  std::vector<Shift> shifts_ = {{0, 0}};
+  Array<Shift> shifts_ = {{0, 0}};
   VarintRun varints_;
   Status status_;
 };

@@ -5,19 +5,19 @@
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
-#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/view/hosted/unique.hpp"
 
 namespace tfgraph_lite::detail {
 
 TFGRAPH_LITE_DEFINE std::vector<std::size_t> last_of_each(Span<const std::string_view> keys) {
-  KeyTable distinct;  // Filled from the end.
-  std::vector<std::size_t> last;
-  for (std::size_t place = keys.size(); place-- > 0;) {
-    if (distinct.insert(keys[place])) last.push_back(place);
+  std::vector<std::size_t> places =
+      sorted_indices(keys.size(), [&](std::size_t a, std::size_t b) { return keys[a] < keys[b]; });
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    if (i + 1 == places.size() || keys[places[i]] != keys[places[i + 1]]) places[kept++] = places[i];
   }
-  std::vector<std::size_t> places = distinct.sorted();
-  for (std::size_t& place : places) place = last[place];
+  places.resize(kept);
   return places;
 }
 

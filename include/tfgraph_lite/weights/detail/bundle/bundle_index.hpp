@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
+#include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/view/detail/tensor_decoder.hpp"
 #include "tfgraph_lite/weights/detail/bundle/table.hpp"
 #include "tfgraph_lite/weights/variable.hpp"
@@ -95,13 +97,13 @@ inline bool read_bundle_entry(std::string_view value, Variable& variable) {
 
 /// TensorFlow stores no byte twice. Holding an index to that bounds what it can expand to by the size of its shards.
 inline Status check_disjoint(const BundleIndex& index) {
-  std::vector<const Variable*> stored;
+  Array<const Variable*> stored;
   for (const std::vector<Variable>* rows : {&index.variables, &index.slices}) {
     for (const Variable& row : *rows) {
       if (Access::storage(row).size != 0 && Access::storage(row).slices.empty()) stored.push_back(&row);
     }
   }
-  std::sort(stored.begin(), stored.end(), [](const Variable* a, const Variable* b) {
+  sort_by(stored, [](const Variable* a, const Variable* b) {
     return std::pair(Access::storage(*a).shard, Access::storage(*a).offset) <
            std::pair(Access::storage(*b).shard, Access::storage(*b).offset);
   });

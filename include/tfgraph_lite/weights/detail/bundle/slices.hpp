@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/view/shape.hpp"
 #include "tfgraph_lite/weights/variable.hpp"
 
@@ -129,7 +130,7 @@ class RunMerger {
   };
   struct Box {
     std::int64_t stored_start = 0, run_length = 1;
-    std::vector<Axis> axes;  // Along which it has several runs, innermost first.
+    Array<Axis> axes;  // Along which it has several runs, innermost first.
   };
 
   static bool advance(Box& box, std::int64_t& start) {
@@ -149,8 +150,8 @@ class RunMerger {
   }
 
   Slice wanted_;
-  std::vector<Box> boxes_;
-  std::vector<std::pair<std::int64_t, std::size_t>> waiting_;  // A heap of each box's next start, negated.
+  Array<Box> boxes_;
+  Array<std::pair<std::int64_t, std::size_t>> waiting_;  // A heap of each box's next start, negated.
   std::int64_t position_ = 0;
 };
 

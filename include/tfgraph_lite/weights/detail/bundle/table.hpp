@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/limit_text.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/base/limits.hpp"
@@ -77,8 +77,8 @@ class TableReader {
   }
 
   /// Lists the blocks, without reading them, instead of walking the rows.
-  Result<std::vector<BlockPlace>> blocks() {
-    std::vector<BlockPlace> places;
+  Result<Array<BlockPlace>> blocks() {
+    Array<BlockPlace> places;
     while (status_ && !directory_.rows.empty() && next_row(directory_)) {
       BlockPlace place{directory_.key};
       std::string_view handle = directory_.value;

@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/buffered_sink.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/io/detail/model_files.hpp"
 #include "tfgraph_lite/weights/detail/bundle/bundle_index.hpp"
 #include "tfgraph_lite/weights/detail/bundle/slices.hpp"
@@ -23,7 +24,7 @@ struct Bundle {
   std::shared_ptr<const ModelFiles> files;  // Null if the checkpoint is in memory,
   std::vector<FileHandle> shards;           // and these are empty if it is not.
   BundleIndex index;
-  std::vector<std::unique_ptr<const V1File>> v1_files;  // Only a V1 checkpoint has any.
+  Array<std::unique_ptr<const V1File>> v1_files;  // Only a V1 checkpoint has any.
 };
 
 inline Result<FileHandle> open_shard(const ModelFiles& files, const std::string& name, std::string_view absence) {
@@ -130,7 +131,7 @@ class VariableReader {
     const Variable* row =
         is_sliced() ? find_by_key(bundle_.index.slices, slice_key(variable_.key, as_listed)) : &variable_;
     if (row == nullptr) return index_error(Errc::bad_checkpoint, "one of its slices is missing from the index");
-    if (++uses_of_row_[row->key] > 1) return index_error(Errc::bad_checkpoint, "it lists a slice twice");
+    if (!used_rows_.insert(std::string(row->key))) return index_error(Errc::bad_checkpoint, "it lists a slice twice");
     if (row->type.dtype != variable_.type.dtype || row->type.shape.sizes() != shape_of_slice(slice) ||
         !(row == &variable_ || Access::storage(*row).slices.empty())) {
       return index_error(Errc::bad_checkpoint, "one of its slices has the wrong dtype or shape");
@@ -148,7 +149,7 @@ class VariableReader {
     Piece& piece = pieces_.emplace_back();
     if (!will_write_ && !is_string()) return {};
     const std::string key = slice_key(variable_.key, as_listed);
-    if (++uses_of_row_[key] > 1) return index_error(Errc::bad_checkpoint, "it lists a slice twice");
+    if (!used_rows_.insert(std::string(key))) return index_error(Errc::bad_checkpoint, "it lists a slice twice");
     const V1File& file = *bundle_.v1_files[number];
     const Result<SharedBytes> row = file.read(key);
     const auto count = static_cast<std::uint64_t>(product_of_sizes(shape_of_slice(resolved)));
@@ -242,7 +243,7 @@ class VariableReader {
   // Gives `visit` each wanted run with its piece, and tells whether they were all there.
   template <class Visit>
   bool walk(const Visit& visit) {
-    std::vector<Stretch> rests;
+    Array<Stretch> rests;
     rests.reserve(pieces_.size());
     for (const Piece& piece : pieces_) rests.push_back(piece.whole);
     std::vector<std::uint64_t> taken(pieces_.size());
@@ -272,8 +273,8 @@ class VariableReader {
   const Bundle& bundle_;
   const Variable& variable_;
   bool will_write_;
-  std::map<std::string, std::size_t> uses_of_row_;
-  std::vector<Piece> pieces_;
+  KeyTable used_rows_;
+  Array<Piece> pieces_;
   RunMerger runs_;
   std::uint64_t size_ = 0;
 };

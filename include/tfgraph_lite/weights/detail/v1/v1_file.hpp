@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/weights/detail/bundle/table.hpp"
 
 namespace tfgraph_lite::detail {
@@ -18,7 +19,7 @@ namespace tfgraph_lite::detail {
 /// one of its rows is first wanted.
 class V1File {
  public:
-  V1File(FileHandle file, std::vector<BlockPlace> blocks)
+  V1File(FileHandle file, Array<BlockPlace> blocks)
       : file_(std::move(file)), blocks_(std::move(blocks)), listed_(blocks_.size()) {}
   V1File(const V1File&) = delete;
   V1File& operator=(const V1File&) = delete;
@@ -63,7 +64,7 @@ class V1File {
     std::size_t offset, size;
     Home home;
   };
-  using Rows = std::vector<Row>;
+  using Rows = Array<Row>;
 
   // A row that is a small part of a compressed block is copied, so no block is expanded for more rows than this.
   static constexpr std::size_t kMostExpansions = 64;
@@ -85,7 +86,7 @@ class V1File {
   }
 
   FileHandle file_;
-  std::vector<BlockPlace> blocks_;
+  Array<BlockPlace> blocks_;
   mutable std::vector<std::atomic<const Rows*>> listed_;
 };
 

@@ -2,12 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/weights/detail/bundle/bundle_index.hpp"
 #include "tfgraph_lite/weights/detail/bundle/slices.hpp"
 #include "tfgraph_lite/weights/detail/v1/v1_file.hpp"
@@ -17,7 +18,7 @@ namespace tfgraph_lite::detail {
 
 /// Whether a table's first row lists tensors, where a bundle's counts its shards.
 inline bool is_v1_table(const InputFile& file, const Limits& limits) {
-  const Result<std::vector<BlockPlace>> blocks = TableReader(file, limits).blocks();
+  const Result<Array<BlockPlace>> blocks = TableReader(file, limits).blocks();
   if (!blocks || blocks->empty()) return false;
   TableReader first(file, blocks->front());
   return first.next() && first.key().empty() &&
@@ -38,14 +39,14 @@ class V1IndexBuilder {
   std::vector<Variable> take_variables() {
     std::vector<Variable> sorted;
     sorted.reserve(variables_.size());
-    for (auto& [key, variable] : variables_) sorted.push_back(std::move(variable));
+    for (const std::size_t i : variables_.keys().sorted()) sorted.push_back(std::move(variables_.value(i)));
     return sorted;
   }
-  std::vector<std::unique_ptr<const V1File>> take_files() { return std::move(files_); }
+  Array<std::unique_ptr<const V1File>> take_files() { return std::move(files_); }
 
  private:
   Status read_file(const FileHandle& file) {
-    Result<std::vector<BlockPlace>> blocks = TableReader(*file, limits_).blocks();
+    Result<Array<BlockPlace>> blocks = TableReader(*file, limits_).blocks();
     if (!blocks) return blocks.error();
     if (blocks->empty()) return make_error(Errc::bad_checkpoint, "the checkpoint has no header");
     TableReader first(*file, blocks->front());
@@ -76,8 +77,8 @@ class V1IndexBuilder {
     const auto damaged = [&](std::string_view how) { return variable_error(Errc::bad_checkpoint, key, how); };
     TensorType type{static_cast<DType>(entry.varint(E::type)), {}};
     if (!read_variable_shape(entry.message(E::shape), type.shape)) return damaged("its shape is damaged");
-    const auto [place, is_new] = variables_.try_emplace(key);
-    Variable& variable = place->second;
+    const bool is_new = !variables_.contains(key);
+    Variable& variable = variables_[std::string(key)];
     if (!is_new && variable.type != type) return damaged("it is listed twice, with different dtypes or shapes");
     variable.key = key;
     variable.type = type;
@@ -98,8 +99,8 @@ class V1IndexBuilder {
   }
 
   Limits limits_;
-  std::map<std::string, Variable> variables_;
-  std::vector<std::unique_ptr<const V1File>> files_;
+  Table<Variable> variables_;
+  Array<std::unique_ptr<const V1File>> files_;
   std::uint64_t slice_count_ = 0;
   std::uint64_t room_ = 0;  // Elements that the current file may still hold, since each takes a byte or more.
 };
