@@ -13,7 +13,7 @@
 namespace tfgraph {
 namespace {
 
-void print_problems_as_json(const std::vector<tfg::Problem>& problems, const std::optional<OpsReport>& ops,
+void print_problems_as_json(const std::vector<tfg::Problem>& problems, const std::optional<tfg::Support>& ops,
                             bool is_ok) {
   Json json;
   json.begin_object().member("ok", is_ok).key("problems").begin_array();
@@ -22,7 +22,7 @@ void print_problems_as_json(const std::vector<tfg::Problem>& problems, const std
     json.key("function").text_or_null(problem.function).member("message", problem.message).end_object();
   }
   json.end_array();
-  if (ops) write_ops_report(json, *ops);
+  if (ops) write_support(json, *ops);
   json.end_object().print_line();
 }
 
@@ -58,18 +58,18 @@ tfg::Result<int> run_check(const Arguments& arguments) {
     settings = {selection->inference, selection->outputs, arguments.value("layout")};
   const tfg::Result<std::vector<tfg::Problem>> problems = tfg::check(*model, settings);
   if (!problems) return problems.error();
-  std::optional<OpsReport> ops;
+  std::optional<tfg::Support> ops;
   if (has_ops) {
-    const tfg::Result<OpsReport> report = check_supported_ops(*model, arguments, *selection);
+    const tfg::Result<tfg::Support> report = check_supported_ops(*model, arguments, *selection);
     if (!report) return report.error();
     ops = *report;
   }
-  const bool is_ok = problems->empty() && (!ops || ops->support.unsupported.empty());
+  const bool is_ok = problems->empty() && (!ops || ops->unsupported.empty());
   if (arguments.has("json")) {
     print_problems_as_json(*problems, ops, is_ok);
   } else {
     if (!ops || !problems->empty() || is_ok) print_problems(*problems);
-    if (ops) print_ops_report(*ops);
+    if (ops) print_support(*ops);
   }
   return is_ok ? kDone : kFoundSomething;
 }

@@ -48,6 +48,7 @@
 #include "tfgraph_lite/rewrite/released.hpp"
 #include "tfgraph_lite/rewrite/save.hpp"
 #include "tfgraph_lite/rewrite/scope.hpp"
+#include "tfgraph_lite/rewrite/support.hpp"
 #include "tfgraph_lite/stream/hosted/auto_stream.hpp"
 #include "tfgraph_lite/text/parse.hpp"
 #include "tfgraph_lite/text/print.hpp"

@@ -5,6 +5,7 @@
 #include "tfgraph_lite/analyze/diff.hpp"
 #include "tfgraph_lite/analyze/draw.hpp"
 #include "tfgraph_lite/analyze/summary.hpp"
+#include "tfgraph_lite/rewrite/support.hpp"
 
 namespace binding {
 namespace {
@@ -138,6 +139,39 @@ nb::tuple cost(const Model& model, const std::string& signature, const std::vect
   return nb::make_tuple(made, texts(found.warnings));
 }
 
+nb::object unsupported_op(const tfg::UnsupportedOp& each) {
+  const std::optional<std::size_t>& left = each.count_after_optimize;
+  return record("UnsupportedOp", {{"op", text(each.op)},
+                                  {"dtypes", list_of(each.dtypes, [](tfg::DType dtype) { return to_python(dtype); })},
+                                  {"count", number(each.count)},
+                                  {"example", text(each.example)},
+                                  {"function", text_or_none(each.function)},
+                                  {"count_after_optimize", left ? nb::object(number(*left)) : nb::none()}});
+}
+
+nb::object supported_part(const tfg::Support& support) {
+  const tfg::SupportedPart& part = support.optimize_removes_some ? support.optimized_part : support.largest_part;
+  if (part.node_count == 0) return nb::none();
+  return record("SupportedPart", {{"inputs", texts(part.inputs)},
+                                  {"outputs", texts(part.outputs)},
+                                  {"node_count", number(part.node_count)},
+                                  {"after_optimize", nb::bool_(support.optimize_removes_some)}});
+}
+
+nb::tuple find_unsupported(const Model& model, const std::string& list, const std::string& signature,
+                           const std::vector<std::string>& outputs, const std::string& function,
+                           std::optional<std::size_t> trace, const nb::dict& input_shapes, bool force_shapes) {
+  const tfg::Selection selection{signature, outputs, with_input_shapes(input_shapes), function, trace, force_shapes};
+  const std::vector<tfg::SupportedOp> supported = must(tfg::parse_supported_ops(list));
+  const tfg::Draft draft = model.draft();
+  const tfg::Support found = must(without_gil([&] { return tfg::find_unsupported(draft, supported, selection, {}); }));
+  const nb::object made = record("Support", {{"unsupported", list_of(found.unsupported, unsupported_op)},
+                                             {"added_by_optimize", texts(found.added_by_optimize)},
+                                             {"largest_part", supported_part(found)},
+                                             {"optimize_refusal", text_or_none(found.optimize_refusal)}});
+  return nb::make_tuple(made, texts(found.warnings));
+}
+
 nb::object difference(const tfg::Difference& each) {
   nb::object values = nb::none();
   if (each.values) {
@@ -168,7 +202,7 @@ nb::object diff(const Model& first, const Model& second, bool graph_only) {
 
 void bind_analyses(nb::module_& module) {
   module.def("summarize", summarize).def("infer", infer).def("check", check).def("audit", audit).def("draw", draw);
-  module.def("cost", cost).def("diff", diff);
+  module.def("cost", cost).def("find_unsupported", find_unsupported).def("diff", diff);
 }
 
 }  // namespace binding

@@ -71,3 +71,20 @@ def test_without_graphviz_a_notebook_gets_none(digits, monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert digits._repr_svg_() is None
     assert tfg.draw(digits, depth=1).startswith("digraph")
+
+
+def test_find_unsupported(digits, models):
+    ops = ["Placeholder", "Const", "Conv2D float32, int8", "BiasAdd", "Relu", "MaxPool", "Reshape", "MatMul"]
+    support = tfg.find_unsupported(digits, ops)
+    assert [(one.op, one.example, one.count_after_optimize) for one in support.unsupported] == [
+        ("Softmax", "scores", 1)
+    ]
+    assert (support.largest_part.inputs, support.largest_part.outputs) == (["image:0"], ["dense/BiasAdd:0"])
+    saved = tfg.find_unsupported(tfg.load(models / "digits"), "\n".join(ops))
+    left = {one.op: one.count_after_optimize for one in saved.unsupported}
+    assert (left["ReadVariableOp"], left["Softmax"], saved.largest_part.after_optimize) == (0, 1, True)
+
+
+def test_advice_names_pythons_own_options(models):
+    with pytest.raises(tfg.Error, match="`force_shapes`"):
+        tfg.cost(tfg.load(models / "digits"), input_shapes={"image": (1, 56, 56, 1)})

@@ -7,7 +7,7 @@ print(tfg.summarize(model).signatures)
 tfg.save(tfg.freeze(model).model, "frozen.pb")
 """
 
-from ._analyze import audit, check, cost, diff, draw, infer, summarize
+from ._analyze import audit, check, cost, diff, draw, find_unsupported, infer, summarize
 from ._errors import Error, FileError, ModelWarning, NotFoundError, UnsupportedError
 from ._files import iter_nodes, load, save, weights
 from ._native import Graph, Model, MutableGraph, Node, NodeRef, Tensor, TensorRef
@@ -27,9 +27,12 @@ from ._records import (
     Signature,
     StreamedNode,
     Summary,
+    Support,
+    SupportedPart,
     TensorTotals,
     TensorType,
     Uncounted,
+    UnsupportedOp,
     Use,
     ValueChange,
 )
@@ -65,12 +68,15 @@ __all__ = [
     "Signature",
     "StreamedNode",
     "Summary",
+    "Support",
+    "SupportedPart",
     "Tensor",
     "TensorRef",
     "TensorTotals",
     "TensorType",
     "Uncounted",
     "UnsupportedError",
+    "UnsupportedOp",
     "Use",
     "ValueChange",
     "audit",
@@ -78,6 +84,7 @@ __all__ = [
     "cost",
     "diff",
     "draw",
+    "find_unsupported",
     "freeze",
     "infer",
     "iter_nodes",

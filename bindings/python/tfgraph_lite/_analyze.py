@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from . import _native
 from ._errors import Error, warn
 from ._native import Model
-from ._records import Audit, Cost, Difference, Problem, Summary, TensorType
+from ._records import Audit, Cost, Difference, Problem, Summary, Support, TensorType
 from ._values import Names, Path, Shapes, encode_path, names
 
 LAYOUT_SECONDS = 20
@@ -63,6 +63,29 @@ def cost(
     shapes = dict(input_shapes or {})
     found, warnings = _native.cost(
         model, signature or "", names(outputs), function or "", trace, shapes, bool(force_shapes), depth
+    )
+    warn(warnings)
+    return found
+
+
+def find_unsupported(
+    model: Model,
+    supported: Names,
+    *,
+    signature: str | None = None,
+    outputs: Names = (),
+    function: str | None = None,
+    trace: int | None = None,
+    input_shapes: Shapes | None = None,
+    force_shapes: bool = False,
+) -> Support:
+    """The ops that a runtime lacks for what `freeze` would select, and which of them `optimize` would remove.
+
+    `supported` has lines such as 'Relu' and 'Conv2D float32, int8', as a list or as one text.
+    """
+    lines, shapes = "\n".join(names(supported)), dict(input_shapes or {})
+    found, warnings = _native.find_unsupported(
+        model, lines, signature or "", names(outputs), function or "", trace, shapes, bool(force_shapes)
     )
     warn(warnings)
     return found

@@ -13,6 +13,7 @@ from ._records import (
     Problem,
     StreamedNode,
     Summary,
+    Support,
     TensorType,
     Use,
 )
@@ -170,6 +171,17 @@ def cost(
     depth: int | None,
     /,
 ) -> tuple[Cost, list[str]]: ...
+def find_unsupported(
+    model: Model,
+    supported: str,
+    signature: str,
+    outputs: list[str],
+    function: str,
+    trace: int | None,
+    input_shapes: dict[str, Any],
+    force_shapes: bool,
+    /,
+) -> tuple[Support, list[str]]: ...
 def diff(first: Model, second: Model, graph_only: bool, /) -> list[Difference]: ...
 def prune(model: Model, outputs: list[str], inputs: list[str], signatures: list[str], keep_saver: bool, /) -> Model: ...
 def freeze_options(

@@ -178,6 +178,35 @@ class ValueChange(Record):
     max_relative: float
 
 
+class UnsupportedOp(Record):
+    """An op that a runtime lacks, or lacks for `dtypes`. `count_after_optimize` is None if `optimize` refuses."""
+
+    op: str
+    dtypes: list[DType]
+    count: int
+    example: str
+    function: str | None
+    count_after_optimize: int | None
+
+
+class SupportedPart(Record):
+    """Tensors between which every op is supported: of the model or, with `after_optimize`, of the optimized graph."""
+
+    inputs: list[str]
+    outputs: list[str]
+    node_count: int
+    after_optimize: bool
+
+
+class Support(Record):
+    """What `find_unsupported` found, the most frequent op first. Only the optimized graph has `added_by_optimize`."""
+
+    unsupported: list[UnsupportedOp]
+    added_by_optimize: list[str]
+    largest_part: SupportedPart | None
+    optimize_refusal: str | None
+
+
 class Difference(Record):
     """One thing that `diff` found. `kind` is a word such as 'attr_changed'."""
 

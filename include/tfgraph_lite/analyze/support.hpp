@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,8 @@ struct UnsupportedOp {
   std::vector<DType> dtypes;      ///< Those that are lacking, if the op is supported for others.
   std::size_t count = 0;          ///< A function's nodes count once, however often it is called.
   std::string example, function;  ///< The first such node, and the function that it is in, if any.
+  /// How many `optimize` would leave. Unknown if that was not asked, or if it refuses the model.
+  std::optional<std::size_t> count_after_optimize;
 };
 
 /// A part of the top level that has only supported ops, and reads nothing but `inputs`.
@@ -43,6 +46,16 @@ struct Support {
   std::size_t node_count = 0;        ///< Of the top level, those that are needed and depend on an input.
   std::vector<std::string> outputs;  ///< The tensors that the selection came to.
   Warnings warnings;                 ///< One for each shape that was given to a tensor that the outputs do not need.
+
+  // The rest is set only by the `find_unsupported` that takes `OptimizeOptions`, in rewrite/support.hpp.
+
+  std::vector<std::string> added_by_optimize;  ///< Lacking ops that only the optimized graph has.
+  /// Whether every node of some lacking op goes, so that it is better to cut after `optimize`; and whether none is
+  /// left.
+  bool optimize_removes_some = false, optimize_removes_all = false;
+  SupportedPart optimized_part;          ///< The `largest_part` of the optimized graph.
+  std::size_t optimized_node_count = 0;  ///< Its `node_count`.
+  std::string optimize_refusal;          ///< Why none of this is known, if `optimize` refuses the model.
 };
 
 /// Holds the ops that some outputs need, in functions too, against a list. It fails where a name is unknown.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +10,8 @@
 #include "tfgraph_lite/analyze/detail/support/largest_part.hpp"
 #include "tfgraph_lite/analyze/support.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/base/hosted/suggest.hpp"
 #include "tfgraph_lite/io/detail/lookalikes.hpp"
 #include "tfgraph_lite/model/detail/reach.hpp"
@@ -62,7 +63,7 @@ class Tally {
  public:
   Tally(const OpSet& ops, const std::vector<SupportedOp>& supported) : ops_(ops) {
     for (const SupportedOp& one : supported) {
-      Entry& entry = entry_of(one.op);
+      Entry& entry = entries_[std::string_view(one.op)];
       entry.takes_any = entry.takes_any || one.dtypes.empty();
       entry.dtypes.insert(entry.dtypes.end(), one.dtypes.begin(), one.dtypes.end());
     }
@@ -70,7 +71,7 @@ class Tally {
 
   /// True if the list lacks it.
   bool add(const Node& node, std::string_view function) {
-    Entry& entry = entry_of(node.op());
+    Entry& entry = entries_[node.op()];
     if (entry.takes_any) return false;
     if (!entry.dtypes.empty()) {
       const DType dtype = base_dtype(dtype_of(node));
@@ -86,10 +87,10 @@ class Tally {
 
   std::vector<UnsupportedOp> sorted() const {
     std::vector<UnsupportedOp> lacks;
-    for (const Entry& entry : entries_) {
-      if (entry.lack.count != 0) lacks.push_back(entry.lack);
+    for (std::size_t index = 0; index < entries_.size(); ++index) {
+      if (entries_.value(index).lack.count != 0) lacks.push_back(entries_.value(index).lack);
     }
-    std::sort(lacks.begin(), lacks.end(), [](const UnsupportedOp& a, const UnsupportedOp& b) {
+    sort_by(lacks, [](const UnsupportedOp& a, const UnsupportedOp& b) {
       return a.count != b.count ? a.count > b.count : a.op < b.op;
     });
     return lacks;
@@ -106,12 +107,6 @@ class Tally {
     return std::find(dtypes.begin(), dtypes.end(), dtype) != dtypes.end();
   }
 
-  Entry& entry_of(std::string_view op) {
-    const auto [place, is_new] = places_.try_emplace(op, entries_.size());
-    if (is_new) entries_.emplace_back();
-    return entries_[place->second];
-  }
-
   DType dtype_of(const Node& node) const {
     if (const Result<DType> stated = ops_.attr(node.view(), "T").as_dtype()) return *stated;
     const std::vector<DType> outputs = ops_.output_dtypes(node);
@@ -121,8 +116,7 @@ class Tally {
   }
 
   const OpSet& ops_;
-  std::map<std::string_view, std::size_t> places_;
-  std::vector<Entry> entries_;
+  Table<Entry> entries_;
 };
 
 /// Of the functions that some nodes name, and so on, only the nodes that run.
