@@ -163,7 +163,7 @@ std::string fault_in(const std::string& kind, const tfg::Inference& inference, c
   return "";
 }
 
-void replay(const std::string& text, std::set<std::string>& ops_tested, std::set<std::string>& lenient_ops) {
+void replay(const std::string& text, std::set<std::string>& ops_tested, std::multiset<std::string>& accepted) {
   Strings heading;
   Strings truth;
   for (const std::string& line : split(text, '\n')) {
@@ -185,7 +185,7 @@ void replay(const std::string& text, std::set<std::string>& ops_tested, std::set
       const tfg::Model model = testing::model_from(CaseGraph(*op, heading, {words.begin() + 1, arrow}).bytes);
       const std::string fault = fault_in(words[0], testing::must(tfg::infer(model)), answer, truth);
       if (is_rejected && words[0] == "bent") {
-        if (!fault.empty()) lenient_ops.insert(*op);
+        if (!fault.empty()) accepted.insert(*op + line.substr(6, line.find(" ->") - 6));
       } else {
         CHECK_MESSAGE(fault.empty(), *op, line, "  ", fault);
       }
@@ -197,19 +197,20 @@ void replay(const std::string& text, std::set<std::string>& ops_tested, std::set
 TEST_CASE("every rule gives the shapes that TensorFlow does") {
   const char* other_folder = std::getenv("TFGRAPH_RECORDED_SHAPES");
   const std::string folder = other_folder != nullptr ? other_folder : testing::data_path("../infer/recorded");
-  std::set<std::string> ops_tested, lenient_ops;
+  std::set<std::string> ops_tested;
+  std::multiset<std::string> accepted;  // Each an op and the inputs of a `bent` line that TensorFlow rejects.
   for (const auto& file : std::filesystem::directory_iterator(folder)) {
-    replay(testing::read_file(file.path().string()), ops_tested, lenient_ops);
+    replay(testing::read_file(file.path().string()), ops_tested, accepted);
   }
 
   for (const std::string& line : split(testing::read_file(testing::data_path("../infer/lenient_ops.txt")), '\n')) {
-    for (const std::string& op : line.empty() || line[0] == '#' ? Strings() : split(line, ' ')) {
-      CHECK_MESSAGE(lenient_ops.erase(op) == 1, op,
-                    " now refuses all that TensorFlow does: take it off lenient_ops.txt");
-    }
+    if (line.empty() || line[0] == '#') continue;
+    const auto excused = accepted.find(line);
+    CHECK_MESSAGE((excused != accepted.end() || other_folder != nullptr), "take off lenient_ops.txt: ", line);
+    if (excused != accepted.end()) accepted.erase(excused);
   }
-  for (const std::string& op : lenient_ops) {
-    CHECK_MESSAGE(other_folder != nullptr, op, " accepts bent inputs that TensorFlow refuses");
+  for (const std::string& line : accepted) {
+    CHECK_MESSAGE(other_folder != nullptr, "accepted, though TensorFlow refuses it: ", line);
   }
 
   // These need a function library; calls_test.cpp has them.
