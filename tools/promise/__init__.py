@@ -1,1 +1,1 @@
-"""Holds today's headers and command to what each release gave its users."""
+"""Checks that what the last release documented still works."""

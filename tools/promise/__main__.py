@@ -1,72 +1,51 @@
-"""Checks that what was written against each release in tools/releases.toml still works."""
+"""Runs the last release's documented samples against today's code, and looks for its flags and JSON keys."""
 
 import argparse
-import shutil
+import contextlib
 import subprocess
 import sys
-import tomllib
-from collections.abc import Iterator
+import tempfile
 from pathlib import Path
 
-from check_layers import LIBRARY, read_headers
+from check_samples import ROOT
 
-from .command import command_faults
-from .headers import member_faults, path_faults
-from .private_uses import copy_public_part
-from .programs import build, program_faults, use_todays_code
-
-ROOT = LIBRARY.parent.parent
-FOLDER = ROOT / "build-promise"
-
-
-def check_out(commit: str) -> Path:
-    tree = FOLDER / commit / "released"
-    if not tree.exists():
-        archive = subprocess.run(["git", "-C", ROOT, "archive", commit], capture_output=True, check=False)
-        if archive.returncode != 0:
-            sys.exit(f"This needs the commit {commit} from git's history. In a shallow clone: git fetch --unshallow")
-        tree.mkdir(parents=True)
-        subprocess.run(["tar", "-x", "-C", tree], input=archive.stdout, check=True)
-    return tree
-
-
-def faults_of(commit: str, corrected: list[str], args: argparse.Namespace) -> Iterator[str]:
-    tree = check_out(commit)
-    released, today = read_headers(tree / "include/tfgraph_lite"), read_headers()
-    yield from path_faults(released, today)
-    yield from member_faults(released, LIBRARY.parent)
-    if args.names_only:
-        return
-
-    if build(tree, args.jobs):
-        yield from command_faults(tree, tree / "build/tfgraph", args.tfgraph.resolve())
-    else:
-        yield "its own command does not build"
-
-    copy = tree.with_name("against_today")
-    shutil.rmtree(copy, ignore_errors=True)
-    copy_public_part(tree, copy, released, today)
-    use_todays_code(copy, LIBRARY.parent, args.tfgraph.resolve())
-    yield from program_faults(copy, args.library.resolve(), corrected, args.jobs)
+from .command import contract_faults, record
+from .release import BROKEN, COMMIT
+from .samples import command_faults, command_lines, cpp_faults, python_faults, write_stand_ins
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--names-only", action="store_true", help="check only header paths, names and members")
-    parser.add_argument("--tfgraph", type=Path, help="today's command")
-    parser.add_argument("--library", type=Path, help="today's compiled library")
-    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--tfgraph", type=Path, help="check the commands, with this one of today")
+    parser.add_argument("--library", type=Path, help="check the C++, with this compiled library of today")
+    parser.add_argument("--python", action="store_true", help="check the Python, with the package that is installed")
+    parser.add_argument("--record", type=Path, metavar="TFGRAPH", help="write command.json from the release's command")
     args = parser.parse_args()
-    if not (args.names_only or (args.tfgraph and args.library)):
-        parser.error("give --names-only, or --tfgraph and --library")
+    tfgraph, library, released = (path and path.resolve() for path in (args.tfgraph, args.library, args.record))
+    archive = subprocess.run(["git", "-C", ROOT, "archive", COMMIT], capture_output=True, check=False)
+    if archive.returncode != 0:
+        sys.exit(f"This needs the commit {COMMIT} from git's history. In a shallow clone: git fetch --unshallow")
 
-    faults = []
-    for commit, release in tomllib.loads((ROOT / "tools/releases.toml").read_text("utf-8")).items():
-        print(f"== {commit}", flush=True)
-        for name, reason in release["corrected"].items():
-            print(f"Not run: '{name}'. {reason}")
-        faults += [f"{commit}: {fault}" for fault in faults_of(commit, list(release["corrected"]), args)]
-    print("\n".join(f"BROKEN: {fault}" for fault in faults) or "What each release promised still holds")
+    faults, changelog = [], (ROOT / "CHANGELOG.md").read_text("utf-8")
+    for place, (reason, step) in BROKEN.items():
+        print(f"Not run: {place}. {reason}")
+        if step not in changelog:
+            faults.append(f"{place}: CHANGELOG.md has no upgrade step that says '{step}'")
+    with tempfile.TemporaryDirectory() as tree, contextlib.chdir(tree):
+        subprocess.run(["tar", "-x"], input=archive.stdout, check=True)
+        write_stand_ins()
+        pages = [Path("README.md"), *sorted(Path("docs").glob("*.md"))]
+        if released:
+            faults += command_faults(pages, released)
+            record(released, [words for words, _ in command_lines(pages)])
+        if tfgraph:
+            faults += [*command_faults(pages, tfgraph), *contract_faults(tfgraph)]
+        if library:
+            faults += cpp_faults(pages, library)
+        if args.python:
+            faults += python_faults(pages)
+    for fault in faults:
+        print(f"BROKEN since {COMMIT}: {fault}")
     return 1 if faults else 0
 
 
