@@ -17,8 +17,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-import make_deep_model
 from timing import RUNS, Command, Timed, self_timed, time_script, whole_process
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tools/generate"))
+import make_deep_model  # noqa: E402
 
 IMPORT = """
 import sys, tensorflow as tf

@@ -83,8 +83,10 @@ class Binary:
             twins = {key: decoy[key] if key in decoy else type(value[key])() for key in sorted(value)}  # noqa: SIM401
             return b"".join(self.entry(number, key, value[key], twin) for key, twin in twins.items())
         if not hasattr(value, "ListFields"):
-            twins = [*decoy, *value[len(decoy) :]]
-            return b"".join(self.field(number, b"".join(self.parts(*pair))) for pair in zip(value, twins, strict=False))
+            others = [*decoy, *value[len(decoy) :]]
+            return b"".join(
+                self.field(number, b"".join(self.parts(*pair))) for pair in zip(value, others, strict=False)
+            )
         parts = self.parts(value, decoy)
         if self.does("split_message"):
             return b"".join(delimited(number, each) for each in [b"", *parts])

@@ -133,7 +133,7 @@ def make_trial(folder: Path, exports: list[Path], chance: random.Random) -> Tria
 def verdicts(tfgraph: str, models: list[Path]) -> list[str]:
     found = []
     for start in range(0, len(models), 5000):
-        command = [tfgraph, "audit", "--json", *models[start : start + 5000]]
+        command = [tfgraph, "audit", "--json", *map(str, models[start : start + 5000])]
         done = subprocess.run(command, capture_output=True, check=False)
         found += [json.loads(line)["verdict"] for line in done.stdout.splitlines()]
         if done.returncode not in (0, 1, 2):

@@ -23,6 +23,8 @@ v1 = tf.compat.v1
 ROOT = Path(__file__).resolve().parents[2]
 DIGITS = ROOT / "examples" / "models" / "digits"
 READS = {"VariableV2", "Variable", "VarHandleOp", "ReadVariableOp", "ResourceGather"}
+# The signatures that freeze must refuse, by model and key, with words of the error. Any other refusal is a failure.
+REFUSED = {("writes_a_variable", "serving_default"): "writes to the variable"}
 RUN_IN_OPENCV = """
 import sys, cv2, numpy as np
 net = cv2.dnn.readNetFromTensorflow(sys.argv[1])
@@ -75,6 +77,14 @@ class Checker:
     def freeze(self, *words: object) -> Any:
         return json.loads(self.run("freeze", *words, "-o", self.frozen, "--json"))
 
+    def refusal(self, *words: object) -> str:
+        """The error of a freeze that exits as a refusal does; otherwise nothing."""
+        try:
+            self.freeze(*words)
+        except subprocess.CalledProcessError as fault:
+            return fault.stderr if fault.returncode == 2 else ""
+        return ""
+
     def run_frozen(self, names: Any, feeds: Values) -> Values:
         with v1.Session(graph=tf.Graph()) as session:
             tf.import_graph_def(v1.GraphDef.FromString(self.frozen.read_bytes()), name="")
@@ -98,28 +108,24 @@ class Checker:
 
     def saved_model(self, path: Path) -> Verdicts:
         runs = self.signature_runs(path)
+        yield f"{len(runs)} signatures", bool(runs)
         self.run("inline", path, "-o", self.scratch / path.name)
         inlined = self.signature_runs(self.scratch / path.name)
         for key, (feeds, right) in sorted(runs.items()):
             yield f"{key}, inlined", same(inlined[key][1], right)
-            try:
+            if words := REFUSED.get((path.name, key)):
+                yield f"{key}, refused", words in self.refusal(path, "--signature", key)
+            else:
                 yield f"{key}, frozen", same(self.run_frozen(self.freeze(path, "--signature", key), feeds), right)
-            except subprocess.CalledProcessError as refusal:
-                if "which writes to the variable" not in refusal.stderr:
-                    raise
-                yield f"{key}, refused for its write", True
 
     def meta_graph(self, path: Path) -> Verdicts:
         prefix, bare = path.with_suffix(""), self.scratch / "bare.pb"
         with v1.Session(graph=tf.Graph()) as session:
             v1.train.import_meta_graph(str(path), clear_devices=True).restore(session, str(prefix))
             inputs = [op.outputs[0] for op in session.graph.get_operations() if op.type.startswith("Placeholder")]
-            feeds, right = {tensor.op.name: made_up(tensor) for tensor in inputs}, {}
-            for tensor in last_readers(session.graph):
-                try:
-                    right[tensor.name] = session.run(tensor, {f"{name}:0": value for name, value in feeds.items()})
-                except tf.errors.OpError:  # The made-up input does not suit it, or its variable is not saved.
-                    continue
+            feeds = {tensor.op.name: made_up(tensor) for tensor in inputs}
+            fetches = {tensor.name: tensor for tensor in last_readers(session.graph)}
+            right = session.run(fetches, {f"{name}:0": value for name, value in feeds.items()})
         outputs = [word for name in right for word in ("--output", name)]
         yield f"{len(right)} outputs", same(self.run_frozen(self.freeze(path, *outputs), feeds), right)
         bare.write_bytes(v1.MetaGraphDef.FromString(path.read_bytes()).graph_def.SerializeToString())

@@ -1,7 +1,7 @@
 """Has real TensorFlow load and run what `tfgraph prune`, `scope` and `convert --add-shapes` write.
 
-Each MODEL is a SavedModel folder or a .meta file. What TensorFlow cannot do with the original is not asked of the
-result, and is not counted. The models with loops, tables and assets are made here.
+Each MODEL is a SavedModel folder or a .meta file. Nothing is skipped: it is a failure if TensorFlow cannot run the
+original. The models with loops, tables and assets are made here.
 """
 
 import argparse
@@ -53,14 +53,6 @@ class Harness:
             print(f"FAILED {kind}: {subject}: {type(fault).__name__}: {str(fault)[:400]}", flush=True)
 
 
-def attempt(action: Callable[..., Any], *arguments: object) -> Any:
-    """The result, or None where TensorFlow fails."""
-    try:
-        return action(*arguments)
-    except Exception:
-        return None
-
-
 def assert_same(ours: Values, right: Values) -> None:
     assert sorted(ours) == sorted(right), (sorted(ours), sorted(right))
     for key, value in right.items():
@@ -99,11 +91,10 @@ def folder_runs(harness: Harness, words: list[object], run: Any, key: str, feeds
 def check_folder(harness: Harness, folder: Path) -> None:
     served = [m for m in loader_impl.parse_saved_model(str(folder)).meta_graphs if m.meta_info_def.tags == ["serve"]]
     keys = [key for meta in served[:1] for key in sorted(meta.signature_def) if not key.startswith("__")]
+    assert keys, "it serves no signature"
     for key, run in itertools.product(keys[-1:], (run_in_session, run_as_object)):
-        feeds = attempt(lambda inputs: {n: made_up(i) for n, i in inputs.items()}, served[0].signature_def[key].inputs)
-        right = attempt(run, folder, key, feeds)
-        if right is None:
-            continue
+        feeds = {name: made_up(info) for name, info in served[0].signature_def[key].inputs.items()}
+        right = run(folder, key, feeds)
         rewrites: dict[str, list[object]] = {
             "pruned": ["prune", folder, "--signature", key],
             "scoped": ["scope", folder, "--prefix", "outer/inner"],
@@ -125,8 +116,7 @@ def meta_graph_imports(harness: Harness, *words: object) -> None:
 
 
 def check_meta_graph(harness: Harness, path: Path) -> None:
-    if attempt(import_meta_graph, path) is None:
-        return
+    import_meta_graph(path)
     meta = meta_graph.read_meta_graph_file(str(path))
     middle = meta.graph_def.node[len(meta.graph_def.node) // 2].name
     roots = ["--collection", "train_op"] if "train_op" in meta.collection_def else ["--output", middle, "--keep-saver"]
@@ -229,7 +219,7 @@ def main() -> int:
         for run in (run_in_session, run_as_object):
             harness.check("tables, assets and a cut", run.__name__, tables_are_pruned, run)
         for model in arguments.models:
-            (check_folder if model.is_dir() else check_meta_graph)(harness, model)
+            harness.check("original", model, check_folder if model.is_dir() else check_meta_graph, model)
     for kind, count in sorted(harness.passed.items()):
         print(f"{count:4} passed: {kind}")
     print(f"{harness.failed:4} failed")

@@ -1,9 +1,9 @@
 """Holds the shape rules to what TensorFlow's CPU kernels give, and to what its import accepts.
 
-    python tests/tensorflow/sweep_shapes.py TFGRAPH [--seed N] [--missed] [FAMILY or OP...]
+    python tests/tensorflow/sweep_shapes.py TFGRAPH [--seed N] [--sample N] [--missed] [FAMILY or OP...]
 
-Each case of tools/generate/shape_cases/ and kernel_cases.txt runs with other ranks, sizes, values and attrs. Each run is then
-put to `tfgraph` several times, with more or less of its inputs known. It is a fault if
+Each case of tools/generate/shape_cases/ and kernel_cases.txt runs with other ranks, sizes, values and attrs. Each
+run is then put to `tfgraph` several times, with more or less of its inputs known. It is a fault if
 
     unsound   a shape that a rewrite would trust is not the kernel's
     untrue    a shape that is recorded is not the kernel's, unless the import believes the same
@@ -16,6 +16,7 @@ put to `tfgraph` several times, with more or less of its inputs known. It is a f
 
 import argparse
 import json
+import random
 import re
 import subprocess
 import tempfile
@@ -141,10 +142,15 @@ def main() -> int:
     parser.add_argument("tfgraph")
     parser.add_argument("only", nargs="*")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--sample", type=int, metavar="N", help="run only this many cases, which the seed picks")
     parser.add_argument("--missed", action="store_true")
     args = parser.parse_args()
-    trials = Runner(args.seed).run_all(list(listed_cases(args.only)))
-    return report(trials, args.tfgraph, not args.only, args.missed)
+    cases = list(listed_cases(args.only))
+    if not cases:
+        parser.error("no case is of these families or ops")
+    if args.sample:
+        cases = random.Random(args.seed).sample(cases, min(args.sample, len(cases)))
+    return report(Runner(args.seed).run_all(cases), args.tfgraph, not (args.only or args.sample), args.missed)
 
 
 if __name__ == "__main__":

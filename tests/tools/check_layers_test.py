@@ -5,12 +5,13 @@ import unittest
 from check_layers import find_faults
 
 HEADERS = ("base/a.hpp", "base/hosted/b.hpp", "view/c.hpp", "text/d.hpp", "io/e.hpp", "core.hpp")
+PUBLIC = "#pragma once\nnamespace tfgraph_lite {}\n"
 
 
 def faults_after_adding(header: str, line: str) -> list[str]:
-    headers = dict.fromkeys(HEADERS, "#pragma once\n")
+    headers = dict.fromkeys(HEADERS, PUBLIC)
     headers["tfgraph_lite.hpp"] = "#pragma once\n" + "".join(f'#include "tfgraph_lite/{name}"\n' for name in HEADERS)
-    headers[header] = headers.get(header, "#pragma once\n") + line
+    headers[header] = headers.get(header, PUBLIC) + line
     return list(find_faults(sorted(headers), headers))
 
 
@@ -22,6 +23,7 @@ class LayerCheck(unittest.TestCase):
             ("base/a.hpp", "#include <cstdint>"),
             ("base/hosted/b.hpp", "#include <vector>"),
             ("io/e.hpp", "#include <unistd.h>"),
+            ("text/d.hpp", """if (c == '"' && --steps < 0) f("a");  // As "--input" does."""),
         ):
             with self.subTest(header=header, line=line):
                 self.assertEqual(faults_after_adding(header, line), [])
@@ -38,6 +40,8 @@ class LayerCheck(unittest.TestCase):
             ("text/d.hpp", "#include <sys/mman.h>", "only io/"),
             ("text/d.hpp", 'auto* file = std::fopen("x", "r");', "only io/"),
             ("view/new.hpp", "", "not reached"),
+            ("text/d.hpp", 'fail("cut it with --input");', "option_names"),
+            ("text/d.hpp", 'fail("see tfgraph inspect");', "option_names"),
         ):
             with self.subTest(header=header, line=line):
                 (fault,) = faults_after_adding(header, line)
@@ -52,16 +56,19 @@ class LayerCheck(unittest.TestCase):
 
         good = {
             "tfgraph_lite.hpp": include("a.hpp") + include("b.hpp"),
-            "text/a.hpp": public("a.ipp"),
-            "text/a.ipp": include("a.hpp") + include("b.hpp"),
-            "text/b.hpp": public("b.ipp"),
-            "text/b.ipp": include("b.hpp") + include("a.hpp"),
+            "text/a.hpp": public("detail/a.ipp"),
+            "text/detail/a.ipp": include("a.hpp") + include("b.hpp"),
+            "text/b.hpp": public("detail/b.ipp"),
+            "text/detail/b.ipp": include("b.hpp") + include("a.hpp"),
         }
         for change, reason in (
             ({}, ""),
-            ({"text/a.hpp": include("a.ipp")}, "must end by including"),
-            ({"text/b.ipp": include("a.ipp")}, "only its own header"),
-            ({"text/a.hpp": public("a.ipp", include("b.hpp"))}, "text/a.hpp -> text/b.hpp -> text/b.ipp -> text/a.hpp"),
+            ({"text/a.hpp": public("detail/a.ipp") + "\n"}, "must end by including"),
+            ({"text/detail/b.ipp": include("detail/a.ipp")}, "only its own header"),
+            (
+                {"text/a.hpp": public("detail/a.ipp", include("b.hpp"))},
+                "text/a.hpp -> text/b.hpp -> text/detail/b.ipp -> text/a.hpp",
+            ),
         ):
             with self.subTest(reason=reason):
                 headers = {name: "#pragma once\n" + text for name, text in (good | change).items()}

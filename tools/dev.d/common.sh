@@ -17,6 +17,14 @@ fail() {
   exit 2
 }
 
+# have_shared FILE [PART]: is this in ../shared? If not, says that the task, or this PART of it, is skipped.
+# .ci/run and tools/dev release repeat those words in their summaries.
+have_shared() {
+  [[ ! -f $shared_dir/$1 ]] || return 0
+  note "skipped${2:+ $2}: there is no $shared_dir/$1"
+  return 1
+}
+
 # from_caller PATH: PATH as the user meant it, since tasks run from the project's root.
 from_caller() {
   if [[ $1 == /* ]]; then echo "$1"; else echo "$caller_dir/$1"; fi
@@ -131,6 +139,9 @@ need_library() {
   library=$PWD/build-${1:-test}/libtfgraph_lite_compiled.a
   build_preset "${1:-test}" tfgraph_lite_compiled
 }
+
+# run_promise PYTHON ARGUMENT...
+run_promise() { PYTHONPATH=tools:tools/lint "$1" -B -u -m promise "${@:2}"; }
 
 need_tensorflow() { try_need_tensorflow || exit 2; }
 

@@ -1,4 +1,4 @@
-"""Writes docs/shape_rules.md, the list of ops that have a shape rule, from the tables in infer/rules/.
+"""Writes docs/shape_rules.md, the list of ops that have a shape rule, from the tables in infer/detail/rules/.
 
 python tools/generate/list_shape_rules.py
 """
@@ -17,7 +17,7 @@ def ops_in(header: Path) -> list[str]:
 
 
 def main() -> None:
-    headers = sorted((ROOT / "include/tfgraph_lite/infer/rules").glob("*.hpp"))
+    headers = sorted((ROOT / "include/tfgraph_lite/infer/detail/rules").glob("*.hpp"))
     families = {header.stem: ops_in(header) for header in headers}
     listed = (ROOT / "include/tfgraph_lite/infer/detail/untrusted_ops.hpp").read_text()
     untrusted = set(" ".join(re.findall(r'^ {4}"(.*)"', listed, re.MULTILINE)).split())

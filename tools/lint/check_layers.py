@@ -1,4 +1,4 @@
-"""Checks what the library's headers include against the layers in docs/architecture.md."""
+"""Checks what the library's headers include against its layers, and that their messages name no flag."""
 
 import argparse
 import re
@@ -22,6 +22,8 @@ FREESTANDING = {
 FILE_ACCESS = {"filesystem", "fstream"}
 FILE_CALL = re.compile(r"\b(?:std::)?(fopen|freopen|tmpfile|popen|getenv)\(")
 INCLUDE = re.compile(r'^\s*#\s*include\s*([<"][^>"]+)[>"]', re.MULTILINE)
+STRING_OR_COMMENT = re.compile(r"""//.*|'(?:\\.|[^'\\\n])'|("(?:\\.|[^"\\\n])*")""")
+COMMAND_WORDS = re.compile(r"(?<![\w-])--[a-z][a-z-]+|\btfgraph [a-z]+")
 OWN_PREFIX = '"tfgraph_lite/'
 ENDING = '#ifndef TFGRAPH_LITE_COMPILED\n#include "tfgraph_lite/{}"\n#endif\n'
 
@@ -100,6 +102,8 @@ def header_faults(header: str, headers: Headers) -> Iterator[str]:
         yield "is in the core, which is always header-only"
     if layer_of(header) != "io" and (call := FILE_CALL.search(text)):
         yield f"calls {call[1]}, which only io/ may do"
+    for words in COMMAND_WORDS.findall("".join(STRING_OR_COMMENT.findall(text))):
+        yield f"says '{words}', which only the command's users have; take the name from option_names()"
     for spelling in INCLUDE.findall(text):
         if spelling.startswith(OWN_PREFIX):
             fault = own_include_fault(header, spelling.removeprefix(OWN_PREFIX), headers)
