@@ -10,7 +10,6 @@
 #include "tfgraph_lite/rewrite/annotate.hpp"
 #include "tfgraph_lite/rewrite/mutable_graph.hpp"
 #include "tfgraph_lite/rewrite/prune.hpp"
-#include "tfgraph_lite/rewrite/released.hpp"
 #include "tfgraph_lite/rewrite/scope.hpp"
 
 namespace rewrite_fuzzer {
@@ -63,14 +62,19 @@ tfg::Result<tfg::Draft> checked_prune(const tfg::Draft& draft, const tfg::PruneO
   return once;
 }
 
-tfg::Result<tfg::Draft> rebuild_a_node(const tfg::Draft& draft, fuzz::Input& input) {
-  const tfg::NodeView old = any_node(draft.skeleton(), input).view();
-  tfg::NodeBuilder node(draft, old);
+tfg::Result<tfg::Draft> copy_a_node_into_a_function(const tfg::Draft& draft, fuzz::Input& input) {
+  const tfg::MutableGraph graph(draft);
+  const tfg::NodeRef old = graph.node(any_node(draft.skeleton(), input).id());
+  const tfg::Result<tfg::MutableGraph> body = graph.add_function(old.name());
+  if (!body) return body.error();
+  std::vector<tfg::TensorRef> arguments;
+  for (const tfg::TensorRef& tensor : old.inputs()) arguments.push_back(body->add_argument("x", tensor.dtype()));
+  const tfg::NodeRef node = body->add_copy("copy", old).set_inputs(arguments);
   for (const tfg::AttrView& attr : old.attrs()) {
-    if (input.flip()) node.attr(attr.key(), tfg::AttrValue(draft, attr));
+    if (input.flip()) node.set_attr(attr.key(), tfg::AttrValue(draft, attr));
   }
-  tfg::GraphBuilder builder(draft);
-  return (input.flip() ? builder.replace(old, node) : builder.add(node)).finish();
+  input.flip() ? body->add_result("y", node.output()) : body->keep(node);
+  return graph.commit();
 }
 
 void edit_once(const tfg::MutableGraph& body, fuzz::Input& input) {
@@ -114,7 +118,7 @@ tfg::Result<tfg::Draft> rewrite(const tfg::Draft& draft, std::size_t kind, fuzz:
   if (kind == 1) return tfg::scope(draft, "a/b");
   if (kind == 2) return tfg::scope_shared_names(draft, "c");
   if (kind == 3) return input.flip() ? tfg::graph_only(draft) : tfg::keep_collections(draft, {"variables"});
-  if (kind == 4) return rebuild_a_node(draft, input);
+  if (kind == 4) return copy_a_node_into_a_function(draft, input);
   if (kind >= 8) return edit(draft, input);
   return checked_prune(draft, any_prune(draft.skeleton(), input));
 }

@@ -45,7 +45,6 @@
 #include "tfgraph_lite/rewrite/pass.hpp"
 #include "tfgraph_lite/rewrite/portable.hpp"
 #include "tfgraph_lite/rewrite/prune.hpp"
-#include "tfgraph_lite/rewrite/released.hpp"
 #include "tfgraph_lite/rewrite/save.hpp"
 #include "tfgraph_lite/rewrite/scope.hpp"
 #include "tfgraph_lite/rewrite/support.hpp"

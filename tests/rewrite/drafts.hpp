@@ -5,7 +5,7 @@
 
 #include "support/proto.hpp"
 #include "support/testing.hpp"
-#include "tfgraph_lite/rewrite/draft.hpp"
+#include "tfgraph_lite/rewrite/mutable_graph.hpp"
 #include "tfgraph_lite/text/print.hpp"
 
 // What the tests of rewrites share.
@@ -49,6 +49,13 @@ inline testing::Strings function_names(const tfg::Result<tfg::Draft>& draft) {
   return names;
 }
 
+/// A model with one more node, `new`.
+inline tfg::Draft with_no_op(const tfg::Draft& draft) {
+  const tfg::MutableGraph graph(draft);
+  graph.add("new", "NoOp");
+  return testing::must(graph.commit());
+}
+
 /// Each model under tests/data/odd.
 inline std::vector<tfg::Model> odd_models() {
   std::vector<tfg::Model> models;
@@ -60,7 +67,7 @@ inline std::vector<tfg::Model> odd_models() {
   return models;
 }
 
-/// A Const of bytes that are too many for an outline.
+/// A Const of bytes that are too many for a skeleton.
 inline std::string large_constant(const std::string& name, char filling) {
   return proto::constant(name, 4, {100000}, proto::sized(4, std::string(100000, filling)));
 }

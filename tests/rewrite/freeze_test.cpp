@@ -91,7 +91,7 @@ TEST_CASE("the names to restore are found in a draft that leaves them out") {
   const std::string graph =
       variable("y", 1) + constant("names", 7, {1}, sized(8, key)) + constant("slices", 7, {1}, sized(8, "")) +
       node("restore", "RestoreV2", {"slices", "names", "slices"}) + node("assign", "Assign", {"y", "restore"});
-  const tfg::Draft draft = must(tfg::GraphBuilder(model_from(graph)).add(tfg::NodeBuilder("more", "NoOp")).finish());
+  const tfg::Draft draft = drafts::with_no_op(model_from(graph));
   CHECK(floats_of(must(tfg::freeze(draft, {"", {"y"}, checkpoint_of({{key, {8}}})})), "y") == Floats{8});
 }
 

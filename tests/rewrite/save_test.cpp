@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "rewrite/drafts.hpp"
-#include "tfgraph_lite/rewrite/released.hpp"
 
 namespace save_test {
 
@@ -37,13 +36,13 @@ tfg::Draft edited_model(const TempFolder& temp) {
     temp.write(std::string("in/") + name, name);
   }
   temp.write("secret", "secret");
-  return must(tfg::GraphBuilder(load_to_replace(temp / "in")).add({"new", "NoOp"}).finish());
+  return drafts::with_no_op(load_to_replace(temp / "in"));
 }
 
 TEST_CASE("save writes binary or text, also over its input") {
   const TempFolder temp;
   const std::string path = temp.write("model.pb", drafts::large_constant("w", 'w'));
-  const tfg::Draft draft = must(tfg::GraphBuilder(load_to_replace(path)).add({"new", "NoOp"}).finish());
+  const tfg::Draft draft = drafts::with_no_op(load_to_replace(path));
   must(tfg::save(draft, path));
   CHECK(read_file(path) == drafts::large_constant("w", 'w') + proto::node("new", "NoOp"));
   must(tfg::save(draft, temp / "model.pbtxt"));
@@ -174,7 +173,7 @@ TEST_CASE("a rewrite in place that would drop what text cannot carry is refused"
                            "collection_def { key: 'c' value { any_list { value { [a.com/my.Type] { n: 1 } } } } }",
                            "node { name: 'x' op: 'NoOp' attr { key: 'f' value { f: -nan } } }"}) {
     const std::string path = temp.write("m.pbtxt", text);
-    const tfg::Draft draft = must(tfg::GraphBuilder(load_to_replace(path)).add({"new", "NoOp"}).finish());
+    const tfg::Draft draft = drafts::with_no_op(load_to_replace(path));
     CHECK(has(to_string(tfg::save(draft, path).error()), "in place would lose data"));
     CHECK(read_file(path) == text);
     must(tfg::save(draft, temp / "other.pbtxt"));

@@ -235,6 +235,11 @@ void open_editor(Editor* self, const Model* model, const std::optional<std::vect
   }
 }
 
+const Editor& function_body(const Editor& self) {
+  if (self.name().empty()) raise_error(tfg::Errc::bad_argument, "only a function has arguments and results");
+  return self;
+}
+
 NodeRef ref_named(const Editor& self, std::string_view name) {
   const tfg::NodeRef node = self.find(name);
   if (!node) raise_error(tfg::Errc::not_found, "there is no node '" + std::string(name) + "'");
@@ -276,11 +281,28 @@ void bind_mutable_graph(nb::module_& module) {
           "Removes a node. Its readers must get other inputs before the commit.")
       .def(
           "keep", [](const Editor& self, const NodeRef& node) { self.keep(node_in(self, node)); }, nb::arg("node"),
-          "Makes a root of a node.")
+          "Makes a root of a node or, in a function, a control output.")
       .def("remove_unused", &Editor::remove_unused, "Removes all that no root needs, and gives the number of nodes.")
       .def(
           "function", [](const Editor& self, std::string_view name) { return must(self.function(name)); },
           nb::arg("name"), "The body of a function, whose edits the same commit takes.")
+      .def(
+          "add_function", [](const Editor& self, std::string_view name) { return must(self.add_function(name)); },
+          nb::arg("name"), "Adds an empty function, with a number after its name if that is taken, and gives its body.")
+      .def_prop_ro(
+          "name", [](const Editor& self) { return text(self.name()); }, "A function's name. Empty at the top level.")
+      .def(
+          "add_argument",
+          [](const Editor& self, std::string_view name, std::string_view dtype) {
+            return TensorRef{self, function_body(self).add_argument(name, dtype_named(dtype))};
+          },
+          nb::arg("name"), nb::arg("dtype"), "Adds an argument to a function, with a dtype such as 'float32'.")
+      .def(
+          "add_result",
+          [](const Editor& self, std::string_view name, const TensorRef& tensor) {
+            function_body(self).add_result(name, tensor_in(self, tensor));
+          },
+          nb::arg("name"), nb::arg("tensor"), "Has a function return one more tensor.")
       .def("bodies", &Editor::bodies, "The top level, and the functions that it may run and that may be edited.")
       .def(
           "commit", [](const Editor& self) { return Model(must(self.commit())); },

@@ -86,6 +86,17 @@ def test_a_pass_that_breaks_the_graph_is_refused(digits):
         tfg.optimize(digits, outputs="scores", passes=[misspell])
 
 
+def test_a_function_is_built_and_called():
+    graph = tfg.MutableGraph()
+    body = graph.add_function("negate")
+    body.add_result("y", body.add("neg", "Neg", [body.add_argument("x", "int64")]).output())
+    graph.add("call", "PartitionedCall", [graph.add_constant([1, 2])], {"f": tfg.FunctionRef(body.name, {}), "Tout": ["int64"]})
+    folded = tfg.optimize(graph.commit(), outputs="call").model
+    assert [w.numpy().tolist() for w in tfg.weights(folded).values()] == [[-1, -2]]
+    with pytest.raises(tfg.Error, match="only a function"):
+        graph.add_argument("x", "int64")
+
+
 def test_optimize_folds_unless_told_not_to():
     graph = tfg.MutableGraph()
     graph.add("sum", "AddV2", [graph.add_constant([1, 2]), graph.add_constant([10, 20])], {"T": "int64"})

@@ -25,9 +25,6 @@ class Draft {
   /// The model to read and analyse. After a rewrite, tensors of over 4 KiB are left out of it; `tensor` gives those.
   const Model& skeleton() const&;
   Model skeleton() const&&;
-  /// The skeleton, under the name that it was released with.
-  const Model& outline() const& { return skeleton(); }
-  Model outline() const&& { return skeleton(); }
   /// Whether the skeleton leaves nothing out.
   bool is_whole() const;
   /// The values of one of the skeleton's tensors, of any size. Nothing is read until they are asked for.

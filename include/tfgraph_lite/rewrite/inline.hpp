@@ -1,7 +1,6 @@
 #pragma once
 
 #include "tfgraph_lite/rewrite/mutable_graph.hpp"
-#include "tfgraph_lite/rewrite/released.hpp"
 
 namespace tfgraph_lite {
 

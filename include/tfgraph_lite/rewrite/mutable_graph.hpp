@@ -106,6 +106,9 @@ class MutableGraph {
 
   /// The body of a function of the library. One with attrs or lists among its arguments is `Errc::unsupported`.
   Result<MutableGraph> function(std::string_view name) const;
+  /// Adds an empty function, with a number after `name` if that is taken. Give it arguments, nodes and results, and
+  /// `keep` its control outputs. It is stateful if one of its ops is.
+  Result<MutableGraph> add_function(std::string_view name) const;
   /// Adds a copy of a function as it is now, with a number after `name` if that is taken.
   Result<MutableGraph> copy_function(std::string_view original, std::string_view name) const;
   /// The top level and the functions that it may run, callers first. Those that must not change are left out: what
@@ -119,10 +122,17 @@ class MutableGraph {
   std::vector<NodeRef> arguments() const;
   std::vector<TensorRef> results() const;
   std::vector<NodeRef> control_results() const;
-  /// Changes to a signature, which every caller must be changed to match. Each flag of `is_gone` is for one argument,
-  /// which must have no reader, or one result.
+  /// Sets an attr of the function itself, such as `_noinline`.
+  void set_function_attr(std::string_view key, const AttrValue& value) const;
+
+  // Changes to a function's signature, which every caller must be changed to match.
+
+  /// Each goes after the others, with a number after its name if that is taken.
+  TensorRef add_argument(std::string_view name, DType dtype) const;
+  void add_result(std::string_view name, const TensorRef& tensor) const;
   void set_argument_type(std::size_t index, const TensorType& type) const;
   void set_result_dtype(std::size_t index, DType dtype) const;
+  /// Each flag of `is_gone` is for one argument, which must have no reader, or one result.
   void remove_arguments(const std::vector<bool>& is_gone) const;
   void remove_results(const std::vector<bool>& is_gone) const;
 

@@ -6,7 +6,6 @@
 #include "tfgraph_lite/infer/infer.hpp"
 #include "tfgraph_lite/rewrite/extract.hpp"
 #include "tfgraph_lite/rewrite/prune_options.hpp"
-#include "tfgraph_lite/rewrite/released.hpp"
 
 namespace tfgraph_lite {
 

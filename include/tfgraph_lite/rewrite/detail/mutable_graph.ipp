@@ -54,6 +54,12 @@ inline Draft draft_of_versions(const Versions& versions, const Limits& limits, c
   return all;
 }
 
+/// False at the top level, where the commit then fails.
+inline bool require_function(const Overlay& body, std::string_view part) {
+  if (!body.is_function) body.space->fail(make_error(Errc::bad_argument, "only a function has ", part));
+  return body.is_function;
+}
+
 /// In a function, TensorFlow may run a node that no result needs.
 inline bool runs_unasked(Overlay& body, NodeId id) {
   return body.nodes[id].is_argument || (body.is_function && Handles::node(body, id).has_side_effect());
@@ -311,6 +317,15 @@ TFGRAPH_LITE_DEFINE Result<MutableGraph> MutableGraph::function(std::string_view
   return detail::Handles::graph(**body);
 }
 
+TFGRAPH_LITE_DEFINE Result<MutableGraph> MutableGraph::add_function(std::string_view name) const {
+  if (name.empty()) return detail::make_error(Errc::bad_argument, "a function needs a name");
+  detail::Patchwork empty;
+  empty.sized(detail::pb::FunctionDef::signature, detail::Patchwork().sized(detail::pb::OpDef::name, name));
+  const Result<detail::Overlay*> body = detail::add_function(*body_.get()->space, empty, name);
+  if (!body) return body.error();
+  return detail::Handles::graph(**body);
+}
+
 TFGRAPH_LITE_DEFINE Result<MutableGraph> MutableGraph::copy_function(std::string_view original,
                                                                      std::string_view name) const {
   const Result<MutableGraph> source = function(original);
@@ -379,6 +394,34 @@ TFGRAPH_LITE_DEFINE std::vector<NodeRef> MutableGraph::control_results() const {
     if (body.is_function && from.port == kControlPort) all.push_back(node(from.node));
   });
   return all;
+}
+
+TFGRAPH_LITE_DEFINE void MutableGraph::set_function_attr(std::string_view key, const AttrValue& value) const {
+  detail::Overlay& body = *body_.get();
+  if (!detail::require_function(body, "attrs")) return;
+  body.function_attrs.push_back({body.space->key(key), body.space->keep(detail::encode(value))});
+  body.is_changed = true;
+}
+
+TFGRAPH_LITE_DEFINE TensorRef MutableGraph::add_argument(std::string_view name, DType dtype) const {
+  detail::Overlay& body = *body_.get();
+  if (!detail::require_function(body, "arguments")) return {};
+  const NodeRef argument = add(name.empty() ? "input" : name, "_Arg").set_attr("T", dtype);
+  body.nodes[argument.id()].is_argument = true;
+  body.arguments.push_back({argument.name(), 0, argument.id(), TensorType{dtype, {}}});
+  return argument.output();
+}
+
+TFGRAPH_LITE_DEFINE void MutableGraph::add_result(std::string_view name, const TensorRef& tensor) const {
+  detail::Overlay& body = *body_.get();
+  if (!detail::require_function(body, "results") || !detail::Handles::is_in(body, tensor)) return;
+  const std::string_view wanted = name.empty() ? "output" : name;
+  std::string free(wanted);
+  const auto has_it = [&](const detail::Parameter& result) { return result.name == free; };
+  for (std::size_t number = body.results.size(); std::any_of(body.results.begin(), body.results.end(), has_it);)
+    free = detail::concat(wanted, '_', number++);
+  body.results.push_back({body.space->keep(std::move(free)), 0, kNoNode, TensorType{base_dtype(tensor.dtype()), {}}});
+  body.connect(detail::Handles::port(tensor), body.sink);
 }
 
 TFGRAPH_LITE_DEFINE void MutableGraph::set_argument_type(std::size_t index, const TensorType& type) const {

@@ -46,9 +46,10 @@ struct NodeState {
 
 /// An argument or a result of a function.
 struct Parameter {
-  std::uint32_t stored_index = 0;
+  std::string_view name;
+  std::uint32_t stored_index = 0;    ///< Unless it was added.
   NodeId node = kNoNode;             ///< Of an argument.
-  std::optional<TensorType> type{};  ///< Where it was changed.
+  std::optional<TensorType> type{};  ///< If it was added or changed.
 };
 
 /// One body that is being edited: the state behind `MutableGraph` and `NodeRef`.
@@ -74,6 +75,7 @@ class Overlay {
   FunctionView function;
   const Draft* origin = nullptr;
   std::vector<Parameter> arguments, results;
+  std::vector<AttrEdit> function_attrs;  ///< Those that were set, oldest first.
 
   /// Counts up whenever a node comes, goes or takes another op, and whenever an edge changes.
   std::uint64_t revision() const { return node_changes_ + edges.revision(); }

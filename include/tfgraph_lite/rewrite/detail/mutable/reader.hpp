@@ -66,7 +66,7 @@ class OverlayReader {
     body.name = stored.name();
     for (const ArgumentView& argument : stored.inputs()) {
       const auto place = static_cast<std::uint32_t>(body.arguments.size());
-      body.arguments.push_back({place, static_cast<NodeId>(body.index.node_count() + place)});
+      body.arguments.push_back({argument.name(), place, static_cast<NodeId>(body.index.node_count() + place)});
       body.nodes[body.arguments.back().node].edits = {{"T", body.space->keep(argument.dtype())}};
     }
     std::map<std::string_view, std::string_view> sources;
@@ -79,7 +79,7 @@ class OverlayReader {
         return function_error(Errc::bad_graph, body.name, " returns no tensor for its output ",
                               in_quotes(output.name()));
       }
-      body.results.push_back({static_cast<std::uint32_t>(body.results.size())});
+      body.results.push_back({output.name(), static_cast<std::uint32_t>(body.results.size())});
       body.edges.connect(port_of(edge, source), body.sink);
     }
     for (const ReturnView& entry : unique_entries(stored.control_returns())) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -129,11 +130,13 @@ class FunctionWriter {
     }
     Patchwork out;
     out.sized(Fields::signature, signature()).raw(function.finish()).raw(writer_.rest(Fields::node_def));
-    const Repeated<ArgumentView> outputs = body_.function.outputs();
-    const std::vector<ArgumentView> stored(outputs.begin(), outputs.end());
+    for (const AttrEdit& attr : body_.function_attrs) out.entry(Fields::attr, attr.key, *attr.value);
     for (std::size_t slot = 0; slot < body_.results.size(); ++slot) {
-      out.entry(Fields::ret, stored[body_.results[slot].stored_index].name(),
-                writer_.nodes().spell(body_.input(body_.sink, slot)));
+      const Parameter& result = body_.results[slot];
+      if (result.type && result.type->dtype == DType::invalid)
+        return Patchwork(
+            function_error(Errc::bad_graph, body_.name, " has no dtype for its result ", in_quotes(result.name)));
+      out.entry(Fields::ret, result.name, writer_.nodes().spell(body_.input(body_.sink, slot)));
     }
     for (const std::string_view name : control_results_) out.entry(Fields::control_ret, name, name);
     return out;
@@ -153,6 +156,10 @@ class FunctionWriter {
       if (field.number() > Fields::output_arg && field.number() != Fields::control_output)
         out.raw(field.whole().text());
     }
+    const auto is_stateful = [&](NodeId id) { return body_.nodes[id].op->traits.is_stateful; };
+    const std::vector<NodeId>& ids = body_.whole_order().order();
+    const bool is_new = body_.index.id_count() == 0;
+    if (is_new && std::any_of(ids.begin(), ids.end(), is_stateful)) out.varint(Fields::is_stateful, 1);
     for (const std::string_view name : control_results_) out.sized(Fields::control_output, name);
     return out.take();
   }
@@ -160,11 +167,9 @@ class FunctionWriter {
   void add_parameters(std::uint32_t number, const std::vector<Parameter>& parameters, Encoder& out) const {
     const Repeated<std::string_view> encoded = repeated<std::string_view>(op_def_of(body_.function), number);
     const std::vector<std::string_view> stored(encoded.begin(), encoded.end());
-    for (const Parameter& parameter : parameters) {
-      const std::string_view old = stored[parameter.stored_index];
-      const std::string_view name = Cursor(old).text(pb::OpDefArgDef::name);
-      out.sized(number, parameter.type ? encode_argument(name, parameter.type->dtype) : std::string(old));
-    }
+    for (const Parameter& each : parameters)
+      out.sized(number,
+                each.type ? encode_argument(each.name, each.type->dtype) : std::string(stored[each.stored_index]));
   }
 
   // An entry of a map whose key is an argument's place.
