@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -80,7 +79,7 @@ class Engine final : private Calls {
     bool is_prepared = false, is_usable = false, is_called = false, is_running = false, has_odd_call = false;
     Body body;
     std::vector<Fact> arguments;
-    std::map<std::string, Returned> results;  // By the key of the arguments.
+    Table<Returned> results;  // By the key of the arguments.
   };
 
   static bool trusts_records(const InferOptions& options) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <memory>
 #include <string_view>
 #include <utility>
@@ -8,6 +7,7 @@
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/base/detail/hosted/limit_text.hpp"
+#include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/infer/detail/call_order.hpp"
 #include "tfgraph_lite/infer/detail/engine.hpp"
@@ -51,7 +51,7 @@ inline Result<std::vector<Pin>> find_pins(const Model& model, const InferOptions
     if (tensor < 0) return with_path(make_error(Errc::not_found, "there is no tensor ", in_quotes(name)), model.path());
     pins.push_back({tensor, ShapeBuilder().add(shape).take()});
   }
-  std::stable_sort(pins.begin(), pins.end(), [](const Pin& a, const Pin& b) { return a.tensor < b.tensor; });
+  sort_by(pins, [](const Pin& a, const Pin& b) { return a.tensor < b.tensor; });
   return pins;
 }
 

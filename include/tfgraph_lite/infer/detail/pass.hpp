@@ -8,8 +8,7 @@
 #include <vector>
 
 #include "tfgraph_lite/base/hosted/progress.hpp"
-#include "tfgraph_lite/infer/detail/plan.hpp"
-#include "tfgraph_lite/infer/detail/precedents.hpp"
+#include "tfgraph_lite/infer/detail/memo.hpp"
 #include "tfgraph_lite/infer/detail/records.hpp"
 
 namespace tfgraph_lite::detail::inference {
@@ -21,8 +20,7 @@ struct Pin {
 };
 
 /// One inference of one graph. It sweeps the nodes in order. A loop starts from what enters it, and later sweeps
-/// revisit the nodes whose inputs changed, until none does. In the first sweep, a node that has a precedent takes
-/// its outputs, and no rule runs.
+/// revisit the nodes whose inputs changed, until none does.
 class Pass {
  public:
   /// `work` is added to as the pass goes. `pins` are sorted by tensor.
@@ -32,8 +30,7 @@ class Pass {
         work_(work),
         pins_(pins),
         state_(plan.order.size(), State::unseen),
-        known_facts_(plan.order.size()),
-        precedents_(plan.order.size() - plan.steps.size()) {}
+        memo_(plan, facts) {}
 
   /// False if the facts would not fit in the environment's room, which is left as it was found.
   bool run(Span<const Fact> arguments = {}) {
@@ -98,26 +95,14 @@ class Pass {
     const bool has_back_edge = gather_inputs(node);
     state_[node.id()] = State::settled;
     if (!is_first) return revisit(node, has_back_edge);
-    const Plan::Step& step = plan_.step_of(node.id());
-    const bool repeats = step.repeats && !has_back_edge && pins_of(node.id()).empty();
-    if (!repeats || !follow_precedent(node.id())) {
-      const std::uint32_t first = plan_.first_tensor[node.id()];
+    const bool is_plain = !has_back_edge && pins_of(node.id()).empty();
+    if (const Charge* charge = is_plain ? memo_.recall(node.id(), input_ids_, environment_.room) : nullptr) {
+      pay(node.id(), *charge);
+    } else {
       const Outcome outcome = evaluate(node);
-      for (std::size_t port = 0; port < outputs_.size(); ++port) facts.set(first + port, outputs_[port], known_facts_);
-      if (repeats && outcome.is_general)
-        precedents_.add(plan_.kinds->kind_of(node.id()), input_ids_, {first, outcome.charge});
+      memo_.store(node.id(), input_ids_, outputs_, outcome.charge, is_plain && outcome.is_general);
     }
-    if (has_back_edge || step.closes_loop) mark_consumers(node);
-  }
-
-  bool follow_precedent(NodeId id) {
-    const Precedent* precedent = precedents_.find(plan_.kinds->kind_of(id), input_ids_);
-    if (precedent == nullptr || precedent->charge.room_needed > environment_.room) return false;
-    for (std::size_t port = 0; port < to_size(plan_.outputs_of(id)); ++port) {
-      facts.share(plan_.first_tensor[id] + port, precedent->first_tensor + port);
-    }
-    pay(id, precedent->charge);
-    return true;
+    if (has_back_edge || plan_.step_of(node.id()).closes_loop) mark_consumers(node);
   }
 
   void revisit(const Node& node, bool has_back_edge) {
@@ -176,8 +161,11 @@ class Pass {
     Context context(environment_, node, inputs_, outputs);
     if (node.is_argument()) {
       outputs[0] = arguments_[node.id() - plan_.graph.node_count()];
-    } else {
-      apply_rule(context, step);
+    } else if (step.custom_rule != nullptr) {
+      RuleContext facade(context);
+      step.custom_rule(facade);
+    } else if (step.rule != nullptr) {
+      step.rule->apply(context);
     }
     is_full_ = is_full_ || context.is_full();
     if (!context.mismatch_message().empty()) mismatches.push_back({context.node().id(), describe_mismatch(context)});
@@ -191,8 +179,9 @@ class Pass {
       for (Fact& output : outputs) output.values.clear();
     }
     if (environment_.trusts_records && !node.is_argument()) {
-      if (environment_.is_as_imported) check_record(context, outputs);
-      Records(context, step.custom_rule == nullptr ? step.rule : nullptr, outputs).apply();
+      Records records(context, step.custom_rule == nullptr ? step.rule : nullptr, outputs);
+      if (environment_.is_as_imported) records.check(stale_records);
+      records.apply();
     }
     for (const Pin& pin : pins_of(node.id())) {
       Fact& output = outputs[to_size(pin.tensor) - first];
@@ -202,29 +191,6 @@ class Pass {
     const Charge charge = charge_for(context);
     pay(node.id(), charge);
     return {charge, !context.is_unique() && !context.has_called()};
-  }
-
-  static void apply_rule(Context& context, const Plan::Step& step) {
-    if (step.custom_rule != nullptr) {
-      RuleContext facade(context);
-      step.custom_rule(facade);
-    } else if (step.rule != nullptr) {
-      step.rule->apply(context);
-    }
-  }
-
-  void check_record(Context& context, Span<const Fact> outputs) {
-    const std::vector<Shape> recorded = recorded_shapes(context.stated_attr("_output_shapes"));
-    const std::vector<Shape> declared =
-        recorded_shapes(context.has_called() ? context.stated_attr("output_shapes") : AttrView());
-    for (std::size_t port = 0; port < outputs.size() && outputs.size() <= recorded.size(); ++port) {
-      const Shape shape =
-          refined(outputs[port].type.shape, declared.size() == outputs.size() ? declared[port] : Shape());
-      if (!contradict(recorded[port], shape)) continue;
-      return stale_records.push_back({context.node().id(), "output " + std::to_string(port) + " is " +
-                                                               to_string(shape) + ", but is recorded as " +
-                                                               to_string(recorded[port])});
-    }
   }
 
   Charge charge_for(const Context& context) const {
@@ -275,8 +241,7 @@ class Pass {
   Span<const Pin> pins_;
   Span<const Fact> arguments_;
   std::vector<State> state_;  // By node.
-  RecentValues<FactId> known_facts_;
-  Precedents precedents_;
+  Memo memo_;
   std::vector<FactId> input_ids_;  // Of the node that is being visited, as are the next two.
   std::vector<const Fact*> inputs_;
   std::vector<Fact> outputs_;

@@ -2,11 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/infer/detail/rule_table.hpp"
 #include "tfgraph_lite/infer/options.hpp"
 #include "tfgraph_lite/model/detail/node_kinds.hpp"
@@ -154,7 +154,7 @@ inline std::vector<Fact> declared_arguments(const FunctionView& function, bool t
 }
 
 inline std::vector<Index> returned_tensors(const Model& model, const FunctionView& function, const Plan& plan) {
-  std::map<std::string_view, std::size_t> place_of;
+  Table<std::size_t> place_of;
   std::vector<Index> tensors;
   for (const ArgumentView& output : function.outputs()) {
     place_of.emplace(output.name(), tensors.size());
@@ -162,9 +162,8 @@ inline std::vector<Index> returned_tensors(const Model& model, const FunctionVie
   }
   const PortCache ports(model.ops());
   for (const ReturnView& returned : function.returns()) {
-    const auto place = place_of.find(returned.key());
-    if (place == place_of.end()) continue;
-    tensors[place->second] = plan.tensor_on(plan.graph.find_tensor(returned.source(), &ports));
+    if (const std::size_t* place = place_of.find(returned.key()))
+      tensors[*place] = plan.tensor_on(plan.graph.find_tensor(returned.source(), &ports));
   }
   return tensors;
 }

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string_view>
 #include <vector>
 
 #include "tfgraph_lite/infer/detail/signature.hpp"
+#include "tfgraph_lite/infer/rule.hpp"
 
 // The shapes that a file records were right when it was written, but its inputs may have been changed since. So a
 // record fills the gaps that arise at its node, and never those that the node inherits from the model's inputs.
@@ -15,6 +17,19 @@ class Records {
  public:
   /// `rule` is the built-in one that gave the outputs, if any did.
   Records(Context& context, const Rule* rule, Span<Fact> outputs) : c_(context), rule_(rule), outputs_(outputs) {}
+
+  /// Adds a mismatch if TensorFlow's import would refuse the node's `_output_shapes`.
+  void check(std::vector<ShapeMismatch>& mismatches) const {
+    const std::vector<Shape> recorded = recorded_shapes(c_.stated_attr("_output_shapes"));
+    const std::vector<Shape> declared = recorded_shapes(c_.has_called() ? c_.stated_attr("output_shapes") : AttrView());
+    for (std::size_t port = 0; port < outputs_.size() && outputs_.size() <= recorded.size(); ++port) {
+      const Shape shape =
+          refined(outputs_[port].type.shape, declared.size() == outputs_.size() ? declared[port] : Shape());
+      if (!contradict(recorded[port], shape)) continue;
+      return mismatches.push_back({c_.node().id(), detail::concat("output ", port, " is ", to_string(shape),
+                                                                  ", but is recorded as ", to_string(recorded[port]))});
+    }
+  }
 
   void apply() {
     Doubt inherited = c_.is_fed() ? Doubt::open : Doubt::none;
@@ -35,10 +50,8 @@ class Records {
   static constexpr Index kSampleSize = 720;  // Large enough for most windows, and divisible by most blocks.
 
   static bool has_unknowns(const Fact& fact) {
-    for (const Value& value : fact.values) {
-      if (!value) return true;
-    }
-    return !is_complete(fact.type.shape) || fact.type.dtype == DType::variant;
+    return std::find(fact.values.begin(), fact.values.end(), Value()) != fact.values.end() ||
+           !is_complete(fact.type.shape) || fact.type.dtype == DType::variant;
   }
 
   void fill(std::string_view key) {
