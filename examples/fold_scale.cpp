@@ -25,9 +25,9 @@ static tfg::Result<tfg::Draft> fold_scales(const tfg::Draft& draft) {
     if (count != 1 && (count != kernel->shape()[3] || count != factor->shape().sizes().back())) continue;
 
     const tfg::Tensor factors = tfg::reshape(*factor, {count});
-    conv.set_input(1, graph.add_constant(tfg::multiply(*kernel, factors), "kernel"));  // Computed as it is written.
-    if (last != conv) last.set_input(1, graph.add_constant(tfg::multiply(*bias, factors), "bias"));
-    graph.replace_uses(scale.output(), last.output());
+    conv.replace_input(1, tfg::multiply(*kernel, factors), "kernel");  // Computed as it is written.
+    if (last != conv) last.replace_input(1, tfg::multiply(*bias, factors), "bias");
+    scale.replace_with(last.output());
     std::printf("folded %s\n", tfg::printable(conv.name()).c_str());
   }
   graph.remove_unused();

@@ -384,4 +384,57 @@ TEST_CASE("random edits leave the edges that a plain table of them has") {
   }
 }
 
+/// y = x * check(x), and z = x * Neg(x).
+tfg::MutableGraph checked() {
+  return tfg::MutableGraph(model_from(placeholder("x", {2}) +
+                                      node("check", "CheckNumerics", {"x"}, kFloats + attr("message", sized(2, ""))) +
+                                      node("y", "Mul", {"x", "check"}, kFloats) + node("n", "Neg", {"x"}, kFloats) +
+                                      node("z", "Mul", {"x", "n"}, kFloats) + versions(27)));
+}
+
+TEST_CASE("a replacement keeps the effects before the inputs that it drops, and no other dependency") {
+  const tfg::Tensor one = tfg::Tensor::of<float>(tfg::Shape::scalar(), {1});
+  const auto after = [](const auto& edit) {
+    const tfg::MutableGraph graph = checked();
+    for (const char* name : {"y", "z"}) edit(graph.find(name), graph.find_tensor("x"));
+    graph.remove_unused();
+    const Strings all = committed(graph);
+    return Strings(all.begin() + 2, all.end());
+  };
+  using Node = const tfg::NodeRef&;
+  using Input = const tfg::TensorRef&;
+  CHECK(after([](Node n, Input x) { n.replace_with(x); }) == Strings{"y = Identity(x, ^check)", "z = Identity(x)"});
+  CHECK(after([](Node n, Input x) { n.replace_with("Abs", {x}); }) == Strings{"y = Abs(x, ^check)", "z = Abs(x)"});
+  CHECK(after([&](Node n, Input) { n.replace_with(one); }) == Strings{"y = Const(^check)", "z = Const()"});
+  CHECK(after([](Node n, Input x) { n.replace_input(1, x); }) == Strings{"y = Mul(x, x, ^check)", "z = Mul(x, x)"});
+  CHECK(after([&](Node n, Input) { n.replace_input(1, one); }) ==
+        Strings{"y/value = Const(^check)", "y = Mul(x, y/value)", "z/value = Const()", "z = Mul(x, z/value)"});
+}
+
+TEST_CASE("a new constant joins the branch of the node that reads it") {
+  const tfg::MutableGraph graph;
+  const tfg::TensorRef x = graph.add("x", "Placeholder").set_attr("dtype", tfg::DType::float32).output();
+  const tfg::TensorRef p = graph.add("p", "Placeholder").set_attr("dtype", tfg::DType::boolean).output();
+  const tfg::TensorRef inner = graph.add("n", "Neg", {graph.add("s", "Switch", {x, p}).output(1)}).output();
+  const tfg::TensorRef zero = graph.add_constant(tfg::Tensor::of<float>(tfg::Shape::scalar(), {0}));
+  graph.add("y", "Relu", {inner}).replace_with("Maximum", {inner, zero});
+  CHECK(zero.node().controls() == std::vector<tfg::NodeRef>{inner.node()});
+}
+
+TEST_CASE("an effect that an edit adds is found, though the node was asked about before") {
+  const tfg::MutableGraph graph = checked();
+  CHECK_FALSE(graph.find("z").follows_effect());
+  graph.find("n").add_control(graph.find("check"));
+  CHECK(graph.find("z").follows_effect());
+
+  const tfg::MutableGraph body = must(graph.add_function("f"));
+  const tfg::NodeRef inner = body.add("neg", "Neg", {body.add_argument("a", tfg::DType::float32)});
+  body.add_result("r", inner.output());
+  const tfg::NodeRef call = graph.add("call", "StatefulPartitionedCall", {graph.find_tensor("x")});
+  call.set_attr("f", tfg::AttrValue::func("f"));
+  CHECK_FALSE(call.is_needed_as_control());
+  inner.become("CheckNumerics", inner.inputs());
+  CHECK(call.is_needed_as_control());
+}
+
 }  // namespace mutable_graph_test

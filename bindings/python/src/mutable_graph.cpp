@@ -104,9 +104,25 @@ NodeRef add_node(const Editor& self, std::string_view name, std::string_view op,
   return {self, added.set_inputs(tensors)};
 }
 
-TensorRef add_constant(const Editor& self, nb::handle value, std::string_view name) {
+tfg::Tensor values_of(nb::handle value) {
   const nb::object tensor = call(from_package("tfgraph_lite._arrays", "to_tensor"), value);
-  return {self, self.add_constant(must(nb::cast<const Tensor&>(tensor).values), name)};
+  return must(nb::cast<const Tensor&>(tensor).values);
+}
+
+TensorRef add_constant(const Editor& self, nb::handle value, std::string_view name) {
+  return {self, self.add_constant(values_of(value), name)};
+}
+
+void replace_node(const NodeRef& self, nb::handle value, const std::vector<TensorRef>& inputs) {
+  if (nb::isinstance<nb::str>(value)) {
+    live(self).replace_with(nb::cast<std::string>(value), tensors_in(self.graph, inputs));
+  } else if (!inputs.empty()) {
+    raise_error(tfg::Errc::bad_argument, "only an op takes inputs");
+  } else if (nb::isinstance<TensorRef>(value)) {
+    live(self).replace_with(tensor_in(self.graph, nb::cast<const TensorRef&>(value)));
+  } else {
+    live(self).replace_with(values_of(value));
+  }
 }
 
 TensorRef output_of(const NodeRef& self, std::int32_t port) {
@@ -118,11 +134,23 @@ TensorRef output_of(const NodeRef& self, std::int32_t port) {
   return {self.graph, self.node.output(port)};
 }
 
-void set_input(const NodeRef& self, std::size_t slot, const TensorRef& tensor) {
+const tfg::NodeRef& with_input(const NodeRef& self, std::size_t slot) {
   if (slot >= live(self).input_count()) {
     raise_error(tfg::Errc::not_found, "'" + std::string(self.node.name()) + "' has no input " + std::to_string(slot));
   }
-  self.node.set_input(slot, tensor_in(self.graph, tensor));
+  return self.node;
+}
+
+void set_input(const NodeRef& self, std::size_t slot, const TensorRef& tensor) {
+  with_input(self, slot).set_input(slot, tensor_in(self.graph, tensor));
+}
+
+void replace_input(const NodeRef& self, std::size_t slot, nb::handle value) {
+  if (nb::isinstance<TensorRef>(value)) {
+    with_input(self, slot).replace_input(slot, tensor_in(self.graph, nb::cast<const TensorRef&>(value)));
+  } else {
+    with_input(self, slot).replace_input(slot, values_of(value));
+  }
 }
 
 nb::object describe_ref(const NodeRef& self) {
@@ -146,16 +174,27 @@ void bind_node_ref(nb::module_& module) {
           "A new list of its data inputs.")
       .def_prop_ro(
           "controls", [](const NodeRef& self) { return refs(self.graph, live(self).controls()); },
-          "A new list of the nodes that it waits for.")
+          "A new list of the nodes on which it has a control dependency.")
+      .def_prop_ro(
+          "is_fed", [](const NodeRef& self) { return live(self).is_fed(); },
+          "Whether the caller may feed it, so that a pass can assume nothing of its value.")
+      .def_prop_ro(
+          "follows_effect", [](const NodeRef& self) { return live(self).follows_effect(); },
+          "Whether it, or a node that it depends on, may check, write or draw seeded numbers.")
       .def_prop_ro("attrs", edited_attrs, "A new dict of the attrs that it states.")
       .def("attr", edited_attr, nb::arg("key"), nb::arg("default") = nb::none(),
            "An attr, or else its op's default, or else `default`.")
       .def("output", output_of, nb::arg("port") = 0, "One of its outputs.")
+      .def("replace_with", replace_node, nb::arg("value"), nb::arg("inputs") = nb::tuple(),
+           "Gives the same result by an op with `inputs`, by a `TensorRef`, or as a constant array. Effects before the "
+           "inputs that it drops stay, as control dependencies.")
+      .def("replace_input", replace_input, nb::arg("slot"), nb::arg("value"),
+           "Reads a `TensorRef` or a constant array. Effects before the old input stay, as control dependencies.")
       .def("set_input", set_input, nb::arg("slot"), nb::arg("tensor"), "Has one of its inputs read another tensor.")
       .def(
           "add_control",
-          [](const NodeRef& self, const NodeRef& awaited) { live(self).add_control(node_in(self.graph, awaited)); },
-          nb::arg("node"), "Has it wait for a node.")
+          [](const NodeRef& self, const NodeRef& source) { live(self).add_control(node_in(self.graph, source)); },
+          nb::arg("node"), "Adds a control dependency on a node.")
       .def("set_attr", set_attr, nb::arg("key"), nb::arg("value").none(),
            "Sets an attr, converting the value to the type that its op declares.")
       .def(

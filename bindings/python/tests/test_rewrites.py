@@ -86,6 +86,28 @@ def test_a_pass_that_breaks_the_graph_is_refused(digits):
         tfg.optimize(digits, outputs="scores", passes=[misspell])
 
 
+@pytest.mark.parametrize(
+    ("edit", "op"),
+    [
+        (lambda y, x: y.replace_with(x), "Identity"),
+        (lambda y, x: y.replace_with("Abs", [x]), "Abs"),
+        (lambda y, x: y.replace_with(np.float32(1)), "Const"),
+        (lambda y, x: y.replace_input(1, x), "Mul"),
+        (lambda y, x: y.replace_input(1, np.float32(1)), "Mul"),
+    ],
+)
+def test_a_replacement_keeps_the_check_before_an_input(edit, op):
+    graph = tfg.MutableGraph()
+    x = graph.add("x", "Placeholder", attrs={"dtype": "float32"}).output()
+    y = graph.add("y", "Mul", [x, graph.add("check", "CheckNumerics", [x], {"message": ""}).output()])
+    graph.keep(y)
+    assert (y.follows_effect, x.node.follows_effect, x.node.is_fed) == (True, False, True)
+    edit(y, x)
+    graph.remove_unused()
+    edited = graph.commit().graph
+    assert (edited["y"].op, "check" in edited) == (op, True)
+
+
 def test_a_function_is_built_and_called():
     graph = tfg.MutableGraph()
     body = graph.add_function("negate")

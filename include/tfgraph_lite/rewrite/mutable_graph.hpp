@@ -62,9 +62,9 @@ class MutableGraph {
   std::optional<Tensor> inferred_value(const TensorRef& tensor) const;
   /// Whether exactly one input reads it, and it is no root or result.
   bool has_one_use(const TensorRef& tensor) const;
-  /// How many edges leave a node: from all of its outputs, to its waiters, and to the outside.
+  /// How many edges leave a node: from all of its outputs, as control edges, and to the outside.
   std::size_t use_count(const NodeRef& node) const;
-  /// Whether the results are the same without it: nothing reads or awaits it, and TensorFlow would not run it anyway.
+  /// Whether the results are the same without it: nothing depends on it, and TensorFlow would not run it anyway.
   bool is_unused(const NodeRef& node) const;
 
   // Edits.
@@ -75,15 +75,22 @@ class MutableGraph {
   /// The same with the op, attrs and device of a node from any body, and no edges.
   NodeRef add_copy(std::string_view name, const NodeRef& original) const;
   TensorRef add_constant(const Tensor& value, std::string_view name = "Const") const;
-  /// A node that has run just when this tensor is there, to wait for. After a Switch, an If or a While, that is a new
-  /// Identity.
+  /// A constant called `READER/role`, for `reader` to read in place of `dropped`. It has their `controls_for`.
+  TensorRef constant_for(const NodeRef& reader, std::string_view role, const Tensor& value,
+                         const std::vector<TensorRef>& dropped) const;
+  /// The node for a control dependency on this tensor. After a Switch, an If or a While, that is a new Identity.
   NodeRef control_for(const TensorRef& tensor) const;
+  /// The control dependencies that a node needs once it no longer reads these tensors. Most tensors need none.
+  std::vector<NodeRef> controls_for(const std::vector<TensorRef>& dropped) const;
 
   /// Has every reader of `from` read `to`. Either they have the same value, or `to` is computed from `from`: then its
   /// own node, and the added nodes on the way to it, are left as they are. A node that is fed keeps its name. If `from`
-  /// is any other root, or waits for other nodes, itself or through a constant, an Identity does that in its place.
+  /// is any other root, or has control dependencies, itself or through a constant, an Identity takes its place.
+  /// Effects that only the inputs of `from` lead to are dropped; `NodeRef::replace_with` keeps them.
   void replace_uses(const TensorRef& from, const TensorRef& to) const;
-  /// Removes a node, whose waiters then wait for what it did. Its readers must get other inputs before the commit.
+  /// The same for two equal tensors that depend on the same effects, so that readers need no Identity.
+  void move_uses(const TensorRef& from, const TensorRef& to) const;
+  /// Removes a node. A control dependency on it passes to its producers. Its readers must get other inputs.
   void erase(const NodeRef& node) const;
   /// Removes all that no root or result needs, so `keep` a new output first. Gives the number of nodes.
   std::size_t remove_unused() const;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -68,6 +69,8 @@ class NodeRef {
   std::string_view op() const;
   std::string_view device() const;
   OpTraits traits() const;
+  /// Whether it has one of these ops and is not fed, so that it gives what its op does. Match nodes with this.
+  bool computes(std::initializer_list<std::string_view> ops) const;
   /// Whether it stands for one of a function's arguments.
   bool is_argument() const;
   /// Whether something outside the graph names it, so that it stays and keeps its name.
@@ -78,6 +81,11 @@ class NodeRef {
   bool is_in_flow() const;
   /// Whether it may do more than give its outputs, so that in a function it is run even if no result needs it.
   bool has_side_effect() const;
+  /// Whether it, or a node that it depends on, has an effect: a check, a write, a seeded draw, or a read that a write
+  /// may follow. Answers are cached, so this and the next may stay true once an edit has removed the effect.
+  bool follows_effect() const;
+  /// Whether a dependency on it must be kept, for an effect or to stay in a branch or loop of TensorFlow 1.
+  bool is_needed_as_control() const;
 
   /// An attr, or else its op's default.
   AttrView attr(std::string_view key) const;
@@ -93,7 +101,7 @@ class NodeRef {
   std::size_t input_count() const;
   TensorRef input(std::size_t slot) const;
   std::vector<TensorRef> inputs() const;
-  /// The nodes that it waits for, and those that wait for it.
+  /// The nodes on which it has a control dependency, and those that have one on it.
   std::vector<NodeRef> controls() const;
   std::vector<NodeRef> waiters() const;
   std::size_t control_count() const;
@@ -104,12 +112,27 @@ class NodeRef {
   /// Those of its outputs that are read, by a node or from outside.
   std::vector<TensorRef> outputs_in_use() const;
 
-  /// A constant that takes the place of another waits for what that one does, to stay in its branch and loop.
+  // Edits for a pass, which must keep the graph's results. The node keeps its name and readers. Where it stops reading
+  // a tensor, it gets the control dependencies that `MutableGraph::controls_for` gives, so no effect is lost.
+
+  /// Takes another op and these inputs, and only the attrs that those imply. A new constant joins its branch and loop.
+  const NodeRef& replace_with(std::string_view op, const std::vector<TensorRef>& tensors) const;
+  /// For a node whose one output equals `tensor`. It stays as an Identity if it is a root or has control dependencies.
+  void replace_with(const TensorRef& tensor) const;
+  /// Becomes a Const.
+  void replace_with(const Tensor& value) const;
+  const NodeRef& replace_input(std::size_t slot, const TensorRef& tensor) const;
+  /// Reads a constant: the old one with a new value, if only it reads that, or else a new one called `NAME/role`.
+  const NodeRef& replace_input(std::size_t slot, const Tensor& value, std::string_view role = "value") const;
+
+  // Edits that do only what they say.
+
+  /// A new constant takes the control dependencies of a constant that it replaces, to stay in its branch and loop.
   const NodeRef& set_input(std::size_t slot, const TensorRef& tensor) const;
   /// On a node that was added or took another op, this also gives the type and count attrs that you have not set.
   const NodeRef& set_inputs(const std::vector<TensorRef>& tensors) const;
-  const NodeRef& add_control(const NodeRef& awaited) const;
-  const NodeRef& set_controls(const std::vector<NodeRef>& awaited) const;
+  const NodeRef& add_control(const NodeRef& source) const;
+  const NodeRef& set_controls(const std::vector<NodeRef>& sources) const;
   const NodeRef& set_attr(std::string_view key, const AttrValue& value) const;
   const NodeRef& remove_attr(std::string_view key) const;
   const NodeRef& set_device(std::string_view device) const;

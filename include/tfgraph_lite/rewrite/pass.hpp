@@ -10,6 +10,7 @@
 namespace tfgraph_lite {
 
 /// One kind of simplification: it matches a node, and rewrites it without changing the graph's results.
+/// `NodeRef::replace_with` and `replace_input` keep the control dependencies that this takes.
 class Pass {
  public:
   virtual ~Pass() = default;

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <string_view>
 #include <vector>
 
-#include "tfgraph_lite/rewrite/detail/inline/nodes.hpp"
+#include "tfgraph_lite/rewrite/detail/mutable/handles.hpp"
 
 namespace tfgraph_lite::detail {
 
@@ -15,69 +14,71 @@ namespace tfgraph_lite::detail {
 class Callers {
  public:
   /// The nodes that name a function, in the bodies that may run. Empty once there were too many to keep track of.
-  std::vector<NodeRef> of(const MutableGraph& function) {
-    Workspace& space = *Handles::body(function).space;
-    const BodyId id = space.find_function(function.name());
-    catch_up(space);
-    if (id == kNoBody || has_too_many_[id]) return {};
-    std::vector<NodeRef> found = find(space, function.name(), kMostCallers + 1, 0);
-    has_too_many_[id] = found.size() > kMostCallers;
-    if (has_too_many_[id]) found.clear();
+  std::vector<NodeRef> of(const Overlay& function) {
+    catch_up(*function.space);
+    Known& known = bodies_[function.body_id];
+    if (known.has_too_many) return {};
+    std::vector<NodeRef> found = find(function, kMostCallers + 1, 0);
+    known.has_too_many = found.size() > kMostCallers;
+    if (known.has_too_many) found.clear();
     return found;
+  }
+
+  /// Whether a node names a function, and is in a body that may run.
+  bool runs(const NodeRef& node, const Overlay& function) {
+    catch_up(*function.space);
+    return runs(node, function, 0);
   }
 
  private:
   static constexpr std::size_t kMostCallers = 256;
 
-  struct Site {
-    BodyId body;
-    NodeId node;
+  struct Known {
+    std::vector<std::uint64_t> sites;  // The body and node of each caller, of this function or of a copy of it.
+    NodeId scanned = 0;                // How many of its own nodes.
+    bool is_dead = false, has_too_many = false;
   };
 
-  // A caller is filed under the stored function, so that it is still found once it runs a copy.
-  static BodyId original_of(const Workspace& space, std::string_view function) {
-    const BodyId id = space.find_function(function);
-    return id != kNoBody && space.bodies[id] != nullptr ? space.bodies[id]->inferred_body : id;
-  }
-
   void catch_up(Workspace& space) {
-    scanned_.resize(space.bodies.size());
-    is_dead_.resize(space.bodies.size());
-    has_too_many_.resize(space.bodies.size());
-    for (BodyId id = 0; id < space.bodies.size(); ++id) {
-      Overlay* body = space.bodies[id].get();
-      for (NodeId& node = scanned_[id]; body != nullptr && node < body->nodes.size(); ++node) {
-        if (!may_call(body->nodes[node].op->traits)) continue;
-        for (const Call& call : Handles::node(*body, node).calls()) {
-          std::vector<Site>& sites = sites_[original_of(space, call.function)];
-          if (sites.empty() || sites.back().body != id || sites.back().node != node) sites.push_back({id, node});
+    for (; seen_ < space.grown.size(); ++seen_) {
+      Overlay& body = *space.bodies[space.grown[seen_]];
+      for (NodeId& node = bodies_[body.body_id].scanned; node < body.nodes.size(); ++node) {
+        for (const Call& call : Handles::node(body, node).calls()) {
+          const BodyId id = space.find_function(call.function);
+          const bool is_open = id != kNoBody && space.bodies[id] != nullptr;
+          std::vector<std::uint64_t>& sites = bodies_[is_open ? space.bodies[id]->inferred_body : id].sites;
+          if (sites.empty() || sites.back() != pair_key(body.body_id, node))
+            sites.push_back(pair_key(body.body_id, node));
         }
       }
     }
   }
 
-  std::vector<NodeRef> find(Workspace& space, std::string_view function, std::size_t most, std::uint32_t depth) {
+  std::vector<NodeRef> find(const Overlay& function, std::size_t most, std::uint32_t depth) {
     std::vector<NodeRef> found;
-    const std::vector<Site>& sites = sites_[original_of(space, function)];
+    const std::vector<std::uint64_t>& sites = bodies_[function.inferred_body].sites;
     for (auto site = sites.rbegin(); site != sites.rend() && found.size() < most; ++site) {
-      if (is_dead_[site->body] || !space.bodies[site->body]->has(site->node)) continue;
-      const NodeRef node = Handles::node(*space.bodies[site->body], site->node);
-      const std::vector<Call> calls = node.calls();
-      const auto names_it = [&](const Call& call) { return call.function == function; };
-      if (std::any_of(calls.begin(), calls.end(), names_it) && may_run(space, site->body, depth)) found.push_back(node);
+      const NodeRef node =
+          Handles::node(*function.space->bodies[static_cast<BodyId>(*site >> 32)], static_cast<NodeId>(*site));
+      if (runs(node, function, depth)) found.push_back(node);
     }
     return found;
   }
 
-  bool may_run(Workspace& space, BodyId body, std::uint32_t depth) {
-    if (body == kTopLevel || depth > space.model().limits().max_call_depth) return true;
-    is_dead_[body] = find(space, space.bodies[body]->name, 1, depth + 1).empty();
-    return !is_dead_[body];
+  bool runs(const NodeRef& node, const Overlay& function, std::uint32_t depth) {
+    const Overlay* body = Handles::body(node);
+    if (body == nullptr || bodies_[body->body_id].is_dead) return false;
+    const std::vector<Call> calls = node.calls();
+    if (std::none_of(calls.begin(), calls.end(), [&](const Call& call) { return call.function == function.name; }))
+      return false;
+    if (!body->is_function || depth > body->space->model().limits().max_call_depth) return true;
+    const bool is_dead = find(*body, 1, depth + 1).empty();
+    bodies_[body->body_id].is_dead = is_dead;
+    return !is_dead;
   }
 
-  std::map<BodyId, std::vector<Site>> sites_;
-  std::vector<NodeId> scanned_;  // By body, how many of its nodes.
-  std::vector<bool> is_dead_, has_too_many_;
+  Table<Known> bodies_;   // By id.
+  std::size_t seen_ = 0;  // How much of `Workspace::grown`.
 };
 
 }  // namespace tfgraph_lite::detail

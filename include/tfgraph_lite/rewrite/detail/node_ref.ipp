@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <string_view>
 #include <vector>
 
@@ -42,6 +44,9 @@ TFGRAPH_LITE_DEFINE std::string_view NodeRef::name() const { return detail::stat
 TFGRAPH_LITE_DEFINE std::string_view NodeRef::op() const { return detail::state_of(*this).op->name; }
 TFGRAPH_LITE_DEFINE std::string_view NodeRef::device() const { return detail::state_of(*this).device; }
 TFGRAPH_LITE_DEFINE OpTraits NodeRef::traits() const { return detail::state_of(*this).op->traits; }
+TFGRAPH_LITE_DEFINE bool NodeRef::computes(std::initializer_list<std::string_view> ops) const {
+  return std::find(ops.begin(), ops.end(), op()) != ops.end() && !is_fed();
+}
 TFGRAPH_LITE_DEFINE bool NodeRef::is_argument() const { return detail::state_of(*this).is_argument; }
 TFGRAPH_LITE_DEFINE bool NodeRef::is_root() const { return detail::state_of(*this).root_count != 0; }
 TFGRAPH_LITE_DEFINE bool NodeRef::is_fed() const {
@@ -153,8 +158,7 @@ TFGRAPH_LITE_DEFINE const NodeRef& NodeRef::set_input(std::size_t slot, const Te
     return *this;
   }
   const NodeRef old = input(slot).node(), fresh = tensor.node();
-  const bool is_new_constant = fresh.op() == "Const" && !fresh.has_controls() && body->edges.use_count(fresh.id_) == 0;
-  if (is_new_constant && old.op() == "Const") fresh.set_controls(old.controls());
+  if (detail::is_new_constant(fresh) && old.op() == "Const") fresh.set_controls(old.controls());
   body->move(body->edges.inputs(id_)[slot], detail::Handles::port(tensor));
   body->outdate(id_);
   return *this;
@@ -175,18 +179,18 @@ TFGRAPH_LITE_DEFINE const NodeRef& NodeRef::set_inputs(const std::vector<TensorR
   return *this;
 }
 
-TFGRAPH_LITE_DEFINE const NodeRef& NodeRef::add_control(const NodeRef& awaited) const {
+TFGRAPH_LITE_DEFINE const NodeRef& NodeRef::add_control(const NodeRef& source) const {
   detail::Overlay* body = detail::Handles::to_edit(*this);
   if (body != nullptr &&
-      ((awaited.body_.get() == body && awaited.id_ != kNoNode) || detail::Handles::is_in(*body, awaited))) {
-    body->connect({awaited.id_, kControlPort}, id_);
+      ((source.body_.get() == body && source.id_ != kNoNode) || detail::Handles::is_in(*body, source))) {
+    body->connect({source.id_, kControlPort}, id_);
   }
   return *this;
 }
 
-TFGRAPH_LITE_DEFINE const NodeRef& NodeRef::set_controls(const std::vector<NodeRef>& awaited) const {
+TFGRAPH_LITE_DEFINE const NodeRef& NodeRef::set_controls(const std::vector<NodeRef>& sources) const {
   if (detail::Overlay* body = detail::Handles::to_edit(*this)) body->clear_controls(id_);
-  for (const NodeRef& node : awaited) add_control(node);
+  for (const NodeRef& node : sources) add_control(node);
   return *this;
 }
 

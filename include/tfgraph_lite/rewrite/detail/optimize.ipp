@@ -13,7 +13,7 @@
 #include "tfgraph_lite/base/hosted/suggest.hpp"
 #include "tfgraph_lite/rewrite/detail/freeze/resources.hpp"
 #include "tfgraph_lite/rewrite/detail/importable.hpp"
-#include "tfgraph_lite/rewrite/detail/passes/await_branch.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/depend_on_branch.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/fix_list_shapes.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/fold_batch_norms.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/fold_constants.hpp"
@@ -41,55 +41,48 @@
 namespace tfgraph_lite {
 namespace detail {
 
-/// The library's passes, made anew for each round.
+/// The library's passes, made anew for each round. A node is offered to those of a stage in the order of their lines.
 struct Pipeline {
-  explicit Pipeline(Room& room)
-      : fold_constants(room),
-        fold_shapes(room),
-        fold_batch_norms(room),
-        fold_input_scales(room),
-        spell_out_constants(room) {}
+  template <class ThePass>
+  struct Listed {
+    template <class... Arguments>
+    explicit Listed(std::vector<Pass*>& stage, Arguments&... arguments) : pass(arguments...) {
+      stage.push_back(&pass);
+    }
+    ThePass pass;
+  };
 
-  std::vector<Pass*> simplifying() {
-    return {&remove_control_edges, &remove_identities,
-            &resolve_switch,       &resolve_branch,
-            &fold_constants,       &fold_shapes,
-            &remove_dropout,       &remove_neutral_arithmetic,
-            &remove_no_ops,        &merge_layout_changes,
-            &keep_reduced_axes,    &fold_padding,
-            &fold_batch_norms,     &fold_input_scales,
-            &fix_list_shapes,      &merge_nodes,
-            &pass_constants_in,    &remove_unused_arguments,
-            &await_branch,         &remove_output_identities};
-  }
-  /// It reads weights, so it waits until the others are done.
-  std::vector<Pass*> costly() { return {&merge_weights}; }
-  /// They leave nothing new for the others to do.
-  std::vector<Pass*> finishing() { return {&shorten_names, &spell_out_constants}; }
+  explicit Pipeline(const Room& budget) : room(budget) {}
+  Pipeline(const Pipeline&) = delete;
 
-  RemoveControlEdges remove_control_edges;
-  RemoveIdentities remove_identities;
-  ResolveSwitch resolve_switch;
-  ResolveBranch resolve_branch;
-  FoldConstants fold_constants;
-  FoldShapes fold_shapes;
-  RemoveDropout remove_dropout;
-  RemoveNeutralArithmetic remove_neutral_arithmetic;
-  RemoveNoOps remove_no_ops;
-  MergeLayoutChanges merge_layout_changes;
-  KeepReducedAxes keep_reduced_axes;
-  FoldPadding fold_padding;
-  FoldBatchNorms fold_batch_norms;
-  FoldInputScales fold_input_scales;
-  FixListShapes fix_list_shapes;
-  MergeNodes merge_nodes;
-  PassConstantsIn pass_constants_in;
-  RemoveUnusedArguments remove_unused_arguments;
-  AwaitBranch await_branch;
-  RemoveOutputIdentities remove_output_identities;
-  MergeWeights merge_weights;
-  ShortenNames shorten_names;
-  SpellOutConstants spell_out_constants;
+  Room room;
+  std::vector<Pass*> simplifying;
+  std::vector<Pass*> costly;     ///< They read weights, so they run once the others are done.
+  std::vector<Pass*> finishing;  ///< They leave nothing new for the others to do.
+
+  Listed<RemoveControlEdges> remove_control_edges{simplifying};
+  Listed<RemoveIdentities> remove_identities{simplifying};
+  Listed<ResolveSwitch> resolve_switch{simplifying};
+  Listed<ResolveBranch> resolve_branch{simplifying};
+  Listed<FoldConstants> fold_constants{simplifying, room};
+  Listed<FoldShapes> fold_shapes{simplifying, room};
+  Listed<RemoveDropout> remove_dropout{simplifying};
+  Listed<RemoveNeutralArithmetic> remove_neutral_arithmetic{simplifying};
+  Listed<RemoveNoOps> remove_no_ops{simplifying};
+  Listed<MergeLayoutChanges> merge_layout_changes{simplifying};
+  Listed<KeepReducedAxes> keep_reduced_axes{simplifying};
+  Listed<FoldPadding> fold_padding{simplifying};
+  Listed<FoldBatchNorms> fold_batch_norms{simplifying, room};
+  Listed<FoldInputScales> fold_input_scales{simplifying, room};
+  Listed<FixListShapes> fix_list_shapes{simplifying};
+  Listed<MergeNodes> merge_nodes{simplifying};
+  Listed<PassConstantsIn> pass_constants_in{simplifying};
+  Listed<RemoveUnusedArguments> remove_unused_arguments{simplifying};
+  Listed<DependOnBranch> depend_on_branch{simplifying};
+  Listed<RemoveOutputIdentities> remove_output_identities{simplifying};
+  Listed<MergeWeights> merge_weights{costly};
+  Listed<ShortenNames> shorten_names{finishing};
+  Listed<SpellOutConstants> spell_out_constants{finishing, room};
 };
 
 /// Runs rounds of passes over a frozen graph. Each round starts from the last one's result, with fresh shapes.
@@ -153,8 +146,8 @@ class Optimizer {
     std::vector<std::string> fed, fetched = result_.initializers;
     for (const auto& [key, tensor] : result_.inputs) fed.push_back(tensor);
     for (const auto& [key, tensor] : result_.outputs) fetched.push_back(tensor);
-    std::sort(fed.begin(), fed.end());
-    std::sort(fetched.begin(), fetched.end());
+    sort_ascending(fed);
+    sort_ascending(fetched);
     fetched.insert(fetched.begin(), fed.begin(), fed.end());
     for (const auto& [tensor, path] : result_.assets) fetched.push_back(fed.emplace_back(tensor));
     MutableGraph graph(result_.draft, fetched);
@@ -188,19 +181,18 @@ class Optimizer {
   Status run_round() {
     const MutableGraph graph = open();
     const std::uint64_t most = std::min(options_.max_grown_bytes, result_.draft.skeleton().limits().max_model_bytes);
-    Room room(options_.max_constant_growth, most - std::min(most, result_.draft.size()));
-    Pipeline pipeline(room);
+    Pipeline pipeline(Room(options_.max_constant_growth, most - std::min(most, result_.draft.size())));
     Result<bool> has_changed =
-        offer(graph, changes_tensors_ ? std::vector<Pass*>() : pipeline.simplifying(), options_.passes);
-    if (has_changed && !*has_changed && !changes_tensors_) has_changed = offer(graph, pipeline.costly());
+        offer(graph, changes_tensors_ ? std::vector<Pass*>() : pipeline.simplifying, options_.passes);
+    if (has_changed && !*has_changed && !changes_tensors_) has_changed = offer(graph, pipeline.costly);
     if (!has_changed) return has_changed.error();
-    for (const std::string& warning : pipeline.resolve_branch.warnings()) result_.warnings.emplace_back(warning);
+    for (const std::string& warning : pipeline.resolve_branch.pass.warnings()) result_.warnings.emplace_back(warning);
     is_done_ = round_ == kMostRounds || !*has_changed;
     if (is_done_) {
-      if (const Result<bool> finished = offer(graph, pipeline.finishing()); !finished) return finished.error();
+      if (const Result<bool> finished = offer(graph, pipeline.finishing); !finished) return finished.error();
       graph.sort();
-      if (!is_skipped(pipeline.fold_constants.name()) && !changes_tensors_)
-        list_unfolded(graph, pipeline.fold_constants);
+      if (!is_skipped(pipeline.fold_constants.pass.name()) && !changes_tensors_)
+        list_unfolded(graph, pipeline.fold_constants.pass);
     }
     graph.remove_unused_functions();
     Result<Draft> committed = options_.passes.empty() ? commit_trusted(graph) : graph.commit();
@@ -230,10 +222,9 @@ class Optimizer {
 }  // namespace detail
 
 TFGRAPH_LITE_DEFINE std::vector<std::string> optimize_pass_names() {
-  detail::Room room(0, 0);
-  detail::Pipeline pipeline(room);
+  const detail::Pipeline pipeline(detail::Room(0, 0));
   std::vector<std::string> names;
-  for (const std::vector<Pass*>& stage : {pipeline.simplifying(), pipeline.costly(), pipeline.finishing()}) {
+  for (const std::vector<Pass*>& stage : {pipeline.simplifying, pipeline.costly, pipeline.finishing}) {
     for (const Pass* pass : stage) names.emplace_back(pass->name());
   }
   return names;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +11,7 @@
 #include "tfgraph_lite/base/detail/hosted/limit_text.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/base/hosted/progress.hpp"
+#include "tfgraph_lite/rewrite/detail/effect_finder.hpp"
 #include "tfgraph_lite/rewrite/detail/mutable/handles.hpp"
 #include "tfgraph_lite/rewrite/detail/mutable/reader.hpp"
 #include "tfgraph_lite/rewrite/pass.hpp"
@@ -32,6 +32,7 @@ class Worklist {
     const Overlay& body = Handles::body(graph_);
     if (const NodeId id = body.whole_order().in_cycle(); id != kNoNode)
       return fault(Errc::bad_graph, graph_.node(id), "it depends on itself");
+    if (body.space->effects != nullptr) shared_effects(graph_).forget(graph_);
     for (Pass* pass : passes_) pass->begin(graph_);
     for (const NodeRef& node : graph_.sorted_nodes()) add(node);
     std::size_t changes = 0, most = kChangesPerNode * (pending_.size() + kChangesPerNode);
@@ -87,7 +88,7 @@ class Worklist {
     for (const TensorRef& output : node.outputs_in_use()) {
       for (const Use& use : output.uses()) add(use.node);
     }
-    for (const NodeRef& waiter : node.waiters()) add(waiter);
+    for (const NodeRef& dependent : node.waiters()) add(dependent);
   }
 
   void follow_changes() {
@@ -112,11 +113,12 @@ class Worklist {
 TFGRAPH_LITE_DEFINE Result<std::vector<PassReport>> run_passes(const MutableGraph& graph, Span<Pass* const> passes) {
   std::vector<PassReport> reports;
   for (const Pass* pass : passes) reports.push_back({std::string(pass->name())});
-  std::map<std::string_view, std::size_t> done;  // By name. A pass may give a node other functions, or take some away.
+  detail::Handles::body(graph).space->effects.reset();  // It may remember effects that are gone.
+  detail::KeyTable done;  // By name. A pass may give a node other functions, or take some away.
   for (std::uint32_t round = 0;; ++round) {
     const std::size_t before = done.size();
     for (const MutableGraph& body : graph.bodies()) {
-      if (!done.emplace(body.name(), round).second) continue;
+      if (!done.insert(body.name())) continue;
       const Result<bool> has_changed = detail::Worklist(body, passes, reports).run();
       if (!has_changed) return has_changed.error();
       if (*has_changed && body.name().empty()) break;

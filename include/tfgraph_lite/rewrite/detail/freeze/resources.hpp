@@ -9,6 +9,7 @@
 #include "tfgraph_lite/model/walk.hpp"
 #include "tfgraph_lite/ops/builtin.hpp"
 #include "tfgraph_lite/rewrite/detail/effect_finder.hpp"
+#include "tfgraph_lite/rewrite/detail/inline/nodes.hpp"
 #include "tfgraph_lite/rewrite/detail/names.hpp"
 
 // Variables, tables and other state that outlives a run.

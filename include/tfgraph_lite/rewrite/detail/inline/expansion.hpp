@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tfgraph_lite/rewrite/detail/effect_finder.hpp"
+#include "tfgraph_lite/rewrite/detail/inline/nodes.hpp"
 #include "tfgraph_lite/rewrite/detail/mutable/handles.hpp"
 
 namespace tfgraph_lite::detail {

@@ -56,7 +56,7 @@ class Edges {
   /// The latest edge from a port; `Record::next` leads to the others.
   EdgeId first_use(Port from) const {
     if (from.port == 0) return ends_[from.node].readers;
-    if (from.port == kControlPort) return ends_[from.node].waiters;
+    if (from.port == kControlPort) return ends_[from.node].dependents;
     const auto found = other_ports_.find(from);
     return found == other_ports_.end() ? kNoEdge : found->second;
   }
@@ -81,12 +81,12 @@ class Edges {
   }
 
   /// Adds the node that each edge out of one leads to.
-  void add_consumers(NodeId node, bool with_waiters, std::vector<NodeId>& consumers) const {
+  void add_consumers(NodeId node, bool with_controls, std::vector<NodeId>& consumers) const {
     const auto add = [&](EdgeId edge) {
       for (; edge != kNoEdge; edge = records_[edge].next) consumers.push_back(records_[edge].to);
     };
     add(ends_[node].readers);
-    if (with_waiters) add(ends_[node].waiters);
+    if (with_controls) add(ends_[node].dependents);
     for (auto each = other_ports_.lower_bound({node, INT32_MIN});
          each != other_ports_.end() && each->first.node == node; ++each) {
       add(each->second);
@@ -147,7 +147,7 @@ class Edges {
 
   struct Ends {
     List inputs, controls;
-    EdgeId readers = kNoEdge, waiters = kNoEdge;  // Of port 0, and of the control port.
+    EdgeId readers = kNoEdge, dependents = kNoEdge;  // Of port 0, and of the control port.
     std::uint32_t control_count = 0, use_count = 0;
   };
 
@@ -169,7 +169,7 @@ class Edges {
 
   void set_first_use(Port from, EdgeId edge) {
     if (from.port == 0 || from.port == kControlPort) {
-      (from.port == 0 ? ends_[from.node].readers : ends_[from.node].waiters) = edge;
+      (from.port == 0 ? ends_[from.node].readers : ends_[from.node].dependents) = edge;
     } else if (edge == kNoEdge) {
       other_ports_.erase(from);
     } else {

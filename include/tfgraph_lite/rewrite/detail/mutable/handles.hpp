@@ -52,4 +52,9 @@ struct Handles {
   static Port port(const TensorRef& tensor) { return {tensor.node().id(), tensor.port()}; }
 };
 
+/// Whether a node is a Const that has no edges yet.
+inline bool is_new_constant(const NodeRef& node) {
+  return node.op() == "Const" && !node.has_controls() && Handles::body(node)->edges.use_count(node.id()) == 0;
+}
+
 }  // namespace tfgraph_lite::detail

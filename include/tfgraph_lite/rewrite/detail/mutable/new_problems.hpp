@@ -1,6 +1,5 @@
 #pragma once
 
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,10 +29,10 @@ class OldProblems {
     const Overlay* body = body_id != kNoBody ? space_.bodies[body_id].get() : nullptr;
     const NodeId id = body != nullptr ? body->find(problem.node) : kNoNode;
     const std::string_view function = body != nullptr ? body->function.name() : std::string_view(problem.function);
-    if (id == kNoNode) return keys_.count(key_of(problem, function, problem.node)) != 0;
+    if (id == kNoNode) return keys_.contains(key_of(problem, function, problem.node));
     if (id < body->sink && !body->nodes[id].stored.empty())
-      return keys_.count(key_of(problem, function, body->index.node(id).name())) != 0;
-    return op_keys_.count(key_of(problem, {}, body->nodes[id].op->name)) != 0;
+      return keys_.contains(key_of(problem, function, body->index.node(id).name()));
+    return op_keys_.contains(key_of(problem, {}, body->nodes[id].op->name));
   }
 
  private:
@@ -45,7 +44,7 @@ class OldProblems {
   }
 
   const Workspace& space_;
-  std::set<std::string> keys_, op_keys_;
+  KeyTable keys_, op_keys_;
 };
 
 /// The first problem of an edited model that its base lacks. Where the base is too large to check, so may the result

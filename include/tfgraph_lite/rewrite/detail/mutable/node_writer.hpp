@@ -157,7 +157,7 @@ class NodeWriter {
   }
 
   const Overlay& body_;
-  std::vector<NodeId> seen_by_;  // The last node that was written as waiting for each.
+  std::vector<NodeId> seen_by_;  // The last node that was written with a control dependency on each.
   bool has_dropped_shapes_ = false;
 };
 

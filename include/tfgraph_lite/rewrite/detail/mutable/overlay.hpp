@@ -8,7 +8,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -52,6 +51,17 @@ struct Parameter {
   std::optional<TensorType> type{};  ///< If it was added or changed.
 };
 
+/// The last node that was given each name which the index lacks.
+struct NewNames {
+  NewNames() = default;
+  NewNames(const NewNames& other) : nodes(other.nodes) {
+    for (std::size_t index = 0; index < nodes.size(); ++index) names.add(other.names.text(index));
+  }
+
+  KeyTable names;
+  std::vector<NodeId> nodes;
+};
+
 /// One body that is being edited: the state behind `MutableGraph` and `NodeRef`.
 ///
 /// A hidden node, the sink, reads all that leaves the body: the roots of the top level, or a function's results. So
@@ -59,6 +69,7 @@ struct Parameter {
 class Overlay {
  public:
   Workspace* space = nullptr;
+  BodyId body_id = kNoBody;
   OwnedGraph index;
   std::vector<NodeState> nodes;
   Edges edges;
@@ -83,8 +94,8 @@ class Overlay {
   bool has(NodeId id) const { return id < outlines_.size() && !outlines_[id].is_erased && id != sink; }
 
   NodeId find(std::string_view wanted) const {
-    const auto renamed = names_.find(wanted);
-    if (renamed != names_.end() && is_called(renamed->second, wanted)) return renamed->second;
+    const std::size_t renamed = new_names_.names.find(wanted);
+    if (renamed != KeyTable::kAbsent && is_called(new_names_.nodes[renamed], wanted)) return new_names_.nodes[renamed];
     const NodeId stored = index.find(wanted).id();
     return is_called(stored, wanted) ? stored : kNoNode;
   }
@@ -98,7 +109,9 @@ class Overlay {
 
   /// The name must be free.
   void set_name(NodeId id, std::string free) {
-    names_[nodes[id].name = space->keep(std::move(free))] = id;
+    const std::size_t place = new_names_.names.add(nodes[id].name = space->keep(std::move(free)));
+    new_names_.nodes.resize(new_names_.names.size());
+    new_names_.nodes[place] = id;
     touch(id);
     touch_consumers(id);
   }
@@ -124,6 +137,8 @@ class Overlay {
   NodeId add_named(std::string_view wanted, NodeState node) {
     const NodeId id = add(std::move(node));
     set_name(id, free_name(wanted));
+    if (space->grown.back() != body_id) space->grown.push_back(body_id);
+    log_edit(id, id);
     return id;
   }
 
@@ -163,6 +178,7 @@ class Overlay {
     edits[distance<AttrEdit>(edits.data(), known)] = {known->key, value, is_implied};
     if (nodes[id].op->has_list_output) list_dtypes_.erase(id);
     if (key == "_class") read_colocation(id);
+    log_edit(id, id);
     touch(id);
   }
 
@@ -185,6 +201,7 @@ class Overlay {
     for (const AttrEdit& edit : std::exchange(node.edits, {})) space->let_go(edit.value);
     list_dtypes_.erase(id);
     colocations.erase(id);
+    log_edit(id, id);
     touch(id);
     if (is_function) touch_consumers(id);  // They spell its outputs by the op's names for them.
   }
@@ -382,12 +399,12 @@ class Overlay {
 
   // Marks last across edits, so that all of them together cost one pass. `mark` is false where it changed nothing.
   template <class Mark>
-  void spread(NodeId first, bool with_waiters, const Mark& mark) {
-    if (mark(nodes[first])) edges.add_consumers(first, with_waiters, pending_);
+  void spread(NodeId first, bool with_controls, const Mark& mark) {
+    if (mark(nodes[first])) edges.add_consumers(first, with_controls, pending_);
     while (!pending_.empty()) {
       const NodeId id = pending_.back();
       pending_.pop_back();
-      if (mark(nodes[id])) edges.add_consumers(id, with_waiters, pending_);
+      if (mark(nodes[id])) edges.add_consumers(id, with_controls, pending_);
     }
   }
 
@@ -397,7 +414,13 @@ class Overlay {
     pending_.clear();
   }
 
+  void log_edit(NodeId from, NodeId to) const {
+    const bool may_add_effect = from != to || !nodes[to].op->traits.is_pure();
+    if (space->effects != nullptr && may_add_effect) space->edits.push_back({body_id, from, to});
+  }
+
   void note_edge(NodeId from, NodeId to) {
+    log_edit(from, to);
     if (to == sink && !is_function) ++nodes[from].root_count;
     if (to != sink || is_function) touch(to);
     queue(from);
@@ -438,7 +461,7 @@ class Overlay {
 
   std::vector<Outline> outlines_;  // By node.
   bool may_have_flow_ = false;
-  std::unordered_map<std::string_view, NodeId> names_;  // Those that the index lacks.
+  NewNames new_names_;
   mutable std::map<NodeId, std::optional<std::vector<DType>>> list_dtypes_;
   mutable std::size_t remembered_ = 0;
   std::vector<NodeId> pending_;

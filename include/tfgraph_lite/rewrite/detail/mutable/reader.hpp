@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -69,7 +68,7 @@ class OverlayReader {
       body.arguments.push_back({argument.name(), place, static_cast<NodeId>(body.index.node_count() + place)});
       body.nodes[body.arguments.back().node].edits = {{"T", body.space->keep(argument.dtype())}};
     }
-    std::map<std::string_view, std::string_view> sources;
+    Table<std::string_view> sources;
     for (const ReturnView& entry : stored.returns()) sources[entry.key()] = entry.source();
     const PortCache ports(body.space->model().ops());
     for (const ArgumentView& output : stored.outputs()) {
@@ -156,7 +155,8 @@ inline Result<Overlay*> open_body(Workspace& space, BodyId id) {
   OverlayReader reader(space, space.draft, *index);
   const Result<std::shared_ptr<Overlay>> body = id == kTopLevel ? reader.top_level() : reader.function(function);
   if (!body) return body.error();
-  (*body)->inferred_body = id;
+  (*body)->inferred_body = (*body)->body_id = id;
+  space.grown.push_back(id);
   return (space.bodies[id] = *body).get();
 }
 
@@ -164,12 +164,14 @@ inline Result<Overlay*> open_body(Workspace& space, BodyId id) {
 inline Overlay* add_body(Workspace& space, std::shared_ptr<Overlay> body, std::string_view name) {
   std::string free(name);
   for (std::size_t number = space.added_functions.size();
-       space.added_functions.count(free) != 0 || space.model().ops().find(free) != nullptr;) {
+       space.added_functions.contains(free) || space.model().ops().find(free) != nullptr;) {
     free = concat(name, '_', ++number);
   }
   body->name = space.keep(std::move(free));
   body->is_changed = true;
-  space.added_functions.emplace(body->name, static_cast<BodyId>(space.bodies.size()));
+  body->body_id = static_cast<BodyId>(space.bodies.size());
+  space.grown.push_back(body->body_id);
+  space.added_functions.add(body->name);
   return space.bodies.emplace_back(std::move(body)).get();
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -14,14 +13,14 @@
 // Puts one tensor in the place of another, with the duties that go with that.
 namespace tfgraph_lite::detail {
 
-/// What a node waits for, itself or through its constants.
-inline std::vector<NodeRef> awaited_by(const NodeRef& node) {
-  std::vector<NodeRef> awaited = node.controls();
+/// A node's control dependencies, and those of its constants.
+inline std::vector<NodeRef> controls_with_constants(const NodeRef& node) {
+  std::vector<NodeRef> controls = node.controls();
   for (const TensorRef& input : node.inputs()) {
     if (input.node().op() != "Const") continue;
-    for (const NodeRef& control : input.node().controls()) awaited.push_back(control);
+    for (const NodeRef& control : input.node().controls()) controls.push_back(control);
   }
-  return awaited;
+  return controls;
 }
 
 /// Hands a root's name and part to a new node that passes its outputs on, so that each of them can be replaced.
@@ -56,13 +55,14 @@ inline NodeRef stand_in_for_root(const MutableGraph& graph, const NodeRef& root,
 
 /// `to`'s node and those before it, up to `from`'s. So that a replacement does not cost the whole graph, only added
 /// nodes are followed, and only if one reads `from`; but inputs are few, so for those any node is.
-inline std::set<NodeId> nodes_leading_to(const Overlay& body, const TensorRef& from, const TensorRef& to,
-                                         const std::vector<EdgeId>& uses) {
+inline KeyTable nodes_leading_to(const Overlay& body, const TensorRef& from, const TensorRef& to,
+                                 const std::vector<EdgeId>& uses) {
   const NodeId least = from.node().is_fed() || from.node().is_argument() ? 0 : body.sink;
   const auto is_followed = [&](NodeId id) { return id >= least && id != from.node().id() && body.has(id); };
-  std::set<NodeId> found = {to.node().id()};
+  KeyTable found;
+  found.add(to.node().id());
   const auto may_lead = [&](EdgeId use) {
-    return is_followed(body.edges[use].to) && found.count(body.edges[use].to) == 0;
+    return is_followed(body.edges[use].to) && !found.contains(body.edges[use].to);
   };
   if (!is_followed(to.node().id()) || std::none_of(uses.begin(), uses.end(), may_lead)) return found;
   for (std::vector<NodeId> pending = {to.node().id()}; !pending.empty();) {
@@ -70,8 +70,7 @@ inline std::set<NodeId> nodes_leading_to(const Overlay& body, const TensorRef& f
     pending.pop_back();
     body.for_each_producer(id, [&](Port producer) {
       const bool closes_loop = body.nodes[producer.node].op->traits.flow == FlowRole::next_iteration;
-      if (is_followed(producer.node) && !closes_loop && found.insert(producer.node).second)
-        pending.push_back(producer.node);
+      if (is_followed(producer.node) && !closes_loop && found.insert(producer.node)) pending.push_back(producer.node);
     });
   }
   return found;
@@ -88,8 +87,8 @@ inline void replace_uses(const MutableGraph& graph, const TensorRef& from, const
   Overlay& body = Handles::body(graph);
   if (!Handles::is_in(body, from) || !Handles::is_in(body, to) || from == to) return;
   const std::vector<EdgeId> uses = body.edges.uses(Handles::port(from));
-  const std::set<NodeId> leading = nodes_leading_to(body, from, to, uses);
-  const auto leads = [&](EdgeId use) { return leading.count(body.edges[use].to) != 0; };
+  const KeyTable leading = nodes_leading_to(body, from, to, uses);
+  const auto leads = [&](EdgeId use) { return leading.contains(body.edges[use].to); };
   const bool is_inserted = std::any_of(uses.begin(), uses.end(), leads);
   const bool may_differ = (is_inserted || from.node().is_fed()) && !body.space->promises_same_shapes;
 
@@ -103,13 +102,13 @@ inline void replace_uses(const MutableGraph& graph, const TensorRef& from, const
     return tensor;
   };
 
-  std::vector<NodeRef> awaited = awaited_by(from.node());
-  awaited.erase(std::remove(awaited.begin(), awaited.end(), to.node()), awaited.end());
-  const bool is_awaited_already = is_inserted || awaited.empty() || awaited == to.node().controls();
+  std::vector<NodeRef> controls = controls_with_constants(from.node());
+  controls.erase(std::remove(controls.begin(), controls.end(), to.node()), controls.end());
+  const bool needs_no_identity = is_inserted || controls.empty() || controls == to.node().controls();
   TensorRef target = stand_for(to);
-  if (!is_awaited_already) {
+  if (!needs_no_identity) {
     target =
-        stand_for(graph.add(from.node().name(), "Identity", {to}).set_attr("T", dtype).set_controls(awaited).output());
+        stand_for(graph.add(from.node().name(), "Identity", {to}).set_attr("T", dtype).set_controls(controls).output());
   }
   const auto redirect = [&](EdgeId edge) {
     body.move(edge, Handles::port(target));

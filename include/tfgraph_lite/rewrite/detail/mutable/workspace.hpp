@@ -1,18 +1,15 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/infer/infer.hpp"
 #include "tfgraph_lite/model/program.hpp"
 #include "tfgraph_lite/ops/traits.hpp"
@@ -21,6 +18,7 @@
 
 namespace tfgraph_lite::detail {
 
+class EffectFinder;
 class Overlay;
 
 /// What is known of an op, looked up once for all of its nodes.
@@ -43,8 +41,18 @@ struct Workspace {
 
   /// The program's, each made on first use, and then those that were added.
   std::vector<std::shared_ptr<Overlay>> bodies;
-  std::map<std::string_view, BodyId> added_functions;
+  KeyTable added_functions;      ///< Their names, in that order.
   std::vector<bool> is_removed;  ///< By body. Those past its end are not.
+
+  std::vector<BodyId> grown;  ///< Each body that was opened or gained nodes, as often as it did.
+
+  /// A new edge or, if both ends are the same, a node that is new or has changed.
+  struct Edit {
+    BodyId body;
+    NodeId from, to;
+  };
+  std::shared_ptr<EffectFinder> effects;  ///< See `shared_effects`.
+  std::vector<Edit> edits;                ///< Those that it has yet to see.
 
   bool promises_same_shapes = false;
   bool are_callees_stale = false;  ///< An edit may have changed what a function is given.
@@ -59,14 +67,14 @@ struct Workspace {
   std::string_view keep(std::string text) { return texts_.emplace_back(std::move(text)); }
   const Patchwork* keep(Patchwork value) {
     Patchwork& kept = values_.emplace_back(std::move(value));
-    if (!kept.splices().empty()) unshared_.emplace(&kept, &kept);
+    if (!kept.splices().empty()) unshared_[reinterpret_cast<std::uintptr_t>(&kept)] = &kept;
     return &kept;
   }
   /// Says that a second node has a value.
-  void share(const Patchwork* value) { unshared_.erase(value); }
+  void share(const Patchwork* value) { take_unshared(value); }
   /// Says that a node no longer has a value. Its large tensors are freed; views see only their stand-ins, which stay.
   void let_go(const Patchwork* value) {
-    if (const auto entry = unshared_.extract(value)) entry.mapped()->forget_splices();
+    if (Patchwork* unshared = take_unshared(value)) unshared->forget_splices();
   }
   const Draft* keep(const Draft& other) { return &drafts_.emplace_back(other); }
 
@@ -83,14 +91,15 @@ struct Workspace {
 
   /// An attr's key, kept once.
   std::string_view key(std::string_view text) {
-    if (const auto found = keys_.find(text); found != keys_.end()) return found->first;
-    return keys_.emplace(keep(std::string(text)), 0).first->first;
+    const std::size_t found = keys_.find(text);
+    return keys_.text(found != KeyTable::kAbsent ? found : keys_.add(std::string(text)));
   }
 
   const OpInfo* op(std::string_view name) {
-    if (const auto found = op_ids_.find(name); found != op_ids_.end()) return &ops_[found->second];
-    OpInfo& info = ops_.emplace_back();
-    info.name = keep(std::string(name));
+    if (const OpInfo* found = ops_.find(name)) return found;
+    const std::string_view kept = keep(std::string(name));
+    OpInfo& info = ops_[kept];
+    info.name = kept;
     info.def = model().ops().find(name);
     info.traits = op_traits(name);
     info.is_function = model().ops().origin(name) == OpOrigin::function;
@@ -100,43 +109,48 @@ struct Workspace {
         info.has_list_output = info.has_list_output || output.is_list();
       if (model().ops().origin(name) != OpOrigin::custom && is_too_elaborate(*info.def)) info.def = nullptr;
     }
-    op_ids_.emplace(info.name, static_cast<NodeId>(ops_.size() - 1));
     return &info;
   }
 
   /// Whether any node of a body that was opened has, or ever had, an op whose traits pass a test.
   template <class Test>
   bool has_met_op(const Test& is_such) const {
-    return std::any_of(ops_.begin(), ops_.end(), [&](const OpInfo& info) { return is_such(info.traits); });
+    for (std::size_t index = 0; index < ops_.size(); ++index) {
+      if (is_such(ops_.value(index).traits)) return true;
+    }
+    return false;
   }
 
   BodyId find_function(std::string_view name) const {
-    const auto added = added_functions.find(name);
-    const BodyId body = added != added_functions.end() ? added->second : program.find(name);
+    const std::size_t added = added_functions.find(name);
+    const BodyId body =
+        added != KeyTable::kAbsent ? static_cast<BodyId>(program.body_count() + added) : program.find(name);
     return has_function(body) ? body : kNoBody;
   }
   bool has_function(BodyId body) const { return body >= is_removed.size() || !is_removed[body]; }
 
   /// In a function, an output that only its spelling, such as `:values:0`, tells from the others.
   std::int32_t unknown_port(std::string_view spelling) {
-    const auto [place, is_new] = port_ids_.emplace(spelling, static_cast<NodeId>(port_spellings_.size()));
-    if (is_new) port_spellings_.push_back(spelling);
-    return kUnknownPort - static_cast<std::int32_t>(place->second);
+    return kUnknownPort - static_cast<std::int32_t>(port_spellings_.add(spelling));
   }
   std::string_view spelling_of(std::int32_t port) const {
     const auto index = static_cast<std::size_t>(std::int64_t{kUnknownPort} - port);
-    return index < port_spellings_.size() ? port_spellings_[index] : "";
+    return index < port_spellings_.size() ? port_spellings_.text(index) : "";
   }
 
  private:
-  std::deque<std::string> texts_;
-  std::deque<Patchwork> values_;
-  std::map<const Patchwork*, Patchwork*> unshared_;
+  Patchwork* take_unshared(const Patchwork* value) {
+    Patchwork** found = unshared_.find(reinterpret_cast<std::uintptr_t>(value));
+    return found != nullptr ? std::exchange(*found, nullptr) : nullptr;
+  }
+
+  Pool<std::string> texts_;
+  Pool<Patchwork> values_;
+  Table<Patchwork*> unshared_;  // By address, the values with large tensors that only one node has.
   std::vector<std::pair<DType, const Patchwork*>> dtypes_;
-  std::deque<Draft> drafts_;
-  std::deque<OpInfo> ops_;
-  std::unordered_map<std::string_view, NodeId> op_ids_, keys_, port_ids_;
-  std::vector<std::string_view> port_spellings_;
+  Pool<Draft> drafts_;
+  Table<OpInfo> ops_;
+  KeyTable keys_, port_spellings_;
 };
 
 }  // namespace tfgraph_lite::detail

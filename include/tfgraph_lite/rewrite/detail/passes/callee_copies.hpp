@@ -4,9 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tfgraph_lite/rewrite/detail/effect_finder.hpp"
+#include "tfgraph_lite/rewrite/detail/inline/nodes.hpp"
 
 namespace tfgraph_lite::detail {
 
@@ -26,12 +28,12 @@ struct CallGroup {
 /// Gives a group copies of its functions to edit. The originals then fall out of use, so the model does not grow.
 class CalleeCopies {
  public:
+  using MayGain = FunctionRef<bool(const CallGroup&)>;
+
   /// The groups in which a node's functions may be changed: all of their callers, and with `may_split` the node alone.
   /// The latter adds functions, up to a small budget, and is only for what freezing would otherwise refuse.
-  /// There are none unless the node alone `may_gain`, which spares the search for its peers.
-  template <class MayGain>
-  std::vector<CallGroup> groups_of(const MutableGraph& graph, const NodeRef& node, bool may_split,
-                                   const MayGain& may_gain) {
+  /// Only groups that `may_gain` are given. That must not turn true when a group gains a node.
+  std::vector<CallGroup> groups_of(const MutableGraph& graph, const NodeRef& node, bool may_split, MayGain may_gain) {
     CallGroup alone{{node}, bound_calls(node), {}};
     std::uint64_t size = 0;
     for (const Call& call : alone.calls) {
@@ -45,11 +47,11 @@ class CalleeCopies {
     }
     if (alone.bodies.empty() || !may_gain(alone)) return {};
     std::vector<CallGroup> groups = {alone};
-    if (!add_peers(groups.front())) groups.clear();
+    if (!add_peers(groups.front(), may_gain)) groups.clear();
     const bool is_shared = groups.empty() || groups.front().nodes.size() > 1;
     // Callers share the generators of a function that is not lowered.
     if (is_shared && may_split && (split_ += size) <= kMostSplit &&
-        (is_lowered(node) || !effects_.in_functions(node).has(Effects::kDrawsSeeded)))
+        (is_lowered(node) || !shared_effects(graph).in_functions(node).has(Effects::kDrawsSeeded)))
       groups.push_back(alone);
     return groups;
   }
@@ -82,26 +84,53 @@ class CalleeCopies {
  private:
   static constexpr std::uint64_t kMostSplit = std::uint64_t{1} << 16;
 
-  // False if something runs one of the functions in another way.
-  bool add_peers(CallGroup& group) {
-    const NodeRef first = group.nodes.front();
+  static bool calls_alike(const NodeRef& caller, const CallGroup& group) {
     const auto is_same = [](const Call& a, const Call& b) { return a.function == b.function && a.key == b.key; };
-    for (const MutableGraph& body : group.bodies) {
-      const std::vector<NodeRef> callers = callers_.of(body);
-      if (std::find(callers.begin(), callers.end(), first) == callers.end()) return false;
-      for (const NodeRef& caller : callers) {
-        const std::vector<Call> calls = caller.calls();
-        if (caller.input_count() != first.input_count() || caller.output_count() != first.output_count() ||
-            !std::is_permutation(calls.begin(), calls.end(), group.calls.begin(), group.calls.end(), is_same))
-          return false;
-      }
-      group.nodes = callers;
-    }
-    return true;
+    const std::vector<Call> calls = caller.calls();
+    return caller.input_count() == group.nodes.front().input_count() &&
+           caller.output_count() == group.nodes.front().output_count() &&
+           std::is_permutation(calls.begin(), calls.end(), group.calls.begin(), group.calls.end(), is_same);
   }
 
-  Callers callers_;
-  EffectFinder effects_;
+  // Adds the other callers to a group of one. False if any runs a function in another way, or all together cannot gain.
+  bool add_peers(CallGroup& group, MayGain may_gain) {
+    Callers& callers = shared_effects(group.bodies.front()).callers();
+    const NodeRef first = group.nodes.front();
+    std::vector<NodeRef>& blockers = blockers_[group.bodies.front().name()];
+    for (const NodeRef& blocker : blockers) {
+      const auto is_run = [&](const MutableGraph& body) { return callers.runs(blocker, Handles::body(body)); };
+      if (blocker == first || std::none_of(group.bodies.begin(), group.bodies.end(), is_run)) continue;
+      if (!calls_alike(blocker, group)) return false;
+      group.nodes.push_back(blocker);
+    }
+    if (group.nodes.size() > 1 && !may_gain(group)) return false;
+
+    std::vector<NodeRef> all;
+    for (const MutableGraph& body : group.bodies) {
+      all = callers.of(Handles::body(body));
+      if (std::find(all.begin(), all.end(), first) == all.end()) return false;
+      const auto odd =
+          std::find_if(all.begin(), all.end(), [&](const NodeRef& each) { return !calls_alike(each, group); });
+      if (odd == all.end()) continue;
+      blockers.push_back(*odd);
+      return false;
+    }
+    CallGroup trial = group;
+    group.nodes = all;
+    if (all.size() == 1 || may_gain(group)) return true;
+    const auto sample_size = static_cast<std::ptrdiff_t>(trial.nodes.size());
+    const auto gains_up_to = [&](const NodeRef& last) {
+      trial.nodes.erase(trial.nodes.begin() + sample_size, trial.nodes.end());
+      trial.nodes.insert(trial.nodes.end(), std::as_const(all).data(), &last + 1);
+      return may_gain(trial);
+    };
+    blockers.push_back(*std::partition_point(all.begin(), all.end() - 1, gains_up_to));
+    return false;
+  }
+
+  // By function, callers that kept the group of all callers from gaining. Asking these few first spares each of n
+  // callers a look at all n.
+  Table<std::vector<NodeRef>> blockers_;
   std::uint64_t copied_ = 0, split_ = 0;
 };
 

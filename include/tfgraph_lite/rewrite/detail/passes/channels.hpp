@@ -35,11 +35,11 @@ struct Layer {
 };
 
 inline std::optional<Layer> as_layer(const MutableGraph& graph, const NodeRef& node) {
-  const bool is_product = computes(node, {"MatMul", "BatchMatMul", "BatchMatMulV2"});
-  const bool is_transposed = computes(node, {"Conv2DBackpropInput", "Conv3DBackpropInputV2"});
-  if (!is_product && !is_transposed && !computes(node, {"Conv2D", "Conv3D", "DepthwiseConv2dNative"})) return {};
+  const bool is_product = node.computes({"MatMul", "BatchMatMul", "BatchMatMulV2"});
+  const bool is_transposed = node.computes({"Conv2DBackpropInput", "Conv3DBackpropInputV2"});
+  if (!is_product && !is_transposed && !node.computes({"Conv2D", "Conv3D", "DepthwiseConv2dNative"})) return {};
   const std::optional<Tensor> kernel = graph.constant(node.input(1));
-  const std::ptrdiff_t rank = is_product ? 2 : computes(node, {"Conv3D", "Conv3DBackpropInputV2"}) ? 5 : 4;
+  const std::ptrdiff_t rank = is_product ? 2 : node.computes({"Conv3D", "Conv3DBackpropInputV2"}) ? 5 : 4;
   if (!kernel || kernel->shape().rank() != rank || kernel->element_count() <= 0) return {};
   const std::int64_t rows = kernel->shape()[static_cast<std::size_t>(rank - 2)],
                      columns = kernel->shape().sizes().back();
@@ -70,10 +70,8 @@ inline bool can_take_scale(DType dtype) { return is_real(dtype) && dtype != DTyp
 
 /// Whether each value is 0 or has a magnitude in this range.
 inline bool is_within(const std::vector<double>& values, double least, double most) {
-  for (const double value : values) {
-    if (value != 0 && !(std::abs(value) >= least && std::abs(value) <= most)) return false;
-  }
-  return true;
+  const auto fits = [&](double value) { return value == 0 || (std::abs(value) >= least && std::abs(value) <= most); };
+  return std::all_of(values.begin(), values.end(), fits);
 }
 
 /// Whether a kernel's dtype holds its products with these factors. A float16 one must hold each. Wider ones have so
@@ -166,7 +164,7 @@ inline std::optional<Affine> arithmetic_as_affine(const MutableGraph& graph, con
     if (step.axes_after >= 0) return {};
     step.axes_after = shape.rank() - 1 - static_cast<std::ptrdiff_t>(axis);
   }
-  const bool divides = computes(node, {"RealDiv", "Div"}), subtracts = node.op() == "Sub";
+  const bool divides = node.computes({"RealDiv", "Div"}), subtracts = node.op() == "Sub";
   if (divides && slot == 1) return {};
   for (double& value : *values) {
     if (divides) value = value == 0 ? HUGE_VAL : 1 / value;
@@ -179,8 +177,8 @@ inline std::optional<Affine> arithmetic_as_affine(const MutableGraph& graph, con
 
 /// The input that a node may scale or shift by constants, without reading them. False for a node of another kind.
 inline TensorRef affine_input(const NodeRef& node) {
-  if (computes(node, {"BiasAdd", "FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3"})) return node.input(0);
-  if (!computes(node, {"Mul", "RealDiv", "Div", "Add", "AddV2", "Sub"})) return {};
+  if (node.computes({"BiasAdd", "FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3"})) return node.input(0);
+  if (!node.computes({"Mul", "RealDiv", "Div", "Add", "AddV2", "Sub"})) return {};
   if (node.input(1).node().op() == "Const") return node.input(0);
   return node.input(0).node().op() == "Const" ? node.input(1) : TensorRef();
 }

@@ -36,20 +36,12 @@ inline std::optional<std::vector<std::int64_t>> small_integers(const MutableGrap
 /// Whether it is a constant with at least one value, and none but this.
 inline bool is_all(const MutableGraph& graph, const TensorRef& tensor, int wanted) {
   if (tensor.node().op() != "Const") return false;
-  if (is_real(tensor.dtype())) {
-    const std::optional<std::vector<double>> values = small_values<double>(graph, tensor);
-    if (!values) return false;
-    for (const double value : *values) {
-      if (value != wanted) return false;
-    }
-    return !values->empty();
-  }
-  const std::optional<std::vector<std::int64_t>> values = small_integers(graph, tensor);
-  if (!values) return false;
-  for (const std::int64_t value : *values) {
-    if (value != wanted) return false;
-  }
-  return !values->empty();
+  const auto has_only_it = [&](const auto& values) {
+    return values && !values->empty() &&
+           std::all_of(values->begin(), values->end(), [&](auto each) { return each == wanted; });
+  };
+  return is_real(tensor.dtype()) ? has_only_it(small_values<double>(graph, tensor))
+                                 : has_only_it(small_integers(graph, tensor));
 }
 
 /// A vector of sizes or axes, as int32 or int64. Its `status` is an error if they do not fit.

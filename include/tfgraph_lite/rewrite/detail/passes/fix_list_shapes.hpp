@@ -6,14 +6,15 @@
 #include <string_view>
 #include <vector>
 
-#include "tfgraph_lite/rewrite/detail/passes/simplifier.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/constants.hpp"
+#include "tfgraph_lite/rewrite/pass.hpp"
 
 namespace tfgraph_lite::detail {
 
 /// Gives the ops of a TensorList the full shape of its elements, where that is known. TFLite needs it.
 ///
 ///     TensorListReserve([-1, 8]) -> While { TensorListSetItem(x[1, 8]) }    =>    TensorListReserve([1, 8]) -> ...
-class FixListShapes final : public Simplifier {
+class FixListShapes final : public Pass {
  public:
   std::string_view name() const override { return "fix_list_shapes"; }
 
@@ -27,23 +28,23 @@ class FixListShapes final : public Simplifier {
     if (shape.element_count() < 0 || (stated && !allows(*stated, shape))) return false;
     const Tensor sizes = index_vector(shape.sizes(), node.input(*slot).dtype());
     if (!sizes.status()) return false;
-    set_constant(graph, node, *slot, sizes, "element_shape");
+    node.replace_input(*slot, sizes, "element_shape");
     return true;
   }
 
  private:
   static constexpr std::size_t kSearchSteps = 256;
 
-  static bool makes_list(const NodeRef& node) { return computes(node, {"TensorListReserve", "EmptyTensorList"}); }
+  static bool makes_list(const NodeRef& node) { return node.computes({"TensorListReserve", "EmptyTensorList"}); }
 
   static bool reads_list(const NodeRef& node) {
-    return computes(node, {"TensorListStack", "TensorListGetItem", "TensorListGather"});
+    return node.computes({"TensorListStack", "TensorListGetItem", "TensorListGather"});
   }
 
   static std::optional<std::size_t> shape_slot(const NodeRef& node) {
     if (makes_list(node)) return 0;
-    if (computes(node, {"TensorListFromTensor", "TensorListStack"})) return 1;
-    if (computes(node, {"TensorListGetItem", "TensorListGather"})) return 2;
+    if (node.computes({"TensorListFromTensor", "TensorListStack"})) return 1;
+    if (node.computes({"TensorListGetItem", "TensorListGather"})) return 2;
     return std::nullopt;
   }
 
@@ -68,7 +69,7 @@ class FixListShapes final : public Simplifier {
 
   static Shape element_shape(const MutableGraph& graph, const NodeRef& node) {
     if (node.op() == "TensorListGetItem") return graph.type_of(node.output()).shape;
-    if (computes(node, {"TensorListStack", "TensorListGather"})) return row_shape(graph, node.output());
+    if (node.computes({"TensorListStack", "TensorListGather"})) return row_shape(graph, node.output());
     Trace trace;
     if (!makes_list(node)) trace.written.push_back(row_shape(graph, node.input(0)));
     if (!follow(graph, node.output(), std::nullopt, trace) || trace.written.empty()) return {};
@@ -96,10 +97,10 @@ class FixListShapes final : public Simplifier {
       if (!is_followed) return false;
       if (!reader) {
         is_followed = use.slot == own_slot;
-      } else if (computes(reader, {"While", "StatelessWhile"})) {
+      } else if (reader.computes({"While", "StatelessWhile"})) {
         is_followed = follow_loop(graph, use, trace) &&
                       follow(graph, reader.output(static_cast<std::int32_t>(use.slot)), own_slot, trace);
-      } else if (computes(reader, {"Identity", "TensorListSetItem", "TensorListPushBack"}) && use.slot == 0) {
+      } else if (reader.computes({"Identity", "TensorListSetItem", "TensorListPushBack"}) && use.slot == 0) {
         if (reader.input_count() > 1)
           trace.written.push_back(graph.type_of(reader.input(reader.input_count() - 1)).shape);
         is_followed = follow(graph, reader.output(), own_slot, trace);
@@ -108,7 +109,7 @@ class FixListShapes final : public Simplifier {
         is_followed = asked.has_value();
         if (asked) trace.read.push_back(*asked);
       } else {
-        is_followed = computes(reader, {"TensorListLength"});
+        is_followed = reader.computes({"TensorListLength"});
       }
       if (!is_followed) return false;
     }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tfgraph_lite/rewrite/detail/passes/channels.hpp"
+#include "tfgraph_lite/rewrite/pass.hpp"
 
 namespace tfgraph_lite::detail {
 
@@ -17,7 +18,7 @@ namespace tfgraph_lite::detail {
 ///
 /// The bias may be lacking, and ops that keep each element in its channel may lie between. A norm that is spelled out
 /// is folded a step at a time. A step stays if it would have two large numbers cancel that did not before.
-class FoldBatchNorms final : public Simplifier {
+class FoldBatchNorms final : public Pass {
  public:
   explicit FoldBatchNorms(Room& room) : room_(room) {}
 
@@ -40,7 +41,7 @@ class FoldBatchNorms final : public Simplifier {
   };
 
   static bool keeps_last_axis(const MutableGraph& graph, const NodeRef& node) {
-    if (!computes(node, {"Squeeze", "ExpandDims", "Reshape", "BatchToSpaceND"})) return false;
+    if (!node.computes({"Squeeze", "ExpandDims", "Reshape", "BatchToSpaceND"})) return false;
     const Shape from = graph.type_of(node.input(0)).shape, to = graph.type_of(node.output()).shape;
     if (from.rank() < 2 || to.rank() < 2 || from.sizes().back() < 0 || from.sizes().back() != to.sizes().back()) {
       return false;
@@ -59,7 +60,7 @@ class FoldBatchNorms final : public Simplifier {
       if (between > kMostBetween || !graph.has_one_use(tensor)) return {};
       layer = as_layer(graph, tensor.node());
       if (layer) break;
-      if (!bias && computes(tensor.node(), {"BiasAdd"})) {
+      if (!bias && tensor.node().computes({"BiasAdd"})) {
         bias = tensor.node();
       } else if (keeps_last_axis(graph, tensor.node())) {
         is_rearranged = true;
@@ -106,16 +107,16 @@ class FoldBatchNorms final : public Simplifier {
     if (found.scales) {
       const Tensor kernel = scaled_kernel(graph, layer, layer.factor_shape, found.scale, room_);
       if (!kernel.status()) return false;
-      set_constant(graph, layer.node, 1, kernel, "kernel");
+      layer.node.replace_input(1, kernel, "kernel");
     }
     const TensorRef input = affine_input(node);
     const Tensor bias = cast(Tensor::of({layer.channels()}, found.shift), dtype);
-    if (found.bias) set_constant(graph, found.bias, 1, bias, "bias");
+    if (found.bias) found.bias.replace_input(1, bias, "bias");
     if (found.bias || !found.shifts) {
-      pass_on(graph, node, input);
+      node.replace_with(input);
       return true;
     }
-    recast(graph, node, "BiasAdd", {input, constant_for(graph, {old_constant(node)}, bias, node, "bias")});
+    node.replace_with("BiasAdd", {input, graph.constant_for(node, "bias", bias, {old_constant(node)})});
     node.set_attr("T", dtype).set_attr("data_format", layer.axes_after == 0 ? "NHWC" : "NCHW");
     return true;
   }

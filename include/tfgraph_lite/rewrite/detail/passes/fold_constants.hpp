@@ -11,11 +11,12 @@
 
 #include "tfgraph_lite/eval/evaluate.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/rounding.hpp"
+#include "tfgraph_lite/rewrite/pass.hpp"
 
 namespace tfgraph_lite::detail {
 
 /// Const -> f <- Const    =>    Const
-class FoldConstants final : public Simplifier {
+class FoldConstants final : public Pass {
  public:
   explicit FoldConstants(Room& room) : room_(room) {}
 
@@ -26,14 +27,14 @@ class FoldConstants final : public Simplifier {
     const Outcome outcome = try_to_fold(graph, node);
     if (!outcome.obstacle.empty()) return false;
     if (outcome.values.size() == 1) {
-      make_constant(graph, node, outcome.values[0]);
+      node.replace_with(outcome.values[0]);
       return true;
     }
     for (const TensorRef& output : node.outputs_in_use()) {
       const Tensor& value = outcome.values[static_cast<std::size_t>(output.port())];
-      const TensorRef constant = constant_for(graph, node.inputs(), value, node, std::to_string(output.port()));
-      for (const NodeRef& awaited : node.controls()) constant.node().add_control(awaited);
-      move_readers(graph, output, constant);
+      const TensorRef constant = graph.constant_for(node, std::to_string(output.port()), value, node.inputs());
+      for (const NodeRef& control : node.controls()) constant.node().add_control(control);
+      graph.move_uses(output, constant);
     }
     return true;
   }
@@ -51,7 +52,7 @@ class FoldConstants final : public Simplifier {
 
   static bool reads_only_constants(const NodeRef& node) {
     for (std::size_t slot = 0; slot < node.input_count(); ++slot) {
-      if (!computes(node.input(slot).node(), {"Const"})) return false;
+      if (!node.input(slot).node().computes({"Const"})) return false;
     }
     const OpTraits traits = node.traits();
     if (traits.passes_on || traits.flow != FlowRole::none || node.is_fed()) return false;
@@ -69,7 +70,7 @@ class FoldConstants final : public Simplifier {
     if (!can_evaluate(node.op())) return "there is no kernel for its op";
     if (node.output_count() == 1) return "";
     if (node.is_root()) return "it is an output with several tensors";
-    return node.control_count() > kMostWaitsHandedOn ? "it waits for too many nodes" : "";
+    return node.control_count() > kMostCopiedControls ? "it has too many control dependencies" : "";
   }
 
   static bool widens_weights(const Tensor& input, const Tensor& output) {

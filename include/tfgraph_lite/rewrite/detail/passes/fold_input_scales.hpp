@@ -6,22 +6,23 @@
 #include <string_view>
 
 #include "tfgraph_lite/rewrite/detail/passes/channels.hpp"
+#include "tfgraph_lite/rewrite/pass.hpp"
 
 namespace tfgraph_lite::detail {
 
 /// x -> (* s) -> Conv2D(k)    =>    x -> Conv2D(k * s)        with one s for each input channel, or one for all
 ///
 /// A shift there stays: the padding would not be shifted, and it may take away a large mean that would swamp the sums.
-class FoldInputScales final : public Simplifier {
+class FoldInputScales final : public Pass {
  public:
   explicit FoldInputScales(Room& room) : room_(room) {}
 
   std::string_view name() const override { return "fold_input_scales"; }
 
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
-    if (!computes(node, {"Conv2D", "Conv3D", "DepthwiseConv2dNative", "MatMul"})) return false;
+    if (!node.computes({"Conv2D", "Conv3D", "DepthwiseConv2dNative", "MatMul"})) return false;
     const NodeRef scaling = node.input(0).node();
-    if (!computes(scaling, {"Mul", "RealDiv"}) || !graph.has_one_use(node.input(0))) return false;
+    if (!scaling.computes({"Mul", "RealDiv"}) || !graph.has_one_use(node.input(0))) return false;
     const std::optional<Layer> layer = as_layer(graph, node);
     const std::optional<Affine> step = layer ? as_affine(graph, scaling) : std::nullopt;
     if (!step) return false;
@@ -31,8 +32,8 @@ class FoldInputScales final : public Simplifier {
     if (last_places_.may_decide(graph, node)) return false;
     const Tensor kernel = scaled_kernel(graph, *layer, factor_shape, step->scale, room_);
     if (!kernel.status()) return false;
-    set_constant(graph, node, 1, kernel, "kernel");
-    pass_on(graph, scaling, step->input);
+    node.replace_input(1, kernel, "kernel");
+    scaling.replace_with(step->input);
     return true;
   }
 

@@ -8,22 +8,22 @@
 #include <vector>
 
 #include "tfgraph_lite/rewrite/detail/passes/channels.hpp"
+#include "tfgraph_lite/rewrite/pass.hpp"
 
 namespace tfgraph_lite::detail {
 
 /// x -> Pad -> Conv2D(VALID)    =>    x -> Conv2D(SAME)        where SAME adds just those zeros
-class FoldPadding final : public Simplifier {
+class FoldPadding final : public Pass {
  public:
   std::string_view name() const override { return "fold_padding"; }
 
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
-    if (!computes(node, {"Conv2D", "DepthwiseConv2dNative"})) return false;
+    if (!node.computes({"Conv2D", "DepthwiseConv2dNative"})) return false;
     const TensorRef padded = node.input(0), source = padded.node().input(0);
-    if (!computes(padded.node(), {"Pad"}) || !graph.has_one_use(padded) || is_ref(source.dtype())) return false;
+    if (!padded.node().computes({"Pad"}) || !graph.has_one_use(padded) || is_ref(source.dtype())) return false;
     const std::optional<std::vector<std::int64_t>> zeros = small_integers(graph, padded.node().input(1));
     if (!zeros || zeros != same_padding(graph, node, graph.type_of(source).shape)) return false;
-    for (const NodeRef& awaited : waits_for(graph, {padded})) node.add_control(awaited);
-    node.set_input(0, source).set_attr("padding", "SAME");
+    node.replace_input(0, source).set_attr("padding", "SAME");
     return true;
   }
 

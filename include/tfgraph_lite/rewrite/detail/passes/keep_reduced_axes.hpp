@@ -7,21 +7,22 @@
 #include <vector>
 
 #include "tfgraph_lite/rewrite/detail/passes/fold_shapes.hpp"
+#include "tfgraph_lite/rewrite/pass.hpp"
 
 namespace tfgraph_lite::detail {
 
 /// x[?, 7, 7, 8] -> Mean -> Reshape [-1, 1, 1, 8]    =>    x -> Mean(keep_dims)        and so for each reduction
-class KeepReducedAxes final : public Simplifier {
+class KeepReducedAxes final : public Pass {
  public:
   std::string_view name() const override { return "keep_reduced_axes"; }
 
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
-    if (!computes(node, {"Reshape", "ExpandDims"})) return false;
+    if (!node.computes({"Reshape", "ExpandDims"})) return false;
     const NodeRef reduction = node.input(0).node();
-    if (!computes(reduction, {"Mean", "Sum", "Prod", "Max", "Min"}) || !graph.has_one_use(node.input(0))) return false;
+    if (!reduction.computes({"Mean", "Sum", "Prod", "Max", "Min"}) || !graph.has_one_use(node.input(0))) return false;
     const Shape shape = shape_with_axes(graph, reduction);
     if (!is_reshape_target(shape) || shape != graph.type_of(node.output()).shape) return false;
-    recast(graph, node, reduction.op(), reduction.inputs());
+    node.replace_with(reduction.op(), reduction.inputs());
     node.set_attr("T", reduction.attr("T")).set_attr("Tidx", reduction.attr("Tidx")).set_attr("keep_dims", true);
     return true;
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tfgraph_lite/eval/evaluate.hpp"
+#include "tfgraph_lite/rewrite/detail/inline/nodes.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/rounding.hpp"
 
 namespace tfgraph_lite::detail {
@@ -28,7 +29,8 @@ class KnownValue {
     return value.find(tensor, 0);
   }
 
-  /// The same for one of any modest size, but only if nothing on the way waits for a node or is in a branch or a loop.
+  /// The same for one of any modest size, but only if no node on the way has a control dependency or is in a branch or
+  /// loop.
   static std::optional<Tensor> of_unconditional(const MutableGraph& graph, const TensorRef& tensor) {
     KnownValue value(graph);
     value.is_unconditional_ = true;

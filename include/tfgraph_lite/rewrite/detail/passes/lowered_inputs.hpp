@@ -2,13 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
-#include <set>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "tfgraph_lite/rewrite/detail/effect_finder.hpp"
+#include "tfgraph_lite/rewrite/detail/inline/nodes.hpp"
+#include "tfgraph_lite/rewrite/mutable_graph.hpp"
 
 namespace tfgraph_lite::detail {
 
@@ -16,18 +16,20 @@ namespace tfgraph_lite::detail {
 class LoweredInputs {
  public:
   /// The slots for an output, or with `kControlPort` for a control dependency on the node.
-  std::set<std::size_t> of(const MutableGraph& graph, const NodeRef& node, std::int32_t port, std::uint32_t depth = 0) {
+  std::vector<std::size_t> of(const MutableGraph& graph, const NodeRef& node, std::int32_t port,
+                              std::uint32_t depth = 0) {
     const std::vector<Call> calls = bound_calls(node);
     const bool is_branch = !calls.empty() && calls.front().kind == CallKind::branch;
-    std::set<std::size_t> slots = {0};  // The predicate, or the value with which each round of a loop starts.
+    KeyTable slots;
+    slots.add(std::uint64_t{0});  // The predicate, or the value with which each round of a loop starts.
     std::vector<std::size_t> pending = {0};
     const auto add = [&](const Call& call, std::int32_t result) {
       for (const std::size_t place : arguments_of(graph, call.function, result, depth)) {
-        if (slots.insert(call.first_input + place).second) pending.push_back(call.first_input + place);
+        if (slots.insert(call.first_input + place)) pending.push_back(call.first_input + place);
       }
     };
     for (std::size_t slot = 1; !is_branch && slot < node.input_count(); ++slot) {
-      if ((port < 0 || slot == static_cast<std::size_t>(port)) && slots.insert(slot).second) pending.push_back(slot);
+      if ((port < 0 || slot == static_cast<std::size_t>(port)) && slots.insert(slot)) pending.push_back(slot);
     }
     for (const Call& call : calls) add(call, is_branch ? port : call.kind == CallKind::loop_body ? kControlPort : 0);
     while (!is_branch && !pending.empty()) {
@@ -37,42 +39,46 @@ class LoweredInputs {
         if (call.kind == CallKind::loop_body) add(call, value);
       }
     }
-    return slots;
+    std::vector<std::size_t> in_order = slots.sorted();
+    for (std::size_t& slot : in_order) slot = static_cast<std::size_t>(slots.number(slot));
+    return in_order;
   }
 
  private:
   // The places of those that lead to one result, or to the control outputs.
   const std::vector<std::size_t>& arguments_of(const MutableGraph& graph, std::string_view function,
                                                std::int32_t result, std::uint32_t depth) {
-    const auto [known, is_new] = arguments_.try_emplace({function, result});
-    if (!is_new) return known->second;
+    const TableKey key(static_cast<std::uint32_t>(result), function);
+    const bool is_new = !arguments_.contains(key);
+    std::vector<std::size_t>& places = arguments_[key];
+    if (!is_new) return places;
     const Result<MutableGraph> body = graph.function(function);
-    if (!body || depth > graph.base().skeleton().limits().max_call_depth) return known->second;
+    if (!body || depth > graph.base().skeleton().limits().max_call_depth) return places;
     std::vector<TensorRef> pending;
     const std::vector<TensorRef> results = body->results();
     if (static_cast<std::size_t>(result) < results.size()) pending.push_back(results[static_cast<std::size_t>(result)]);
     for (const NodeRef& node : result == kControlPort ? body->control_results() : std::vector<NodeRef>())
       pending.push_back(node.output(kControlPort));
-    std::set<Port> seen;
+    KeyTable seen;
     while (!pending.empty()) {
       const TensorRef tensor = std::move(pending.back());
       pending.pop_back();
       const NodeRef node = tensor.node();
       const bool by_output = is_lowered(node);
-      if (!seen.insert({node.id(), by_output ? tensor.port() : 0}).second) continue;
+      if (!seen.insert(pair_key(node.id(), by_output ? static_cast<std::uint32_t>(tensor.port()) : 0))) continue;
       for (const NodeRef& control : node.controls()) pending.push_back(control.output(kControlPort));
       for (std::size_t slot = 0; !by_output && slot < node.input_count(); ++slot) pending.push_back(node.input(slot));
-      for (const std::size_t slot : by_output ? of(*body, node, tensor.port(), depth + 1) : std::set<std::size_t>())
+      for (const std::size_t slot : by_output ? of(*body, node, tensor.port(), depth + 1) : std::vector<std::size_t>())
         pending.push_back(node.input(slot));
     }
     const std::vector<NodeRef> arguments = body->arguments();
     for (std::size_t place = 0; place < arguments.size(); ++place) {
-      if (seen.count({arguments[place].id(), 0}) != 0) known->second.push_back(place);
+      if (seen.contains(pair_key(arguments[place].id(), 0))) places.push_back(place);
     }
-    return known->second;
+    return places;
   }
 
-  std::map<std::pair<std::string_view, std::int32_t>, std::vector<std::size_t>> arguments_;
+  Table<std::vector<std::size_t>> arguments_;  // By result and function.
 };
 
 }  // namespace tfgraph_lite::detail

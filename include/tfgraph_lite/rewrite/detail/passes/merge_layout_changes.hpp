@@ -7,34 +7,34 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/rewrite/detail/passes/constants.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/fold_shapes.hpp"
-#include "tfgraph_lite/rewrite/detail/passes/simplifier.hpp"
+#include "tfgraph_lite/rewrite/pass.hpp"
 
 namespace tfgraph_lite::detail {
 
 /// x -> Reshape -> Reshape        =>    x -> Reshape        where each may also be a Squeeze or an ExpandDims
 /// x -> Transpose -> Transpose    =>    x -> Transpose
-class MergeLayoutChanges final : public Simplifier {
+class MergeLayoutChanges final : public Pass {
  public:
   std::string_view name() const override { return "merge_layout_changes"; }
 
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
     const bool reshapes = is_reshaping(node);
-    if (!reshapes && !computes(node, {"Transpose"})) return false;
+    if (!reshapes && !node.computes({"Transpose"})) return false;
     const TensorRef middle = node.input(0), source = middle.node().input(0);
     if (!source || is_ref(source.dtype())) return false;
     if (reshapes) {
       if (!is_reshaping(middle.node()) || !become_reshape(graph, node)) return false;
-    } else if (!computes(middle.node(), {"Transpose"}) || !compose(graph, middle.node(), node)) {
+    } else if (!middle.node().computes({"Transpose"}) || !compose(graph, middle.node(), node)) {
       return false;
     }
-    for (const NodeRef& awaited : waits_for(graph, {middle})) node.add_control(awaited);
-    node.set_input(0, source);
+    node.replace_input(0, source);
     return true;
   }
 
  private:
-  static bool is_reshaping(const NodeRef& node) { return computes(node, {"Reshape", "Squeeze", "ExpandDims"}); }
+  static bool is_reshaping(const NodeRef& node) { return node.computes({"Reshape", "Squeeze", "ExpandDims"}); }
 
   // Whether a tensor of integers surely has none of this value, which is 0 or -1.
   static bool lacks(const MutableGraph& graph, const TensorRef& sizes, std::int64_t value, int& steps) {
@@ -43,9 +43,9 @@ class MergeLayoutChanges final : public Simplifier {
                          [&](std::int64_t size) { return value == 0 ? size != 0 : size >= 0; });
     }
     const NodeRef node = sizes.node();
-    if (computes(node, {"Shape", "ShapeN", "Size"})) return value != 0;
-    const bool picks = computes(node, {"StridedSlice", "Slice", "GatherV2", "Prod", "Cast", "Unpack", "Reshape"});
-    if (--steps < 0 || !(picks || computes(node, {"Pack", "ConcatV2", "Mul"}))) return false;
+    if (node.computes({"Shape", "ShapeN", "Size"})) return value != 0;
+    const bool picks = node.computes({"StridedSlice", "Slice", "GatherV2", "Prod", "Cast", "Unpack", "Reshape"});
+    if (--steps < 0 || !(picks || node.computes({"Pack", "ConcatV2", "Mul"}))) return false;
     const std::size_t count = picks ? 1 : node.input_count() - (node.op() == "ConcatV2" ? 1 : 0);
     for (std::size_t slot = 0; slot < count; ++slot) {
       if (!lacks(graph, node.input(slot), value, steps)) return false;
@@ -60,19 +60,19 @@ class MergeLayoutChanges final : public Simplifier {
            lacks(graph, reshape.input(1), 0, steps);
   }
 
-  bool become_reshape(const MutableGraph& graph, const NodeRef& node) {
+  static bool become_reshape(const MutableGraph& graph, const NodeRef& node) {
     if (node.op() == "Reshape") return ignores_input_shape(graph, node);
     const TensorRef middle = node.input(0);
     const TensorType type = graph.type_of(node.output());
     if (!graph.has_one_use(middle) || !is_reshape_target(type.shape)) return false;
     const Tensor target = index_vector(type.shape.sizes(), DType::int32);
     if (!target.status()) return false;
-    recast(graph, node, "Reshape", {middle, constant_for(graph, {middle}, target, node, "shape")});
+    node.replace_with("Reshape", {middle, graph.constant_for(node, "shape", target, {middle})});
     node.set_attr("T", type.dtype).set_attr("Tshape", DType::int32);
     return true;
   }
 
-  bool compose(const MutableGraph& graph, const NodeRef& inner, const NodeRef& outer) {
+  static bool compose(const MutableGraph& graph, const NodeRef& inner, const NodeRef& outer) {
     const std::optional<std::vector<std::int64_t>> first = small_integers(graph, inner.input(1));
     std::optional<std::vector<std::int64_t>> both = small_integers(graph, outer.input(1));
     if (!first || !both || first->size() != both->size()) return false;
@@ -82,7 +82,7 @@ class MergeLayoutChanges final : public Simplifier {
     }
     const Tensor permutation = index_vector(*both, outer.input(1).dtype());
     if (!permutation.status()) return false;
-    set_constant(graph, outer, 1, permutation, "perm");
+    outer.replace_input(1, permutation, "perm");
     return true;
   }
 };

@@ -2,15 +2,15 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "tfgraph_lite/rewrite/detail/passes/simplifier.hpp"
+#include "tfgraph_lite/rewrite/detail/effect_finder.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/constants.hpp"
+#include "tfgraph_lite/rewrite/pass.hpp"
 
 namespace tfgraph_lite::detail {
 
@@ -24,12 +24,12 @@ class NodeKey {
     add(node.op());
     add(node.device());
     std::vector<TensorRef> inputs = node.inputs();
-    const bool commutes = computes(node, {"Add", "AddV2", "Mul", "Equal", "NotEqual", "LogicalAnd", "LogicalOr"}) &&
+    const bool commutes = node.computes({"Add", "AddV2", "Mul", "Equal", "NotEqual", "LogicalAnd", "LogicalOr"}) &&
                           inputs.size() == 2 && node.output().dtype() != DType::string;
     if (commutes && number_of(inputs[1]) < number_of(inputs[0])) std::swap(inputs[0], inputs[1]);
     add(static_cast<std::int64_t>(inputs.size()));
     for (const TensorRef& input : inputs) add(number_of(input));
-    for (const NodeId awaited : sorted_ids(node.controls())) add(std::int64_t{awaited});
+    for (const NodeId control : sorted_ids(node.controls())) add(std::int64_t{control});
     add(std::int64_t{-1});
   }
 
@@ -81,11 +81,11 @@ class NodeKey {
   std::string bytes_;
 };
 
-/// Has all that reads or awaits one of two equal nodes use the other, and gives that. False if both are roots.
+/// Has all that depends on one of two equal nodes use the other, and gives that. False if both are roots.
 inline NodeRef merge_equal(const MutableGraph& graph, NodeRef kept, NodeRef gone) {
   if (gone.is_root()) std::swap(kept, gone);
   if (gone.is_root()) return {};
-  for (const TensorRef& output : gone.outputs_in_use()) move_readers(graph, output, kept.output(output.port()));
+  for (const TensorRef& output : gone.outputs_in_use()) graph.move_uses(output, kept.output(output.port()));
   gone.become("NoOp").set_controls({kept});
   return kept;
 }
@@ -98,14 +98,14 @@ inline constexpr std::uint64_t kLargestMergedAsNode = 256;
 class MergeNodes final : public Pass {
  public:
   std::string_view name() const override { return "merge_nodes"; }
-  void begin(const MutableGraph& /*graph*/) override { seen_.clear(); }
+  void begin(const MutableGraph& /*graph*/) override { seen_ = {}; }
 
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
     if (!may_have_twin(graph, node)) return false;
     const std::string key = key_of(graph, node);
     if (key.empty()) return false;
-    std::size_t& id = seen_.try_emplace({std::hash<std::string>()(key), key}, node.id()).first->second;
-    const NodeRef twin = graph.node(static_cast<NodeId>(id));
+    NodeId& id = seen_.emplace(key, node.id());
+    const NodeRef twin = graph.node(id);
     if (twin == node) return false;
     const bool is_equal = twin && key_of(graph, twin) == key;  // It may have changed since.
     const NodeRef kept = is_equal ? merge_equal(graph, twin, node) : NodeRef();
@@ -139,17 +139,15 @@ class MergeNodes final : public Pass {
       key.add(Bytes(*content).text());
       return key.take();
     }
-    std::map<std::string_view, std::size_t> order;
-    const std::vector<AttrView> attrs = node.attrs();
-    for (std::size_t index = 0; index < attrs.size(); ++index) order[attrs[index].key()] = index;
-    for (const auto& [attr_key, index] : order) {
-      if (attr_key != "_output_shapes" && attr_key != "_class" && !key.add(attrs[index])) return {};
+    std::vector<AttrView> attrs = node.attrs();
+    sort_by(attrs, [](const AttrView& a, const AttrView& b) { return a.key() < b.key(); });
+    for (const AttrView& attr : attrs) {
+      if (attr.key() != "_output_shapes" && attr.key() != "_class" && !key.add(attr)) return {};
     }
     return key.take();
   }
 
-  // Keys start alike, so their hashes go first.
-  std::map<std::pair<std::size_t, std::string>, std::size_t> seen_;
+  Table<NodeId> seen_;  // By key.
 };
 
 }  // namespace tfgraph_lite::detail

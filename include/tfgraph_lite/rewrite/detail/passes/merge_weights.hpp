@@ -2,13 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "tfgraph_lite/rewrite/detail/passes/merge_nodes.hpp"
+#include "tfgraph_lite/rewrite/pass.hpp"
 
 namespace tfgraph_lite::detail {
 
@@ -19,7 +18,7 @@ namespace tfgraph_lite::detail {
 class MergeWeights final : public Pass {
  public:
   std::string_view name() const override { return "merge_weights"; }
-  void begin(const MutableGraph& /*graph*/) override { seen_.clear(); }
+  void begin(const MutableGraph& /*graph*/) override { seen_ = {}; }
 
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
     const std::optional<Tensor> value = graph.constant(node.output());
@@ -28,9 +27,9 @@ class MergeWeights final : public Pass {
       return false;  // It is short as it is.
     std::string key = NodeKey(node).take() + to_string(value->type());
     for (int stage = 0;; ++stage) {
-      std::size_t& id = seen_.emplace(key, node.id()).first->second;
+      NodeId& id = seen_.emplace(key, node.id());
       if (id == node.id()) return false;
-      const NodeRef other = graph.node(id == kSeveral ? kNoNode : static_cast<NodeId>(id));
+      const NodeRef other = graph.node(id);
       const std::optional<Tensor> known = graph.constant(other.output());
       if (stage == 2) {
         const NodeRef kept = known && are_equal(*known, *value) ? merge_equal(graph, other, node) : NodeRef();
@@ -44,7 +43,7 @@ class MergeWeights final : public Pass {
   }
 
  private:
-  static constexpr std::size_t kSeveral = SIZE_MAX;  // They are filed under longer keys.
+  static constexpr NodeId kSeveral = kNoNode;  // They are filed under longer keys.
 
   class HeadSink final : public Sink {
    public:
@@ -67,7 +66,7 @@ class MergeWeights final : public Pass {
     return ':' + sink.head;
   }
 
-  std::map<std::string, std::size_t> seen_;
+  Table<NodeId> seen_;
 };
 
 }  // namespace tfgraph_lite::detail

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/rewrite/detail/inline/nodes.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/callee_copies.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/constants.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/known_value.hpp"
@@ -29,7 +30,7 @@ class PassConstantsIn final : public Pass {
 
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
     if (node.traits().effect != OpEffect::calls || node.op() == "BatchFunction") return false;
-    const bool may_split = only_predicates_ && effects_.in_functions(node).has(Effects::kWritesState);
+    const bool may_split = only_predicates_ && shared_effects(graph).in_functions(node).has(Effects::kWritesState);
     std::vector<std::optional<Tensor>> values;
     const auto find_values = [&](const CallGroup& group) {
       values = common_values(group);
@@ -63,10 +64,10 @@ class PassConstantsIn final : public Pass {
   }
 
   // What reads the constant still depends on any effect before the argument.
-  void pass_in(const CallGroup& group, std::size_t place, const Tensor& value) {
+  static void pass_in(const CallGroup& group, std::size_t place, const Tensor& value) {
     const Call& call = group.calls.front();
     const bool follows_effect = std::any_of(group.nodes.begin(), group.nodes.end(), [&](const NodeRef& node) {
-      return is_lowered(node) && effects_.acts(node.input(call.first_input + place).node());
+      return is_lowered(node) && node.input(call.first_input + place).node().follows_effect();
     });
     for (const MutableGraph& body : group.bodies) {
       const NodeRef argument = body.arguments()[call.first_argument + place];
@@ -134,7 +135,6 @@ class PassConstantsIn final : public Pass {
 
   bool only_predicates_;
   CalleeCopies copies_;
-  EffectFinder effects_;
 };
 
 }  // namespace tfgraph_lite::detail

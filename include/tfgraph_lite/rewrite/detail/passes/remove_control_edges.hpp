@@ -5,37 +5,38 @@
 #include <string_view>
 #include <vector>
 
-#include "tfgraph_lite/rewrite/detail/passes/simplifier.hpp"
+#include "tfgraph_lite/rewrite/detail/effect_finder.hpp"
+#include "tfgraph_lite/rewrite/pass.hpp"
 
 namespace tfgraph_lite::detail {
 
-/// Removes the waits that make no difference, and the nodes that only hand a wait on.
+/// Removes a control dependency if its source has no side effect or another path already implies it.
 ///
-///     f ^Add          =>   f              where nothing before the Add matters
+///     f ^Add          =>   f              where no effect, branch or loop comes before the Add
 ///     a -> b -> f ^a  =>   a -> b -> f
 ///     f ^NoOp ^a      =>   f ^a           and so for any pure node that nothing reads
-class RemoveControlEdges final : public Simplifier {
+class RemoveControlEdges final : public Pass {
  public:
   std::string_view name() const override { return "remove_control_edges"; }
 
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
-    return drop_waits(graph, node) || release(graph, node) || bypass(graph, node);
+    return drop_controls(graph, node) || release(graph, node) || bypass(graph, node);
   }
 
  private:
   static constexpr std::size_t kSearchSteps = 256;
 
-  bool drop_waits(const MutableGraph& graph, const NodeRef& node) {
+  bool drop_controls(const MutableGraph& graph, const NodeRef& node) {
     if (!node.has_controls()) return false;
     marks_.resize(graph.id_count());
     ++mark_;
     const std::vector<NodeRef> controls = node.controls();
     if (runs_after_all_producers(node)) mark_implied(graph, node, controls);
     std::vector<NodeRef> kept;
-    for (const NodeRef& awaited : controls) {
-      if (!awaited) return false;
-      if (marks_[awaited.id()] != mark_ && matters(awaited)) kept.push_back(awaited);
-      marks_[awaited.id()] = mark_;
+    for (const NodeRef& control : controls) {
+      if (!control) return false;
+      if (marks_[control.id()] != mark_ && control.is_needed_as_control()) kept.push_back(control);
+      marks_[control.id()] = mark_;
     }
     if (kept.size() == controls.size()) return false;
     node.set_controls(kept);
@@ -66,7 +67,7 @@ class RemoveControlEdges final : public Simplifier {
         if (input.node() != node && !is_lowered(input.node())) reach(input.node());
       }
     };
-    // Outside a branch or loop, a constant need not wait for what its one reader follows anyway.
+    // Outside a branch or loop, a constant needs no control dependency on what its one reader follows anyway.
     const bool asks_reader = node.op() == "Const" && !node.is_in_flow() && graph.use_count(node) == 1;
     const NodeRef last = asks_reader && graph.has_one_use(node.output()) ? node.output().uses()[0].node : node;
     if (last != node && (!runs_after_all_producers(last) || last.input_count() > kSearchSteps)) return;
@@ -83,9 +84,9 @@ class RemoveControlEdges final : public Simplifier {
     }
   }
 
-  // A function's control result is a wait too.
-  bool release(const MutableGraph& graph, const NodeRef& node) {
-    if (graph.name().empty() || matters(node)) return false;
+  // A function's control output is a control dependency too.
+  static bool release(const MutableGraph& graph, const NodeRef& node) {
+    if (graph.name().empty() || node.is_needed_as_control()) return false;
     const std::size_t before = graph.use_count(node);
     graph.release(node);
     return graph.use_count(node) != before;
@@ -97,13 +98,13 @@ class RemoveControlEdges final : public Simplifier {
     if (!node.outputs_in_use().empty() || graph.use_count(node) == 0) return false;
     const std::size_t before = node.input_count() + node.control_count(), after = graph.use_count(node);
     const bool is_relay = node.op() == "NoOp" || traits.passes_on;
-    if (before > kMostWaitsHandedOn || (is_relay && before * after > before + after)) return false;
+    if (before > kMostCopiedControls || (is_relay && before * after > before + after)) return false;
     for (const TensorRef& input : node.inputs()) {
       const bool is_one_of_several = input.node().traits().flow == FlowRole::branch || is_lowered(input.node());
       if (is_relay && is_one_of_several) return false;  // It is how to depend on just that output.
     }
-    for (const NodeRef& waiter : node.waiters()) {
-      if (!runs_after_all_producers(waiter)) return false;
+    for (const NodeRef& dependent : node.waiters()) {
+      if (!runs_after_all_producers(dependent)) return false;
     }
     graph.erase(node);
     return true;

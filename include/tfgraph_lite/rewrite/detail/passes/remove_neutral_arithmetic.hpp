@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <optional>
@@ -7,33 +8,34 @@
 #include <vector>
 
 #include "tfgraph_lite/rewrite/detail/passes/rounding.hpp"
+#include "tfgraph_lite/rewrite/pass.hpp"
 
 namespace tfgraph_lite::detail {
 
 /// x * 1, x / 1, x + 0, x - 0, x ** 1, x && true, x || false, --x, !!x, Select(true, x, y)    =>    x
 ///
 /// Only where the other side does not broadcast x. `x * 0` stays, since x may be infinite or NaN.
-class RemoveNeutralArithmetic final : public Simplifier {
+class RemoveNeutralArithmetic final : public Pass {
  public:
   std::string_view name() const override { return "remove_neutral_arithmetic"; }
 
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
     const TensorRef kept = unchanged_input(graph, node);
     if (!kept) return false;
-    pass_on(graph, node, kept);
+    node.replace_with(kept);
     return true;
   }
 
  private:
   static TensorRef unchanged_input(const MutableGraph& graph, const NodeRef& node) {
-    if (node.input_count() == 1 && computes(node, {"Neg", "LogicalNot"})) {
+    if (node.input_count() == 1 && node.computes({"Neg", "LogicalNot"})) {
       const NodeRef inner = node.input(0).node();
-      return computes(inner, {node.op()}) && !is_ref(inner.input(0).dtype()) ? inner.input(0) : TensorRef();
+      return inner.computes({node.op()}) && !is_ref(inner.input(0).dtype()) ? inner.input(0) : TensorRef();
     }
-    if (node.input_count() == 3 && computes(node, {"Select", "SelectV2"})) return selected(graph, node);
+    if (node.input_count() == 3 && node.computes({"Select", "SelectV2"})) return selected(graph, node);
     if (node.input_count() != 2) return {};
-    const bool commutes = computes(node, {"Mul", "Add", "AddV2", "LogicalAnd", "LogicalOr"});
-    if (!commutes && !computes(node, {"Sub", "BiasAdd", "RealDiv", "Div", "Pow"})) return {};
+    const bool commutes = node.computes({"Mul", "Add", "AddV2", "LogicalAnd", "LogicalOr"});
+    if (!commutes && !node.computes({"Sub", "BiasAdd", "RealDiv", "Div", "Pow"})) return {};
     if (is_neutral(graph, node, 1)) return node.input(0);
     return commutes && is_neutral(graph, node, 0) ? node.input(1) : TensorRef();
   }
@@ -51,7 +53,7 @@ class RemoveNeutralArithmetic final : public Simplifier {
 
   static bool is_neutral(const MutableGraph& graph, const NodeRef& node, std::size_t slot) {
     const TensorRef other = node.input(slot);
-    const bool is_sum = computes(node, {"Add", "AddV2", "BiasAdd", "Sub", "LogicalOr"});
+    const bool is_sum = node.computes({"Add", "AddV2", "BiasAdd", "Sub", "LogicalOr"});
     if (!is_all(graph, other, is_sum ? 0 : 1)) return false;
     if (node.op() != "BiasAdd" && !absorbs(graph.type_of(node.input(1 - slot)).shape, graph.type_of(other).shape)) {
       return false;
@@ -63,11 +65,8 @@ class RemoveNeutralArithmetic final : public Simplifier {
   // -0 + 0 is 0, but -0 + -0 and -0 - 0 are -0.
   static bool keeps_sign_of_zero(const MutableGraph& graph, const NodeRef& node, const TensorRef& zeros) {
     const std::optional<std::vector<double>> values = small_values<double>(graph, zeros);
-    if (!values) return false;
-    for (const double zero : *values) {
-      if (std::signbit(zero) == (node.op() == "Sub")) return false;
-    }
-    return true;
+    const auto keeps_it = [&](double zero) { return std::signbit(zero) != (node.op() == "Sub"); };
+    return values && std::all_of(values->begin(), values->end(), keeps_it);
   }
 };
 

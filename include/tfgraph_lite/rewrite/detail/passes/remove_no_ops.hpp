@@ -6,7 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "tfgraph_lite/rewrite/detail/passes/simplifier.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/constants.hpp"
+#include "tfgraph_lite/rewrite/pass.hpp"
 
 namespace tfgraph_lite::detail {
 
@@ -14,42 +15,42 @@ namespace tfgraph_lite::detail {
 ///
 /// That is a Reshape to the same shape, a Transpose by 0, 1, 2..., a Cast to the same dtype, a Pad by nothing, a slice
 /// of everything, a reduction over no axes, a concatenation of one tensor, and their like.
-class RemoveNoOps final : public Simplifier {
+class RemoveNoOps final : public Pass {
  public:
   std::string_view name() const override { return "remove_no_ops"; }
 
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
     if (node.input_count() == 0 || !node.traits().is_pure()) return false;
-    const TensorRef input = node.input(computes(node, {"Split", "Concat"}) ? 1 : 0);
+    const TensorRef input = node.input(node.computes({"Split", "Concat"}) ? 1 : 0);
     if (!input || !does_nothing(graph, node) || base_dtype(input.dtype()) != node.output().dtype()) return false;
-    pass_on(graph, node, input);
+    node.replace_with(input);
     return true;
   }
 
  private:
   static bool does_nothing(const MutableGraph& graph, const NodeRef& node) {
-    if (computes(node, {"Cast", "Bitcast"})) return true;  // The caller compares the dtypes.
-    if (computes(node, {"AddN"})) return node.input_count() == 1;
-    if (computes(node, {"Concat", "ConcatV2"})) return node.input_count() == 2;
-    if (computes(node, {"Split", "SplitV"})) return node.output_count() == 1;
-    if (computes(node, {"Pad", "PadV2", "MirrorPad"})) return is_all(graph, node.input(1), 0);
-    if (computes(node, {"Tile"})) return is_all(graph, node.input(1), 1);
-    if (computes(node, {"Transpose"})) return is_in_order(graph, node.input(1));
-    if (computes(node, {"Sum", "Prod", "Mean", "Max", "Min", "All", "Any", "ReverseV2"})) {
+    if (node.computes({"Cast", "Bitcast"})) return true;  // The caller compares the dtypes.
+    if (node.computes({"AddN"})) return node.input_count() == 1;
+    if (node.computes({"Concat", "ConcatV2"})) return node.input_count() == 2;
+    if (node.computes({"Split", "SplitV"})) return node.output_count() == 1;
+    if (node.computes({"Pad", "PadV2", "MirrorPad"})) return is_all(graph, node.input(1), 0);
+    if (node.computes({"Tile"})) return is_all(graph, node.input(1), 1);
+    if (node.computes({"Transpose"})) return is_in_order(graph, node.input(1));
+    if (node.computes({"Sum", "Prod", "Mean", "Max", "Min", "All", "Any", "ReverseV2"})) {
       return graph.type_of(node.input(1)).shape.element_count() == 0;
     }
-    if (computes(node, {"Reshape", "BroadcastTo"}) && is_shape_of(node.input(1), node.input(0))) return true;
-    if (computes(node, {"Reshape"})) return keeps_shape(graph, node, 1);
-    if (computes(node, {"Squeeze"})) return keeps_shape(graph, node, SIZE_MAX);
-    if (computes(node, {"Slice"})) {
+    if (node.computes({"Reshape", "BroadcastTo"}) && is_shape_of(node.input(1), node.input(0))) return true;
+    if (node.computes({"Reshape"})) return keeps_shape(graph, node, 1);
+    if (node.computes({"Squeeze"})) return keeps_shape(graph, node, SIZE_MAX);
+    if (node.computes({"Slice"})) {
       return is_all(graph, node.input(1), 0) && (keeps_shape(graph, node, 0) || is_all(graph, node.input(2), -1));
     }
-    if (computes(node, {"StridedSlice"})) return is_all(graph, node.input(3), 1) && keeps_shape(graph, node, 0);
-    return computes(node, {"BroadcastTo"}) && keeps_shape(graph, node, 0);
+    if (node.computes({"StridedSlice"})) return is_all(graph, node.input(3), 1) && keeps_shape(graph, node, 0);
+    return node.computes({"BroadcastTo"}) && keeps_shape(graph, node, 0);
   }
 
   static bool is_shape_of(const TensorRef& shape, const TensorRef& tensor) {
-    return computes(shape.node(), {"Shape"}) && shape.node().input(0) == tensor;
+    return shape.node().computes({"Shape"}) && shape.node().input(0) == tensor;
   }
 
   static bool is_in_order(const MutableGraph& graph, const TensorRef& permutation) {

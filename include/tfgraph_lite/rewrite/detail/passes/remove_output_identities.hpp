@@ -4,7 +4,9 @@
 #include <string_view>
 #include <vector>
 
-#include "tfgraph_lite/rewrite/detail/passes/simplifier.hpp"
+#include "tfgraph_lite/rewrite/detail/effect_finder.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/constants.hpp"
+#include "tfgraph_lite/rewrite/pass.hpp"
 
 namespace tfgraph_lite::detail {
 
@@ -14,20 +16,20 @@ class RemoveOutputIdentities final : public Pass {
   std::string_view name() const override { return "remove_output_identities"; }
 
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
-    if (!node.is_root() || !computes(node, {"Identity"}) || node.input_count() != 1) return false;
+    if (!node.is_root() || !node.computes({"Identity"}) || node.input_count() != 1) return false;
     const TensorRef value = node.input(0);
     const NodeRef producer = value.node();
-    const bool can_wait =
-        producer.traits().is_pure() && graph.has_one_use(value) && node.control_count() <= kMostWaitsHandedOn;
-    if (!can_be_renamed(graph, value) || (node.has_controls() && !can_wait)) return false;
+    const bool can_take_controls =
+        producer.traits().is_pure() && graph.has_one_use(value) && node.control_count() <= kMostCopiedControls;
+    if (!can_be_renamed(graph, value) || (node.has_controls() && !can_take_controls)) return false;
 
     node.become(producer.op(), producer.inputs()).set_device(producer.device());
-    for (const NodeRef& awaited : producer.controls()) node.add_control(awaited);
+    for (const NodeRef& control : producer.controls()) node.add_control(control);
     for (const AttrView& attr : producer.attrs()) {
       if (attr.kind() != AttrKind::tensor && attr.key() != "_class") node.set_attr(attr.key(), attr);
     }
     if (const std::optional<Tensor> constant = graph.constant(value)) node.set_attr("value", *constant);
-    move_readers(graph, value, node.output());
+    graph.move_uses(value, node.output());
     graph.erase(producer);
     return true;
   }
@@ -36,7 +38,7 @@ class RemoveOutputIdentities final : public Pass {
   static bool can_be_renamed(const MutableGraph& graph, const TensorRef& value) {
     const NodeRef node = value.node();
     if (value.port() != 0 || node.is_root() || node.is_fed()) return false;
-    if (!node.traits().is_pure() && node.traits().effect != OpEffect::reads && !computes(node, {"Merge", "Exit"}))
+    if (!node.traits().is_pure() && node.traits().effect != OpEffect::reads && !node.computes({"Merge", "Exit"}))
       return false;
     if (node.outputs_in_use().size() != 1 || !node.waiters().empty()) return false;
     for (const AttrView& attr : node.attrs()) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tfgraph_lite/model/detail/reach.hpp"
+#include "tfgraph_lite/rewrite/detail/inline/nodes.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/callee_copies.hpp"
 #include "tfgraph_lite/rewrite/pass.hpp"
 
@@ -24,11 +25,10 @@ class RemoveUnusedArguments final : public Pass {
   explicit RemoveUnusedArguments(bool may_split = false) : may_split_(may_split) {}
 
   std::string_view name() const override { return "remove_unused_arguments"; }
-  void begin(const MutableGraph& graph) override { effects_.forget(graph); }
 
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
     if (node.traits().effect != OpEffect::calls || node.output_count() < 0) return false;
-    const auto may_gain = [](const CallGroup& alone) { return find_gone(alone).has_value(); };
+    const auto may_gain = [](const CallGroup& group) { return find_gone(group).has_value(); };
     for (CallGroup& group : copies_.groups_of(graph, node, may_split_, may_gain)) {
       const Call& first = group.calls.front();
       const std::optional<Gone> gone = find_gone(group);
@@ -131,21 +131,21 @@ class RemoveUnusedArguments final : public Pass {
   }
 
   // A node that is not lowered computes all of its results, and so does a loop for what has a control dependency on it.
-  bool loses_effect(const CallGroup& group, const std::vector<bool>& is_result_gone) {
+  static bool loses_effect(const CallGroup& group, const std::vector<bool>& is_result_gone) {
     const bool is_loop = group.calls.front().kind != CallKind::branch;
-    bool is_any_whole = false, is_any_awaited = false;
+    bool is_any_whole = false, is_any_control_source = false;
     for (const NodeRef& node : group.nodes) {
       is_any_whole = is_any_whole || !is_lowered(node);
-      is_any_awaited = is_any_awaited || (is_lowered(node) && is_loop && is_awaited(node));
+      is_any_control_source = is_any_control_source || (is_lowered(node) && is_loop && is_awaited(node));
     }
-    for (std::size_t index = 0; (is_any_whole || is_any_awaited) && index < group.calls.size(); ++index) {
+    for (std::size_t index = 0; (is_any_whole || is_any_control_source) && index < group.calls.size(); ++index) {
       if (group.calls[index].kind == CallKind::loop_condition) continue;
       const MutableGraph& body = group.bodies[index];
       std::vector<bool> stays(body.id_count());
       for (const NodeRef& node : body.fan_in(roots_of(body, is_result_gone))) stays[node.id()] = true;
       for (const NodeRef& node : body.nodes()) {
-        const bool runs_anyway = stays[node.id()] || (node.has_side_effect() && !is_any_awaited);
-        if (!runs_anyway && effects_.of(node).has(Effects::kActs)) return true;
+        const bool runs_anyway = stays[node.id()] || (node.has_side_effect() && !is_any_control_source);
+        if (!runs_anyway && shared_effects(body).of(node).has(Effects::kActs)) return true;
       }
     }
     return false;
@@ -162,19 +162,19 @@ class RemoveUnusedArguments final : public Pass {
   }
 
   // A new node takes the old one's place, since its ports are numbered otherwise.
-  void narrow(const MutableGraph& graph, const NodeRef& old, const Call& call, const Gone& gone) {
+  static void narrow(const MutableGraph& graph, const NodeRef& old, const Call& call, const Gone& gone) {
     const std::string name(old.name());
     const NodeRef node = graph.add_copy(name, old).set_controls(old.controls());
     std::vector<TensorRef> inputs;
-    std::vector<NodeRef> for_waiters = {node};
+    std::vector<NodeRef> control_sources = {node};
     for (std::size_t slot = 0; slot < old.input_count(); ++slot) {
       const TensorRef input = old.input(slot);
       if (slot < call.first_input || !gone.arguments[slot - call.first_input]) {
         inputs.push_back(input);
       } else if (!is_lowered(old)) {
-        if (effects_.matters(input.node())) node.add_control(graph.control_for(input));
-      } else if (call.kind != CallKind::branch && is_awaited(old) && effects_.acts(input.node())) {
-        for_waiters.push_back(graph.control_for(input));
+        if (input.node().is_needed_as_control()) node.add_control(graph.control_for(input));
+      } else if (call.kind != CallKind::branch && is_awaited(old) && input.node().follows_effect()) {
+        control_sources.push_back(graph.control_for(input));
       }
     }
     node.set_inputs(inputs)
@@ -192,13 +192,12 @@ class RemoveUnusedArguments final : public Pass {
       if (!gone.results[port])
         graph.replace_uses(old.output(static_cast<std::int32_t>(port)), node.output(next_port++));
     }
-    graph.erase(old.set_controls(for_waiters));
+    graph.erase(old.set_controls(control_sources));
     node.rename(name);
   }
 
   bool may_split_;
   CalleeCopies copies_;
-  EffectFinder effects_;
 };
 
 }  // namespace tfgraph_lite::detail

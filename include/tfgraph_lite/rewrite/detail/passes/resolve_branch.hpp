@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <optional>
-#include <set>
 #include <string_view>
 #include <vector>
 
@@ -24,13 +22,10 @@ namespace tfgraph_lite::detail {
 class ResolveBranch final : public Pass {
  public:
   std::string_view name() const override { return "resolve_branch"; }
-  void begin(const MutableGraph& graph) override {
-    effects_.forget(graph);
-    staying_.clear();
-  }
+  void begin(const MutableGraph& /*graph*/) override { staying_ = {}; }
 
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
-    if (node.traits().effect != OpEffect::calls || !status_ || staying_.count(node.id()) != 0) return false;
+    if (node.traits().effect != OpEffect::calls || !status_ || staying_.contains(node.id())) return false;
     const std::vector<Call> calls = bound_calls(node);
     if (calls.empty() || calls.front().kind != CallKind::branch) return false;
     const std::optional<std::int64_t> predicate = known_scalar(graph, node.input(0));
@@ -38,7 +33,7 @@ class ResolveBranch final : public Pass {
     if (taken == nullptr || shares_generator(graph, node, *taken)) return false;
 
     const bool by_output = is_lowered(node);
-    const Needed needed = by_output ? acting_inputs(graph, node) : Needed();
+    const Needed needed = by_output ? inputs_after_effects(graph, node) : Needed();
     const std::vector<Shape> shapes = shapes_attr(node, "_output_shapes");
     std::vector<NodeRef> gate = node.controls();
     gate.push_back(graph.control_for(node.input(0)));
@@ -55,7 +50,8 @@ class ResolveBranch final : public Pass {
   Warnings warnings() const { return inliner_ ? inliner_->warnings() : Warnings(); }
 
  private:
-  using Needed = std::map<std::int32_t, std::vector<TensorRef>>;  // By port.
+  // For each port, the inputs that it needs and that follow an effect. The control port is the first.
+  using Needed = Pool<std::vector<TensorRef>>;
 
   // A Case runs its last branch for any index out of range.
   static const Call* taken_of(const std::vector<Call>& calls, std::int64_t predicate) {
@@ -68,21 +64,22 @@ class ResolveBranch final : public Pass {
     return found == calls.end() ? nullptr : &*found;
   }
 
-  bool shares_generator(const MutableGraph& graph, const NodeRef& node, const Call& call) {
-    if (is_lowered(node) || !effects_.in_functions(node).has(Effects::kDrawsSeeded)) return false;
+  static bool shares_generator(const MutableGraph& graph, const NodeRef& node, const Call& call) {
+    if (is_lowered(node) || !shared_effects(graph).in_functions(node).has(Effects::kDrawsSeeded)) return false;
     const Result<MutableGraph> body = graph.function(call.function);
-    return !body || callers_.of(*body).size() != 1;
+    return !body || shared_effects(graph).callers().of(Handles::body(*body)).size() != 1;
   }
 
-  Needed acting_inputs(const MutableGraph& graph, const NodeRef& node) {
-    const auto acts = [&](const TensorRef& input) { return effects_.acts(input.node()); };
+  static Needed inputs_after_effects(const MutableGraph& graph, const NodeRef& node) {
+    const auto acts = [&](const TensorRef& input) { return input.node().follows_effect(); };
     const std::vector<TensorRef> inputs = node.inputs();
     Needed needed;
     if (std::none_of(inputs.begin() + 1, inputs.end(), acts)) return needed;
     LoweredInputs lowered;
     for (std::int32_t port = kControlPort; port < node.output_count(); ++port) {
+      std::vector<TensorRef>& of_port = needed.emplace_back();
       for (const std::size_t slot : lowered.of(graph, node, port)) {
-        if (slot != 0 && acts(node.input(slot))) needed[port].push_back(node.input(slot));
+        if (slot != 0 && acts(node.input(slot))) of_port.push_back(node.input(slot));
       }
     }
     return needed;
@@ -114,16 +111,16 @@ class ResolveBranch final : public Pass {
   static void split_relay(const MutableGraph& graph, const NodeRef& relay, const std::vector<NodeRef>& gate,
                           const Needed& needed, const std::vector<Shape>& shapes) {
     const auto add_needed = [&](const NodeRef& node, std::int32_t port) {
-      const auto found = needed.find(port);
-      if (found == needed.end()) return;
-      for (const TensorRef& input : found->second) node.add_control(graph.control_for(input));
+      const auto place = static_cast<std::size_t>(port - kControlPort);
+      if (place >= needed.size()) return;
+      for (const TensorRef& input : needed[place]) node.add_control(graph.control_for(input));
     };
     const std::vector<TensorRef> results = relay.inputs();
-    const std::vector<NodeRef> awaited = relay.controls();
-    if (relay.is_root() || (results.size() == 1 && awaited.size() == 1 && !is_awaited(relay))) {
-      for (const auto& [port, inputs] : needed) {
-        if (port != kControlPort || relay.is_root()) add_needed(relay, port);
-      }
+    const std::vector<NodeRef> controls = relay.controls();
+    if (relay.is_root() || (results.size() == 1 && controls.size() == 1 && !is_awaited(relay))) {
+      for (std::int32_t port = relay.is_root() ? kControlPort : 0; port < static_cast<std::int32_t>(results.size());
+           ++port)
+        add_needed(relay, port);
       return;
     }
     relay.set_controls({}).set_inputs({});
@@ -137,13 +134,11 @@ class ResolveBranch final : public Pass {
       add_needed(output, port);
       graph.replace_uses(relay.output(port), output.output());
     }
-    add_needed(relay.become("NoOp").set_controls(awaited), kControlPort);
+    add_needed(relay.become("NoOp").set_controls(controls), kControlPort);
   }
 
-  EffectFinder effects_;
-  Callers callers_;
   std::optional<Inliner> inliner_;
-  std::set<NodeId> staying_;
+  KeyTable staying_;  // The nodes whose branch cannot be inlined.
   Status status_;
 };
 

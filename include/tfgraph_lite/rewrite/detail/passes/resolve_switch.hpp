@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -29,10 +28,7 @@ namespace tfgraph_lite::detail {
 class ResolveSwitch final : public Pass {
  public:
   std::string_view name() const override { return "resolve_switch"; }
-  void begin(const MutableGraph& graph) override {
-    marks_.clear();
-    effects_.forget(graph);
-  }
+  void begin(const MutableGraph& /*graph*/) override { marks_.clear(); }
 
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
     if (node.traits().flow != FlowRole::branch || node.op() == "_SwitchN" || node.is_root()) return false;
@@ -42,7 +38,7 @@ class ResolveSwitch final : public Pass {
     if (!find_dead(node.output(1 - taken))) return false;
 
     const bool follows_effect = std::any_of(survivors_.begin(), survivors_.end(), [&](const NodeRef& merge) {
-      return !is_dead(merge) && effects_.acts(merge);
+      return !is_dead(merge) && merge.follows_effect();
     });
     for (const NodeRef& merge : survivors_) {
       if (is_dead(merge)) continue;
@@ -51,10 +47,10 @@ class ResolveSwitch final : public Pass {
     }
     for (const NodeRef& dead : dead_) {
       graph.release(dead);
-      for (const NodeRef& waiter : dead.waiters()) waiter.set_controls({});
+      for (const NodeRef& dependent : dead.waiters()) dependent.set_controls({});
     }
     for (const NodeRef& dead : dead_) graph.erase(dead);
-    pass_on(graph, node, taken);
+    become_identity(graph, node, taken);
     return true;
   }
 
@@ -84,7 +80,7 @@ class ResolveSwitch final : public Pass {
       const NodeRef node = dead_[next];
       is_possible = !node.is_root() && !node.is_fed();
       for (const TensorRef& output : node.outputs_in_use()) is_possible = is_possible && kill_readers(output);
-      for (const NodeRef& waiter : node.waiters()) reach(waiter, false);
+      for (const NodeRef& dependent : node.waiters()) reach(dependent, false);
     }
     return is_possible && std::all_of(survivors_.begin(), survivors_.end(),
                                       [&](const NodeRef& node) { return is_dead(node) || can_survive(node); });
@@ -124,23 +120,22 @@ class ResolveSwitch final : public Pass {
   }
 
   // Some of what a Merge depends on apart from its dead side. The search is short, so it may miss some.
-  std::set<NodeId> live_fan_in(const NodeRef& merge) {
+  KeyTable live_fan_in(const NodeRef& merge) {
     constexpr std::size_t kMostNodes = 256;
-    std::set<NodeId> found;
+    KeyTable found;
     std::vector<NodeRef> queue = {merge};
     for (std::size_t next = 0; next < queue.size() && queue.size() < kMostNodes; ++next) {
       if (is_lowered(queue[next])) continue;
       for (const NodeRef& producer : producers_of(queue[next])) {
-        if (!is_dead(producer) && !is_lowered(producer) && found.insert(producer.id()).second)
-          queue.push_back(producer);
+        if (!is_dead(producer) && !is_lowered(producer) && found.insert(producer.id())) queue.push_back(producer);
       }
     }
     return found;
   }
 
-  // Gives a Merge a control dependency on each live tensor that acts and that only its dead side reads.
+  // Gives a Merge a control dependency on each live tensor that follows an effect and that only its dead side reads.
   void keep_effects(const MutableGraph& graph, const NodeRef& merge) {
-    std::set<NodeId> seen = live_fan_in(merge);
+    KeyTable seen = live_fan_in(merge);
     std::vector<TensorRef> pending;
     const auto follow = [&](const NodeRef& node, bool only_dead) {
       for (const TensorRef& input : node.inputs()) {
@@ -154,7 +149,7 @@ class ResolveSwitch final : public Pass {
       const TensorRef tensor = std::move(pending.back());
       pending.pop_back();
       const NodeRef node = tensor.node();
-      if (!effects_.acts(node) || (!seen.insert(node.id()).second && !(is_lowered(node) && !is_dead(node)))) continue;
+      if (!node.follows_effect() || (!seen.insert(node.id()) && !(is_lowered(node) && !is_dead(node)))) continue;
       if (is_dead(node) || node.traits().flow == FlowRole::branch) {
         node.traits().flow == FlowRole::exit ? follow_entries(node, pending) : follow(node, false);
       } else {
@@ -165,7 +160,7 @@ class ResolveSwitch final : public Pass {
 
   // What a loop is given from outside, for one of its exits. Nothing inside it can be depended on from out there.
   static void follow_entries(const NodeRef& exit, std::vector<TensorRef>& entries) {
-    std::set<NodeId> seen;
+    KeyTable seen;
     for (std::vector<std::pair<NodeRef, int>> pending = {{exit, 1}}; !pending.empty();) {
       const auto [node, depth] = std::move(pending.back());
       pending.pop_back();
@@ -177,7 +172,7 @@ class ResolveSwitch final : public Pass {
       for (const NodeRef& producer : producers_of(node)) {
         const int step =
             (producer.traits().flow == FlowRole::exit ? 1 : 0) - (node.traits().flow == FlowRole::enter ? 1 : 0);
-        if (seen.insert(producer.id()).second) pending.emplace_back(producer, depth + step);
+        if (seen.insert(producer.id())) pending.emplace_back(producer, depth + step);
       }
     }
   }
@@ -213,21 +208,20 @@ class ResolveSwitch final : public Pass {
     merge.become(is_ref(dtype) ? "RefIdentity" : "Identity", live).set_attr("T", base_dtype(dtype));
   }
 
-  // What takes the Switch's place still waits for the predicate, which may itself be in a branch or a loop.
-  static void pass_on(const MutableGraph& graph, const NodeRef& node, std::int32_t taken) {
+  // What takes the Switch's place still depends on the predicate, which may itself be in a branch or a loop.
+  static void become_identity(const MutableGraph& graph, const NodeRef& node, std::int32_t taken) {
     const DType dtype = node.output(taken).dtype();
     const std::string name(node.name());
-    std::vector<NodeRef> awaited = node.controls();
-    if (node.input(1) != node.input(0)) awaited.push_back(graph.control_for(node.input(1)));
+    std::vector<NodeRef> controls = node.controls();
+    if (node.input(1) != node.input(0)) controls.push_back(graph.control_for(node.input(1)));
     const NodeRef relay = graph.add(name, is_ref(dtype) ? "RefIdentity" : "Identity", {node.input(0)});
-    relay.set_attr("T", base_dtype(dtype)).set_controls(awaited).set_device(node.device());
+    relay.set_attr("T", base_dtype(dtype)).set_controls(controls).set_device(node.device());
     node.set_controls({}).set_inputs({relay.output()});
     graph.replace_uses(node.output(taken), relay.output());
     graph.erase(node);
     relay.rename(name);
   }
 
-  EffectFinder effects_;
   std::vector<Mark> marks_;  // By id.
   std::uint32_t round_ = 0;
   TensorRef first_dead_;

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tfgraph_lite/rewrite/detail/passes/simplifier.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/constants.hpp"
 
 // Where a difference that is only rounding in one tensor would become a large one further on.
 namespace tfgraph_lite::detail {
@@ -19,12 +19,12 @@ inline bool is_among(const NodeRef& node, std::string_view ops) {
   return ops.find(' ' + std::string(node.op()) + ' ') != std::string_view::npos;
 }
 
-/// What one reading of a tensor does with a small difference in it.
-enum class Fate : std::uint8_t { hidden, handed_on, shown };
+/// What becomes of a small difference in a tensor where a node reads it.
+enum class Difference : std::uint8_t { hidden, propagated, shown };
 
 /// Whether some reading after a node shows a difference. Nothing if a short search within the body does not tell.
-template <class FateOf>
-std::optional<bool> is_shown_after(const MutableGraph& graph, const NodeRef& node, const FateOf& fate_of) {
+template <class Classify>
+std::optional<bool> is_shown_after(const MutableGraph& graph, const NodeRef& node, const Classify& classify) {
   constexpr std::size_t kMostNodes = 128;
   std::vector<NodeRef> reached = {node};
   for (std::size_t next = 0; next < reached.size(); ++next) {
@@ -34,9 +34,10 @@ std::optional<bool> is_shown_after(const MutableGraph& graph, const NodeRef& nod
       for (const Use& use : output.uses()) {
         if (!use.node && graph.name().empty()) continue;
         if (!use.node || !use.node.calls().empty()) return std::nullopt;
-        const Fate fate = fate_of(use);
-        if (fate == Fate::shown) return true;
-        if (fate == Fate::handed_on && std::find(reached.begin(), reached.end(), use.node) == reached.end())
+        const Difference difference = classify(use);
+        if (difference == Difference::shown) return true;
+        if (difference == Difference::propagated &&
+            std::find(reached.begin(), reached.end(), use.node) == reached.end())
           reached.push_back(use.node);
       }
     }
@@ -47,27 +48,27 @@ std::optional<bool> is_shown_after(const MutableGraph& graph, const NodeRef& nod
 /// Whether -0 in place of 0 could lead to a result that compares differently, as it does in 1 / x.
 inline bool may_show_sign_of_zero(const MutableGraph& graph, const NodeRef& node) {
   const auto adds_no_zero = [&](const Use& use) {
-    if (!computes(use.node, {"Add", "AddV2", "BiasAdd", "Sub"})) return false;
+    if (!use.node.computes({"Add", "AddV2", "BiasAdd", "Sub"})) return false;
     const std::optional<std::vector<double>> terms = small_values<double>(graph, use.node.input(1 - use.slot));
     return terms && std::find(terms->begin(), terms->end(), 0) == terms->end();
   };
-  const auto fate_of = [&](const Use& use) {
+  const auto classify = [&](const Use& use) {
     if (is_among(use.node,
                  " Abs Square SquaredDifference Exp Log Sigmoid Softmax LogSoftmax Softplus Cos Erfc Equal NotEqual "
                  "Less LessEqual Greater GreaterEqual ArgMax ArgMin Shape Size MatMul BatchMatMul BatchMatMulV2 Conv2D "
                  "Conv3D DepthwiseConv2dNative Conv2DBackpropInput ") ||
         adds_no_zero(use))
-      return Fate::hidden;
-    const bool hands_on =
-        use.node.traits().passes_on || (computes(use.node, {"RealDiv", "Div"}) && use.slot == 0) ||
+      return Difference::hidden;
+    const bool propagates =
+        use.node.traits().passes_on || (use.node.computes({"RealDiv", "Div"}) && use.slot == 0) ||
         is_among(use.node,
                  " Add AddV2 AddN BiasAdd Sub Mul Neg Floor Maximum Minimum Relu Relu6 ReluGrad LeakyRelu Elu Selu "
                  "Tanh Erf Sin Cast Sum Mean Max Min MaxPool AvgPool MaxPool3D AvgPool3D FusedBatchNorm "
                  "FusedBatchNormV2 FusedBatchNormV3 Reshape Squeeze ExpandDims Transpose ConcatV2 Pack Unpack Split "
                  "Slice StridedSlice Pad Tile GatherV2 Select SelectV2 BiasAddGrad SigmoidGrad TanhGrad ");
-    return hands_on ? Fate::handed_on : Fate::shown;
+    return propagates ? Difference::propagated : Difference::shown;
   };
-  return is_shown_after(graph, node, fate_of).value_or(true);
+  return is_shown_after(graph, node, classify).value_or(true);
 }
 
 /// Whether a node makes whole numbers or truth values of floats. With `or_orders`, comparing, sorting and quantizing
@@ -100,12 +101,12 @@ class LastPlaces {
 
   bool may_decide(const MutableGraph& graph, const NodeRef& node) {
     if (!has_decision(graph)) return false;
-    const auto fate_of = [&](const Use& use) {
-      if (decides_on_floats(use.node, or_orders_)) return Fate::shown;
-      if (computes(use.node, {"Shape", "ShapeN", "Size", "Rank", "ZerosLike", "OnesLike"})) return Fate::hidden;
-      return has_own_rounding(use) ? Fate::hidden : Fate::handed_on;
+    const auto classify = [&](const Use& use) {
+      if (decides_on_floats(use.node, or_orders_)) return Difference::shown;
+      if (use.node.computes({"Shape", "ShapeN", "Size", "Rank", "ZerosLike", "OnesLike"})) return Difference::hidden;
+      return has_own_rounding(use) ? Difference::hidden : Difference::propagated;
     };
-    return is_shown_after(graph, node, fate_of).value_or(true);
+    return is_shown_after(graph, node, classify).value_or(true);
   }
 
  private:
@@ -122,8 +123,8 @@ class LastPlaces {
 
   // Whether a reading mixes the tensor with a layer's sums, whose last places TensorFlow itself leaves open.
   static bool has_own_rounding(const Use& use) {
-    if (is_sum_of_products(use.node)) return !computes(use.node.input(0).node(), {"Const"});
-    if (!computes(use.node, {"Mul", "RealDiv", "Add", "AddV2", "Sub", "BiasAdd"})) return false;
+    if (is_sum_of_products(use.node)) return !use.node.input(0).node().computes({"Const"});
+    if (!use.node.computes({"Mul", "RealDiv", "Add", "AddV2", "Sub", "BiasAdd"})) return false;
     NodeRef other = use.node.input(1 - use.slot).node();
     for (int step = 0; step < kMostSteps && other && !is_sum_of_products(other); ++step) other = other.input(0).node();
     return is_sum_of_products(other);

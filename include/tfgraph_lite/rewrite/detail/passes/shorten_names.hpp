@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <map>
 #include <string>
 #include <string_view>
 
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/rewrite/pass.hpp"
 
 namespace tfgraph_lite::detail {
@@ -14,7 +14,7 @@ namespace tfgraph_lite::detail {
 class ShortenNames final : public Pass {
  public:
   std::string_view name() const override { return "shorten_names"; }
-  void begin(const MutableGraph& /*graph*/) override { clashes_.clear(); }
+  void begin(const MutableGraph& /*graph*/) override { clashes_ = {}; }
 
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
     const std::string wanted = without_calls(node.name());
@@ -43,7 +43,7 @@ class ShortenNames final : public Pass {
     return kept.append(name);
   }
 
-  std::map<std::string, std::size_t> clashes_;
+  Table<std::size_t> clashes_;
 };
 
 }  // namespace tfgraph_lite::detail

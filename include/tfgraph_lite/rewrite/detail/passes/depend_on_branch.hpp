@@ -6,24 +6,27 @@
 #include <vector>
 
 #include "tfgraph_lite/rewrite/detail/passes/callee_copies.hpp"
-#include "tfgraph_lite/rewrite/detail/passes/simplifier.hpp"
+#include "tfgraph_lite/rewrite/pass.hpp"
 
 namespace tfgraph_lite::detail {
 
 /// If -> Identity -> ^f    =>    If -> ^f        with each branch's result as its control output
 ///
 /// That is how `tf.Assert` is guarded. The result is then unused, and goes.
-class AwaitBranch final : public Pass {
+class DependOnBranch final : public Pass {
  public:
-  std::string_view name() const override { return "await_branch"; }
+  std::string_view name() const override { return "depend_on_branch"; }
 
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
-    if (!computes(node, {"Identity"}) || node.is_root() || !node.outputs_in_use().empty()) return false;
+    if (!node.computes({"Identity"}) || node.is_root() || !node.outputs_in_use().empty()) return false;
     const TensorRef value = node.input(0);
     const NodeRef branch = value.node();
     if (!is_lowered(branch) || graph.use_count(branch) != 1 || value.port() < 0) return false;
-    std::vector<CallGroup> groups = copies_.groups_of(graph, branch, false, [](const CallGroup&) { return true; });
-    if (groups.empty() || groups[0].nodes.size() != 1 || groups[0].calls[0].kind != CallKind::branch) return false;
+    const auto is_sole_caller = [](const CallGroup& group) {
+      return group.nodes.size() == 1 && group.calls[0].kind == CallKind::branch;
+    };
+    std::vector<CallGroup> groups = copies_.groups_of(graph, branch, false, is_sole_caller);
+    if (groups.empty()) return false;
     const auto place = static_cast<std::size_t>(value.port());
     const auto fits = [&](const MutableGraph& body) { return implies_control_outputs(body, place); };
     if (!std::all_of(groups[0].bodies.begin(), groups[0].bodies.end(), fits) || !copies_.make(groups[0])) return false;
