@@ -25,7 +25,7 @@ enum class Padding : std::uint8_t { valid, same, listed, other };
 
 /// How a convolution, a pool or a like op slides over its input. Each list has a number for each axis of the input, in
 /// the order of `format`, and is empty if the node has no such attr.
-struct Window {
+struct SlidingWindow {
   DataFormat format = DataFormat::channels_last;
   Padding padding = Padding::other;
   std::vector<std::int64_t> sizes;  ///< Of a pool. A convolution's are its kernel's.
@@ -34,8 +34,8 @@ struct Window {
   bool is_malformed = false;       ///< An attr that the op takes is missing, or of another kind.
 
   /// `attr(key)` gives a node's attr, or else its default. `op` may be null.
-  static Window parse(FunctionRef<AttrView(std::string_view)> attr, const OpDef* op = nullptr) {
-    Window window;
+  static SlidingWindow parse(FunctionRef<AttrView(std::string_view)> attr, const OpDef* op = nullptr) {
+    SlidingWindow window;
     const auto miss = [&](std::string_view key) {
       if (op != nullptr && op->find_attr(key) != nullptr) window.is_malformed = true;
     };
