@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 RECORD = Path(__file__).with_name("command.json")
-MODELS = ("examples/models/*", "no_signature", "tests/data/odd/*/*", "tests/data/freeze/*")
+MODELS = ("examples/models/*", "tests/data/odd/graphdef/*", "no_signature", "tests/data/odd/*/*", "tests/data/freeze/*")
 COMMAND_SOURCES = ("cli/*pp", "examples/tfgraph/*pp")
 FLAG = re.compile(r"^  (--?[a-z][\w-]*)( [^ ]+)?", re.MULTILINE)
 
