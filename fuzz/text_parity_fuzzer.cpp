@@ -32,7 +32,7 @@ void compare_printers(tfg::Bytes bytes, tfg::Format format) {
   fuzz::require_same(ours, theirs, "both print the same text");
 }
 
-// The differences that docs/text.md lists.
+// The differences that docs/start.md lists.
 bool may_differ(std::string_view text, const tfg::Error& error) {
   return error.code() == tfg::Errc::bad_utf8 || error.code() == tfg::Errc::too_deep ||
          error.code() == tfg::Errc::unsupported || tfg::detail::starts_with(text, "\xef\xbb\xbf") ||

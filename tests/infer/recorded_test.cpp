@@ -1,4 +1,4 @@
-// Replays what tools/generate/record_shapes.py recorded from TensorFlow. docs/inference.md describes the files.
+// Replays what tools/generate/record_shapes.py recorded from TensorFlow. docs/contributing.md describes the files.
 #include <algorithm>
 #include <cstdlib>
 #include <set>
@@ -216,16 +216,14 @@ TEST_CASE("every rule gives the shapes that TensorFlow does") {
   // These need a function library; calls_test.cpp has them.
   ops_tested.insert({"Case", "For", "If", "PartitionedCall", "RemoteCall", "StatefulPartitionedCall", "StatelessCase",
                      "StatelessIf", "StatelessWhile", "While", "_If", "_While", "_Arg"});
-  const std::string listed = testing::read_file(testing::data_path("../../docs/shape_rules.md"));
   std::size_t rules = 0;
   for (const std::string_view name : tfg::builtin_op_names()) {
     const std::string op(name);
-    CHECK_MESSAGE(testing::has(listed, "`" + op + "`") == tfg::has_shape_rule(op), "run list_shape_rules.py for ", op);
     if (!tfg::has_shape_rule(op)) continue;
     CHECK_MESSAGE(ops_tested.count(op) == 1, op, " has a rule but no case");
     ++rules;
   }
-  CHECK(rules >= 700);
+  CHECK(rules > 1100);
 }
 
 }  // namespace

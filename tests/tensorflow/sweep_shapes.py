@@ -27,6 +27,7 @@ from typing import Any
 import tensorflow as tf
 from kernel_runs import ROOT, Runner, Sizes, Slots, Trial, input_nodes, listed_cases
 
+INFER = ROOT / "include/tfgraph_lite/infer/detail"
 # These pass tensors on, or say what may be fed. The comparisons of whole graphs cover them.
 PLUMBING = """Case Const Enter Exit For If NextIteration PartitionedCall Placeholder PlaceholderV2
     StatefulPartitionedCall StatelessCase StatelessIf StatelessWhile Switch While _If _SwitchN _While"""
@@ -112,8 +113,16 @@ def faults_in(question: Question, answers: Answers) -> Iterator[tuple[str, str]]
         yield "missed", "the import refuses it" + (", though it runs" if trial.runs[view] else "")
 
 
-def words_in(path: str, pattern: str) -> set[str]:
-    return {word for found in re.findall(pattern, (ROOT / path).read_text(), re.MULTILINE) for word in found.split()}
+def ops_of_family(family: str) -> set[str]:
+    table = (INFER / f"rules/{family}.hpp").read_text().partition("inline constexpr Rule")[2]
+    rows = re.findall(r'^ {4}\{((?:"[^"]*"\s*)+),', table, re.MULTILINE)
+    return set(re.findall(r"\w+", " ".join(rows)))
+
+
+def untrusted_ops() -> set[str]:
+    listed = (INFER / "untrusted_ops.hpp").read_text()
+    named = " ".join(re.findall(r'^ {4}"(.*)"', listed, re.MULTILINE)).split()
+    return set(named).union(*map(ops_of_family, re.findall(r"rules/(\w+)\.hpp", listed)))
 
 
 def report(trials: list[Trial], tfgraph: str, is_whole: bool, lists_missed: bool) -> int:
@@ -124,9 +133,9 @@ def report(trials: list[Trial], tfgraph: str, is_whole: bool, lists_missed: bool
         for kind, message in faults_in(question, answers):
             trial, view, _ = question
             faults.setdefault((kind, trial.op), []).append(f"{trial.text} on {' '.join(map(str, view))}: {message}")
-    ruled = words_in("docs/shape_rules.md", r"`(\w+)`")
+    ruled = {op for header in INFER.glob("rules/*.hpp") for op in ops_of_family(header.stem)}
     tried = ruled & {call.op for trial in trials for call in trial.calls}
-    trusted = ruled - words_in("docs/shape_rules.md", r"`(\w+)`†")
+    trusted = ruled - untrusted_ops()
     for op in sorted(trusted - tried - set(PLUMBING.split())) if is_whole else ():
         faults["untried", op] = [f"{op}: give it a case that runs, or list it in infer/detail/untrusted_ops.hpp"]
     for (kind, _), messages in sorted(faults.items()):

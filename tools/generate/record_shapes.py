@@ -11,7 +11,7 @@ Inputs that are left out are scalars, and attrs that are left out take their sim
 `!` is one that TensorFlow rejects. Each other case is also recorded with parts of its inputs made unknown, and with
 inputs bent out of shape. On a case that starts with `~`, TensorFlow claims more than the inputs prove, so its answers
 there are only kept as a check on which inputs it accepts.
-docs/inference.md describes the output.
+docs/contributing.md describes the output.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Compiles the ```cpp blocks of Markdown pages. docs/development.md gives the rules."""
+"""Compiles the ```cpp blocks of Markdown pages. docs/contributing.md gives the rules."""
 
 import argparse
 import os

@@ -86,7 +86,7 @@ def test_a_long_call_lets_other_threads_run():
     assert was_running and len(finished[0].graph) == 50000
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/migrating.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
 def test_the_manuals_samples_give_what_they_show(page, root, tmp_path, monkeypatch):
     shutil.copytree(root / "examples/models", tmp_path / "examples/models")
     monkeypatch.chdir(tmp_path)

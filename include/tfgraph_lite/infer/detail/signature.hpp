@@ -7,7 +7,7 @@
 namespace tfgraph_lite::detail::inference {
 
 /// Matches a node's inputs against patterns and builds its outputs from what they bound, as in
-/// `[B,m,k] [B,k,n] -> [B,m,n]`. docs/inference.md gives the grammar.
+/// `[B,m,k] [B,k,n] -> [B,m,n]`. docs/start.md gives the grammar.
 class SignatureMatcher {
  public:
   explicit SignatureMatcher(Context& context) : c_(context) {}
