@@ -29,7 +29,7 @@ inline constexpr Span<const Kernel> kKernelFamilies[] = {
 
 /// Its function is null if there is none.
 inline Kernel find_kernel(std::string_view op) {
-  for (const Span<const Kernel> family : kKernelFamilies) {
+  for (const Span<const Kernel>& family : kKernelFamilies) {
     for (const Kernel& kernel : family) {
       if (kernel.op == op) return kernel;
     }

@@ -41,7 +41,7 @@ inline constexpr Span<const Rule> kRuleFamilies[] = {
 class RuleTable {
  public:
   RuleTable() {
-    for (const Span<const Rule> family : kRuleFamilies) {
+    for (const Span<const Rule>& family : kRuleFamilies) {
       for (const Rule& rule : family) {
         for (std::string_view ops = rule.ops; !ops.empty();) {
           const std::string_view op = next_part(ops, ' ');
