@@ -16,10 +16,7 @@ tfg::Status write_picture(const std::string& path, const std::string& dot) {
     print(dot);
     return {};
   }
-  tfg::Result<tfg::AtomicFile> file = tfg::AtomicFile::create(path);
-  if (!file) return file.error();
-  const tfg::Status written = file->write(dot);
-  return written ? file->commit() : written;
+  return tfg::write_atomically(path, [&](tfg::Sink& sink) { return sink.write(dot); });
 }
 
 tfg::Result<int> run_draw(const Arguments& arguments) {

@@ -160,12 +160,12 @@ tfg::Result<int> print_weights(const std::vector<tfg::Weight>& weights, const Ar
 tfg::Result<int> export_weights(const std::vector<tfg::Weight>& weights, const Arguments& arguments) {
   const std::string path = output_path(arguments);
   if (path == "/dev/stdout" && arguments.has("json")) return usage_error("--json and -o - both need standard output");
-  tfg::Result<tfg::AtomicFile> file = tfg::AtomicFile::create(path);
-  if (!file) return file.error();
-  const auto report =
-      with_progress("writing " + path, [&] { return tfg::write_safetensors(weights, *file, limits()); });
-  if (!report) return tfg::with_path(report.error(), arguments.models.front());
-  if (const tfg::Status status = file->commit(); !status) return status.error();
+  tfg::Result<tfg::SafetensorsReport> report = tfg::SafetensorsReport();
+  const tfg::Status written = tfg::write_atomically(path, [&](tfg::Sink& sink) {
+    report = with_progress("writing " + path, [&] { return tfg::write_safetensors(weights, sink, limits()); });
+    return report ? tfg::Status() : tfg::with_path(report.error(), arguments.models.front());
+  });
+  if (!written) return written.error();
   for (const std::string& warning : report->warnings) warn(warning);
   note("wrote " + counted(report->tensor_count, "tensor") + " (" + readable_size(report->file_size) + ") to " + path);
   if (arguments.has("json")) print_weights_as_json(weights);

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "tfgraph_lite/base/detail/hosted/function_ref.hpp"
 #include "tfgraph_lite/base/hosted/sink.hpp"
 #include "tfgraph_lite/io/file.hpp"
 
@@ -30,6 +31,16 @@ class AtomicFile final : public Sink {
 
   std::unique_ptr<Writer> writer_;
 };
+
+/// Creates an `AtomicFile`, calls `write(sink)`, and commits if that succeeds. Meanwhile it holds back Ctrl-C and its
+/// like until the temporary file is removed, as `save` does.
+Status write_atomically(const std::string& path, detail::FunctionRef<Status(Sink&)> write);
+
+namespace detail {
+class HeldInterrupts;
+/// The same, for a caller that already holds them.
+Status write_atomically(const std::string& path, FunctionRef<Status(Sink&)> write, const HeldInterrupts& interrupts);
+}  // namespace detail
 
 }  // namespace tfgraph_lite
 

@@ -12,6 +12,7 @@
 #include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/io/atomic_file.hpp"
 #include "tfgraph_lite/io/detail/durable.hpp"
+#include "tfgraph_lite/io/detail/interrupts.hpp"
 #include "tfgraph_lite/io/detail/native_path.hpp"
 #include "tfgraph_lite/io/detail/paths.hpp"
 
@@ -26,7 +27,7 @@ class AtomicFile::Writer final : private Sink {
 
   bool open() {
     if (!target_.empty() && !detail::may_write(target_) && errno != ENOENT) return false;
-    file_ = detail::Descriptor(target_.empty() ? open_in_place() : open_temporary());
+    file_ = target_.empty() ? detail::open_in_place(path_) : open_temporary();
     return static_cast<bool>(file_);
   }
 
@@ -37,7 +38,7 @@ class AtomicFile::Writer final : private Sink {
 
   Status commit() {
     if (!status_ || !buffer_.finish()) return status_;
-    if (!target_.empty() && !(detail::sync_file(file_) && give_name())) return fail("write it");
+    if (!target_.empty() && !detail::sync_file(file_)) return fail("write it");
     if (close(file_.release()) != 0 && errno != EINTR) return fail("write it");
     if (!target_.empty()) {
       std::error_code code;
@@ -66,60 +67,18 @@ class AtomicFile::Writer final : private Sink {
     return (detail::native_path(target_).parent_path() / name).string();
   }
 
-  // Offers `claim` one name after another, until it takes one or fails for another reason than that it exists.
-  template <class Claim>
-  int claim_name(const Claim& claim) {
+  // Tries one name after another, for as long as they are taken.
+  detail::Descriptor open_temporary() {
+    const detail::FileStamp old = detail::stamp_at(target_);
     for (unsigned attempt = 0;; ++attempt) {
       std::string name = beside_target(detail::concat(".tfgraph-", attempt, ".tmp"));
-      const int result = claim(name.c_str());
-      if (result >= 0) temporary_ = std::move(name);
-      if (result >= 0 || errno != EEXIST) return result;
+      detail::Descriptor file = detail::open_to_write(name, O_EXCL, old.mode != 0 ? 0600 : 0666);
+      if (!file && errno == EEXIST) continue;
+      if (file) temporary_ = std::move(name);
+      if (file && old.mode != 0) detail::give_access(file, old.mode & 0777, old.owner, old.group);
+      return file;
     }
   }
-
-#if defined(_WIN32)
-  static int open_to_write(const std::string& name, int flags) {
-    return _wopen(detail::native_path(name).c_str(), _O_WRONLY | _O_CREAT | _O_BINARY | _O_NOINHERIT | flags,
-                  _S_IREAD | _S_IWRITE);
-  }
-  int open_in_place() const {
-    if (path_ != "/dev/stdout") return open_to_write(path_, _O_APPEND);
-    const int descriptor = _dup(_fileno(stdout));
-    return descriptor >= 0 && _setmode(descriptor, _O_BINARY) >= 0 ? descriptor : -1;
-  }
-  int open_temporary() {
-    return claim_name([](const char* name) { return open_to_write(name, _O_EXCL); });
-  }
-  static bool give_name() { return true; }
-#else
-  static int open_to_write(const std::string& name, int flags, unsigned mode) {
-    return detail::despite_signals([&] {
-      detail::note_progress();  // A pipe may have no reader yet.
-      return ::open(name.c_str(), O_WRONLY | O_CLOEXEC | flags, mode);
-    });
-  }
-  int open_in_place() const { return open_to_write(path_, O_CREAT | O_APPEND, 0666); }
-  int open_temporary() {
-    const detail::FileStamp old = detail::stamp_at(target_);
-    const unsigned mode = old.mode != 0 ? 0600 : 0666;
-    int number = -1;
-#if defined(O_TMPFILE)
-    // A file with no name vanishes even if the process is killed. Not every file system has them.
-    if (access("/proc/self/fd", F_OK) == 0) number = open_to_write(beside_target("."), O_TMPFILE, mode);
-#endif
-    if (number < 0) number = claim_name([&](const char* name) { return open_to_write(name, O_CREAT | O_EXCL, mode); });
-    detail::Descriptor file(number);
-    if (file && old.mode != 0) detail::give_access(file, old.mode & 0777, old.owner, old.group);
-    return file.release();
-  }
-  bool give_name() {
-    const std::string self = detail::concat("/proc/self/fd/", file_.number());
-    const auto link_to = [&](const char* name) {
-      return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW);
-    };
-    return !temporary_.empty() || claim_name(link_to) == 0;
-  }
-#endif
 
   Status fail(std::string_view action, std::error_code code = {errno, std::generic_category()}) {
     status_ = detail::os_error(action, code, path_);
@@ -135,7 +94,7 @@ class AtomicFile::Writer final : private Sink {
 
   std::string path_;       // As the caller gave it.
   std::string target_;     // Empty if the file is written in place.
-  std::string temporary_;  // Empty while the temporary file has no name.
+  std::string temporary_;  // Empty unless there is one to remove.
   detail::Descriptor file_;
   detail::BufferedSink buffer_;
   Status status_;
@@ -152,5 +111,19 @@ TFGRAPH_LITE_DEFINE AtomicFile::AtomicFile(AtomicFile&& other) noexcept = defaul
 TFGRAPH_LITE_DEFINE AtomicFile::~AtomicFile() = default;
 TFGRAPH_LITE_DEFINE Status AtomicFile::write(Bytes piece) { return writer_->add(piece); }
 TFGRAPH_LITE_DEFINE Status AtomicFile::commit() { return writer_->commit(); }
+
+TFGRAPH_LITE_DEFINE Status write_atomically(const std::string& path, detail::FunctionRef<Status(Sink&)> write) {
+  const detail::HeldInterrupts interrupts(!detail::file_to_replace(path).empty());  // A pipe may block for ever.
+  return detail::write_atomically(path, write, interrupts);
+}
+
+TFGRAPH_LITE_DEFINE Status detail::write_atomically(const std::string& path, FunctionRef<Status(Sink&)> write,
+                                                    const HeldInterrupts& interrupts) {
+  Result<AtomicFile> file = AtomicFile::create(path);
+  if (!file) return file.error();
+  InterruptibleSink sink(*file, interrupts);
+  const Status written = write(sink);
+  return written ? file->commit() : written;
+}
 
 }  // namespace tfgraph_lite

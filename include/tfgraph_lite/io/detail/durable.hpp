@@ -6,12 +6,23 @@
 
 #include "tfgraph_lite/io/detail/descriptor.hpp"
 
-// What a new file or folder needs before it takes another's place.
+// Writing a new file or folder, and what it needs before it takes another's place.
 namespace tfgraph_lite::detail {
 
 inline constexpr unsigned kAnyOwner = ~0U;
 
 #if defined(_WIN32)
+
+inline Descriptor open_to_write(const std::string& path, int flags, unsigned /*mode*/) {
+  return Descriptor(
+      _wopen(native_path(path).c_str(), _O_WRONLY | _O_CREAT | _O_BINARY | _O_NOINHERIT | flags, _S_IREAD | _S_IWRITE));
+}
+
+inline Descriptor open_in_place(const std::string& path) {
+  if (path != "/dev/stdout") return open_to_write(path, _O_APPEND, 0);
+  const int number = _dup(_fileno(stdout));
+  return Descriptor(number >= 0 && _setmode(number, _O_BINARY) >= 0 ? number : -1);
+}
 
 // A new file takes its permissions from its folder, and a folder cannot be flushed.
 inline void give_access(const Descriptor& /*file*/, unsigned /*mode*/, unsigned /*owner*/, unsigned /*group*/) {}
@@ -28,6 +39,15 @@ inline std::int64_t write_some(const Descriptor& file, Bytes bytes) {
 }
 
 #else
+
+inline Descriptor open_to_write(const std::string& path, int flags, unsigned mode) {
+  return Descriptor(despite_signals([&] {
+    note_progress();  // A pipe may have no reader yet.
+    return ::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | flags, mode);
+  }));
+}
+
+inline Descriptor open_in_place(const std::string& path) { return open_to_write(path, O_APPEND, 0666); }
 
 /// As far as the user may, and the file system can. A group that cannot be kept is allowed no more than everyone is.
 inline void give_access(const Descriptor& file, unsigned mode, unsigned owner, unsigned group) {

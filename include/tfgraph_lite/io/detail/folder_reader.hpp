@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/io/detail/descriptor.hpp"
 #include "tfgraph_lite/io/detail/model_files.hpp"
 #include "tfgraph_lite/io/detail/native_path.hpp"
@@ -143,14 +144,14 @@ class FolderReader {
       children.push_back(std::move(child));
     }
     if (code) return os_error("list it", code, path_in(files_->folder, name));
-    std::sort(children.rbegin(), children.rend());  // An index then comes before its shards, and is the one copied.
+    // An index then comes before its shards, and is the one copied.
+    sort_by(children, [](const std::string& a, const std::string& b) { return a > b; });
     for (const std::string& child : children) add(path_in(name, child), real / native_path(child), false);
     return {};
   }
 
   void sort() {
-    std::sort(files_->entries.begin(), files_->entries.end(),
-              [](const FolderEntry& a, const FolderEntry& b) { return a.name < b.name; });
+    sort_by(files_->entries, [](const FolderEntry& a, const FolderEntry& b) { return a.name < b.name; });
   }
 
   std::shared_ptr<ModelFiles> files_;

@@ -93,18 +93,12 @@ inline Result<Model> load_skeleton(Bytes start, std::FILE* rest, Format format, 
   return skeleton ? make_model(SharedBytes(std::move(*skeleton)), format, path, options, origin) : skeleton.error();
 }
 
-/// What is left of a file, or 0 for a pipe.
-inline std::uint64_t bytes_left(std::FILE* input) {
-  const long place = std::ftell(input);
-  if (place < 0 || std::fseek(input, 0, SEEK_END) != 0) return 0;
-  const long end = std::ftell(input);
-  return std::fseek(input, place, SEEK_SET) == 0 && end > place ? static_cast<std::uint64_t>(end - place) : 0;
-}
-
 /// `start` and the rest of the input. It stops as soon as that is known to be too large, or to be damaged.
 inline Result<SharedBytes> read_rest(Bytes start, std::FILE* input, bool is_binary, const Limits& limits) {
   const std::uint64_t most = std::min(limits.max_model_bytes, Limits().max_model_bytes);
-  const std::uint64_t stated = start.size() + bytes_left(input);
+  const std::uint64_t file_size = stamp_of(fileno(input)).size;  // A pipe has no size and no position.
+  const std::uint64_t stated =
+      start.size() + file_size - std::min(file_size, static_cast<std::uint64_t>(std::ftell(input)));
   Spool spool;
   OuterFields fields;
   const auto take = [&](Bytes chunk) -> Status {
@@ -210,9 +204,9 @@ inline Result<Model> load_named(const std::string& path, bool may_be_pipe, const
 
 /// The file that `path` stands for: itself, or the model in a folder.
 inline Result<std::string> model_file(const std::string& path) {
+  if (!is_folder(path)) return path;
   std::error_code ignored;
   const std::filesystem::path folder = native_path(path);
-  if (!std::filesystem::is_directory(folder, ignored)) return path;
   for (const char* name : {"saved_model.pb", "saved_model.pbtxt", "saved_model.cpb"}) {
     const std::filesystem::path file = folder / name;
     if (std::filesystem::symlink_status(file, ignored).type() != std::filesystem::file_type::not_found)

@@ -143,11 +143,8 @@ class ModelFolder {
       std::filesystem::create_directory(place, code_);
       if (code_) return failure("write it");
     } else {
-      Result<AtomicFile> file = AtomicFile::create(place.string());
-      if (!file) return file.error();
-      InterruptibleSink sink(*file, *interrupts_);
-      const Status written = (*entry.file)->write(sink);
-      if (Status status = written ? file->commit() : written; !status) return status;
+      const auto write = [&](Sink& sink) { return (*entry.file)->write(sink); };
+      if (Status status = write_atomically(place.string(), write, *interrupts_); !status) return status;
     }
     pass_on_access(entry.name, entry.stamp);
     return {};

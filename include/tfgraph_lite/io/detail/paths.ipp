@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -8,6 +7,7 @@
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/io/detail/native_path.hpp"
 #include "tfgraph_lite/io/detail/paths.hpp"
 
@@ -43,19 +43,14 @@ TFGRAPH_LITE_DEFINE std::string path_in(const std::string& folder, std::string_v
 
 TFGRAPH_LITE_DEFINE std::string file_to_replace(const std::string& path) {
   namespace fs = std::filesystem;
-  if (path == "/dev/stdout") return {};  // Even on Windows, which has no such file.
-  fs::path step = native_path(path);
-  constexpr int kMostLinks = 40;
   std::error_code ignored;  // Opening the file gives the reason.
-  for (int links = 0; links < kMostLinks; ++links) {
-    const std::string folder = fs::canonical(fs::absolute(step, ignored).parent_path(), ignored).string();
-    if (starts_with(folder, "/proc/") || folder == "/dev/fd") break;
-    const fs::file_type type = fs::symlink_status(step, ignored).type();
-    if (type == fs::file_type::regular || type == fs::file_type::not_found) return step.string();
-    if (type != fs::file_type::symlink) break;
-    step = step.parent_path() / fs::read_symlink(step, ignored);
+  const fs::file_type type = fs::status(native_path(path), ignored).type();
+  if (type != fs::file_type::regular && type != fs::file_type::not_found) return {};
+  for (fs::path step = native_path(path);; step = step.parent_path() / fs::read_symlink(step, ignored)) {
+    const std::string name = step.lexically_normal().generic_string();
+    if (name == "/dev/stdout" || starts_with(name, "/dev/fd/") || starts_with(name, "/proc/")) return {};
+    if (!fs::is_symlink(step, ignored)) return step.string();
   }
-  return {};
 }
 
 TFGRAPH_LITE_DEFINE std::string real_path(const std::string& path) {
@@ -103,7 +98,7 @@ TFGRAPH_LITE_DEFINE std::vector<std::string> files_named(const std::string& fold
     const std::string name = it->path().filename().string();
     if (starts_with(name, start) && ends_with(name, end)) names.push_back(name);
   }
-  std::sort(names.begin(), names.end());
+  sort_ascending(names);
   return names;
 }
 

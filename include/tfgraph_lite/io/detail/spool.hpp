@@ -12,17 +12,17 @@
 namespace tfgraph_lite::detail {
 
 /// Collects a pipe's bytes: in memory at first, and past that in a temporary file with no name, which is then mapped.
-/// Where the system has no room for temporary files, they stay in memory.
 class Spool {
  public:
   std::uint64_t size() const { return size_; }
 
   Status add(Bytes chunk) {
-    if (size_ <= kMostInMemory && size_ + chunk.size() > kMostInMemory) file_.reset(std::tmpfile());
     size_ += chunk.size();
     memory_ += chunk.text();
-    if (file_ == nullptr) return {};
-    const bool is_written = std::fwrite(memory_.data(), 1, memory_.size(), file_.get()) == memory_.size();
+    if (size_ <= kMostInMemory) return {};
+    if (file_ == nullptr) file_.reset(std::tmpfile());
+    const bool is_written =
+        file_ != nullptr && std::fwrite(memory_.data(), 1, memory_.size(), file_.get()) == memory_.size();
     memory_.clear();
     return is_written ? Status() : last_os_error(kAction, {});
   }

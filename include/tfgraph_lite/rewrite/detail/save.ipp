@@ -51,19 +51,15 @@ inline Error refuse_loss(const std::string& path, const std::string& what) {
 
 inline Result<Warnings> write_file(const Draft& draft, const std::string& path, bool as_text,
                                    const HeldInterrupts& interrupts) {
-  Result<AtomicFile> file = AtomicFile::create(path);
-  if (!file) return file.error();
-  InterruptibleSink sink(*file, interrupts);
   Result<Warnings> warnings = Warnings();
-  if (as_text) {
+  const auto write = [&](Sink& sink) -> Status {
+    if (!as_text) return draft.write(sink);
     warnings = write_text(draft, sink);
-  } else if (const Status written = draft.write(sink); !written) {
-    return written.error();
-  }
-  if (warnings && !warnings->empty() && is_own_file(path, draft.skeleton()))
-    return refuse_loss(path, warnings->front());
-  const Status committed = warnings ? file->commit() : warnings.error();
-  return committed ? warnings : committed.error();
+    const bool loses_data = warnings && !warnings->empty() && is_own_file(path, draft.skeleton());
+    return loses_data ? refuse_loss(path, warnings->front()) : warnings.error();
+  };
+  const Status written = write_atomically(path, write, interrupts);
+  return written ? warnings : written.error();
 }
 
 /// Removes the fingerprint of the folder whose model has just been written to `path`.
