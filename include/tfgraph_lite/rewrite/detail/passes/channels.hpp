@@ -9,17 +9,14 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/ops/detail/window.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/rounding.hpp"
 
 // The two sides of a fold: ops that weigh their input with a kernel, and ops that scale and shift each channel.
 namespace tfgraph_lite::detail {
 
-/// Whether a node's `data_format` has the channels right after the batch. Nothing for a format that is neither.
-inline std::optional<bool> has_channels_first(const NodeRef& node) {
-  const std::string_view format = node.attr("data_format").as_string().value_or("?");
-  if (format == "NCHW" || format == "NCDHW") return true;
-  if (format == "NHWC" || format == "NDHWC") return false;
-  return std::nullopt;
+inline DataFormat data_format_of(const NodeRef& node) {
+  return parse_data_format(node.attr("data_format").as_string().value_or("?"));
 }
 
 /// A convolution or matrix product whose input 1 is a constant kernel.
@@ -48,9 +45,9 @@ inline std::optional<Layer> as_layer(const MutableGraph& graph, const NodeRef& n
     if (!is_by_row) return {};
     return Layer{node, *kernel, *is_by_row ? Shape{rows, 1} : Shape{columns}, rank, 0};
   }
-  const std::optional<bool> is_first = has_channels_first(node);
-  if (!is_first) return {};
-  Layer layer{node, *kernel, Shape{columns}, rank, *is_first ? rank - 2 : 0};
+  const DataFormat format = data_format_of(node);
+  if (format == DataFormat::other) return {};
+  Layer layer{node, *kernel, Shape{columns}, rank, format == DataFormat::channels_first ? rank - 2 : 0};
   if (node.op() == "DepthwiseConv2dNative") layer.factor_shape = {rows, columns};
   if (!is_transposed) return layer;
   layer.factor_shape = {rows, 1};
@@ -125,8 +122,8 @@ struct Affine {
 
 inline std::optional<Affine> norm_as_affine(const MutableGraph& graph, const NodeRef& node) {
   const Result<float> epsilon = node.attr("epsilon").as_float();
-  const std::optional<bool> is_first = has_channels_first(node);
-  if (!epsilon || !is_first || node.attr("is_training").as_bool().value_or(true)) return {};
+  const DataFormat format = data_format_of(node);
+  if (!epsilon || format == DataFormat::other || node.attr("is_training").as_bool().value_or(true)) return {};
   if (node.outputs_in_use() != std::vector<TensorRef>{node.output()}) return {};
   std::vector<double> parts[4];  // Scale, offset, mean and variance.
   for (std::size_t part = 0; part < 4; ++part) {
@@ -135,7 +132,7 @@ inline std::optional<Affine> norm_as_affine(const MutableGraph& graph, const Nod
     parts[part] = *std::move(values);
   }
   const auto rank = static_cast<std::ptrdiff_t>((*node.attr("data_format").as_string()).size());
-  Affine step{node.input(0), parts[0], parts[1], *is_first ? rank - 2 : 0, rank};
+  Affine step{node.input(0), parts[0], parts[1], format == DataFormat::channels_first ? rank - 2 : 0, rank};
   for (std::size_t channel = 0; channel < step.scale.size(); ++channel) {
     const double deviation = std::sqrt(parts[3][channel] + static_cast<double>(*epsilon));
     step.cancelled = std::max(step.cancelled, std::abs(parts[2][channel]) / deviation);
@@ -147,9 +144,10 @@ inline std::optional<Affine> norm_as_affine(const MutableGraph& graph, const Nod
 
 inline std::optional<Affine> bias_as_affine(const MutableGraph& graph, const NodeRef& node) {
   const std::optional<std::vector<double>> bias = small_values<double>(graph, node.input(1));
-  const std::optional<bool> is_first = has_channels_first(node);
-  if (!bias || bias->empty() || !is_first) return {};
-  const std::ptrdiff_t axes_after = *is_first ? graph.type_of(node.input(0)).shape.rank() - 2 : 0;
+  const DataFormat format = data_format_of(node);
+  if (!bias || bias->empty() || format == DataFormat::other) return {};
+  const std::ptrdiff_t axes_after =
+      format == DataFormat::channels_first ? graph.type_of(node.input(0)).shape.rank() - 2 : 0;
   if (axes_after < 0) return {};
   return Affine{node.input(0), {}, *bias, axes_after, 0};
 }

@@ -7,7 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "tfgraph_lite/rewrite/detail/passes/channels.hpp"
+#include "tfgraph_lite/ops/detail/window.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/constants.hpp"
 #include "tfgraph_lite/rewrite/pass.hpp"
 
 namespace tfgraph_lite::detail {
@@ -28,24 +29,18 @@ class FoldPadding final : public Pass {
   }
 
  private:
-  static std::vector<std::int64_t> integers(const NodeRef& node, std::string_view key) {
-    const Result<Repeated<std::int64_t>> list = node.attr(key).as_ints();
-    return list ? std::vector<std::int64_t>(list->begin(), list->end()) : std::vector<std::int64_t>();
-  }
-
   // What a VALID convolution would add before and after each axis if it were SAME.
   static std::optional<std::vector<std::int64_t>> same_padding(const MutableGraph& graph, const NodeRef& node,
                                                                const Shape& input) {
     const Shape kernel = graph.type_of(node.input(1)).shape;
-    const std::optional<bool> is_first = has_channels_first(node);
-    const std::vector<std::int64_t> strides = integers(node, "strides");
-    if (!is_first || input.rank() != 4 || kernel.rank() != 4 || strides.size() != 4) return std::nullopt;
-    if (node.attr("padding").as_string().value_or("?") != "VALID") return std::nullopt;
-    if (integers(node, "dilations") != std::vector<std::int64_t>(4, 1)) return std::nullopt;
+    const SlidingWindow window = SlidingWindow::parse([&](std::string_view key) { return node.attr(key); });
+    if (window.format == DataFormat::other || window.padding != Padding::valid) return std::nullopt;
+    if (input.rank() != 4 || kernel.rank() != 4 || window.strides.size() != 4) return std::nullopt;
+    if (window.dilations != std::vector<std::int64_t>(4, 1)) return std::nullopt;
     std::vector<std::int64_t> zeros(8);
     for (std::size_t side = 0; side < 2; ++side) {
-      const std::size_t axis = side + (*is_first ? 2 : 1);
-      const std::int64_t size = input[axis], stride = strides[axis];
+      const std::size_t axis = side + window.first_spatial();
+      const std::int64_t size = input[axis], stride = window.strides[axis];
       if (stride < 1 || kernel[side] < 1 || (stride > 1 && size < 1)) return std::nullopt;
       const std::int64_t total = std::max<std::int64_t>(kernel[side] - ((size - 1) % stride + 1), 0);
       zeros[2 * axis] = total / 2;
