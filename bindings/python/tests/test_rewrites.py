@@ -112,7 +112,12 @@ def test_a_function_is_built_and_called():
     graph = tfg.MutableGraph()
     body = graph.add_function("negate")
     body.add_result("y", body.add("neg", "Neg", [body.add_argument("x", "int64")]).output())
-    graph.add("call", "PartitionedCall", [graph.add_constant([1, 2])], {"f": tfg.FunctionRef(body.name, {}), "Tout": ["int64"]})
+    graph.add(
+        "call",
+        "PartitionedCall",
+        [graph.add_constant([1, 2])],
+        {"f": tfg.FunctionRef(body.name, {}), "Tout": ["int64"]},
+    )
     folded = tfg.optimize(graph.commit(), outputs="call").model
     assert [w.numpy().tolist() for w in tfg.weights(folded).values()] == [[-1, -2]]
     with pytest.raises(tfg.Error, match="only a function"):
