@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <utility>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
+
 namespace tfgraph_lite::detail {
 
 /// Adds a number to a hash.
