@@ -109,14 +109,14 @@ inline Status compare_all_meta_graphs(const Model& first, const Model& second, s
     (a != nullptr ? removed : added).push_back(a != nullptr ? a : b);
   });
   for (Array<const Tagged*>* left : {&removed, &added})
-    std::stable_partition(left->begin(), left->end(), [](const Tagged* each) { return !each->is_picked; });
+    sort_by(*left, [](const Tagged* a, const Tagged* b) { return !a->is_picked && b->is_picked; });
   if (!removed.empty() && !added.empty() &&
       ((removed.back()->is_picked && added.back()->is_picked) || removed.size() + added.size() == 2)) {
     pairs.emplace_back(removed.back(), added.back());
     removed.pop_back();
     added.pop_back();
   }
-  std::stable_partition(pairs.begin(), pairs.end(), [](const auto& pair) { return pair.first->is_picked; });
+  sort_by(pairs, [](const auto& a, const auto& b) { return a.first->is_picked && !b.first->is_picked; });
   for (const auto& [a, b] : pairs) {
     if (Status status = compare_meta_graphs(*a, *b, found); !status) return status;
   }

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <utility>
 
+#include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/eval/detail/evaluation.hpp"
 
 namespace tfgraph_lite::detail::eval {
@@ -47,7 +47,7 @@ class Formula final : public Recipe {
                                            Scalar scalar = Scalar::add) {
   e.fits(shape, sizeof(Lane));
   for (const Tensor& input : inputs) e.fits(sizes_of(input), sizeof(Lane));
-  return e.make(std::make_shared<Formula>(function, scalar, numbers), dtype, shape, inputs);
+  return e.make(share_new<Formula>(function, scalar, numbers), dtype, shape, inputs);
 }
 
 /// A whole number in this format.

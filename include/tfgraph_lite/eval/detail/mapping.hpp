@@ -6,6 +6,7 @@
 #include <string>
 
 #include "tfgraph_lite/base/detail/hosted/array.hpp"
+#include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/eval/detail/evaluation.hpp"
 
@@ -254,7 +255,7 @@ class Mapping final : public Recipe {
 }
 
 [[gnu::noinline]] inline std::shared_ptr<Mapping> new_mapping(Mapping::Kind kind, Scalar scalar = Scalar::add) {
-  return std::make_shared<Mapping>(kind, scalar);
+  return share_new<Mapping>(kind, scalar);
 }
 
 /// An op with one input ignores `b`.

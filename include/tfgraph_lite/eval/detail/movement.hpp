@@ -5,6 +5,7 @@
 #include <memory>
 #include <utility>
 
+#include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/eval/detail/mapping.hpp"
 
 // The few ways to move elements, of which the kernels are made. They see only bytes, so they serve every dtype.
@@ -84,7 +85,7 @@ class Joining final : public Recipe {
     if (!e.require(is_alike, "the parts differ in shape") || !e.fits(shape, 0)) return {};
     shape[axis] += own[axis];
   }
-  const auto joining = std::make_shared<Joining>();
+  const auto joining = share_new<Joining>();
   joining->rows = to_size(product(shape, 0, axis));
   return e.make(joining, parts[0].dtype(), shape, parts);
 }
@@ -113,7 +114,7 @@ class Picking final : public Recipe {
   if (!e.ok()) return {};
   const Index choices = product(sizes_of(x), first, last);
   for (const Index pick : picks) e.require(pick >= 0 && pick < choices, "an index is out of range");
-  const auto picking = std::make_shared<Picking>();
+  const auto picking = share_new<Picking>();
   picking->picks = std::move(picks);
   picking->choices = to_size(choices);
   picking->width = to_size(product(sizes_of(x), last)) * dtype_size(x.dtype());

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/eval/detail/state.hpp"
@@ -115,7 +116,8 @@ TFGRAPH_LITE_DEFINE Result<Tensor> Tensor::from_view(const TensorView& view, std
   if (bits != 0 && bits % 8 == 0 && view.content().size() == *size) {
     return detail::TensorState::in_memory(type, SharedBytes(view.content(), std::move(owner)));
   }
-  return detail::TensorState::on_demand(type, std::make_shared<detail::ExpandedView>(view, std::move(owner), *size), 0);
+  return detail::TensorState::on_demand(type, detail::share_new<detail::ExpandedView>(view, std::move(owner), *size),
+                                        0);
 }
 
 TFGRAPH_LITE_DEFINE Result<Tensor> Tensor::from_source(const TensorType& type, std::shared_ptr<const Source> content) {

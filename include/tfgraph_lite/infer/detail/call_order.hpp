@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/infer/detail/rule_table.hpp"
 #include "tfgraph_lite/infer/options.hpp"
 #include "tfgraph_lite/model/detail/node_kinds.hpp"
@@ -71,7 +72,7 @@ class CallOrder {
 
   Program program_;
   const InferOptions& options_;
-  std::vector<Entry> bodies_;
+  Array<Entry> bodies_;
 };
 
 }  // namespace tfgraph_lite::detail::inference

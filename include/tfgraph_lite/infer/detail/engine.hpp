@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/infer/detail/pass.hpp"
 
 namespace tfgraph_lite::detail::inference {
@@ -154,7 +156,7 @@ class Engine final : private Calls {
   const Model& model_;
   const InferOptions& options_;
   Environment environment_;
-  std::vector<Function> functions_;  // As in the model's library.
+  Array<Function> functions_;  // As in the model's library.
   std::int64_t room_granted_ = 0, planned_ = 0;
   std::int64_t work_ = 0, work_allowed_ = kBaseWork;
   std::uint32_t depth_ = 0;

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/infer/detail/fact_table.hpp"
 #include "tfgraph_lite/infer/rule.hpp"
 #include "tfgraph_lite/model/detail/node_kinds.hpp"
@@ -22,7 +23,7 @@ namespace detail::inference {
 struct Findings {
   std::optional<Model> model;
   OwnedGraph graph;
-  std::shared_ptr<const NodeKinds> kinds = std::make_shared<const NodeKinds>();
+  std::shared_ptr<const NodeKinds> kinds = share_new<const NodeKinds>();
   std::vector<std::uint32_t> first_tensor;  ///< By node, and one more.
   FactTable facts;
   /// The types of each node that has several outputs, side by side; and by node where they start, if any has.

@@ -5,8 +5,10 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/base/detail/hosted/limit_text.hpp"
+#include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/infer/detail/call_order.hpp"
@@ -25,7 +27,7 @@ inline Error too_many_tensors(const Model& model) {
 
 inline Inference conclude(const Model& model, const Plan& plan, Pass& pass,
                           std::vector<ShapeMismatch> mismatches = {}) {
-  const auto findings = std::make_shared<Findings>();
+  const auto findings = share_new<Findings>();
   findings->model = model;
   findings->graph = plan.graph;
   findings->first_tensor = plan.first_tensor;
@@ -42,8 +44,8 @@ inline Inference conclude(const Model& model, const Plan& plan, Pass& pass,
   return Findings::publish(findings);
 }
 
-inline Result<std::vector<Pin>> find_pins(const Model& model, const InferOptions& options, const Plan& plan) {
-  std::vector<Pin> pins;
+inline Result<Array<Pin>> find_pins(const Model& model, const InferOptions& options, const Plan& plan) {
+  Array<Pin> pins;
   for (const auto& [name, shape] : options.input_shapes) {
     const Result<Edge> named = model.tensor_named(name);
     if (!named) return named.error();
@@ -59,9 +61,9 @@ inline Result<std::vector<Pin>> find_pins(const Model& model, const InferOptions
 /// runs; so where it meets any, a second pass that knows no more than the import decides which to report.
 inline Result<Inference> infer_graph(const Model& model, const InferOptions& options, Engine& engine) {
   Plan plan;
-  plan.graph = OwnedGraph(model.graph(), std::make_shared<Model>(model));
+  plan.graph = OwnedGraph(model.graph(), share_new<Model>(model));
   if (!engine.prepare(plan)) return too_many_tensors(model);
-  const Result<std::vector<Pin>> pins = find_pins(model, options, plan);
+  const Result<Array<Pin>> pins = find_pins(model, options, plan);
   if (!pins) return pins.error();
   Pass full(engine.environment(), plan, engine.work(), *pins);
   if (!full.run()) return too_many_tensors(model);

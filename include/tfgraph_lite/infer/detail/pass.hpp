@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/infer/detail/memo.hpp"
 #include "tfgraph_lite/infer/detail/records.hpp"
@@ -86,7 +87,7 @@ class Pass {
 
   void stop_following_loops() {
     ignores_back_edges_ = true;
-    state_.assign(state_.size(), State::stale);
+    state_ = Array<State>(state_.size(), State::stale);
   }
 
   void visit(const Node& node) {
@@ -240,10 +241,10 @@ class Pass {
   std::int64_t& work_;
   Span<const Pin> pins_;
   Span<const Fact> arguments_;
-  std::vector<State> state_;  // By node.
+  Array<State> state_;  // By node.
   Memo memo_;
   std::vector<FactId> input_ids_;  // Of the node that is being visited, as are the next two.
-  std::vector<const Fact*> inputs_;
+  Array<const Fact*> inputs_;
   std::vector<Fact> outputs_;
   std::int64_t room_taken_ = 0;
   bool is_full_ = false;

@@ -6,7 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/infer/detail/rule_table.hpp"
 #include "tfgraph_lite/infer/options.hpp"
 #include "tfgraph_lite/model/detail/node_kinds.hpp"
@@ -28,7 +30,7 @@ struct Plan {
   OwnedGraph graph;
   std::shared_ptr<const NodeKinds> kinds;
   std::vector<NodeId> order;
-  std::vector<Step> steps;                  ///< By kind.
+  Array<Step> steps;                        ///< By kind.
   std::vector<std::uint32_t> positions;     ///< By node, its place in `order`.
   std::vector<std::uint32_t> first_tensor;  ///< By node, and one more. Tensors are numbered by node and then port.
   std::vector<DType> dtypes;                ///< By tensor.
@@ -91,7 +93,7 @@ inline void plan_node(const Model& model, const InferOptions& options, const Nod
 
 /// Fills in the plan for its graph. False if that has more than `room` tensors.
 inline bool make_plan(const Model& model, const InferOptions& options, std::int64_t room, Plan& plan) {
-  plan.kinds = std::make_shared<const NodeKinds>(plan.graph);
+  plan.kinds = share_new<const NodeKinds>(plan.graph);
   plan.order = topological_order(plan.graph);
   plan.steps.reserve(plan.kinds->kinds().size());
   plan.dtypes.reserve(plan.order.size());

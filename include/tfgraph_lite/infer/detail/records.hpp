@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/infer/detail/signature.hpp"
 #include "tfgraph_lite/infer/rule.hpp"
 
@@ -122,7 +123,7 @@ class Records {
   /// The outputs as they would be if the model's inputs had left nothing open. False if the rule refuses the sample.
   bool sample_outputs(std::vector<Fact>& results) const {
     std::vector<Fact> facts(to_size(c_.inputs()));
-    std::vector<const Fact*> inputs(facts.size());
+    Array<const Fact*> inputs(facts.size());
     for (std::size_t input = 0; input < facts.size(); ++input) {
       inputs[input] = &c_.fact(to_index(input));
       if (inputs[input]->doubt == Doubt::none) continue;

@@ -2,8 +2,8 @@
 
 #include <cmath>
 #include <cstdint>
-#include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/eval/detail/scalar.hpp"
 #include "tfgraph_lite/infer/detail/fact.hpp"
 
@@ -48,7 +48,7 @@ inline bool is_followed(DType dtype) {
 
 /// Reads a tensor of `shape` out of `values`, starting at `first` and moving by a step for each axis.
 [[gnu::noinline]] inline Values strided(const Values& values, const Shape& shape, MaybeInt first,
-                                        const std::vector<MaybeInt>& steps) {
+                                        const Array<MaybeInt>& steps) {
   Values result;
   if (values.empty() || !is_small(shape) || count(steps) != rank_of(shape)) return result;
   const MaybeInt total = element_count(shape);
@@ -64,8 +64,8 @@ inline bool is_followed(DType dtype) {
   return result;
 }
 
-[[gnu::noinline]] inline std::vector<MaybeInt> strides_of(const Shape& shape) {
-  std::vector<MaybeInt> strides(shape.sizes().size());
+[[gnu::noinline]] inline Array<MaybeInt> strides_of(const Shape& shape) {
+  Array<MaybeInt> strides(shape.sizes().size());
   MaybeInt stride = 1;
   for (Index axis = rank_of(shape) - 1; axis >= 0; --axis) {
     strides[to_size(axis)] = stride;
@@ -85,8 +85,8 @@ inline bool is_followed(DType dtype) {
   if (!is_small(shape)) return {};
   const Shape& own = source.type.shape;
   if (source.values.empty() || rank_of(own) > rank_of(shape)) return Values(to_size(*element_count(shape)));
-  std::vector<MaybeInt> steps(to_size(rank_of(shape) - rank_of(own)), 0);
-  const std::vector<MaybeInt> strides = strides_of(own);
+  Array<MaybeInt> steps(to_size(rank_of(shape) - rank_of(own)), 0);
+  const Array<MaybeInt> strides = strides_of(own);
   for (Index axis = 0; axis < rank_of(own); ++axis) steps.push_back(at(own, axis) == 1 ? 0 : strides[to_size(axis)]);
   return strided(source.values, shape, 0, steps);
 }

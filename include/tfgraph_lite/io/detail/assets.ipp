@@ -6,6 +6,7 @@
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/base/detail/hosted/limit_text.hpp"
+#include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/io/assets.hpp"
 #include "tfgraph_lite/io/detail/model_files.hpp"
 #include "tfgraph_lite/view/detail/hosted/assets.hpp"
@@ -37,6 +38,17 @@ inline Result<std::string> asset_entry_name(const Model& model, std::string_view
   }
   return name;
 }
+
+class FileSource final : public Source {
+ public:
+  explicit FileSource(FileHandle file) : file_(std::move(file)) {}
+
+  std::uint64_t size() const override { return file_->size(); }
+  Status write(Sink& sink) const override { return file_->write(sink); }
+
+ private:
+  FileHandle file_;
+};
 
 inline Result<SharedBytes> read_whole(const Result<FileHandle>& file, const Limits& limits) {
   if (!file) return file.error();
@@ -70,7 +82,8 @@ TFGRAPH_LITE_DEFINE Result<std::vector<AssetFile>> open_asset(const Model& model
   for (const std::string& each : names) {
     const Result<detail::FileHandle> file = files.open(each, detail::kMissingAsset);
     if (!file) return file.error();
-    assets.push_back({std::string(detail::tail(each, detail::kAssetsFolder.size() + 1)), *file});
+    assets.push_back({std::string(detail::tail(each, detail::kAssetsFolder.size() + 1)),
+                      detail::share_new<detail::FileSource>(*file)});
   }
   return assets;
 }

@@ -4,7 +4,9 @@
 #include <memory>
 #include <string>
 
-#include "tfgraph_lite/base/hosted/source.hpp"
+#include "tfgraph_lite/base/detail/hosted/share.hpp"
+#include "tfgraph_lite/base/hosted/shared_bytes.hpp"
+#include "tfgraph_lite/base/hosted/sink.hpp"
 #include "tfgraph_lite/io/detail/file_stamp.hpp"
 
 namespace tfgraph_lite::detail {
@@ -13,7 +15,9 @@ class Descriptor;
 
 /// A file as it was when it was opened: a read, from any thread, gives those bytes or an error. It is never mapped, so
 /// it may be cut short meanwhile.
-class InputFile final : public Source {
+///
+/// It is no `Source`: a virtual `write` would have GCC optimize every sink and source for a program that only loads.
+class InputFile {
  public:
   /// What a model may still spend on keeping its files, so that they outlast their names.
   struct Allowance {
@@ -27,14 +31,14 @@ class InputFile final : public Source {
   InputFile(Descriptor file, const FileStamp& stamp, std::string path, std::string real_path, Allowance& allowance);
   InputFile(const InputFile&) = delete;
   InputFile& operator=(const InputFile&) = delete;
-  ~InputFile() override;
+  ~InputFile();
 
   /// Empty for bytes in memory.
   const std::string& path() const { return path_; }
-  std::uint64_t size() const override { return stamp_.size; }
+  std::uint64_t size() const { return stamp_.size; }
   /// Fewer than `count` bytes only at the end.
   Result<SharedBytes> read(std::uint64_t offset, std::uint64_t count) const;
-  Status write(Sink& sink) const override;
+  Status write(Sink& sink) const;
 
   /// A size for reads that keeps them in the processor's cache.
   static constexpr std::uint64_t kChunk = std::uint64_t{256} << 10;
@@ -53,7 +57,7 @@ Result<FileHandle> open_input(const std::string& path);
 
 /// Some of these bytes, which keep all of them alive.
 inline SharedBytes part_of(const SharedBytes& whole, std::size_t offset, std::size_t size) {
-  return SharedBytes(whole.subspan(offset, size), std::make_shared<const SharedBytes>(whole));
+  return SharedBytes(whole.subspan(offset, size), share_new<const SharedBytes>(whole));
 }
 
 }  // namespace tfgraph_lite::detail

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/io/detail/descriptor.hpp"
 #include "tfgraph_lite/io/detail/input_file.hpp"
 #include "tfgraph_lite/io/detail/paths.hpp"
@@ -65,7 +66,7 @@ TFGRAPH_LITE_DEFINE Result<FileHandle> open_input(const std::string& path) {
   const Result<FileStamp> stamp = stamp_plain_file(file, path);
   if (!stamp) return stamp.error();
   InputFile::Allowance allowance;
-  return FileHandle(std::make_shared<InputFile>(std::move(file), *stamp, path, real_path(path), allowance));
+  return FileHandle(share_new<InputFile>(std::move(file), *stamp, path, real_path(path), allowance));
 }
 
 }  // namespace tfgraph_lite::detail

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/model/detail/definitions.hpp"
 #include "tfgraph_lite/model/detail/library.hpp"
 #include "tfgraph_lite/model/detail/make_model.hpp"
@@ -60,13 +60,13 @@ inline Status open_model(ModelData& data, Format format) {
     data.functions.push_back(function);
   }
   data.ops = Access::make<OpSet>(*meta_graph, data.functions, data.options.custom_ops, limits);
-  data.library = std::make_shared<Library>(data.functions);
+  data.library = share_new<Library>(data.functions);
   return {};
 }
 
 TFGRAPH_LITE_DEFINE Result<Model> make_model(const SharedBytes& bytes, Format format, const std::string& path,
                                              const LoadOptions& options, ModelData origin) {
-  const auto data = std::make_shared<ModelData>(std::move(origin));
+  const auto data = share_new<ModelData>(std::move(origin));
   data->bytes = bytes;
   data->path = path;
   data->options = options;

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/base/hosted/suggest.hpp"
 #include "tfgraph_lite/model/detail/library.hpp"
 #include "tfgraph_lite/model/model.hpp"
@@ -34,7 +34,7 @@ TFGRAPH_LITE_DEFINE Result<OwnedGraph> Model::body(const FunctionView& function)
   if (!built) return detail::index_error(built.error(), limits());
   if (!is_own) return built;
   // The index points into the bytes, and may outlive the model.
-  const auto both = std::make_shared<const std::pair<OwnedGraph, SharedBytes>>(*built, data_->bytes);
+  const auto both = detail::share_new<const std::pair<OwnedGraph, SharedBytes>>(*built, data_->bytes);
   return data_->library->keep(place, OwnedGraph(*built, both));
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -9,6 +8,7 @@
 #include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/model/program.hpp"
 
 namespace tfgraph_lite {
@@ -118,12 +118,12 @@ struct Program::Data {
 };
 
 TFGRAPH_LITE_DEFINE Program::Program(const Model& model)
-    : data_(std::make_shared<Data>(model, model.meta_graph(), model.data_->stored_library, model.ops(), true)) {}
+    : data_(detail::share_new<Data>(model, model.meta_graph(), model.data_->stored_library, model.ops(), true)) {}
 
 TFGRAPH_LITE_DEFINE Program::Program(const Model& model, const MetaGraphView& meta_graph)
-    : data_(std::make_shared<Data>(model, meta_graph,
-                                   detail::message_of(meta_graph.graph()).message(detail::pb::GraphDef::library),
-                                   OpSet(meta_graph, model.options().custom_ops, model.limits()), false)) {}
+    : data_(detail::share_new<Data>(model, meta_graph,
+                                    detail::message_of(meta_graph.graph()).message(detail::pb::GraphDef::library),
+                                    OpSet(meta_graph, model.options().custom_ops, model.limits()), false)) {}
 
 TFGRAPH_LITE_DEFINE const MetaGraphView& Program::meta_graph() const& { return data_->meta_graph; }
 TFGRAPH_LITE_DEFINE const OpSet& Program::ops() const& { return data_->ops; }
@@ -137,7 +137,7 @@ TFGRAPH_LITE_DEFINE FunctionView Program::function(BodyId body) const& {
 TFGRAPH_LITE_DEFINE Result<OwnedGraph> Program::graph(BodyId body) const {
   if (body >= body_count()) return Error(Errc::not_found);
   const Model& model = data_->model;
-  if (data_->is_picked && body == kTopLevel) return OwnedGraph(model.graph(), std::make_shared<Model>(model));
+  if (data_->is_picked && body == kTopLevel) return OwnedGraph(model.graph(), detail::share_new<Model>(model));
   std::optional<OwnedGraph>& known = data_->graphs[body];
   if (known) return *known;
   const detail::PortCache ports(data_->ops);

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <string_view>
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/ops/op_set.hpp"
 
 namespace tfgraph_lite {
@@ -126,7 +126,7 @@ TFGRAPH_LITE_DEFINE OpSet::OpSet(const MetaGraphView& meta_graph, Span<const OpD
 TFGRAPH_LITE_DEFINE OpSet::OpSet(const MetaGraphView& meta_graph, const std::vector<FunctionView>& functions,
                                  Span<const OpDef> custom_ops, const Limits& limits)
     : max_ports_(limits.max_ports) {
-  const auto others = std::make_shared<Others>();
+  const auto others = detail::share_new<Others>();
   for (const OpDef& op : custom_ops) others->add(op, OpOrigin::custom);
   for (const FunctionView& function : functions) {
     others->add(detail::decode_op_def(detail::op_def_of(function)), OpOrigin::function);

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/rewrite/detail/mutable/handles.hpp"
 
 namespace tfgraph_lite::detail {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/rewrite/detail/draft_data.hpp"
 #include "tfgraph_lite/rewrite/draft.hpp"
 #include "tfgraph_lite/schema/verify.hpp"
@@ -20,7 +21,7 @@ namespace detail {
 /// Finds the splices of a model that is whole. It enters only large fields, to a depth that `verify` has bounded.
 class SpliceFinder {
  public:
-  explicit SpliceFinder(const Model& model) : bytes_(model.view().bytes()), owner_(std::make_shared<Model>(model)) {
+  explicit SpliceFinder(const Model& model) : bytes_(model.view().bytes()), owner_(share_new<Model>(model)) {
     search(bytes_, root_message(model.format()));
   }
 
@@ -78,7 +79,7 @@ class SpliceFinder {
 TFGRAPH_LITE_DEFINE Draft::Draft(const Model& model) {
   const Bytes bytes = model.view().bytes();
   const bool lacks_values = !model.options().needs_weights && detail::contains(bytes.text(), detail::kLeftOutMark);
-  data_ = std::make_shared<detail::DraftData>(
+  data_ = detail::share_new<detail::DraftData>(
       detail::DraftData{model, detail::SpliceFinder(model).take(), bytes.size(), true, lacks_values});
 }
 

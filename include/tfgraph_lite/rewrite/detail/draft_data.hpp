@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/model/detail/make_model.hpp"
@@ -59,7 +60,7 @@ struct DraftData {
         make_model(SharedBytes(std::move(fields.skeleton_)), format, model.path(), options, origin_from(model));
     if (!next) return next.error();
     return Draft(
-        std::make_shared<DraftData>(DraftData{*next, std::move(fields.splices_), fields.size_, has_all, lacks_values}));
+        share_new<DraftData>(DraftData{*next, std::move(fields.splices_), fields.size_, has_all, lacks_values}));
   }
 
   /// Where bytes start in the model's, if they are some of those.

@@ -6,6 +6,8 @@
 #include <optional>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/ops/detail/effects.hpp"
 #include "tfgraph_lite/rewrite/detail/callers.hpp"
@@ -85,7 +87,7 @@ class EffectFinder {
 
   struct Body {
     Reach reach;
-    std::vector<Effects> up_to;  // By id.
+    Array<Effects> up_to;  // By id.
     std::optional<bool> do_reads_matter;
   };
 
@@ -231,7 +233,7 @@ class EffectFinder {
   Table<Body> bodies_;  // By id.
   Callers callers_;
   Reach called_;
-  std::vector<Effects> functions_;  // By body.
+  Array<Effects> functions_;  // By body.
 };
 
 /// The finder that all passes over a graph share. It starts afresh if an edit has outdated it.

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/ops/detail/effects.hpp"
 #include "tfgraph_lite/rewrite/detail/effect_finder.hpp"
@@ -147,7 +148,7 @@ TFGRAPH_LITE_DEFINE std::optional<Tensor> MutableGraph::constant(const TensorRef
   if (edit == nullptr) {
     value = body.nodes[producer.id()].origin->tensor(*view);
   } else {
-    const auto own = std::make_shared<const detail::Patchwork>(*edit->value);  // So that it can outlive the graph.
+    const auto own = detail::share_new<const detail::Patchwork>(*edit->value);  // So that it can outlive the graph.
     const TensorView copy =
         *detail::make_view<AttrView>(std::string_view(), detail::Cursor(own->skeleton())).as_tensor();
     value = detail::tensor_in(own->skeleton(), own->splices(), copy, own, body.space->model().limits());
@@ -336,7 +337,7 @@ TFGRAPH_LITE_DEFINE Result<MutableGraph> MutableGraph::copy_function(std::string
     for (const detail::AttrEdit& edit : node.edits) space.share(edit.value);
   }
   return detail::Handles::graph(
-      *detail::add_body(space, std::make_shared<detail::Overlay>(*source->body_.get()), name));
+      *detail::add_body(space, detail::share_new<detail::Overlay>(*source->body_.get()), name));
 }
 
 TFGRAPH_LITE_DEFINE std::vector<MutableGraph> MutableGraph::bodies() const {
@@ -472,7 +473,7 @@ TFGRAPH_LITE_DEFINE detail::EffectFinder& detail::shared_effects(const MutableGr
   Workspace& space = *Handles::body(graph).space;
   if (space.effects == nullptr) {
     graph.bodies();  // Callers are found only in bodies that are open.
-    space.effects = std::make_shared<EffectFinder>();
+    space.effects = detail::share_new<EffectFinder>();
   }
   const auto outdates = [&](const Workspace::Edit& edit) { return space.effects->is_outdated_by(space, edit); };
   if (std::any_of(space.edits.begin(), space.edits.end(), outdates)) *space.effects = EffectFinder();

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/base/hosted/suggest.hpp"
 #include "tfgraph_lite/rewrite/detail/freeze/resources.hpp"

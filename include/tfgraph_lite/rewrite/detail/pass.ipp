@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/base/detail/hosted/limit_text.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/base/hosted/progress.hpp"

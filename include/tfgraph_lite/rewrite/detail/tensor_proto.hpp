@@ -2,13 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/buffered_sink.hpp"
+#include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/rewrite/attr_value.hpp"
 #include "tfgraph_lite/rewrite/detail/draft_data.hpp"
 
@@ -79,10 +79,10 @@ inline Patchwork encode_tensor(const Tensor& tensor, bool is_plain) {
   const Result<std::uint64_t> size = tensor.content_size();
   if (!size) return Patchwork(size.error());
   Patchwork out = tensor_head(tensor.type());
-  const auto fields = std::make_shared<const ValueFields>(tensor, *size);
+  const auto fields = share_new<const ValueFields>(tensor, *size);
   if (*size > kLargestInSkeleton) {
     const std::string stand_in = Encoder().sized(pb::TensorProto::tensor_content, kLeftOutMark).take();
-    return out.splice({0, 0, stand_in, fields, {}, std::make_shared<const Tensor>(tensor)});
+    return out.splice({0, 0, stand_in, fields, {}, share_new<const Tensor>(tensor)});
   }
   StringSink sink;
   if (const Status status = MeasuredSink::copy(*fields, sink); !status) return Patchwork(status.error());

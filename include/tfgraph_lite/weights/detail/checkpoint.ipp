@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/base/hosted/suggest.hpp"
 #include "tfgraph_lite/weights/checkpoint.hpp"
 #include "tfgraph_lite/weights/detail/bundle/variable_reader.hpp"
@@ -81,7 +82,7 @@ class VariableContent final : public Source {
 
 TFGRAPH_LITE_DEFINE Checkpoint::Checkpoint() : Checkpoint(detail::Bundle()) {}
 TFGRAPH_LITE_DEFINE Checkpoint::Checkpoint(detail::Bundle bundle)
-    : bundle_(std::make_shared<const detail::Bundle>(std::move(bundle))) {}
+    : bundle_(detail::share_new<const detail::Bundle>(std::move(bundle))) {}
 
 TFGRAPH_LITE_DEFINE const std::string& Checkpoint::path() const& { return bundle_->path; }
 
@@ -115,7 +116,7 @@ TFGRAPH_LITE_DEFINE Result<Tensor> Checkpoint::tensor(const Variable& variable, 
   Slice resolved = slice;
   detail::resolve_slice(resolved, variable.type.shape.sizes());
   return Tensor::from_source({variable.type.dtype, Shape(detail::shape_of_slice(resolved))},
-                             std::make_shared<const detail::VariableContent>(*this, variable, slice, *size));
+                             detail::share_new<const detail::VariableContent>(*this, variable, slice, *size));
 }
 
 TFGRAPH_LITE_DEFINE Result<Checkpoint> open_checkpoint(const std::string& path, const Limits& limits) {
@@ -129,7 +130,7 @@ TFGRAPH_LITE_DEFINE Result<Checkpoint> checkpoint_from_bytes(Bytes index, std::v
   const bool is_v1 = detail::is_v1_table(lent, limits);
   if (is_v1) shards.insert(shards.begin(), SharedBytes(std::string(index.text())));
   detail::Bundle bundle;
-  for (SharedBytes& shard : shards) bundle.shards.push_back(std::make_shared<detail::InputFile>(std::move(shard)));
+  for (SharedBytes& shard : shards) bundle.shards.push_back(detail::share_new<detail::InputFile>(std::move(shard)));
   return is_v1 ? detail::make_v1_checkpoint({}, bundle.shards, limits)
                : detail::make_checkpoint(std::move(bundle), lent, limits);
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,6 +9,7 @@
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/weights/weights.hpp"
 
 namespace tfgraph_lite {
@@ -68,7 +68,7 @@ TFGRAPH_LITE_DEFINE Result<std::vector<Weight>> list_weights(const Model& model,
 
 TFGRAPH_LITE_DEFINE Result<Tensor> Weight::tensor(const Limits& limits) const {
   if (checkpoint_) return checkpoint_->tensor(*variable_);
-  Result<Tensor> values = Tensor::from_view(constant_, std::make_shared<const std::optional<Model>>(model_), limits);
+  Result<Tensor> values = Tensor::from_view(constant_, detail::share_new<const std::optional<Model>>(model_), limits);
   return values ? values : detail::with_node(values.error(), name_);
 }
 

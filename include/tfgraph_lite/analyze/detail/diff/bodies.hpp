@@ -15,6 +15,7 @@
 #include "tfgraph_lite/analyze/detail/diff/spelling.hpp"
 #include "tfgraph_lite/analyze/detail/diff/values.hpp"
 #include "tfgraph_lite/analyze/detail/results.hpp"
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/base/hosted/progress.hpp"
@@ -80,7 +81,7 @@ class BodyDiff {
   void report_renames() {
     Table<std::size_t> counts;
     std::vector<std::string> changes;
-    std::vector<Node> renamed;
+    Array<Node> renamed;
     for (const Node& node : first_.graphs[body_].nodes()) {
       note_progress(node.id());
       const Node other = matching_.in_second(node);

@@ -10,6 +10,7 @@
 
 #include "tfgraph_lite/analyze/detail/needed.hpp"
 #include "tfgraph_lite/analyze/support.hpp"
+#include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/model/detail/frames.hpp"
 
 // A node's stage is the most unsupported nodes on any path to it from an input. No path between two supported nodes of
@@ -147,7 +148,7 @@ class Stages {
 
   static std::vector<Edge> unique(std::vector<Edge> edges) {
     const auto key = [](const Edge& edge) { return std::pair(edge.node.id(), edge.port); };
-    std::sort(edges.begin(), edges.end(), [&](const Edge& a, const Edge& b) { return key(a) < key(b); });
+    sort_by(edges, [&](const Edge& a, const Edge& b) { return key(a) < key(b); });
     edges.erase(std::unique(edges.begin(), edges.end(), [&](const Edge& a, const Edge& b) { return key(a) == key(b); }),
                 edges.end());
     return edges;

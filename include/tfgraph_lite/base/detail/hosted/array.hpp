@@ -29,6 +29,7 @@ class Array {
 
   std::size_t size() const { return static_cast<std::size_t>(end_ - begin_); }
   bool empty() const { return begin_ == end_; }
+  std::size_t capacity() const { return static_cast<std::size_t>(limit_ - begin_); }
   T* data() { return begin_; }
   const T* data() const { return begin_; }
   T* begin() { return begin_; }
@@ -37,6 +38,7 @@ class Array {
   const T* end() const { return end_; }
   T& operator[](std::size_t index) { return begin_[index]; }
   const T& operator[](std::size_t index) const { return begin_[index]; }
+  T& front() { return *begin_; }
   const T& front() const { return *begin_; }
   T& back() { return end_[-1]; }
   const T& back() const { return end_[-1]; }
@@ -91,7 +93,6 @@ class Array {
     reserve(count);
     for (std::size_t i = 0; i < count; ++i) emplace_back(items[i]);
   }
-  std::size_t capacity() const { return static_cast<std::size_t>(limit_ - begin_); }
 
   T *begin_ = nullptr, *end_ = nullptr, *limit_ = nullptr;
 };

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/base/hosted/source.hpp"
 
 namespace tfgraph_lite::detail {
@@ -21,7 +22,7 @@ class BytesSource final : public Source {
 };
 
 TFGRAPH_LITE_DEFINE std::shared_ptr<const Source> source_of(SharedBytes bytes) {
-  return std::make_shared<BytesSource>(std::move(bytes));
+  return share_new<BytesSource>(std::move(bytes));
 }
 
 }  // namespace tfgraph_lite::detail

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/eval/detail/movement.hpp"
 
 // Ops that take parts of a tensor, or put them in place, by position.
@@ -180,7 +181,7 @@ inline void dynamic_partition(Evaluation& e) {
   if (!e.require(e.rank(1) <= e.rank(0) && before(e.sizes(0), e.rank(1)) == e.sizes(1),
                  "the data do not match their partitions"))
     return;
-  std::vector<Ints> parts(to_size(e.integer("num_partitions")));
+  Array<Ints> parts(to_size(e.integer("num_partitions")));
   Index row = 0;
   for (const Index part : e.lanes(e.in(1))) {
     if (!e.require(part >= 0 && to_size(part) < parts.size(), "a partition is out of range")) return;

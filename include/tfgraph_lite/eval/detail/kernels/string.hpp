@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/eval/detail/kernels/sequence.hpp"
 
 // Ops that make strings, and how all other kernels are given them. A tensor of strings is always made at once.
@@ -26,7 +27,7 @@ using Strings = std::vector<std::string>;
 inline void run_on_numbered_strings(Evaluation& e, void (*kernel)(Evaluation&)) {
   constexpr DType kNumbered = DType::qint32;
   std::vector<Tensor> inputs(e.inputs.begin(), e.inputs.end());
-  std::vector<Strings> texts(inputs.size());
+  Array<Strings> texts(inputs.size());
   std::vector<std::string_view> distinct(1);
   Numbering number_of;
   number_of(std::string_view());

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/infer/detail/rules/elementwise.hpp"
 
 namespace tfgraph_lite::detail::inference {
@@ -56,7 +56,7 @@ inline void transpose(Context& c) {
   const Shape ranked = of_rank(c.same(maybe_rank(input), length));
   if (!ranked.has_rank()) return;
   ShapeBuilder sizes;
-  std::vector<MaybeInt> steps;
+  Array<MaybeInt> steps;
   for (Index i = 0; i < rank_of(ranked); ++i) {
     const MaybeInt axis = c.axis(c.value(1, i), ranked);
     sizes.add(at(input, axis));

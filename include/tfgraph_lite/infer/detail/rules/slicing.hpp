@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/infer/detail/rules/elementwise.hpp"
 
 namespace tfgraph_lite::detail::inference {
@@ -101,11 +101,11 @@ class StridedSlice {
   Context& c_;
   const Shape& input_;
   MaybeInt begin_mask_, end_mask_, ellipsis_mask_, new_axis_mask_, shrink_mask_;
-  std::vector<MaybeInt> strides_;
+  Array<MaybeInt> strides_;
   Index axis_ = 0;  // Of the input.
   ShapeBuilder shape_;
   MaybeInt first_ = 0;
-  std::vector<MaybeInt> steps_;
+  Array<MaybeInt> steps_;
 };
 
 inline void strided_slice(Context& c) {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/base/detail/hosted/limit_text.hpp"
 #include "tfgraph_lite/base/hosted/option_names.hpp"
 #include "tfgraph_lite/rewrite/detail/inline/nodes.hpp"
@@ -38,7 +39,7 @@ class Instantiation {
     signature.sized(pb::OpDef::name, function_.name());
     for (const ArgumentDef& argument : signature_.inputs)
       arguments_[argument.name] = declare(argument, pb::OpDef::input_arg, signature);
-    std::map<std::string_view, std::string_view> sources;
+    Table<std::string_view> sources;
     for (const ReturnView& entry : function_.returns()) sources[entry.key()] = entry.source();
     for (const ArgumentDef& result : signature_.outputs) {
       const std::vector<std::string> names = declare(result, pb::OpDef::output_arg, signature);
@@ -72,8 +73,8 @@ class Instantiation {
   }
 
   AttrView bound(std::string_view name) const {
-    const auto found = bindings_.find(name);
-    return found == bindings_.end() ? AttrView() : found->second;
+    const AttrView* found = bindings_.find(name);
+    return found == nullptr ? AttrView() : *found;
   }
 
   AttrView resolved(const AttrView& attr) const {
@@ -96,7 +97,7 @@ class Instantiation {
     std::vector<std::string> names;
     for (const DType dtype : dtypes) {
       names.push_back(argument.is_list() ? concat(argument.name, "_item_", names.size()) : argument.name);
-      if (argument.is_list() && (nodes_.count(names.back()) != 0 || arguments_.count(names.back()) != 0)) {
+      if (argument.is_list() && (nodes_.contains(names.back()) || arguments_.contains(names.back()))) {
         fail(Errc::unsupported, " already uses the name ", in_quotes(names.back()));
       }
       signature.sized(number, encode_argument(names.back(), dtype));
@@ -127,16 +128,16 @@ class Instantiation {
     const InputName parts = parse_function_input(input);
     const bool has_index = parse_input(input).node != input && parts.port != kControlPort;
     std::vector<std::string> all;
-    const auto argument = arguments_.find(parts.node);
-    const auto node = nodes_.find(parts.node);
-    if (argument != arguments_.end() && parts.argument.empty()) {
-      if (!take_room(static_cast<std::int64_t>(argument->second.size()))) return all;
-      for (std::size_t place = 0; place < argument->second.size(); ++place) {
+    const std::vector<std::string>* argument = arguments_.find(parts.node);
+    const NodeView* node = nodes_.find(parts.node);
+    if (argument != nullptr && parts.argument.empty()) {
+      if (!take_room(static_cast<std::int64_t>(argument->size()))) return all;
+      for (std::size_t place = 0; place < argument->size(); ++place) {
         if (has_index && place != static_cast<std::size_t>(parts.port)) continue;
-        all.push_back(concat(parts.port == kControlPort ? "^" : "", argument->second[place]));
+        all.push_back(concat(parts.port == kControlPort ? "^" : "", (*argument)[place]));
       }
-    } else if (node != nodes_.end() && !parts.argument.empty() && !has_index) {
-      const std::int64_t size = size_of(node->second, parts.argument);
+    } else if (node != nullptr && !parts.argument.empty() && !has_index) {
+      const std::int64_t size = size_of(*node, parts.argument);
       for (std::int64_t place = take_room(size) ? 0 : size; place < size; ++place)
         all.push_back(concat(input, ':', place));
     } else {
@@ -189,9 +190,9 @@ class Instantiation {
   FunctionView function_;
   const OpDef& signature_;
   std::int64_t room_;
-  std::map<std::string_view, AttrView> bindings_;
-  std::map<std::string_view, NodeView> nodes_;
-  std::map<std::string_view, std::vector<std::string>> arguments_;
+  Table<AttrView> bindings_;
+  Table<NodeView> nodes_;
+  Table<std::vector<std::string>> arguments_;
   Status status_;
 };
 
@@ -227,7 +228,7 @@ class Instances {
   }
 
  private:
-  std::map<std::string, std::string_view> names_;
+  Table<std::string_view> names_;
 };
 
 }  // namespace tfgraph_lite::detail

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/span.hpp"
 #include "tfgraph_lite/graph/detail/arrays.hpp"
 #include "tfgraph_lite/view/input.hpp"
@@ -204,8 +205,8 @@ class Edges {
     records_[edge].next = std::exchange(free_, edge);
   }
 
-  std::vector<Record> records_;
-  std::vector<Ends> ends_;  // By node.
+  Array<Record> records_;
+  Array<Ends> ends_;  // By node.
   std::vector<EdgeId> listed_;
   std::map<Port, EdgeId> other_ports_;
   EdgeId free_ = kNoEdge;

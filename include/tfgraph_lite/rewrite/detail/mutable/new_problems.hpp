@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tfgraph_lite/analyze/check.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/rewrite/detail/mutable/reader.hpp"
 
 // Tells the problems that edits made from those that the model came with.

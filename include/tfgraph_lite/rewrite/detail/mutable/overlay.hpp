@@ -11,6 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/model/detail/reach.hpp"
 #include "tfgraph_lite/rewrite/detail/mutable/edges.hpp"
 #include "tfgraph_lite/rewrite/detail/mutable/key_filter.hpp"
@@ -71,7 +73,7 @@ class Overlay {
   Workspace* space = nullptr;
   BodyId body_id = kNoBody;
   OwnedGraph index;
-  std::vector<NodeState> nodes;
+  Array<NodeState> nodes;
   Edges edges;
   NodeId sink = kNoNode;
   bool is_changed = false, is_sorted = false;
@@ -459,7 +461,7 @@ class Overlay {
     return place->second = std::move(dtypes);
   }
 
-  std::vector<Outline> outlines_;  // By node.
+  Array<Outline> outlines_;  // By node.
   bool may_have_flow_ = false;
   NewNames new_names_;
   mutable std::map<NodeId, std::optional<std::vector<DType>>> list_dtypes_;

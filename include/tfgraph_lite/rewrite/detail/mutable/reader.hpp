@@ -7,6 +7,8 @@
 #include <string_view>
 #include <utility>
 
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/model/detail/usual_node.hpp"
 #include "tfgraph_lite/ops/op_set.hpp"
@@ -44,7 +46,7 @@ inline bool is_template(const FunctionView& function) {
 
 class OverlayReader {
  public:
-  OverlayReader(Workspace& space, const Draft& origin, const OwnedGraph& index) : body_(std::make_shared<Overlay>()) {
+  OverlayReader(Workspace& space, const Draft& origin, const OwnedGraph& index) : body_(share_new<Overlay>()) {
     body_->space = &space;
     body_->origin = &origin;
     body_->index = index;

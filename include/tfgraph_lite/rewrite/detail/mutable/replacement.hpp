@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/rewrite/detail/mutable/handles.hpp"
 #include "tfgraph_lite/rewrite/detail/mutable/inferred.hpp"
 #include "tfgraph_lite/rewrite/mutable_graph.hpp"

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/infer/infer.hpp"
 #include "tfgraph_lite/model/program.hpp"
@@ -40,7 +41,7 @@ struct Workspace {
   Status status;  ///< The first mistake.
 
   /// The program's, each made on first use, and then those that were added.
-  std::vector<std::shared_ptr<Overlay>> bodies;
+  Array<std::shared_ptr<Overlay>> bodies;
   KeyTable added_functions;      ///< Their names, in that order.
   std::vector<bool> is_removed;  ///< By body. Those past its end are not.
 
@@ -52,7 +53,7 @@ struct Workspace {
     NodeId from, to;
   };
   std::shared_ptr<EffectFinder> effects;  ///< See `shared_effects`.
-  std::vector<Edit> edits;                ///< Those that it has yet to see.
+  Array<Edit> edits;                      ///< Those that it has yet to see.
 
   bool promises_same_shapes = false;
   bool are_callees_stale = false;  ///< An edit may have changed what a function is given.
@@ -147,7 +148,7 @@ struct Workspace {
   Pool<std::string> texts_;
   Pool<Patchwork> values_;
   Table<Patchwork*> unshared_;  // By address, the values with large tensors that only one node has.
-  std::vector<std::pair<DType, const Patchwork*>> dtypes_;
+  Array<std::pair<DType, const Patchwork*>> dtypes_;
   Pool<Draft> drafts_;
   Table<OpInfo> ops_;
   KeyTable keys_, port_spellings_;

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/rewrite/detail/effect_finder.hpp"
 #include "tfgraph_lite/rewrite/detail/inline/nodes.hpp"
 
@@ -33,7 +35,7 @@ class CalleeCopies {
   /// The groups in which a node's functions may be changed: all of their callers, and with `may_split` the node alone.
   /// The latter adds functions, up to a small budget, and is only for what freezing would otherwise refuse.
   /// Only groups that `may_gain` are given. That must not turn true when a group gains a node.
-  std::vector<CallGroup> groups_of(const MutableGraph& graph, const NodeRef& node, bool may_split, MayGain may_gain) {
+  Array<CallGroup> groups_of(const MutableGraph& graph, const NodeRef& node, bool may_split, MayGain may_gain) {
     CallGroup alone{{node}, bound_calls(node), {}};
     std::uint64_t size = 0;
     for (const Call& call : alone.calls) {
@@ -46,7 +48,7 @@ class CalleeCopies {
       if (call.kind != CallKind::branch && !alone.is_first_use(alone.bodies.size() - 1)) return {};
     }
     if (alone.bodies.empty() || !may_gain(alone)) return {};
-    std::vector<CallGroup> groups = {alone};
+    Array<CallGroup> groups = {alone};
     if (!add_peers(groups.front(), may_gain)) groups.clear();
     const bool is_shared = groups.empty() || groups.front().nodes.size() > 1;
     // Callers share the generators of a function that is not lowered.

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/callee_copies.hpp"
 #include "tfgraph_lite/rewrite/pass.hpp"
 
@@ -25,7 +26,7 @@ class DependOnBranch final : public Pass {
     const auto is_sole_caller = [](const CallGroup& group) {
       return group.nodes.size() == 1 && group.calls[0].kind == CallKind::branch;
     };
-    std::vector<CallGroup> groups = copies_.groups_of(graph, branch, false, is_sole_caller);
+    Array<CallGroup> groups = copies_.groups_of(graph, branch, false, is_sole_caller);
     if (groups.empty()) return false;
     const auto place = static_cast<std::size_t>(value.port());
     const auto fits = [&](const MutableGraph& body) { return implies_control_outputs(body, place); };

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/rewrite/detail/effect_finder.hpp"
 #include "tfgraph_lite/rewrite/detail/inline/nodes.hpp"
 #include "tfgraph_lite/rewrite/mutable_graph.hpp"

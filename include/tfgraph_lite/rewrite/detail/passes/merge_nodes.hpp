@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/rewrite/detail/effect_finder.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/constants.hpp"
 #include "tfgraph_lite/rewrite/pass.hpp"

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/merge_nodes.hpp"
 #include "tfgraph_lite/rewrite/pass.hpp"
 

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/rewrite/detail/inline/nodes.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/callee_copies.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/constants.hpp"
@@ -31,7 +32,7 @@ class PassConstantsIn final : public Pass {
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
     if (node.traits().effect != OpEffect::calls || node.op() == "BatchFunction") return false;
     const bool may_split = only_predicates_ && shared_effects(graph).in_functions(node).has(Effects::kWritesState);
-    std::vector<std::optional<Tensor>> values;
+    Array<std::optional<Tensor>> values;
     const auto find_values = [&](const CallGroup& group) {
       values = common_values(group);
       return keep_useful(group.calls, group.bodies, values);
@@ -49,9 +50,9 @@ class PassConstantsIn final : public Pass {
  private:
   static constexpr int kMostSteps = 1024;
 
-  static std::vector<std::optional<Tensor>> common_values(const CallGroup& group) {
+  static Array<std::optional<Tensor>> common_values(const CallGroup& group) {
     const std::size_t first_input = group.calls.front().first_input;
-    std::vector<std::optional<Tensor>> values(group.nodes.front().input_count() - first_input);
+    Array<std::optional<Tensor>> values(group.nodes.front().input_count() - first_input);
     for (std::size_t place = 0; place < values.size(); ++place) {
       for (const NodeRef& node : group.nodes) {
         std::optional<Tensor> value = KnownValue::of(graph_of(node), node.input(first_input + place));
@@ -80,7 +81,7 @@ class PassConstantsIn final : public Pass {
 
   // Forgets the values that change or are of no use, and says whether any is left.
   bool keep_useful(const std::vector<Call>& calls, const std::vector<MutableGraph>& bodies,
-                   std::vector<std::optional<Tensor>>& values) const {
+                   Array<std::optional<Tensor>>& values) const {
     std::vector<bool> is_useful(values.size());
     for (std::size_t index = 0; index < calls.size(); ++index) {
       const std::vector<NodeRef> arguments = bodies[index].arguments();

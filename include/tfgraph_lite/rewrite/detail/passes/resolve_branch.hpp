@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/rewrite/detail/inline/inliner.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/known_value.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/lowered_inputs.hpp"

@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/rewrite/detail/effect_finder.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/known_value.hpp"
 #include "tfgraph_lite/rewrite/pass.hpp"
@@ -161,7 +163,7 @@ class ResolveSwitch final : public Pass {
   // What a loop is given from outside, for one of its exits. Nothing inside it can be depended on from out there.
   static void follow_entries(const NodeRef& exit, std::vector<TensorRef>& entries) {
     KeyTable seen;
-    for (std::vector<std::pair<NodeRef, int>> pending = {{exit, 1}}; !pending.empty();) {
+    for (Array<std::pair<NodeRef, int>> pending = {{exit, 1}}; !pending.empty();) {
       const auto [node, depth] = std::move(pending.back());
       pending.pop_back();
       if (node.traits().flow == FlowRole::enter && depth == 1) {
@@ -222,7 +224,7 @@ class ResolveSwitch final : public Pass {
     relay.rename(name);
   }
 
-  std::vector<Mark> marks_;  // By id.
+  Array<Mark> marks_;  // By id.
   std::uint32_t round_ = 0;
   TensorRef first_dead_;
   std::vector<NodeRef> dead_, survivors_;  // The latter are the Merges and triggers that were reached.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tfgraph_lite/analyze/detail/op_lists.hpp"
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/model/detail/reach.hpp"
 #include "tfgraph_lite/model/walk.hpp"
@@ -69,9 +70,9 @@ class Initializers {
   static constexpr int kMostRelays = 64;
 
   // The nodes that make the resources that a node is given.
-  std::vector<Node> state_given_to(const Node& node) const {
+  Array<Node> state_given_to(const Node& node) const {
     const Result<std::vector<DType>> dtypes = model_.ops().input_dtypes(node.view());
-    std::vector<Node> found;
+    Array<Node> found;
     for (std::size_t slot = 0; dtypes && slot < dtypes->size(); ++slot) {
       if ((*dtypes)[slot] != DType::resource && !is_ref((*dtypes)[slot])) continue;
       Edge state = node.input(slot);
@@ -89,7 +90,7 @@ class Initializers {
 
   // Has each resource that a node is given imply `implied`. False if there is none.
   bool link_state(const Node& node, NodeId implied) {
-    const std::vector<Node> states = state_given_to(node);
+    const Array<Node> states = state_given_to(node);
     for (const Node& state : states) link(state, implied);
     return !states.empty();
   }
@@ -205,7 +206,7 @@ class Initializers {
   Reach tree_;
   std::vector<bool> is_group_, is_state_;
   std::vector<NodeId> members_;
-  std::vector<Node> stateless_;
+  Array<Node> stateless_;
   Table<NodeId> resources_;  // The junction for each shared name.
 };
 

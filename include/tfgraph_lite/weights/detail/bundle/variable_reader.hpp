@@ -12,6 +12,7 @@
 #include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/buffered_sink.hpp"
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/io/detail/model_files.hpp"
 #include "tfgraph_lite/weights/detail/bundle/bundle_index.hpp"
 #include "tfgraph_lite/weights/detail/bundle/slices.hpp"
@@ -155,7 +156,7 @@ class VariableReader {
     const auto count = static_cast<std::uint64_t>(product_of_sizes(shape_of_slice(resolved)));
     const Result<V1Values> values = row ? decode_v1_row(*row, variable_.type.dtype, count) : row.error();
     if (!values) return with_path(naming_variable(values.error()), file.path());
-    piece.file = std::make_shared<InputFile>(values->data);
+    piece.file = share_new<InputFile>(values->data);
     piece.start = values->lengths;
     piece.whole = {piece.start.text(), 0, values->data.size()};
     return {};
