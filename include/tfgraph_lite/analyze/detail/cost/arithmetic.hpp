@@ -11,6 +11,7 @@
 
 #include "tfgraph_lite/analyze/detail/op_lists.hpp"
 #include "tfgraph_lite/infer/inference.hpp"
+#include "tfgraph_lite/ops/detail/window.hpp"
 #include "tfgraph_lite/ops/traits.hpp"
 
 // How much arithmetic one node does. Where TensorFlow's profiler has a formula, this gives its number.
@@ -203,10 +204,9 @@ class Arithmetic {
 
   Count window() const {
     Count count{1};
-    if (const Result<Repeated<std::int64_t>> sizes = attr("ksize").as_ints()) {
-      for (const std::int64_t size : *sizes) count = count * Count::of(size);
-      return count;
-    }
+    const SlidingWindow stated = SlidingWindow::parse([&](std::string_view key) { return attr(key); });
+    for (const std::int64_t size : stated.sizes) count = count * Count::of(size);
+    if (!stated.sizes.empty()) return count;
     const std::vector<std::optional<std::int64_t>> sizes = inference_.elements_of(node_.input(1));
     for (const std::optional<std::int64_t>& size : sizes) count = count * Count::of(size.value_or(-1));
     return {count.value, count.is_known && !sizes.empty()};

@@ -3,17 +3,18 @@
 #include <string_view>
 
 #include "tfgraph_lite/infer/detail/signature.hpp"
+#include "tfgraph_lite/ops/detail/window.hpp"
 
 namespace tfgraph_lite::detail::inference {
 
 /// Where a batch of images keeps its channels and its spatial axes.
 struct Layout {
-  Layout(Context& c, Index image_rank) : rank(image_rank) {
-    const std::string_view format = c.text("data_format");
-    const bool channels_first = starts_with(format, "NC") || format == "CHANNELS_FIRST";
-    channel = channels_first ? 1 : rank - 1;
-    first_spatial = channels_first ? 2 : 1;
-    if (format == "NCHW_VECT_C") c.give_up();
+  Layout(Context& c, Index image_rank) : Layout(c, image_rank, parse_data_format(c.text("data_format"))) {}
+  Layout(Context& c, Index image_rank, DataFormat format)
+      : rank(image_rank),
+        channel(format == DataFormat::channels_first ? 1 : rank - 1),
+        first_spatial(format == DataFormat::channels_first ? 2 : 1) {
+    if (format == DataFormat::other) c.give_up();
   }
 
   /// Spreads the sizes of the spatial axes over all the axes.
@@ -24,42 +25,47 @@ struct Layout {
   Index rank, channel, first_spatial;
 };
 
-/// A window's extent, step and spacing along each axis of the input.
-struct Window {
-  Shape sizes, strides, dilations;
-};
+inline SlidingWindow window_of(Context& c) {
+  SlidingWindow window =
+      SlidingWindow::parse([&](std::string_view key) { return c.attr(key); }, c.environment().ops.find(c.op()));
+  if (window.is_malformed) c.give_up();
+  return window;
+}
 
-/// The number of places that the window takes along each axis of `input`, under the node's padding.
-inline Shape slide(Context& c, const Shape& input, const Window& window) {
-  const std::string_view padding = c.text("padding");
-  const Shape explicit_pads = padding == "EXPLICIT" ? c.sizes("explicit_paddings") : c.sizes("padding_list");
-  const Index channel = Layout(c, rank_of(input)).channel;
+/// A list's number for an axis. A negative one is unknown.
+inline MaybeInt number_at(const std::vector<std::int64_t>& numbers, Index axis) {
+  return axis < count(numbers) && numbers[to_size(axis)] >= 0 ? numbers[to_size(axis)] : kUnknown;
+}
+
+/// The number of places that the window takes along each axis of `input`.
+inline Shape slide(Context& c, const Shape& input, const SlidingWindow& window) {
+  const Index channel = Layout(c, rank_of(input), window.format).channel;
+  const bool is_same = window.padding == Padding::same;
   // The import lets these give no places, if the window is too large by less than two steps.
   const bool is_lenient = c.is_one_of("Dilation2D ExtractImagePatches ExtractVolumePatches");
   ShapeBuilder shape;
   for (Index axis = 0; axis < rank_of(input); ++axis) {
-    const MaybeInt stride = at(window.strides, axis);
-    const MaybeInt extent = (at(window.sizes, axis) - 1) * at(window.dilations, axis).otherwise(1) + 1;
-    const MaybeInt pads = (at(explicit_pads, 2 * axis) + at(explicit_pads, 2 * axis + 1)).otherwise(0);
+    const MaybeInt stride = number_at(window.strides, axis);
+    const MaybeInt extent = (number_at(window.sizes, axis) - 1) * number_at(window.dilations, axis).otherwise(1) + 1;
+    const MaybeInt pads = (number_at(window.pads, 2 * axis) + number_at(window.pads, 2 * axis + 1)).otherwise(0);
     const MaybeInt size = at(input, axis) + pads;
     const bool may_be_empty =
         ((axis == 0 || axis == channel) && extent == 1) || (is_lenient && size + 2 * stride > extent);
-    if (padding != "SAME" && size < extent && stride.known() && !may_be_empty) {
+    if (!is_same && size < extent && stride.known() && !may_be_empty) {
       c.mismatch("a window of " + extent.text() + " does not fit in a size of " + size.text());
     }
-    shape.add(padding == "SAME" ? divide_up(at(input, axis), stride)
-              : size < extent   ? 0
-                                : (size - extent) / stride + 1);
+    shape.add(is_same ? divide_up(at(input, axis), stride) : size < extent ? 0 : (size - extent) / stride + 1);
   }
   return shape.take();
 }
 
 /// Slides a filter, whose spatial axes come first, over `input`.
 inline Shape convolve(Context& c, const Shape& input, const Shape& filter, MaybeInt channels) {
-  const Layout layout(c, rank_of(input));
+  SlidingWindow window = window_of(c);
+  const Layout layout(c, rank_of(input), window.format);
   const Shape sizes = layout.around(before(filter, layout.rank - 2), 1, 1);
-  const Shape spacing = c.sizes(c.op() == "Dilation2D" ? "rates" : "dilations");
-  const Shape places = slide(c, input, {sizes, c.sizes("strides"), spacing});
+  window.sizes = sizes.sizes();
+  const Shape places = slide(c, input, window);
   return with_size(with_size(places, 0, at(input, 0)), layout.channel, channels);
 }
 
@@ -81,8 +87,9 @@ inline void conv_2d(Context& c) {
 inline void conv_3d(Context& c) { c.out(0, grouped_convolution(c, c.ranked(0, 5), c.ranked(1, 5))); }
 
 inline void conv_any_rank(Context& c) {
-  const Index rank = rank_of(c.sizes("strides"));
-  if (c.integer("batch_dims") == 1 && rank >= 4) c.out(0, grouped_convolution(c, c.ranked(0, rank), c.ranked(1, rank)));
+  const Index rank = count(window_of(c).strides);
+  if (c.integer("batch_dims") == 1 && rank >= 4 && rank <= kMaxRank)
+    c.out(0, grouped_convolution(c, c.ranked(0, rank), c.ranked(1, rank)));
 }
 
 inline void depthwise_conv(Context& c) {
@@ -119,12 +126,16 @@ inline void transposed_conv_2d(Context& c) {
 
 inline void pool(Context& c) {
   const Shape input = c.ranked(0, c.is_one_of("AvgPool3D MaxPool3D MaxPool3DGradGrad") ? 5 : 4);
-  const Window window = c.takes("ksize") ? Window{c.shape_in(c.inputs() - 2), c.shape_in(c.inputs() - 1), {}}
-                                         : Window{c.sizes("ksize"), c.sizes("strides"), {}};
+  SlidingWindow window = window_of(c);
+  if (c.takes("ksize")) {
+    const Shape sizes = c.shape_in(c.inputs() - 2), strides = c.shape_in(c.inputs() - 1);
+    window.sizes = sizes.sizes();
+    window.strides = strides.sizes();
+  }
   // The kernels ignore a step along the channels unless the window has that depth. Some shape functions do not.
-  const Index channel = Layout(c, rank_of(input)).channel;
-  const MaybeInt step = at(window.strides, channel);
-  if (step != 1 && !(step == at(window.sizes, channel))) return c.dispute_import();
+  const Index channel = Layout(c, rank_of(input), window.format).channel;
+  const MaybeInt step = number_at(window.strides, channel);
+  if (step != 1 && !(step == number_at(window.sizes, channel))) return c.dispute_import();
   c.out_all(with_size(slide(c, input, window), 0, at(input, 0)));
 }
 
@@ -146,8 +157,10 @@ inline void fractional_pool(Context& c) {
 inline void extract_patches(Context& c) {
   const Shape input = c.ranked(0, c.op() == "ExtractImagePatches" ? 4 : 5);
   if (rank_of(input) == 5 && !is_complete(before(from(input, 1), 3))) c.dispute_import();  // It would have rank 4.
-  const Window window{c.sizes("ksizes"), c.sizes("strides"), c.sizes("rates")};
-  c.out(0, with_size(slide(c, input, window), rank_of(input) - 1, at(input, -1) * element_count(window.sizes)));
+  const SlidingWindow window = window_of(c);
+  ShapeBuilder patch;
+  for (const std::int64_t size : window.sizes) patch.add(size);
+  c.out(0, with_size(slide(c, input, window), rank_of(input) - 1, at(input, -1) * element_count(patch.take())));
 }
 
 inline constexpr Rule kConvolutionRules[] = {
