@@ -110,6 +110,16 @@ TEST_CASE("the init op gets its own copy of a loop that is given another value")
   }
 }
 
+TEST_CASE("the init op gets its own copy of a loop that reads a variable") {
+  const std::string real = type_attr("T", 1);
+  const tfg::Frozen result =
+      must(freeze_loaded(summing_loop() + node("given", "Neg", {"w"}, real) + node("init", "Assign", {"w", "end"}) +
+                         node("y", "Neg", {"end"}, real)));
+  CHECK(node_of(result, "given").input(0).node.input(0).node.name() == "end/at_load");
+  CHECK(floats_of(result, source_of(node_of(result, "step/at_load"))) == Floats{3});
+  CHECK(must(node_of(result, "start/at_load").view().attr("frame_name").as_string()) == "f/at_load");
+}
+
 TEST_CASE("the init op takes an input's default") {
   const std::string real = type_attr("T", 1);
   const std::string graph = constant("one", 1, {1}, sized(4, floats({1}))) + variable("v", 1) +
@@ -240,7 +250,7 @@ TEST_CASE("a variable that the init op draws anew has one draw, and not its save
                                             "y = Neg(w)"});
   CHECK(has(result.warnings.at(0), "one such draw"));
   CHECK(count_op(must(drawn("TruncatedNormal")), "StatelessTruncatedNormal") == 1);
-  CHECK(has(to_string(drawn("RandomUniform", attr("seed", number(3, 7))).error()), "--set"));
+  CHECK(has(to_string(drawn("RandomUniform", attr("seed", number(3, 7))).error()), "`values`"));
 }
 
 TEST_CASE("a queue does not lose what fills it") {

@@ -337,7 +337,7 @@ TEST_CASE("a dead branch goes with its write, inside a loop too") {
   const tfg::Error error = tfg::freeze(model_from(text), options).error();
   CHECK(error.node() == "put");
   CHECK(has(to_string(error), "in the function 'train'"));
-  CHECK(has(to_string(error), "--set flag=false"));
+  CHECK(has(to_string(error), "`values` flag=false"));
   options.values["flag"] = "false";
   const tfg::Frozen result = must(tfg::freeze(model_from(text), options));
   REQUIRE(result.draft.skeleton().functions().size() == 1);
@@ -358,6 +358,25 @@ TEST_CASE("a saved flag decides a branch only if nothing writes to it") {
   CHECK(wiring::of(must(freeze_y(graph + node("y", "Relu", {"m"}), {{"w", {1}}})).draft) ==
         Strings{"x = Placeholder()", "on = Abs(x)", "y = Relu(on)"});
   CHECK(testing::held(freeze_y(graph + node("y", "Relu", {"m", "^put"}), {{"w", {1}}}).error()).node() == "put");
+}
+
+TEST_CASE("a saved flag may rule out its own write") {
+  const auto freeze_with = [](float saved) {
+    const std::string real = type_attr("T", 1);
+    return freeze_y(placeholder("x", {}) + variable("w", 1, "VarHandleOp") +
+                        node("read", "ReadVariableOp", {"w"}, type_attr("dtype", 1)) + constant("scalar", 3, {0}, "") +
+                        node("one", "Reshape", {"read", "scalar"}, real) +
+                        node("flag", "Cast", {"one"}, type_attr("SrcT", 1) + type_attr("DstT", 10)) +
+                        node("s", "Switch", {"x", "flag"}, real) + node("v", "Switch", {"w", "flag"}) +
+                        node("put", "AssignVariableOp", {"v", "s"}) + node("first", "Neg", {"s", "^put"}, real) +
+                        node("later", "Abs", {"s:1"}, real) + node("m", "Merge", {"first", "later"}, real) +
+                        node("y", "Relu", {"m"}, real),
+                    {{"w", {saved}}});
+  };
+  const tfg::Frozen result = must(freeze_with(1));
+  CHECK(wiring::of(result.draft) == Strings{"x = Placeholder()", "later = Abs(x)", "y = Relu(later)"});
+  CHECK(result.warnings.empty());
+  CHECK(has(to_string(freeze_with(0).error()), "node 'put'"));
 }
 
 TEST_CASE("a function with lists, and an op with no definition, are frozen") {
@@ -404,7 +423,7 @@ TEST_CASE("a variable that was not saved may be in a dead branch, which one side
   options.values["p"] = "false";
   CHECK(wiring::of(must(freeze_loaded(graph, options)).draft) == Strings{"x = Placeholder()", "y = Neg(x)"});
   options.values["p"] = "true";
-  CHECK(has(to_string(freeze_loaded(graph, options).error()), "never saved, give it a value with --set"));
+  CHECK(has(to_string(freeze_loaded(graph, options).error()), "never saved, give it a value with `values`"));
 }
 
 std::string int32s(const std::string& name, const Ints& values) {
@@ -532,10 +551,10 @@ TEST_CASE("a value or an input that changes nothing is named") {
     tfg::FreezeOptions options = output("y");
     options.values[name] = "[1]";
     const std::string words = std::string(" '") + name + "' changes nothing: no output depends on it";
-    CHECK(must(freeze_loaded(graph, options)).warnings == Strings{"--set" + words});
+    CHECK(must(freeze_loaded(graph, options)).warnings == Strings{"`values`" + words});
     options = output("y");
     options.inputs = {{name}};
-    CHECK(must(freeze_loaded(graph, options)).warnings == Strings{"--input" + words});
+    CHECK(must(freeze_loaded(graph, options)).warnings == Strings{"`inputs`" + words});
   }
   tfg::FreezeOptions options = output("y");
   options.inputs = {{"x", tfg::Shape{2}}, {"x:0", tfg::Shape{3}}};

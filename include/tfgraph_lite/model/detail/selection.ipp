@@ -219,9 +219,10 @@ TFGRAPH_LITE_DEFINE Result<Edge> find_tensor_or_node(const Model& model, std::st
 
 TFGRAPH_LITE_DEFINE Status check_outside_loops(const Frames& frames, const Node& node, std::string_view role) {
   if (!frames.is_in_loop(node.id())) return {};
-  return with_node(make_error(Errc::unsupported, "it is inside the loop ", in_quotes(frames.loop_of(node.id())),
-                              ", so it cannot be ", role, "; name a tensor before the loop, or one of its Exit nodes"),
-                   node.name());
+  return with_node(
+      make_error(Errc::unsupported, "it is inside the loop ", in_quotes(frames.name_of(frames.loop_of(node.id()))),
+                 ", so it cannot be ", role, "; name a tensor before the loop, or one of its Exit nodes"),
+      node.name());
 }
 
 TFGRAPH_LITE_DEFINE Result<Model> model_calling(const Model& model, const Selected& selected,

@@ -116,11 +116,20 @@ class StructureCheck {
       return loop.empty() ? "outside any loop" : "the loop " + in_quotes(loop);
     };
     const Frames frames(graph_);
-    for (const Frames::Clash& clash : frames.clashes()) {
-      list_.add(ProblemKind::mixed_frames, graph_.node(clash.node).name(),
-                clash.one == clash.other
-                    ? "it leaves a loop, but is in none"
-                    : concat("it has inputs from ", place(clash.one), " and from ", place(clash.other)));
+    if (frames.is_empty()) return;
+    for (const Node& node : graph_.nodes()) {
+      const NodeId loop = frames.loop_before(node.id());
+      const std::string_view one = frames.name_of(loop);
+      std::string_view other = one;
+      for (const Edge& input : node.inputs()) {
+        if (input.node && other == one) other = frames.name_of(frames.loop_of(input.node.id()));
+      }
+      if (other != one) {
+        list_.add(ProblemKind::mixed_frames, node.name(), "it has inputs from ", place(one), " and from ",
+                  place(other));
+      } else if (loop == Frames::kNoLoop && node.inputs().size() != 0 && op_traits(node.op()).flow == FlowRole::exit) {
+        list_.add(ProblemKind::mixed_frames, node.name(), "it leaves a loop, but is in none");
+      }
     }
   }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -85,36 +84,23 @@ class Loops {
   struct Loop {
     Count rounds;
     std::uint64_t all_rounds = 1;  ///< Times those of the loops around it, with one for an unknown number.
-    bool is_entered = false;
     std::size_t last_moment = 0;
   };
 
   explicit Loops(const Inference& inference) : frames_(inference.graph()) {
-    for (const Node& node : inference.graph().nodes_with_op("LoopCond")) {
-      const Count count = rounds_of_frame(inference, node);
-      places_[frames_.loop_of(node.id())] = loops_.size();
-      loops_.push_back({count, count.is_known ? count.value : 1});
+    for (NodeId index = 0; index < frames_.loop_count(); ++index) {
+      const Frames::Loop& frame = frames_.loop(index);
+      const Count count = rounds_of_frame(inference, inference.graph().node(frame.condition));
+      const std::uint64_t outer = frame.outer != Frames::kNoLoop ? loops_[frame.outer].all_rounds : 1;
+      loops_.push_back({count, product(outer, count.is_known ? count.value : 1)});
     }
   }
 
   /// The innermost around a node, or null.
-  Loop* around(NodeId id) {
-    const auto found = frames_.is_in_loop(id) ? places_.find(frames_.loop_of(id)) : places_.end();
-    return found == places_.end() ? nullptr : &loops_[found->second];
-  }
-
-  /// The same, for each node in dependency order: the first in a loop is an Enter, which tells the loop around that.
-  Loop* visit(const Node& node) {
-    Loop* loop = around(node.id());
-    if (loop == nullptr || std::exchange(loop->is_entered, true)) return loop;
-    const Loop* outer = around(node.input(0).node.id());
-    if (outer != nullptr && outer != loop) loop->all_rounds = product(loop->all_rounds, outer->all_rounds);
-    return loop;
-  }
+  Loop* around(NodeId id) { return frames_.is_in_loop(id) ? &loops_[frames_.loop_of(id)] : nullptr; }
 
  private:
   Frames frames_;
-  std::map<std::string_view, std::size_t> places_;
   std::vector<Loop> loops_;
 };
 

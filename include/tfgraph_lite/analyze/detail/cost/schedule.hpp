@@ -59,7 +59,7 @@ class Schedule {
       note_progress(id);
       const Node node = graph.node(id);
       visit.add_step(node);
-      Loops::Loop* loop = loops.visit(node);
+      Loops::Loop* loop = loops.around(id);
       const bool is_endless = loop != nullptr && !loop->rounds.is_known && node.op() == "LoopCond";
       if (is_endless) visit.steps.back().miss(UncountedReason::unknown_loop);
       if (Status status = run_node(visit, node, loop != nullptr ? loop->all_rounds : 1); !status) return status;

@@ -2,16 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "tfgraph_lite/model/detail/object_graph.hpp"
 #include "tfgraph_lite/model/objects.hpp"
-#include "tfgraph_lite/rewrite/detail/inline/nodes.hpp"
-#include "tfgraph_lite/rewrite/detail/names.hpp"
+#include "tfgraph_lite/rewrite/detail/freeze/resources.hpp"
 #include "tfgraph_lite/view/detail/hosted/assets.hpp"
 
 namespace tfgraph_lite::detail {
@@ -20,6 +17,8 @@ namespace tfgraph_lite::detail {
 /// last inputs are the objects that the function captured.
 class Captures {
  public:
+  static constexpr std::uint64_t kNoObject = ~std::uint64_t{0};
+
   /// Before any call is inlined.
   Captures(const Model& model, const MutableGraph& graph) : model_(model), graph_(graph), objects_(model) {
     for (const NodeRef& node : objects_.size() != 0 ? graph.nodes() : std::vector<NodeRef>()) {
@@ -33,16 +32,16 @@ class Captures {
     }
   }
 
-  /// The object that a variable's node stands for, if that is known.
-  std::optional<std::uint64_t> object_of(const NodeRef& variable) const {
-    const auto found = object_by_node_.find(variable.id());
-    return found == object_by_node_.end() ? std::nullopt : std::optional<std::uint64_t>(found->second);
+  /// The object that a variable's node stands for, or `kNoObject`.
+  std::uint64_t object_of(NodeId variable) const {
+    const std::uint64_t* object = object_by_node_.find(variable);
+    return object != nullptr ? *object : kNoObject;
   }
 
   /// The reverse. It is false if no call is given that object.
   NodeRef node_of(std::uint64_t object) const {
-    const auto found = tensor_by_object_.find(object);
-    return found == tensor_by_object_.end() ? NodeRef() : found->second.node();
+    const TensorRef* tensor = tensor_by_object_.find(object);
+    return tensor != nullptr ? tensor->node() : NodeRef();
   }
 
   /// Adds a call of a trace on these tensors and on what it captured.
@@ -74,7 +73,7 @@ class Captures {
   }
 
   TensorRef tensor_of(std::uint64_t id) {
-    if (const auto known = tensor_by_object_.find(id); known != tensor_by_object_.end()) return known->second;
+    if (const TensorRef* known = tensor_by_object_.find(id)) return *known;
     const Cursor object = objects_.object(id);
     const auto is_a = [&](std::uint32_t kind) { return object.last(sized_tag(kind)).tag != 0; };
     if (is_a(pb::SavedObject::constant))
@@ -117,8 +116,8 @@ class Captures {
   const Model& model_;
   MutableGraph graph_;
   ObjectGraph objects_;
-  std::map<std::uint64_t, TensorRef> tensor_by_object_;
-  std::map<NodeId, std::uint64_t> object_by_node_;
+  Table<TensorRef> tensor_by_object_;
+  Table<std::uint64_t> object_by_node_;
 };
 
 }  // namespace tfgraph_lite::detail

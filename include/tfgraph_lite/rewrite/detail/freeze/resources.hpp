@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/hosted/option_names.hpp"
 #include "tfgraph_lite/model/walk.hpp"
 #include "tfgraph_lite/ops/builtin.hpp"
 #include "tfgraph_lite/rewrite/detail/effect_finder.hpp"
@@ -34,22 +35,11 @@ inline bool may_create(const NodeRef& node) {
 }
 
 /// Nodes that have the same key are one resource to a session. `name` is the one that the node was stored with.
-inline std::string resource_key(const NodeView& node, std::string_view name) {
-  const std::string_view shared = shared_name_of(node);
+template <class AnyNode>
+std::string resource_key(const AnyNode& node, std::string_view name) {
+  const std::string_view shared = node.attr("shared_name").as_string().value_or("");
   return concat(node.op(), '\0', node.attr("container").as_string().value_or(""), '\0',
                 is_shared(shared) ? shared : name);
-}
-
-/// The nodes that start an iterator, or put something in a queue.
-inline std::vector<NodeRef> fillers_of(const NodeRef& node) {
-  std::vector<NodeRef> fillers;
-  for (const Use& use : node.output().uses()) {
-    const bool fills = node.traits().resource == ResourceKind::iterator
-                           ? use.node.traits().effect == OpEffect::fills
-                           : use.node.traits().changes_resource() && use.node.output_count() == 0;
-    if (fills) fillers.push_back(use.node);
-  }
-  return fillers;
 }
 
 /// Whether a node takes this input as a reference, and not as its value.
@@ -58,35 +48,19 @@ inline bool takes_ref(const NodeRef& node, std::size_t slot) {
   return def != nullptr && !def->inputs.empty() && def->inputs[std::min(slot, def->inputs.size() - 1)].is_ref;
 }
 
-/// What the stored functions of a program may do, with all that they call.
-class FunctionEffects {
- public:
-  explicit FunctionEffects(const Program& program) : program_(program) {}
-
-  /// Whether a node's functions may change a resource.
-  bool may_write(const NodeRef& node) { return finder_.in_functions(node).has(Effects::kWritesState); }
-  /// Whether they, or the node itself, may give other results in another run, though the variables are the same.
-  bool may_vary(const NodeRef& node) { return finder_.of(node).has(Effects::kVaries); }
-  /// Whether they, or the node itself, may draw seeded random numbers.
-  bool draws_seeded(const NodeRef& node) { return finder_.of(node).has(Effects::kDrawsSeeded); }
-
-  /// The nodes by which a node's functions find resources by name.
-  std::vector<NodeView> resources_in(const NodeRef& node) {
-    std::vector<NodeView> found;
-    if (!finder_.in_functions(node).has(Effects::kNamesResource)) return found;
-    Walk called(program_);
-    for (const Call& call : node.calls()) called.add_function(program_.find(call.function));
-    for (const BodyId function : called.functions()) {
-      for (const NodeView& inner : program_.function(function).nodes()) {
-        if (Effects::of(op_traits(inner.op())).has(Effects::kNamesResource)) found.push_back(inner);
-      }
+/// The stored nodes by which a node's functions find resources by name.
+inline std::vector<NodeView> resources_named_in(const NodeRef& node, EffectFinder& effects) {
+  std::vector<NodeView> found;
+  if (!effects.in_functions(node).has(Effects::kNamesResource)) return found;
+  const Program& program = Handles::body(node)->space->program;
+  Walk called(program);
+  for (const Call& call : node.calls()) called.add_function(program.find(call.function));
+  for (const BodyId function : called.functions()) {
+    for (const NodeView& inner : program.function(function).nodes()) {
+      if (Effects::of(op_traits(inner.op())).has(Effects::kNamesResource)) found.push_back(inner);
     }
-    return found;
   }
-
- private:
-  Program program_;
-  EffectFinder finder_;
-};
+  return found;
+}
 
 }  // namespace tfgraph_lite::detail

@@ -4,8 +4,6 @@
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
-#include <map>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,7 +11,6 @@
 #include <vector>
 
 #include "tfgraph_lite/rewrite/detail/freeze/captures.hpp"
-#include "tfgraph_lite/rewrite/detail/freeze/resources.hpp"
 #include "tfgraph_lite/rewrite/freeze_options.hpp"
 #include "tfgraph_lite/schema/verify.hpp"
 #include "tfgraph_lite/weights/detail/object_graph.hpp"
@@ -48,19 +45,16 @@ inline std::optional<Slice> parse_slice(std::string_view text) {
 class SavedValues {
  public:
   /// Without a checkpoint among the options, the model's own is opened when it is first needed.
-  SavedValues(const Model& model, const MutableGraph& graph, const Captures& captures, const FreezeOptions& options)
-      : model_(model),
-        graph_(graph),
-        captures_(captures),
-        checkpoint_(options.checkpoint),
-        uses_averages_(options.uses_moving_averages) {}
+  SavedValues(const Model& model, const FreezeOptions& options)
+      : model_(model), checkpoint_(options.checkpoint), uses_averages_(options.uses_moving_averages) {}
 
-  /// What an output of a restore op reads.
+  /// What an output of a restore op reads. All such ops must be of one graph.
   Result<SavedPart> part_restored_by(const TensorRef& output) {
     const NodeRef restore = output.node();
-    const auto [place, is_new] = requests_.try_emplace(restore.id());
-    if (is_new) place->second = {strings_given(restore, 1), strings_given(restore, 2)};
-    const auto& [keys, slices] = place->second;
+    const bool is_new = !requests_.contains(restore.id());
+    auto& [keys, slices] = requests_[restore.id()];
+    if (is_new) keys = strings_given(restore, 1);
+    if (is_new) slices = strings_given(restore, 2);
     const auto port = static_cast<std::size_t>(output.port());
     if (port >= keys.size() || (port >= slices.size() && restore.op() != "Restore")) {
       return node_error(Errc::unsupported, restore, "the names that it restores are not constants");
@@ -71,12 +65,11 @@ class SavedValues {
   }
 
   /// Where a variable that no restore op fills was saved: with its object, as a partition, or under its name.
-  SavedPart part_named_after(const NodeRef& variable, std::string_view name) {
-    const std::optional<std::uint64_t> object = captures_.object_of(variable);
-    if (const std::string_view key = object ? key_of_object(*object) : ""; !key.empty()) return {std::string(key), {}};
-    if (!partitions_) partitions_ = read_partitions();
-    const auto found = partitions_->find(name);
-    if (found != partitions_->end()) return found->second;
+  SavedPart part_named_after(const NodeRef& variable, std::string_view name, std::uint64_t object) {
+    const std::string_view key = object != Captures::kNoObject ? key_of_object(object) : "";
+    if (!key.empty()) return {std::string(key), {}};
+    if (!std::exchange(has_read_partitions_, true)) read_partitions();
+    if (const SavedPart* partition = partitions_.find(name)) return *partition;
     SavedPart shared{std::string(text_attr(variable, "shared_name")), {}};
     return has(shared) ? shared : SavedPart{std::string(name), {}};
   }
@@ -106,12 +99,15 @@ class SavedValues {
       warnings.emplace_back("no variable has a moving average in the checkpoint, so their own values are used");
     if (uses_averages_ || shadow_count_ == 0) return;
     warnings.push_back(concat("the checkpoint has moving averages of ", shadow_count_,
-                              " of the variables, which evaluation usually takes; use --moving-averages for those"));
+                              " of the variables, which evaluation usually takes; use ",
+                              option_names().uses_moving_averages, " for those"));
   }
 
  private:
   using Strings = std::vector<std::string>;
-  using Partitions = std::map<std::string_view, SavedPart>;
+  struct Request {
+    Strings keys, slices;
+  };
 
   Status open() {
     if (checkpoint_ || !opening_) return opening_;
@@ -121,11 +117,11 @@ class SavedValues {
     return {};
   }
 
-  Strings strings_given(const NodeRef& restore, std::size_t slot) const {
+  static Strings strings_given(const NodeRef& restore, std::size_t slot) {
     constexpr int kMostRelays = 256;
     TensorRef given = restore.input(slot);
     for (int step = 0; step < kMostRelays && relayed(given); ++step) given = relayed(given);
-    const std::optional<Tensor> tensor = graph_.constant(given);
+    const std::optional<Tensor> tensor = graph_of(restore).constant(given);
     const auto most = static_cast<std::int64_t>(std::max<std::size_t>(dtypes_attr(restore, "dtypes").size(), 1));
     const Result<Strings> strings =
         tensor && tensor->element_count() <= most ? tensor->values<std::string>() : Strings();
@@ -150,29 +146,25 @@ class SavedValues {
     return keys;
   }
 
-  Partitions read_partitions() const {
+  void read_partitions() {
     using Info = pb::SaveSliceInfoDef;
-    Partitions partitions;
     for (const std::string_view encoded : model_.meta_graph().collection("variables").strings()) {
       const Cursor variable(encoded);
       const Cursor info = variable.message(pb::VariableDef::save_slice_info_def);
       SavedPart part{std::string(info.text(Info::full_name)), {}};
       Numbers<std::int64_t> starts(info, Info::var_offset), lengths(info, Info::var_shape);
       for (SliceExtent extent; starts.next(extent.start) && lengths.next(extent.length);) part.slice.push_back(extent);
-      if (!part.key.empty()) partitions[parse_input(variable.text(pb::VariableDef::variable_name)).node] = part;
+      if (!part.key.empty()) partitions_[parse_input(variable.text(pb::VariableDef::variable_name)).node] = part;
     }
-    return partitions;
   }
 
   const Model& model_;
-  MutableGraph graph_;
-  const Captures& captures_;
   std::optional<Checkpoint> checkpoint_;
-  bool uses_averages_;
+  bool uses_averages_, has_read_partitions_ = false;
   std::size_t shadow_count_ = 0;
   Status opening_;
-  std::map<NodeId, std::pair<Strings, Strings>> requests_;  // Each restore op's keys and slices.
-  std::optional<Partitions> partitions_;
+  Table<Request> requests_;  // By restore op.
+  Table<SavedPart> partitions_;
   std::optional<Strings> object_keys_;
 };
 

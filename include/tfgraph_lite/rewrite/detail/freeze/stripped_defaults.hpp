@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
 #include <string_view>
 
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/ops/builtin.hpp"
 #include "tfgraph_lite/rewrite/detail/names.hpp"
 #include "tfgraph_lite/rewrite/mutable_graph.hpp"
@@ -23,9 +24,11 @@ class StrippedDefaults {
   void restore(const NodeRef& node) {
     const OpDef* builtin = are_stripped_ ? builtin_op(node.op()) : nullptr;
     if (builtin == nullptr) return;
-    if (defaults_.count(builtin) == 0) learn(*builtin, *builtin);  // Older op lists omit what only functions use.
-    for (const auto& [key, value] : defaults_[builtin]) {
-      if (!node.stated_attr(key).exists()) node.set_attr(key, value);
+    if (!defaults_.contains(node.op())) learn(*builtin, *builtin);  // Older op lists omit what only functions use.
+    const Table<AttrValue>& defaults = defaults_[node.op()];
+    for (std::size_t index = 0; index < defaults.size(); ++index) {
+      const std::string_view key = defaults.keys().text(index);
+      if (!node.stated_attr(key).exists()) node.set_attr(key, defaults.value(index));
     }
   }
 
@@ -33,16 +36,19 @@ class StrippedDefaults {
   static constexpr std::size_t kLargest = 256;  // No real default is near it, and each is copied to many nodes.
 
   void learn(const OpDef& builtin, const OpDef& exported) {
-    std::map<std::string_view, AttrValue>& defaults = defaults_[&builtin];
-    for (const AttrDef& attr : exported.attrs) {
+    Table<AttrValue>& defaults = defaults_[builtin.name];
+    for (const std::size_t index : sorted_indices(exported.attrs.size(), [&](std::size_t a, std::size_t b) {
+           return exported.attrs[a].name < exported.attrs[b].name;
+         })) {
+      const AttrDef& attr = exported.attrs[index];
       const AttrDef* known = builtin.find_attr(attr.name);
       if (known == nullptr || !attr.encoded_default || attr.encoded_default->size() > kLargest) continue;
-      defaults.insert_or_assign(known->name, attr.default_value());
+      defaults.emplace(known->name, attr.default_value());
     }
   }
 
   bool are_stripped_;
-  std::map<const OpDef*, std::map<std::string_view, AttrValue>> defaults_;
+  Table<Table<AttrValue>> defaults_;  // By op and key.
 };
 
 }  // namespace tfgraph_lite::detail

@@ -7,8 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "tfgraph_lite/model/detail/reach.hpp"
-#include "tfgraph_lite/rewrite/detail/inline/nodes.hpp"
+#include "tfgraph_lite/base/hosted/warnings.hpp"
+#include "tfgraph_lite/rewrite/detail/effect_finder.hpp"
+#include "tfgraph_lite/rewrite/detail/freeze/stripped_defaults.hpp"
 
 // Clears away what calls and variables leave behind, so that a converter sees only the computation.
 namespace tfgraph_lite::detail {
@@ -58,6 +59,27 @@ inline void forget_shapes(const MutableGraph& body) {
     const DType dtype = arguments[place].output().dtype();
     if (dtype != DType::resource) body.set_argument_type(place, {dtype, {}});
   }
+}
+
+/// All of the above, and no devices, colocation or unused functions.
+inline void tidy_frozen(const Model& model, const MutableGraph& graph, bool forgets_shapes, Warnings& warnings) {
+  EffectFinder effects;
+  drop_idle_controls(graph, effects);
+  skip_relays(graph, model.graph());
+  graph.remove_unused();
+  StrippedDefaults defaults(model);
+  for (const MutableGraph& body : graph.bodies()) {
+    if (forgets_shapes) forget_shapes(body);
+    for (const NodeRef& node : body.nodes()) {
+      defaults.restore(node.set_device({}).remove_attr("_class"));
+      const bool stays =
+          node.traits().effect == OpEffect::calls && node.attr("_XlaMustCompile").as_bool().value_or(false);
+      if (stays && body.name().empty())
+        warnings.push_back(concat(in_quotes(node.name()), " stays a call, since the model has XLA compile it"));
+    }
+  }
+  graph.remove_unused_functions();
+  graph.sort();
 }
 
 }  // namespace tfgraph_lite::detail

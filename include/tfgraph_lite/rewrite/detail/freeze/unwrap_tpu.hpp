@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/analyze/detail/op_lists.hpp"
+#include "tfgraph_lite/base/hosted/option_names.hpp"
 #include "tfgraph_lite/ops/builtin.hpp"
 #include "tfgraph_lite/rewrite/detail/inline/nodes.hpp"
 #include "tfgraph_lite/rewrite/detail/mutable/reader.hpp"
@@ -19,27 +21,29 @@ namespace tfgraph_lite::detail {
 /// It leaves what has no exact counterpart, since the outputs may turn out not to need that. `check` then refuses it.
 class UnwrapTpu {
  public:
-  UnwrapTpu(const Model& model, const MutableGraph& graph) : model_(model), graph_(graph), has_tpu_(has_tpu(model)) {}
+  static bool is_needed(const Model& model) {
+    return has_stored_op(model, [](std::string_view op) { return is_tpu_op(op); });
+  }
 
-  void run() const {
-    if (!has_tpu_) return;
-    for (const MutableGraph& body : graph_.bodies()) {
+  static void run(const MutableGraph& graph) {
+    for (const MutableGraph& body : graph.bodies()) {
       const std::vector<NodeRef> nodes = body.sorted_nodes();
       for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) unwrap(body, *node);  // Readers go first.
     }
   }
 
   /// Fails if the graph still needs a TPU.
-  Status check() const {
-    if (!has_tpu_) return {};
-    for (const MutableGraph& body : graph_.bodies()) {
+  static Status check(const MutableGraph& graph) {
+    for (const MutableGraph& body : graph.bodies()) {
       body.remove_unused();
       for (const NodeRef& node : body.sorted_nodes()) {
         if (!needs_tpu(node)) continue;
-        return in_function(node_error(Errc::unsupported, node, "this ", node.op(), ' ', why_it_stays(node),
-                                      ", so the TPU cluster cannot be unwrapped to run on a CPU; cut the graph inside "
-                                      "the cluster with --input and --output, or export the model without a TPU"),
-                           body.name());
+        return in_function(
+            node_error(Errc::unsupported, node, "this ", node.op(), ' ', why_it_stays(node),
+                       ", so the TPU cluster cannot be unwrapped to run on a CPU; cut the graph inside "
+                       "the cluster with ",
+                       option_names().inputs, " and ", option_names().outputs, ", or export the model without a TPU"),
+            body.name());
       }
     }
     return {};
@@ -48,47 +52,18 @@ class UnwrapTpu {
  private:
   static bool is_tpu_op(std::string_view op) { return contains(op, "TPU") && is_builtin_op(op); }
 
-  static bool has_tpu(const Model& model) {
-    for (const Node& node : model.graph().nodes()) {
-      if (is_tpu_op(node.op())) return true;
-    }
-    for (const FunctionView& function : model.functions()) {
-      for (const NodeView& node : function.nodes()) {
-        if (is_tpu_op(node.op())) return true;
-      }
-    }
-    return false;
-  }
-
   static bool needs_tpu(const NodeRef& node) {
     if (node.op() == "XlaCallModule") {
       const Repeated<std::string_view> platforms = node.attr("platforms").as_strings().value_or({});
       return !platforms.empty() && std::find(platforms.begin(), platforms.end(), "CPU") == platforms.end();
     }
-    for (const std::string_view start : {"Infeed",
-                                         "Outfeed",
-                                         "Prelinearize",
-                                         "CrossReplicaSum",
-                                         "AllToAll",
-                                         "CollectivePermute",
-                                         "XlaAllReduce",
-                                         "XlaReduceScatter",
-                                         "XlaReplicaId",
-                                         "XlaSend",
-                                         "XlaRecv",
-                                         "XlaHostCompute",
-                                         "_XlaHostCompute",
-                                         "_XlaSend",
-                                         "_XlaRecv",
-                                         "XlaSpmd",
-                                         "XlaSparse",
-                                         "XlaSplitND",
-                                         "XlaConcatND",
-                                         "ReadVariableXla",
-                                         "XlaCustomCall",
-                                         "XlaSetBound",
-                                         "XlaSetDynamicDimensionSize",
-                                         "XlaRemoveDynamicDimensionSize"}) {
+    std::string_view starts =
+        "Infeed Outfeed Prelinearize CrossReplicaSum AllToAll CollectivePermute XlaAllReduce XlaReduceScatter "
+        "XlaReplicaId XlaSend XlaRecv XlaHostCompute _XlaHostCompute _XlaSend _XlaRecv XlaSpmd XlaSparse XlaSplitND "
+        "XlaConcatND ReadVariableXla XlaCustomCall XlaSetBound XlaSetDynamicDimensionSize "
+        "XlaRemoveDynamicDimensionSize";
+    for (std::string_view start; !starts.empty(); starts = tail(starts, start.size() + 1)) {
+      start = head(starts, starts.find(' '));
       if (starts_with(node.op(), start)) return is_builtin_op(node.op());
     }
     return is_tpu_op(node.op());
@@ -104,10 +79,9 @@ class UnwrapTpu {
 
   // Whether its one output is its one input. A packed input stands for a part of a tensor on each of several cores.
   static bool is_relay(const NodeRef& node) {
-    const std::string_view op = node.op();
-    const bool is_such = op == "TPUReplicatedInput" || op == "TPUReplicatedOutput" || op == "XlaSharding" ||
-                         op == "TPUPartitionedInput" || op == "TPUPartitionedInputV2" || op == "TPUPartitionedOutput" ||
-                         op == "TPUPartitionedOutputV2";
+    const bool is_such = is_among(node.op(),
+                                  "TPUReplicatedInput TPUReplicatedOutput XlaSharding TPUPartitionedInput "
+                                  "TPUPartitionedInputV2 TPUPartitionedOutput TPUPartitionedOutputV2");
     if (!is_such || node.input_count() != 1 || node.output_count() != 1) return false;
     const Repeated<std::int64_t> parts = node.attr("partition_dims").as_ints().value_or({});
     return node.output().dtype() != DType::invalid &&
@@ -130,7 +104,7 @@ class UnwrapTpu {
            (key == "_xla_compile_device_type" && attr.as_string().value_or("") == "TPU");
   }
 
-  void unwrap(const MutableGraph& body, const NodeRef& node) const {
+  static void unwrap(const MutableGraph& body, const NodeRef& node) {
     if (is_relay(node)) {
       become_relay(node, node.inputs(), {node.output().dtype()});
     } else if (is_idle(node)) {
@@ -146,19 +120,16 @@ class UnwrapTpu {
   }
 
   // Like a call by the function's name, it runs every stateful node. Its last input picks the core.
-  void become_call(const MutableGraph& body, const NodeRef& node) const {
+  static void become_call(const MutableGraph& body, const NodeRef& node) {
+    const Draft base = body.base();
     const Result<FuncRefView> function = node.attr("f").as_func();
     std::vector<TensorRef> inputs = node.inputs();
-    if (!function || inputs.empty() || model_.ops().origin(function->name()) != OpOrigin::function) return;
+    if (!function || inputs.empty() || base.skeleton().ops().origin(function->name()) != OpOrigin::function) return;
     node.add_control(body.control_for(inputs.back()));
     inputs.pop_back();
     node.become(function->name(), inputs);
     for (const AttrView& attr : function->attrs()) node.set_attr(attr.key(), attr);
   }
-
-  const Model& model_;
-  MutableGraph graph_;
-  bool has_tpu_;
 };
 
 }  // namespace tfgraph_lite::detail

@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
-#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "tfgraph_lite/rewrite/detail/freeze/variable_uses.hpp"
+#include "tfgraph_lite/rewrite/detail/inline/inliner.hpp"
 
 namespace tfgraph_lite::detail {
 
@@ -18,19 +17,21 @@ namespace tfgraph_lite::detail {
 /// A function is copied for each set of types that it is given.
 class ValueFlow {
  public:
-  ValueFlow(const MutableGraph& graph, Inliner& inliner, LoadedState& state, FunctionEffects& effects)
-      : graph_(graph), inliner_(inliner), state_(state), effects_(effects), limits_(graph.base().skeleton().limits()) {}
+  ValueFlow(const MutableGraph& graph, Inliner& inliner, FrozenVariables& variables)
+      : graph_(graph), inliner_(inliner), variables_(variables), limits_(limits_of(graph)) {}
 
   Status run() {
-    for (const MutableGraph& body : graph_.bodies()) ++editable_[body.name()];
+    for (const MutableGraph& body : graph_.bodies()) editable_.add(body.name());
     const auto matters = [](const OpTraits& op) { return op.resource == ResourceKind::variable || may_call(op); };
     if (!may_have_op(graph_, matters)) return {};
     std::vector<Carried> outputs(graph_.id_count());
-    for (const auto& [id, variable] : state_.variables()) outputs[id] = {variable};
+    for (NodeId id = 0; id < outputs.size(); ++id) {
+      if (const FrozenVariable* variable = variables_.of(id)) outputs[id] = {variable};
+    }
     return flow(graph_, {}, outputs, 0);
   }
 
-  const std::vector<Obstacle>& obstacles() const { return obstacles_; }
+  const Obstacles& obstacles() const { return obstacles_; }
 
  private:
   struct Callee {
@@ -63,8 +64,9 @@ class ValueFlow {
 
   Result<Carried> adapt(const MutableGraph& body, std::string_view function, const NodeRef& node, const Carried& inputs,
                         std::uint32_t depth) {
+    if (obstacle_given(node, obstacles_) != nullptr) return Carried();  // Its function was followed before.
     if (is_variable(node)) {
-      const Result<const FrozenVariable*> variable = state_.supply_in_function(node);
+      const Result<const FrozenVariable*> variable = variables_.freeze_in_function(node);
       if (!variable) return variable.error();
       return Carried{*variable};
     }
@@ -77,19 +79,23 @@ class ValueFlow {
       const Carried outputs = pass_values_on(node, inputs);
       return is_choice ? Carried{any_like(variable)} : outputs;
     }
-    if (variable != nullptr && !read_values(body, node, inputs)) return mark_obstacle(function, node, inputs);
+    if (variable != nullptr && !read_values(body, node, inputs)) return give_handle(body, function, node, inputs);
     for (const Call& call : node.calls()) {
       if (Status status = follow_unbound(body, node, call, depth); !status) return status.error();
     }
     return Carried();
   }
 
-  Carried mark_obstacle(std::string_view function, const NodeRef& node, const Carried& inputs) {
+  // The node still waits for the value, which keeps it in its branch and loop.
+  Carried give_handle(const MutableGraph& body, std::string_view function, const NodeRef& node, const Carried& inputs) {
     const FrozenVariable* variable = first_of(inputs);
     const bool is_sole =
         static_cast<std::size_t>(std::count(inputs.begin(), inputs.end(), nullptr)) + 1 == inputs.size();
-    node.set_attr(Obstacle::kAttr, obstacles_.size());
-    obstacles_.push_back({variable, function, is_sole && node.traits().changes_resource()});
+    const auto slot = static_cast<std::size_t>(std::find(inputs.begin(), inputs.end(), variable) - inputs.begin());
+    const std::string name = concat(variable->name, "/needed_by_", obstacles_.size());
+    obstacles_[name] = {variable, function, is_sole && node.traits().changes_resource()};
+    const NodeRef handle = body.add(concat(node.name(), "/variable"), "VarHandleOp").set_attr("shared_name", name);
+    node.add_control(body.control_for(node.input(slot))).set_input(slot, handle.output());
     ++obstacles_met_;
     return is_ref(node.output().dtype()) ? Carried{variable} : Carried();
   }
@@ -104,11 +110,11 @@ class ValueFlow {
 
   // A function that must stay as it is can have no variable.
   Status follow_unbound(const MutableGraph& body, const NodeRef& node, const Call& call, std::uint32_t depth) {
-    if (editable_.count(call.function) == 0 || call.kind == CallKind::gradient) {
-      for (const NodeView& inner : effects_.resources_in(node)) {
+    if (!editable_.contains(call.function) || call.kind == CallKind::gradient) {
+      for (const NodeView& inner : resources_named_in(node, effects_)) {
         if (op_traits(inner.op()).resource != ResourceKind::variable) continue;
         return node_error(Errc::unsupported, node, "its function has the variable ", in_quotes(inner.name()),
-                          ", and cannot be changed; cut the graph after it with --input");
+                          ", and cannot be changed; cut the graph after it with ", option_names().inputs);
       }
       return {};
     }
@@ -194,19 +200,19 @@ class ValueFlow {
       types += concat(slot, to_string(arguments[slot]->type));
       identities += concat(' ', arguments[slot]->node.id());
     }
-    auto known = callees_.find(types);
-    if (known != callees_.end() && known->second.has_obstacle) known = callees_.find(types += identities);
-    if (known != callees_.end() && known->second.name.empty())
+    const Callee* known = callees_.find(types);
+    if (known != nullptr && known->has_obstacle) known = callees_.find(types += identities);
+    if (known != nullptr && known->name.empty())
       return function_error(Errc::unsupported, call.function, " is recursive, so it cannot be frozen");
-    if (known != callees_.end() && known->second.has_obstacle) ++obstacles_met_;
-    if (known != callees_.end()) return &known->second;
+    if (known != nullptr && known->has_obstacle) ++obstacles_met_;
+    if (known != nullptr) return known;
     if (depth >= limits_.max_call_depth) {
       return function_error(Errc::too_deep, call.function,
                             past_limit(" is nested more deeply", "max_call_depth", limits_.max_call_depth));
     }
     Callee& callee = callees_[types];
     const bool is_changed =
-        first_of(arguments) != nullptr || (original->name() == call.function && editable_.count(call.function) == 0);
+        first_of(arguments) != nullptr || (original->name() == call.function && !editable_.contains(call.function));
     const MutableGraph own =
         is_changed ? *body.copy_function(original->name(), concat(call.function, "_frozen_", ++copy_count_))
                    : *original;
@@ -240,13 +246,13 @@ class ValueFlow {
 
   MutableGraph graph_;
   Inliner& inliner_;
-  LoadedState& state_;
-  FunctionEffects& effects_;
+  FrozenVariables& variables_;
+  EffectFinder effects_;
   Limits limits_;
-  std::map<std::string_view, std::size_t> editable_;
-  std::map<std::string, Callee> callees_;
-  std::deque<FrozenVariable> stand_ins_;
-  std::vector<Obstacle> obstacles_;
+  KeyTable editable_;
+  Table<Callee> callees_;
+  Pool<FrozenVariable> stand_ins_;
+  Obstacles obstacles_;
   std::size_t obstacles_met_ = 0, copy_count_ = 0;
 };
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tfgraph_lite/rewrite/detail/freeze/loaded_state.hpp"
+#include "tfgraph_lite/rewrite/detail/freeze/variables.hpp"
 
 // Turns one node that is given variables into one that is given their values.
 namespace tfgraph_lite::detail {
@@ -44,11 +44,8 @@ inline void restate_outputs(const NodeRef& node, const Carried& outputs) {
 /// For a node that passes on its inputs. Gives what its outputs carry.
 inline Carried pass_values_on(const NodeRef& node, const Carried& inputs) {
   const FrozenVariable* variable = first_of(inputs);
-  if (takes_ref(node, 0)) {  // Each such op has a namesake without the `Ref`.
-    const std::vector<AttrView> attrs = node.attrs();
-    node.become(tail(node.op(), std::string_view("Ref").size()), node.inputs());
-    for (const AttrView& attr : attrs) node.set_attr(attr.key(), attr);
-  }
+  // Each op that takes a reference has a namesake without the `Ref`.
+  if (takes_ref(node, 0)) change_op(node, tail(node.op(), std::string_view("Ref").size()));
   const bool is_list = node.op() == "IdentityN";
   Carried outputs = is_list ? inputs
                             : Carried(node.traits().flow == FlowRole::branch
@@ -95,20 +92,16 @@ inline bool read_values(const MutableGraph& graph, const NodeRef& node, const Ca
     node.become("Shape", node.inputs()).set_attr("T", dtype).set_attr("out_type", size_dtype);
   } else if (op == "VarIsInitializedOp" || op == "IsVariableInitialized" || op == "DisableCopyOnRead") {
     if (node.is_in_flow()) node.add_control(graph.control_for(node.input(0)));
-    node.become(op == "DisableCopyOnRead" ? "NoOp" : "Const");
-    if (node.op() == "Const")
-      node.set_attr("dtype", DType::boolean).set_attr("value", Tensor::of<bool>(Shape::scalar(), {true}));
+    if (op == "DisableCopyOnRead") node.become("NoOp");
+    if (op != "DisableCopyOnRead") become_flag(node, true);
   } else {
     return false;
   }
   return true;
 }
 
-/// A node that needs a variable itself. It may yet turn out to be in a dead branch, so it is only marked, with its
-/// place in a list of these, by an attr that its copies inherit.
+/// A node that needs a variable itself. It may yet turn out to be in a dead branch.
 struct Obstacle {
-  static constexpr std::string_view kAttr = "_needs_variable";
-
   const FrozenVariable* variable = nullptr;
   std::string_view function;
   bool is_only_write = false;  ///< All that it does is to change this one variable.
@@ -117,7 +110,7 @@ struct Obstacle {
     if (!node.traits().changes_resource()) {
       return in_function(
           node_error(Errc::unsupported, node, "this ", node.op(), " needs the variable ", in_quotes(variable->name),
-                     " itself, and cannot be given its value; cut the graph after it with --input"),
+                     " itself, and cannot be given its value; cut the graph after it with ", option_names().inputs),
           function);
     }
     return in_function(
@@ -126,5 +119,13 @@ struct Obstacle {
         function);
   }
 };
+
+/// Each such node is given a handle of its own, and these go by the handles' shared names.
+using Obstacles = Table<Obstacle>;
+
+/// Null for a node that is no such handle.
+inline const Obstacle* obstacle_given(const NodeRef& handle, const Obstacles& obstacles) {
+  return is_variable(handle) ? obstacles.find(text_attr(handle, "shared_name")) : nullptr;
+}
 
 }  // namespace tfgraph_lite::detail

@@ -39,11 +39,11 @@ struct CalledNodes {
     const std::vector<NodeRef> awaited = roots;
     roots.insert(roots.end(), results.begin(), results.end());
     needed = callee.fan_in(roots);
-    const std::vector<Nesting> nesting = nesting_of(callee, needed);
+    const Frames frames = frames_of(needed);
     for (std::size_t place = 0; place < awaited.size(); ++place) {
-      const Nesting& own = nesting[awaited[place].id()];
-      if (own.loops != 0) in_loop = awaited[place];
-      (own.always_runs() && (place < listed || !awaited[place].is_in_flow()) ? effects : guarded)
+      const NodeId id = awaited[place].id();
+      if (frames.is_in_loop(id)) in_loop = awaited[place];
+      (frames.always_runs(id) && (place < listed || !awaited[place].is_in_flow()) ? effects : guarded)
           .push_back(awaited[place]);
     }
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -28,8 +27,7 @@ enum class UnclearPorts : std::uint8_t {
 /// Inlines calls in the bodies of one `MutableGraph`, and holds all of that to its model's limits.
 class Inliner {
  public:
-  Inliner(const MutableGraph& graph, UnclearPorts unclear)
-      : limits_(graph.base().skeleton().limits()), unclear_(unclear) {}
+  Inliner(const MutableGraph& graph, UnclearPorts unclear) : limits_(limits_of(graph)), unclear_(unclear) {}
 
   /// The call that a node stands for and that can be inlined, if any. XLA runs ops that TensorFlow itself cannot, so a
   /// call that must be compiled stays.
@@ -98,16 +96,17 @@ class Inliner {
   Result<Size> size_of(const MutableGraph& graph, const NodeRef& caller, const Call& call, std::uint32_t outer_calls) {
     const Result<MutableGraph> callee = instances_.body_of(graph, caller, call);
     if (!callee) return callee.error();
-    const auto [known, is_new] = sizes_.try_emplace(callee->name());
-    if (outer_calls + (is_new ? 1 : known->second.depth) > limits_.max_call_depth) {
-      if (is_new) sizes_.erase(known);
+    const Size* const known = sizes_.find(callee->name());
+    const bool is_new = known == nullptr;
+    if (outer_calls + (is_new ? 1 : known->depth) > limits_.max_call_depth) {
       return node_error(Errc::too_deep, caller,
                         past_limit("calls are nested more deeply", "max_call_depth", limits_.max_call_depth));
     }
-    if (!is_new && known->second.depth != 0) return known->second;
+    if (!is_new && known->depth != 0) return *known;
     if (!is_new)
       return with_node(function_error(Errc::unsupported, call.function, " is recursive, so it cannot be inlined"),
                        caller.name());
+    Size& noted = sizes_[callee->name()];
     Size size{callee->id_count(), 1};
     for (const NodeRef& node : CalledNodes(*callee, true).needed) {
       const std::optional<Call> inner_call = call_of(node);
@@ -115,7 +114,7 @@ class Inliner {
       if (!inner) return inner;
       size = {std::min<std::uint64_t>(size.nodes + inner->nodes, kNoNode), std::max(size.depth, inner->depth + 1)};
     }
-    return known->second = size;
+    return noted = size;
   }
 
   Status inline_one(const MutableGraph& graph, const NodeRef& node, CallStyle style, std::vector<NodeRef>& pending) {
@@ -188,7 +187,7 @@ class Inliner {
   UnclearPorts unclear_;
   Instances instances_;
   EffectFinder effects_;
-  std::map<std::string_view, Size> sizes_;
+  Table<Size> sizes_;
   std::uint64_t nodes_ = 0, bytes_ = 0, long_name_bytes_ = 0;
   std::size_t call_count_ = 0;
   Warnings warnings_;

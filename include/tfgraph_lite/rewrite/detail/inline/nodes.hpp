@@ -8,7 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/function_ref.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
+#include "tfgraph_lite/model/detail/frames.hpp"
 #include "tfgraph_lite/rewrite/detail/mutable/handles.hpp"
 #include "tfgraph_lite/rewrite/mutable_graph.hpp"
 
@@ -22,6 +24,38 @@ Error node_error(Errc code, const NodeRef& node, const Parts&... parts) {
 
 /// The body that a node is in.
 inline MutableGraph graph_of(const NodeRef& node) { return Handles::graph(*Handles::body(node)); }
+
+inline const Limits& limits_of(const MutableGraph& graph) { return Handles::body(graph).space->model().limits(); }
+
+/// A tensor of the model that a graph was opened from.
+inline TensorRef stored_tensor(const MutableGraph& graph, const Edge& tensor) {
+  return graph.node(tensor.node.id()).output(tensor.port);
+}
+
+inline std::vector<NodeId> ids_of(const std::vector<NodeRef>& nodes) {
+  std::vector<NodeId> ids;
+  ids.reserve(nodes.size());
+  for (const NodeRef& node : nodes) ids.push_back(node.id());
+  return ids;
+}
+
+/// For a walk against the edges.
+inline void lead_to_producers(const NodeRef& node, const Reach::Next& next) {
+  if (const Overlay* body = Handles::body(node)) body->lead_to_producers(node.id(), next, 0);
+}
+
+/// Whether any stored node of a model, in any body, has such an op.
+inline bool has_stored_op(const Model& model, FunctionRef<bool(std::string_view)> is_such) {
+  for (const Node& node : model.graph().nodes()) {
+    if (is_such(node.op())) return true;
+  }
+  for (const FunctionView& function : model.functions()) {
+    for (const NodeView& node : function.nodes()) {
+      if (is_such(node.op())) return true;
+    }
+  }
+  return false;
+}
 
 /// Whether anything has a control dependency on a node, its function's control outputs included.
 inline bool is_awaited(const NodeRef& node) {
@@ -55,6 +89,23 @@ inline std::vector<Shape> shapes_attr(const NodeRef& node, std::string_view key)
     for (const ShapeView& shape : *list) shapes.emplace_back(shape);
   }
   return shapes;
+}
+
+/// One of a node's attrs, for a node of another graph. A large tensor is not copied.
+inline AttrValue attr_of(const NodeRef& node, const AttrView& attr) {
+  const Draft* origin = Handles::body(node)->nodes[node.id()].origin;
+  return origin != nullptr ? AttrValue(*origin, attr) : AttrValue(attr);
+}
+
+/// Gives a node another op that takes the same inputs and attrs.
+inline void change_op(const NodeRef& node, std::string_view op) {
+  const std::vector<AttrView> attrs = node.attrs();
+  node.become(op, node.inputs());
+  for (const AttrView& attr : attrs) node.set_attr(attr.key(), attr);
+}
+
+inline void become_flag(const NodeRef& node, bool value) {
+  node.become("Const").set_attr("dtype", DType::boolean).set_attr("value", Tensor::of<bool>(Shape::scalar(), {value}));
 }
 
 /// Makes a node pass on these tensors, which have these dtypes.
@@ -100,34 +151,19 @@ inline std::vector<Call> bound_calls(const NodeRef& node) {
   return calls;
 }
 
-/// How many of TensorFlow 1's branches and loops a node is in. A loop's Switch counts as a branch.
-struct Nesting {
-  std::uint32_t branches = 0, loops = 0;
-
-  bool always_runs() const { return branches == 0 && loops == 0; }
-};
-
-/// By id. `order` has each node after its producers.
-inline std::vector<Nesting> nesting_of(const MutableGraph& graph, const std::vector<NodeRef>& order) {
-  std::vector<Nesting> all(graph.id_count());
+/// The loops and branches of some nodes of one body. `order` has each after its producers.
+inline Frames frames_of(const std::vector<NodeRef>& order) {
+  Frames frames;
+  std::vector<NodeId> producers;
   for (const NodeRef& node : order) {
     if (!node.is_in_flow()) continue;
-    Nesting& own = all[node.id()];
-    bool closes_loop = false;
-    const auto follow = [&](const NodeRef& producer) {
-      if (producer.traits().flow == FlowRole::next_iteration) closes_loop = true;
-      if (!producer || producer.traits().flow == FlowRole::next_iteration) return;
-      own = {std::max(own.branches, all[producer.id()].branches), std::max(own.loops, all[producer.id()].loops)};
-    };
-    for (const TensorRef& input : node.inputs()) follow(input.node());
-    for (const NodeRef& control : node.controls()) follow(control);
+    producers.clear();
+    for (const TensorRef& input : node.inputs()) producers.push_back(input.node().id());
+    for (const NodeRef& control : node.controls()) producers.push_back(control.id());
     const FlowRole role = node.traits().flow;
-    if (role == FlowRole::branch) ++own.branches;
-    if (role == FlowRole::enter) ++own.loops;
-    if (own.branches != 0 && (role == FlowRole::exit || (role == FlowRole::merge && !closes_loop))) --own.branches;
-    if (own.loops != 0 && role == FlowRole::exit) --own.loops;
+    frames.add(node.id(), role, role == FlowRole::enter ? text_attr(node, "frame_name") : "", producers);
   }
-  return all;
+  return frames;
 }
 
 }  // namespace tfgraph_lite::detail
