@@ -18,9 +18,9 @@ class AtomicFile final : public Sink {
 
   AtomicFile(AtomicFile&& other) noexcept;
   /// Without a `commit`, discards what was written.
-  ~AtomicFile() override;
+  ~AtomicFile() override = default;
 
-  Status write(Bytes piece) override;
+  Status write(Bytes piece) override { return append(piece); }
   /// Flushes to the disk, then replaces the target in one step. It fails if any `write` did. Call it once.
   Status commit();
 
@@ -29,7 +29,10 @@ class AtomicFile final : public Sink {
 
   explicit AtomicFile(const std::string& path);
 
-  std::unique_ptr<Writer> writer_;
+  // No virtual function is defined outside the class, or GCC would emit them all in every file that includes this.
+  Status append(Bytes piece);
+
+  std::shared_ptr<Writer> writer_;
 };
 
 /// Creates an `AtomicFile`, calls `write(sink)`, and commits if that succeeds. Meanwhile it holds back Ctrl-C and its

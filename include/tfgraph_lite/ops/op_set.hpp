@@ -47,11 +47,17 @@ class OpSet final : public PortResolver {
   Result<std::vector<DType>> input_dtypes(const NodeView& node) const;
 
   /// The size of `output_dtypes(node)`, so never -1.
-  std::int32_t output_count(const Node& node) const override;
+  std::int32_t output_count(const Node& node) const override { return count_outputs(node); }
   /// It reads the node only where a list comes before the argument.
-  std::int32_t first_port(const Node& node, std::string_view argument) const override;
+  std::int32_t first_port(const Node& node, std::string_view argument) const override {
+    return find_port(node, argument);
+  }
 
  private:
+  // No virtual function is defined outside the class, or GCC would emit them all in every file that includes this.
+  std::int32_t count_outputs(const Node& node) const;
+  std::int32_t find_port(const Node& node, std::string_view argument) const;
+
   friend struct detail::Access;
   friend class detail::PortCache;
 
@@ -81,9 +87,13 @@ class PortCache final : public PortResolver {
 
   std::int32_t output_count(const Node& node) const override { return ops_->output_count(node); }
 
-  std::int32_t first_port(const Node& node, std::string_view argument) const override;
+  std::int32_t first_port(const Node& node, std::string_view argument) const override {
+    return find_port(node, argument);
+  }
 
  private:
+  std::int32_t find_port(const Node& node, std::string_view argument) const;
+
   static constexpr std::int64_t kNotAsked = -2;
 
   const OpSet* ops_;

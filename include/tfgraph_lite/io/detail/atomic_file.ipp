@@ -9,6 +9,7 @@
 
 #include "tfgraph_lite/base/detail/hosted/buffered_sink.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/io/atomic_file.hpp"
 #include "tfgraph_lite/io/detail/durable.hpp"
@@ -106,10 +107,10 @@ TFGRAPH_LITE_DEFINE Result<AtomicFile> AtomicFile::create(const std::string& pat
   return file;
 }
 
-TFGRAPH_LITE_DEFINE AtomicFile::AtomicFile(const std::string& path) : writer_(std::make_unique<Writer>(path)) {}
+TFGRAPH_LITE_DEFINE AtomicFile::AtomicFile(const std::string& path) : writer_(detail::share_new<Writer>(path)) {}
 TFGRAPH_LITE_DEFINE AtomicFile::AtomicFile(AtomicFile&& other) noexcept = default;
-TFGRAPH_LITE_DEFINE AtomicFile::~AtomicFile() = default;
-TFGRAPH_LITE_DEFINE Status AtomicFile::write(Bytes piece) { return writer_->add(piece); }
+
+TFGRAPH_LITE_DEFINE Status AtomicFile::append(Bytes piece) { return writer_->add(piece); }
 TFGRAPH_LITE_DEFINE Status AtomicFile::commit() { return writer_->commit(); }
 
 TFGRAPH_LITE_DEFINE Status write_atomically(const std::string& path, detail::FunctionRef<Status(Sink&)> write) {

@@ -164,14 +164,14 @@ TFGRAPH_LITE_DEFINE Result<std::vector<DType>> OpSet::input_dtypes(const NodeVie
   return dtypes;
 }
 
-TFGRAPH_LITE_DEFINE std::int32_t OpSet::output_count(const Node& node) const {
+TFGRAPH_LITE_DEFINE std::int32_t OpSet::count_outputs(const Node& node) const {
   const Entry entry = look_up(node.op());
   const bool is_known = entry.countable() != nullptr && !node.is_argument();
   const std::int32_t count = is_known ? ports_before(node, entry, entry.def->outputs.size()) : -1;
   return count >= 0 ? count : static_cast<std::int32_t>(ports_in_use(node));
 }
 
-TFGRAPH_LITE_DEFINE std::int32_t OpSet::first_port(const Node& node, std::string_view argument) const {
+TFGRAPH_LITE_DEFINE std::int32_t OpSet::find_port(const Node& node, std::string_view argument) const {
   const Entry entry = look_up(node.op());
   const std::size_t index = entry.output_index(argument);
   return index == Entry::kNone ? -1 : ports_before(node, entry, index);
@@ -221,7 +221,7 @@ TFGRAPH_LITE_DEFINE bool OpSet::expand(const NodeView& node, const OpDef& op, Sp
   return true;
 }
 
-TFGRAPH_LITE_DEFINE std::int32_t detail::PortCache::first_port(const Node& node, std::string_view argument) const {
+TFGRAPH_LITE_DEFINE std::int32_t detail::PortCache::find_port(const Node& node, std::string_view argument) const {
   const OpSet::Entry entry = ops_->look_up(node.op());
   const std::size_t index = entry.output_index(argument);
   if (index == OpSet::Entry::kNone) return -1;
