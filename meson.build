@@ -15,10 +15,13 @@ list_sources = find_program('tools/list_sources.py')
 
 # The pieces that cmake/pieces.cmake describes.
 load_layers = ['base', 'view', 'stream', 'graph', 'text', 'ops', 'model', 'io', 'infer']
+not_for_loading = ['assets', 'atomic_file', 'frames', 'objects', 'print', 'selection', 'walk']
 includes = {}
 foreach path : run_command(list_sources, 'include/**/*.ipp', check: true).stdout().split()
   parts = path.split('/')
-  piece = parts[2] in load_layers or parts[-1] in ['summary.ipp', 'tensor.ipp'] ? 'load' : parts[2]
+  name = parts[-1].split('.')[0]
+  is_load = (parts[2] in load_layers and name not in not_for_loading) or name in ['summary', 'tensor']
+  piece = is_load ? 'load' : parts[2]
   includes += {piece: includes.get(piece, '') + '#include "@0@"\n'.format(path.substring(8))}
 endforeach
 pieces = []
