@@ -41,6 +41,7 @@ TEST_CASE("a table finds keys that all have one hash") {
 
 TEST_CASE("sort_by is stable") {
   std::vector<int> items;
+  items.reserve(500);
   for (int i = 0; i < 500; ++i) items.push_back(i * 7919 % 503);
   std::vector<int> expected = items;
   const auto by_last_digit = [](int a, int b) { return a % 10 < b % 10; };

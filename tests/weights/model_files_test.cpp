@@ -79,7 +79,7 @@ TEST_CASE("a checkpoint that is cut short or written over gives an error") {
 
 TEST_CASE("strings and slices that span many reads are read whole") {
   bundle::Writer writer;
-  const std::string text = pattern(kLarge, 3), grid = pattern(1000 * 600, 4);
+  const std::string text = pattern(kLarge, 3), grid = pattern(600000, 4);
   writer.rows["s"] = proto::tensor(7, {2}, writer.store_strings({text, "end"}));
   writer.rows["v"] = proto::tensor(4, {1000, 600}, writer.store(grid));
   const TempFolder temp;

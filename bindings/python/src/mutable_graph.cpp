@@ -81,7 +81,7 @@ nb::dict edited_attrs(const NodeRef& self) {
 }
 
 tfg::AttrValue attr_for(const Editor& graph, std::string_view op, std::string_view key, nb::handle value) {
-  const tfg::Draft base = graph.base();
+  const tfg::Draft& base = graph.base();
   const tfg::OpDef* definition = base.skeleton().ops().find(op);
   const tfg::AttrDef* declared = definition != nullptr ? definition->find_attr(key) : nullptr;
   return attr_of(value, key, declared != nullptr ? std::string_view(declared->type) : std::string_view());

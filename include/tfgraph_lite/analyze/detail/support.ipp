@@ -165,15 +165,15 @@ TFGRAPH_LITE_DEFINE Result<std::vector<SupportedOp>> parse_supported_ops(std::st
   return ops;
 }
 
-TFGRAPH_LITE_DEFINE Result<Support> find_unsupported(const Model& whole, const std::vector<SupportedOp>& supported,
+TFGRAPH_LITE_DEFINE Result<Support> find_unsupported(const Model& model, const std::vector<SupportedOp>& supported,
                                                      const Selection& selection) {
   Selection own = selection;
-  const Result<Model> selected = detail::model_for(whole, own);
+  const Result<Model> selected = detail::model_for(model, own);
   if (!selected) return selected.error();
-  const Model& model = *selected;
-  const Program program(model);
-  const Graph& graph = model.graph();
-  Result<detail::SelectedEnds> boundary = detail::find_boundary(model, program, own);
+  const Model& part = *selected;
+  const Program program(part);
+  const Graph& graph = part.graph();
+  Result<detail::SelectedEnds> boundary = detail::find_boundary(part, program, own);
   if (!boundary) return boundary.error();
   std::vector<Edge>& cuts = boundary->inputs;  // A Placeholder stays, and is an op like any other.
   cuts.erase(std::remove_if(cuts.begin(), cuts.end(), [](const Edge& cut) { return cut.node.op() == "Placeholder"; }),
@@ -181,7 +181,7 @@ TFGRAPH_LITE_DEFINE Result<Support> find_unsupported(const Model& whole, const s
   Follow follow;
   follow.calls = false;
   const Walk walk = walk_needed(program, *boundary, follow);
-  detail::supporting::Tally tally(model.ops(), supported);
+  detail::supporting::Tally tally(part.ops(), supported);
   std::vector<bool> is_lacking(graph.id_count());
   for (const Node& node : graph.nodes()) is_lacking[node.id()] = walk.has(node.id()) && tally.add(node, {});
   std::vector<NodeId> needed;

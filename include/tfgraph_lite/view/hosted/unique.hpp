@@ -20,6 +20,7 @@ std::vector<std::size_t> last_of_each(Span<const std::string_view> keys);
 template <class Entries>
 std::vector<typename Entries::value_type> unique_entries(const Entries& entries) {
   std::vector<std::string_view> keys;
+  // NOLINTNEXTLINE(performance-inefficient-vector-operation): to count a map is to walk it.
   for (const auto& entry : entries) keys.push_back(entry.key());
   const std::vector<std::size_t> kept = detail::last_of_each(keys);
   std::vector<std::size_t> ranks(keys.size(), kept.size());

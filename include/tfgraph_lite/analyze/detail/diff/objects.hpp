@@ -44,8 +44,8 @@ class ObjectDiff {
     if (paired_.empty()) return;
     for (BodyId body = 1; body < first_.partners.size(); ++body) compare_traces(body);
     compare_pairs();
-    for (std::size_t set = 0; set < sets_.size(); ++set) {
-      compare_set(sets_[set]);
+    for (std::size_t set = 0; set < sets_.size();) {
+      compare_set(sets_[set++]);
       compare_pairs();
     }
     if (has_differences_) return;  // What hangs on a missing object is no news.

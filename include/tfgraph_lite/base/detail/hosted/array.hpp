@@ -76,8 +76,9 @@ class Array {
     if (count <= capacity()) return;
     constexpr std::size_t kMostBytes = ~std::size_t{0} / 2;  // No allocation can succeed with this.
     Array grown;
+    constexpr std::size_t kSize = sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
     grown.begin_ = grown.end_ =
-        static_cast<T*>(::operator new(count > kMostBytes / sizeof(T) ? kMostBytes : count * sizeof(T)));
+        static_cast<T*>(::operator new(count > kMostBytes / kSize ? kMostBytes : count * kSize));
     grown.limit_ = grown.begin_ + count;
     for (T& item : *this) new (grown.end_++) T(static_cast<T&&>(item));
     swap(grown);

@@ -35,9 +35,9 @@ struct Served {
               Inliner& inliner) {
     if (Status status = add(graph, roots, inliner); !status) return status;
     if (!may_have_op(graph, [](const OpTraits& op) { return op.resource == ResourceKind::iterator; })) return {};
-    const Draft base = graph.base();
-    for (std::size_t next = 0; next < nodes.order().size(); ++next) {
-      const NodeRef node = graph.node(nodes.order()[next]);
+    const Draft& base = graph.base();
+    for (std::size_t next = 0; next < nodes.order().size();) {
+      const NodeRef node = graph.node(nodes.order()[next++]);
       if (node.traits().resource != ResourceKind::iterator || node.traits().is_anonymous) continue;
       const Node stored = base.skeleton().graph().node(node.id());
       const LoadedResource* loaded = state.resources.find(resource_key(node, stored ? stored.name() : node.name()));

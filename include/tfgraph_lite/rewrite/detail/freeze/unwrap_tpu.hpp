@@ -121,7 +121,7 @@ class UnwrapTpu {
 
   // Like a call by the function's name, it runs every stateful node. Its last input picks the core.
   static void become_call(const MutableGraph& body, const NodeRef& node) {
-    const Draft base = body.base();
+    const Draft& base = body.base();
     const Result<FuncRefView> function = node.attr("f").as_func();
     std::vector<TensorRef> inputs = node.inputs();
     if (!function || inputs.empty() || base.skeleton().ops().origin(function->name()) != OpOrigin::function) return;
