@@ -205,6 +205,14 @@ TEST_CASE("Keras metadata that is absent, damaged or names an op is a doubt") {
   CHECK(with(calling("concat")).empty());
   for (const char* name : {"raw_ops.WriteFile", "io.read_file", "print"}) CHECK(has(with(calling(name)), name));
   CHECK(has(with(R"({"class_name": "TensorFlowOpLayer", "config": {"node_def": {"op": "ReadFile"}}})"), "ReadFile"));
+  CHECK(has(with(calling("random.fixed_unigram_candidate_sampler")), "fixed_unigram"));
+  CHECK(with(calling("realdiv")).empty());
+  const auto looking_up = [&](const std::string& words) {
+    return with(R"({"layers": [{"config": {"vocabulary": )" + words + R"(, "name": "a"}}, )" + calling("cast") + "]}");
+  };
+  CHECK(has(looking_up(R"("/data/words.txt")"), "/data/words.txt"));
+  CHECK(looking_up("null").empty());
+  CHECK(looking_up(R"(["function", "op", "vocabulary", "word"])").empty());
   CHECK(has(with("{}", 1), "damaged"));
   CHECK(has(with(R"({"config": {})"), "damaged"));
 }

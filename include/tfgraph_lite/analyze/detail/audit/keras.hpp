@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/analyze/detail/audit/dependents.hpp"
 #include "tfgraph_lite/analyze/detail/audit/objects.hpp"
 #include "tfgraph_lite/analyze/detail/audit/risks.hpp"
 #include "tfgraph_lite/io/assets.hpp"
@@ -34,13 +35,17 @@ inline std::string take_json_string(std::string_view& json) {
 /// Whether a name under `tf.`, as a `TFOpLambda` layer holds it, is known only to compute.
 inline bool only_computes(std::string_view symbol) {
   constexpr std::string_view kKnown =  // Modules, then functions and classes.
-      " __operators__. bitwise. dtypes. image. linalg. math. nn. ragged. random. signal. sparse. strings. RaggedTensor"
-      " SparseTensor argsort batch_to_space boolean_mask broadcast_to cast clip_by_norm clip_by_value concat"
-      " convert_to_tensor einsum ensure_shape expand_dims eye fill gather gather_nd identity meshgrid norm one_hot ones"
-      " ones_like pad range rank repeat reshape reverse roll scatter_nd sequence_mask shape size slice sort "
-      "space_to_batch"
-      " split squeeze stack stop_gradient strided_slice tensor_scatter_nd_add tensor_scatter_nd_update tensordot tile"
-      " transpose unstack where zeros zeros_like ";
+      " __operators__. bitwise. dtypes. image. linalg. math. nn. quantization. ragged. random. signal. sparse."
+      " strings. RaggedTensor SparseTensor argsort batch_gather batch_to_space batch_to_space_nd bitcast boolean_mask"
+      " broadcast_dynamic_shape broadcast_to cast clip_by_global_norm clip_by_norm clip_by_value concat"
+      " convert_to_tensor div dynamic_partition dynamic_stitch edit_distance einsum ensure_shape expand_dims"
+      " extract_volume_patches eye fill floor_div gather gather_nd histogram_fixed_width identity identity_n linspace"
+      " meshgrid norm one_hot ones ones_like pad range rank realdiv repeat reshape reverse reverse_sequence roll"
+      " scatter_nd searchsorted sequence_mask shape shape_n size slice sort space_to_batch space_to_batch_nd split"
+      " squeeze stack stop_gradient strided_slice tensor_scatter_nd_add tensor_scatter_nd_max tensor_scatter_nd_min"
+      " tensor_scatter_nd_sub tensor_scatter_nd_update tensordot tile transpose truncatediv truncatemod unique"
+      " unique_with_counts unravel_index unstack where zeros zeros_like ";
+  if (ends_with(symbol, "fixed_unigram_candidate_sampler")) return false;  // It can read its vocabulary from a file.
   if (starts_with(symbol, "compat.v1.")) symbol = tail(symbol, 10);
   const std::string_view first = contains(symbol, ".") ? head(symbol, symbol.find('.') + 1) : symbol;
   return contains(kKnown, concat(' ', first, ' '));
@@ -97,9 +102,14 @@ class KerasCheck {
     bool awaits_name = false, has_op_layer = false;
     std::ptrdiff_t open = 0;
     for (;;) {
-      for (const char c : head(json, json.find('"'))) open += c == '{' || c == '[' ? 1 : c == '}' || c == ']' ? -1 : 0;
+      const std::string_view gap = head(json, json.find('"'));
+      for (const char c : gap) open += c == '{' || c == '[' ? 1 : c == '}' || c == ']' ? -1 : 0;
       if (!contains(json, "\"")) break;
       std::string text = take_json_string(json);
+      if (!contains(gap, ":")) previous.clear();  // It was no key.
+      if (is_among(previous, {"vocabulary", "vocabulary_file", "ckpt_to_load_from"}) &&
+          gap.find_first_of(",[{") == std::string_view::npos)
+        doubt(report_, "a layer names the file " + in_quotes(text) + ", which Keras may read", place);
       if (previous == "class_name" &&
           (text == "Lambda" || ends_with(text, ">Lambda") || (text == "__lambda__" && !awaits_name))) {
         if (text != "__lambda__" || lambdas_.empty() || lambdas_.back() != last_name) lambdas_.push_back(last_name);
