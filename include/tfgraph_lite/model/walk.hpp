@@ -18,6 +18,18 @@ struct Follow {
   bool backwards = false;   ///< To a node's readers instead of its inputs, and to a function's callers. Not colocation.
 };
 
+namespace detail {
+
+/// The data and control edges of one body, and no calls.
+constexpr Follow within_body(bool backwards = false) {
+  Follow follow;
+  follow.calls = false;
+  follow.backwards = backwards;
+  return follow;
+}
+
+}  // namespace detail
+
 /// What some nodes and functions of a program lead to. Roots can be added at any time, and all of the walk together
 /// takes linear time and no recursion. Nodes are those of the top level, or of the one body that is named.
 class Walk {

@@ -59,6 +59,9 @@ namespace detail {
 /// Copies a verified `OpDef` message.
 OpDef decode_op_def(const Cursor& message);
 
+/// Whether any of its attrs names a function.
+bool takes_function(const OpDef& op);
+
 }  // namespace detail
 
 }  // namespace tfgraph_lite

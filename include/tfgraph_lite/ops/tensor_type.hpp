@@ -67,16 +67,20 @@ struct TensorType {
 };
 
 /// `[?, 224, 224, 3]`, `[]` for a scalar, and `[...]` for an unknown rank.
-std::string to_string(const Shape& shape);
+inline std::string to_string(const Shape& shape) {
+  if (!shape.has_rank()) return "[...]";
+  std::string text = "[";
+  for (const std::int64_t size : shape) {
+    if (text.size() > 1) text += ", ";
+    text += size < 0 ? "?" : std::to_string(size);
+  }
+  return text + "]";
+}
 
 /// `dtype_name`, or `?` where there is none.
-std::string to_string(DType dtype);
+inline std::string to_string(DType dtype) { return std::string(dtype_name(dtype).empty() ? "?" : dtype_name(dtype)); }
 
 /// `float32[?, 10]`.
-std::string to_string(const TensorType& type);
+inline std::string to_string(const TensorType& type) { return to_string(type.dtype) + to_string(type.shape); }
 
 }  // namespace tfgraph_lite
-
-#ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/ops/detail/tensor_type.ipp"
-#endif

@@ -1,40 +1,69 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
-#include <cstdint>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "tfgraph_lite/analyze/audit.hpp"
 #include "tfgraph_lite/analyze/detail/audit/encoding.hpp"
 #include "tfgraph_lite/analyze/detail/audit/keras.hpp"
-#include "tfgraph_lite/analyze/detail/audit/patterns.hpp"
+#include "tfgraph_lite/analyze/detail/audit/paths.hpp"
+#include "tfgraph_lite/analyze/detail/audit/risks.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/io/detail/model_files.hpp"
-#include "tfgraph_lite/model/detail/definitions.hpp"
+#include "tfgraph_lite/model/detail/library.hpp"
 #include "tfgraph_lite/text/parse.hpp"
 
 namespace tfgraph_lite {
 namespace detail::audit {
 
-/// The debug ops take a URL's scheme in either case.
-inline bool has_scheme(std::string_view url, std::string_view scheme) {
-  const auto matches = [](char lower, char c) { return lower == (c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c); };
-  return url.size() >= scheme.size() && std::equal(scheme.begin(), scheme.end(), url.begin(), matches);
-}
-
 inline bool is_used(Use use, const Origin& argument) {
   if (!argument.is_only_text) return true;
   if (use == Use::if_not_empty) return !argument.text.empty();
-  if (use == Use::if_file_url) return has_scheme(argument.text, "file://");
-  if (use == Use::if_grpc_url) return has_scheme(argument.text, "grpc://");
+  const std::string scheme = lowercase(head(argument.text, 7));  // The debug ops take it in either case.
+  if (use == Use::if_file_url) return scheme == "file://";
+  if (use == Use::if_grpc_url) return scheme == "grpc://";
   return use != Use::if_plain_path ||
          !(starts_with(argument.text, "local://") || starts_with(argument.text, "bytes://"));
+}
+
+// The file ops that TensorFlow's exporters write. Each pattern gives the op's path and all that may depend on the op.
+
+enum class Match : std::uint8_t { none, excused, dormant };
+
+/// `init_from_checkpoint` makes a restore op a variable's initial value.
+inline bool initializes_variable(const Node& restore) {
+  for (const Edge& use : restore.consumers(0)) {
+    const bool is_copy = use.node.op() == "Identity" && use.node.consumers().size() != 0;
+    const Node reader = is_copy ? (*use.node.consumers().begin()).node : use.node;
+    if (is_among(reader.op(), "Assign AssignVariableOp")) return true;
+  }
+  return false;
+}
+
+inline Match match_pattern(const Site& site, const Risk& risk, const Origin& path, unsigned dependents, Format format) {
+  const auto has_only = [&](unsigned allowed) { return (dependents & ~allowed) == 0; };
+  // Exports keep copies of a table's set-up and of a saver as functions that take their path from a caller, and have
+  // none.
+  if (path.kind == Origin::parameter && dependents == 0)
+    return risk.use == Use::table ? Match::excused : Match::dormant;
+  if (risk.use == Use::table) {
+    const bool is_set_up = path.kind == Origin::asset && has_only(kSetUp | kObject | kResult | kOtherNode);
+    return is_set_up ? Match::excused : Match::none;
+  }
+  // The model's own saver, whose caller feeds the path.
+  const bool writes = risk.capability == Capability::write_files;
+  const unsigned usual = writes ? 0U : unsigned{kOtherNode};
+  if (path.kind == Origin::saver_path && has_only(usual)) return Match::dormant;
+  if (path.kind == Origin::saver_path && has_only(writes ? unsigned{kSaving} : kSaving | kRestoring | usual))
+    return Match::excused;
+  // A saver that no `saver_def` names, or a variable's initializer.
+  if (!path.is_fixed() || site.body != kTopLevel || !has_only(usual) || site.node.consumers().size() == 0)
+    return Match::none;
+  const bool is_plain =
+      path.text == "model" || (writes ? format == Format::graph_def : initializes_variable(site.node));
+  return is_plain ? Match::dormant : Match::none;
 }
 
 class Auditor {
@@ -111,7 +140,7 @@ class Auditor {
     note_progress(node.id());
     check_names(site);
     note_if_unknown(node.op());
-    if (is_among(node.op(), {"InplaceUpdate", "_ParallelConcatUpdate"}) &&
+    if (is_among(node.op(), "InplaceUpdate _ParallelConcatUpdate") &&
         node.view().attr("T").as_dtype().value_or(DType::string) == DType::string)
       doubt_node(site, "it overwrites strings in place, and so could change a path");
     for (const Risk& risk : risks_of(node.op())) audit_risk(site, risk);
@@ -179,15 +208,9 @@ inline Status audit_meta_graph(const Model& model, const MetaGraphView& meta_gra
 
 /// An ordinary file that is read as another container has nodes too, but their ops are not names.
 inline bool has_real_node(const GraphView& graph) {
-  const auto has_one = [](const Repeated<NodeView>& nodes) {
-    return std::any_of(nodes.begin(), nodes.end(),
-                       [](const NodeView& node) { return head(node.op(), 1) >= "A" && head(node.op(), 1) <= "z"; });
-  };
-  const Cursor library = message_of(graph).message(pb::GraphDef::library);
-  for (const FunctionView& function : repeated<FunctionView>(library, pb::FunctionDefLibrary::function)) {
-    if (has_one(function.nodes())) return true;
-  }
-  return has_one(graph.nodes());
+  const auto is_real = [](const NodeView& node) { return head(node.op(), 1) >= "A" && head(node.op(), 1) <= "z"; };
+  const auto has_one = [&](const FunctionView& function) { return any_of(function.nodes(), is_real); };
+  return any_of(graph.functions(), has_one) || any_of(graph.nodes(), is_real);
 }
 
 /// Gives `take` every meta graph in the file. A crafted file can be several containers, each skipping the others'
@@ -240,10 +263,7 @@ TFGRAPH_LITE_DEFINE Result<Audit> audit(const Model& model) {
   if (!status) return with_path(status.error(), model.path());
   for (const std::size_t i : unknown_ops.sorted()) report.unknown_ops.push_back(parts::excerpt(unknown_ops.text(i)));
 
-  std::vector<std::string> lambdas = keras.finish(model);
-  detail::sort_ascending(lambdas);
-  lambdas.erase(std::unique(lambdas.begin(), lambdas.end()), lambdas.end());
-  for (const std::string& layer : lambdas) {
+  for (const std::string& layer : detail::as_set(keras.finish(model))) {
     report.verdict = Verdict::findings;
     if (report.findings.size() < parts::kMostFindings)
       report.findings.push_back({Capability::python, "Lambda", layer, {}, {}, {}});

@@ -23,15 +23,6 @@ struct Callee {
   const std::vector<Edge>* results = nullptr;
 };
 
-/// Those of a body's nodes that are needed, each after its inputs and otherwise as stored.
-inline std::vector<NodeId> running_order(const Graph& graph, const std::vector<bool>& is_needed) {
-  std::vector<NodeId> order;
-  for (const NodeId node : topological_order(graph)) {
-    if (is_needed[node] && node < graph.node_count()) order.push_back(node);
-  }
-  return order;
-}
-
 /// Opens calls, and infers each function once for each set of arguments.
 class Callees {
  public:
@@ -54,7 +45,7 @@ class Callees {
     const Graph& graph = inferred->graph();
     if (!std::exchange(body.is_open, true)) {
       body.order = running_order(graph, needed_in_function(program_, id, graph));
-      body.results = results_of(program_, id, graph);
+      body.results = results_of(program_.function(id), program_.ops(), graph);
     } else if (repeated_ += graph.id_count() + graph.edge_count() / 4; repeated_ > model_.limits().max_inlined_nodes) {
       return make_error(Errc::too_large, "its calls come to over ", model_.limits().max_inlined_nodes,
                         " nodes, which is the limit max_inlined_nodes; select a part of it, or raise the limit");
@@ -69,19 +60,8 @@ class Callees {
     std::vector<Edge> results;
   };
 
-  // A loop's functions are given what holds in every round, which is what is known of its outputs.
   static std::string key_of_call(const Inference& caller, const Node& node, const Call& call) {
-    const inference::Findings& known = inference::Findings::of(caller);
-    std::vector<inference::Fact> given;
-    if (call.kind == CallKind::loop_body || call.kind == CallKind::loop_condition) {
-      for (std::size_t port = 0; port < known.output_count(node.id()); ++port)
-        given.push_back(known.fact_of(node.id(), port));
-    } else {
-      for (const Edge& input : node.inputs()) {
-        if (!input.is_control() && input.slot >= call.first_input)
-          given.push_back(known.fact_of(input.node.id(), static_cast<std::size_t>(input.port)));
-      }
-    }
+    const std::vector<inference::Fact> given = inference::Findings::of(caller).given_to(node, call);
     std::string key = concat(call.first_argument, ' ');
     for (const inference::Fact& fact : given) key += concat(static_cast<std::int64_t>(fact.type.dtype), ',');
     return concat(key, ' ', inference::key_of(given));

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -100,8 +99,7 @@ class CanonicalAttr {
 
   template <class List>
   void add_list(char mark, const Result<List>& list) {
-    if (!list) return;
-    for (const auto& element : *list) {
+    for (const auto& element : list.value_or({})) {
       bytes_ += mark;
       add(element);
     }

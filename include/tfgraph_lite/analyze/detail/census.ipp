@@ -2,13 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cstddef>
-#include <cstdint>
-#include <memory>
-#include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "tfgraph_lite/analyze/census.hpp"
 #include "tfgraph_lite/analyze/detail/census/counter.hpp"

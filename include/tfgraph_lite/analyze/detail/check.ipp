@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "tfgraph_lite/analyze/check.hpp"
 #include "tfgraph_lite/analyze/detail/check/import_settings.hpp"
 #include "tfgraph_lite/analyze/detail/check/library.hpp"
@@ -13,9 +11,8 @@ namespace tfgraph_lite {
 namespace detail {
 
 inline Status check_records(const Model& model, const Inference& inference, const ProblemList& list) {
-  bool has_record = false;
-  for (const Node& node : model.graph().nodes()) has_record = has_record || node.view().attr("_output_shapes").exists();
-  if (!has_record) return {};
+  const auto has_record = [](const Node& node) { return node.view().attr("_output_shapes").exists(); };
+  if (!any_of(model.graph().nodes(), has_record)) return {};
   const Result<RecordFaults> faults = find_record_faults(model);
   if (!faults) return faults.error();
   std::vector<bool> is_reported(model.graph().id_count());

@@ -1,13 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
-#include <cstdint>
 #include <map>
-#include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "tfgraph_lite/analyze/cost.hpp"
 #include "tfgraph_lite/analyze/detail/cost/schedule.hpp"
@@ -21,23 +16,18 @@
 namespace tfgraph_lite {
 namespace detail::costing {
 
-/// The tensors that some nodes read, and the outputs.
-inline std::vector<Edge> used_tensors(const Graph& graph, const std::vector<NodeId>& needed, const SelectedEnds& ends) {
-  std::vector<Edge> used = ends.outputs;
-  for (const NodeId id : needed) {
-    for (const Edge& input : graph.node(id).inputs()) used.push_back(input);
-  }
-  return used;
-}
-
 /// Pins the unknown batch of each input that is used. A batch from a queue or an iterator becomes an input.
-inline Status assume_batches(const Model& model, const std::vector<Edge>& used, SelectedEnds& ends, Cost& cost) {
+inline Status assume_batches(const Model& model, const std::vector<NodeId>& needed, SelectedEnds& ends, Cost& cost) {
   const Result<Inference> inference = infer(model, ends.inference);
   if (!inference) return inference.error();
   if (!ends.shaped.empty() && !inference->mismatches().empty()) {
     const ShapeMismatch mismatch = inference->mismatches()[0];
     const Error error = make_error(Errc::bad_argument, "with the shapes that are given, ", mismatch.message);
     return with_node(error, model.graph().node(mismatch.node).name());
+  }
+  std::vector<Edge> used = ends.outputs;
+  for (const NodeId id : needed) {
+    for (const Edge& input : model.graph().node(id).inputs()) used.push_back(input);
   }
   KeyTable named;
   std::map<std::string, Shape> given;
@@ -147,13 +137,13 @@ inline void find_peak(const Array<Run>& runs, const std::vector<std::string>& pr
 
 /// A node of a function is listed once, however often it runs.
 inline void list_uncounted(const Array<Step>& steps, const std::vector<std::string>& prefixes, Cost& cost) {
-  Array<std::vector<unsigned>> listed(prefixes.size());
+  KeyTable listed;
   for (const Step& step : steps) {
-    std::vector<unsigned>& faults = listed[step.body];
-    if (step.faults != 0 && faults.size() <= step.node.id()) faults.resize(step.node.id() + std::size_t{1});
     for (unsigned reason = 0; step.faults >> reason != 0; ++reason) {
-      if (((step.faults & ~faults[step.node.id()]) >> reason & 1) == 0) continue;
-      faults[step.node.id()] |= 1U << reason;
+      if ((step.faults >> reason & 1) == 0) continue;
+      if (!listed.insert(
+              {pair_key(step.body, step.node.id()), uncounted_reason_name(static_cast<UncountedReason>(reason))}))
+        continue;
       cost.uncounted.push_back({static_cast<UncountedReason>(reason), std::string(step.node.op()),
                                 std::string(step.node.name()),
                                 std::string(head(prefixes[step.body], prefixes[step.body].size() - 1))});
@@ -197,16 +187,14 @@ inline Result<Cost> count_selected(const Model& model, const CostOptions& option
   if (!ends) return ends.error();
   Cost found;
   for (const Edge& output : ends->outputs) found.outputs.push_back(name_of_tensor(output));
-  Follow follow;
-  follow.calls = false;
-  const Walk walk = walk_needed(program, *ends, follow);
+  const Walk walk = walk_needed(program, *ends);
   const std::vector<NodeId> needed = walk.nodes();
   found.warnings = idle_shapes(*ends, walk);
-  Status status = assume_batches(model, used_tensors(model.graph(), needed, *ends), *ends, found);
+  Status status = assume_batches(model, needed, *ends, found);
   if (status && !options.selection.forces_shapes) status = check_given_shapes(model, needed, *ends);
   if (!status) return status.error();
   Schedule schedule(model, program, ends->inference);
-  if (status = schedule.run(*ends); !status) return status.error();
+  if (status = schedule.run(*ends, walk_needed(program, *ends)); !status) return status.error();
   sum_up(program, schedule.runs, options, found);
   return found;
 }

@@ -1,12 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "tfgraph_lite/analyze/detail/diff/bodies.hpp"
 #include "tfgraph_lite/analyze/detail/diff/checkpoints.hpp"
@@ -73,21 +67,22 @@ inline Status compare_meta_graphs(const Tagged& first, const Tagged& second, std
   BodyDiff top_level(*a, *b, functions.next(), scope, functions, tables, found);
   References references(*a, *b, top_level.matching(), scope, functions);
 
-  InterfaceDiff ends(*a, *b, top_level.matching(), references, found);
+  const Comparison sides{*a, *b, references, found};
+  InterfaceDiff ends(sides, top_level.matching());
   ends.compare_signatures();
   if (first.is_picked && second.is_picked &&
       (first.meta_graph.signatures().empty() || second.meta_graph.signatures().empty())) {
     if (Status status = ends.compare_ends(*first.model, *second.model); !status) return status;
   }
   top_level.run();
-  ObjectDiff objects(*a, *b, references, found);
+  ObjectDiff objects(sides);
   objects.start();
   for (BodyId body = functions.next(); body != kNoBody; body = functions.next())
     BodyDiff(*a, *b, body, scope, functions, tables, found).run();
   add_unpaired(*a, DifferenceKind::function_removed, found);
   add_unpaired(*b, DifferenceKind::function_added, found);
   objects.finish();
-  MetadataDiff(*a, *b, references, found).run();
+  MetadataDiff(sides).run();
 
   if (first.is_picked || found.size() == known) return {};
   const std::string place = concat("in the meta graph tagged ", in_quotes(first.shown_tags()));

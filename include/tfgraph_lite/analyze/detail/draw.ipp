@@ -2,10 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstddef>
 #include <cstdint>
-#include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -15,6 +12,7 @@
 #include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/view/hosted/unique.hpp"
@@ -106,9 +104,7 @@ class Picture {
     std::vector<std::string_view> ops;
     for (const NodeId id : members) {
       const std::string_view op = graph_.node(id).op();
-      const bool is_dull =
-          op == "Const" || op == "Identity" || op == "ReadVariableOp" || op == "VarHandleOp" || op == "_Arg";
-      if (is_dull || std::find(ops.begin(), ops.end(), op) != ops.end()) continue;
+      if (is_among(op, "Const Identity ReadVariableOp VarHandleOp _Arg") || is_in(op, ops)) continue;
       if (ops.size() == kMostShown) return concat(members.size(), " nodes");
       ops.push_back(op);
     }
@@ -152,7 +148,7 @@ class Picture {
             shapes_by_pair[pair_key(folding_.box_of[input.node.id()], folding_.box_of[node.id()])];
         if (input.is_control() || shapes.size() > kMostShown) continue;
         const std::string shape = to_string(inference_.type_of(input).shape);
-        if (std::find(shapes.begin(), shapes.end(), shape) != shapes.end()) continue;
+        if (is_in(shape, shapes)) continue;
         shapes.push_back(shapes.size() < kMostShown ? shape : "and more");
       }
     }

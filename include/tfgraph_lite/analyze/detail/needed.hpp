@@ -7,12 +7,13 @@
 #include <utility>
 #include <vector>
 
-#include "tfgraph_lite/analyze/detail/op_lists.hpp"
-#include "tfgraph_lite/analyze/detail/results.hpp"
 #include "tfgraph_lite/analyze/selection.hpp"
 #include "tfgraph_lite/analyze/serving.hpp"
+#include "tfgraph_lite/graph/hosted/owned.hpp"
+#include "tfgraph_lite/model/detail/results.hpp"
 #include "tfgraph_lite/model/detail/selection.hpp"
 #include "tfgraph_lite/model/walk.hpp"
+#include "tfgraph_lite/ops/detail/effects.hpp"
 #include "tfgraph_lite/ops/traits.hpp"
 
 // Which nodes a selection comes to, and which nodes of a function a call runs.
@@ -27,23 +28,30 @@ struct SelectedEnds {
 
 inline std::string name_of_tensor(const Edge& tensor) { return concat(tensor.node.name(), ':', tensor.port); }
 
-inline bool saves_or_restores(std::string_view op) {
-  return is_among(op, "Save SaveSlices SaveV2 MergeV2Checkpoints") || op_traits(op).effect == OpEffect::restores;
+inline bool saves_or_restores(const NodeView& node) {
+  return is_among(node.op(), "Save SaveSlices SaveV2 MergeV2Checkpoints") ||
+         op_traits(node.op()).effect == OpEffect::restores;
+}
+
+/// The nodes and functions that hold such an op or, if it `follows_edges`, depend on one.
+inline Walk all_after(const Program& program, const Graph& graph, bool (*is_such)(const NodeView&),
+                      bool follows_edges = true) {
+  Follow follow;
+  follow.backwards = true;
+  follow.data = follow.control = follows_edges;
+  Walk walk(program, follow);
+  for (const Node& node : graph.nodes()) {
+    if (is_such(node.view())) walk.add(node.id());
+  }
+  for (BodyId function = 1; function < program.body_count(); ++function) {
+    if (any_of(program.function(function).nodes(), is_such)) walk.add_function(function);
+  }
+  return walk;
 }
 
 /// Results that nothing uses, apart from those that only set a model up or save it.
 inline std::vector<Edge> unused_results(const Program& program, const Graph& graph) {
-  Follow follow;
-  follow.backwards = true;
-  Walk saving(program, follow);
-  for (const Node& node : graph.nodes()) {
-    if (saves_or_restores(node.op())) saving.add(node.id());
-  }
-  for (BodyId function = 1; function < program.body_count(); ++function) {
-    for (const NodeView& node : program.function(function).nodes()) {
-      if (saves_or_restores(node.op())) saving.add_function(function);
-    }
-  }
+  const Walk saving = all_after(program, graph, saves_or_restores);
   std::vector<Edge> results;
   for (const Node& node : graph.nodes()) {
     if (node.inputs().size() == 0 || saving.has(node.id()) || program.ops().output_count(node) == 0) continue;
@@ -97,9 +105,9 @@ inline Result<SelectedEnds> find_boundary(const Model& model, const Program& pro
   return ends;
 }
 
-/// The top level's nodes that run, and the functions that they name.
-inline Walk walk_needed(const Program& program, const SelectedEnds& boundary, const Follow& follow = {}) {
-  Walk walk(program, follow);
+/// The top level's nodes that run.
+inline Walk walk_needed(const Program& program, const SelectedEnds& boundary) {
+  Walk walk(program, within_body());
   for (const Edge& input : boundary.inputs) walk.cut(input.node.id(), input.port);
   for (const Edge& output : boundary.outputs) walk.add(output);
   return walk;
@@ -110,28 +118,31 @@ inline Warnings idle_shapes(const SelectedEnds& ends, const Walk& needed) {
   Warnings warnings;
   for (const SelectedTensor& input : ends.shaped) {
     const Edge& tensor = input.tensor;
-    bool is_used = false;
-    for (const Edge& use : tensor.node.consumers(tensor.port)) is_used = is_used || needed.has(use.node.id());
-    for (const Edge& output : ends.outputs)
-      is_used = is_used || (output.node == tensor.node && output.port == tensor.port);
-    if (!is_used)
+    const auto is_needed = [&](const Edge& use) { return needed.has(use.node.id()); };
+    const auto is_same = [&](const Edge& output) { return output.node == tensor.node && output.port == tensor.port; };
+    if (!any_of(tensor.node.consumers(tensor.port), is_needed) && !any_of(ends.outputs, is_same))
       warnings.push_back(concat("the input ", in_quotes(input.called()), " changes nothing: no output depends on it"));
   }
   return warnings;
 }
 
-/// By node, whether a call runs it: for a result, or because the function says that it must.
-inline std::vector<bool> needed_in_function(const Program& program, BodyId body, const Graph& graph) {
-  Follow follow;
-  follow.calls = false;
-  Walk walk(program, follow, body);
-  for (const Edge& result : results_of(program, body, graph)) walk.add(result.node.id());
+/// The nodes that a call runs: for a result, or because the function says that it must.
+inline Walk needed_in_function(const Program& program, BodyId body, const Graph& graph) {
+  Walk walk(program, within_body(), body);
+  for (const Edge& result : results_of(program.function(body), program.ops(), graph)) walk.add(result.node.id());
   for (const ReturnView& control : unique_entries(program.function(body).control_returns())) {
     walk.add(graph.find(control.source()).id());
   }
-  std::vector<bool> is_needed(graph.id_count());
-  for (const NodeId id : walk.nodes()) is_needed[id] = true;
-  return is_needed;
+  return walk;
+}
+
+/// Those of a body's nodes that are needed, each after its inputs and otherwise as stored.
+inline std::vector<NodeId> running_order(const Graph& graph, const Walk& needed) {
+  std::vector<NodeId> order;
+  for (const NodeId node : topological_order(graph)) {
+    if (needed.has(node) && node < graph.node_count()) order.push_back(node);
+  }
+  return order;
 }
 
 }  // namespace tfgraph_lite::detail

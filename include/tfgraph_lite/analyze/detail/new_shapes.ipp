@@ -1,13 +1,9 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <optional>
-#include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "tfgraph_lite/analyze/detail/callees.hpp"
 #include "tfgraph_lite/analyze/detail/new_shapes.hpp"
@@ -25,15 +21,13 @@ inline constexpr std::int64_t kMark = 1'000'033;
 
 /// Each element of the result follows from the same element of each operand, once they are broadcast.
 inline constexpr std::string_view kElementwiseOps =
-    "Abs Acos Acosh Add AddN AddV2 AsString Asin Asinh Atan Atan2 Atanh BitwiseAnd BitwiseOr BitwiseXor Bucketize Cast "
-    "Ceil CheckNumerics ClipByValue Complex ComplexAbs Conj Cos Cosh Div DivNoNan Elu Equal Erf Erfc Exp Expm1 "
+    "Abs Acos Acosh Add AddN AddV2 AsString Asin Asinh Atan Atan2 Atanh BitwiseAnd BitwiseOr BitwiseXor Bucketize "
+    "Cast Ceil CheckNumerics ClipByValue Complex ComplexAbs Conj Cos Cosh Div DivNoNan Elu Equal Erf Erfc Exp Expm1 "
     "FakeQuantWithMinMaxArgs FakeQuantWithMinMaxVars Floor FloorDiv FloorMod Greater GreaterEqual Imag Inv Invert "
-    "IsFinite "
-    "IsInf IsNan LeakyRelu LeftShift Less LessEqual Log Log1p LogicalAnd LogicalNot LogicalOr Maximum Minimum Mod Mul "
-    "MulNoNan Neg NotEqual OnesLike PlaceholderWithDefault Pow Real RealDiv Reciprocal Relu Relu6 RightShift Rint "
-    "Round "
-    "Rsqrt SelectV2 Selu Sigmoid Sign Sin Sinh Softplus Softsign Sqrt Square SquaredDifference StringLower "
-    "StringToHashBucketFast StringToNumber Sub Tan Tanh TruncateDiv TruncateMod Xdivy Xlogy ZerosLike";
+    "IsFinite IsInf IsNan LeakyRelu LeftShift Less LessEqual Log Log1p LogicalAnd LogicalNot LogicalOr Maximum "
+    "Minimum Mod Mul MulNoNan Neg NotEqual OnesLike PlaceholderWithDefault Pow Real RealDiv Reciprocal Relu Relu6 "
+    "RightShift Rint Round Rsqrt SelectV2 Selu Sigmoid Sign Sin Sinh Softplus Softsign Sqrt Square SquaredDifference "
+    "StringLower StringToHashBucketFast StringToNumber Sub Tan Tanh TruncateDiv TruncateMod Xdivy Xlogy ZerosLike";
 /// Each treats the items of a batch, its first axis, apart.
 inline constexpr std::string_view kBatchOps =
     "AvgPool AvgPool3D BatchNormWithGlobalNormalization BatchToSpaceND Conv2D Conv2DBackpropInput Conv3D "
@@ -43,14 +37,12 @@ inline constexpr std::string_view kBatchOps =
 /// Each changes the size of any axis that it works along.
 inline constexpr std::string_view kAxisOps =
     "All Any ArgMax ArgMin BatchMatMul BatchMatMulV2 BatchMatMulV3 BiasAdd ConcatV2 Einsum EnsureShape ExpandDims "
-    "Gather "
-    "GatherV2 LookupTableFindV2 MatMul Max Mean Min MirrorPad OneHot Pack Pad PadV2 Prod ResourceGather Select Slice "
-    "Split "
-    "SplitV StridedSlice Sum Tile TopKV2 Transpose Unpack";
+    "Gather GatherV2 LookupTableFindV2 MatMul Max Mean Min MirrorPad OneHot Pack Pad PadV2 Prod ResourceGather Select "
+    "Slice Split SplitV StridedSlice Sum Tile TopKV2 Transpose Unpack";
 /// These put a shape together from sizes that are read at run time, or make a tensor of such a shape.
 inline constexpr std::string_view kSizeOps =
-    "BroadcastTo Cast ConcatV2 Conv2DBackpropInput Conv3DBackpropInputV2 ExpandDims Fill Gather GatherV2 Mul Pack Prod "
-    "RandomStandardNormal RandomUniform Reshape Slice Squeeze StridedSlice Tile TruncatedNormal Unpack";
+    "BroadcastTo Cast ConcatV2 Conv2DBackpropInput Conv3DBackpropInputV2 ExpandDims Fill Gather GatherV2 Mul Pack "
+    "Prod RandomStandardNormal RandomUniform Reshape Slice Squeeze StridedSlice Tile TruncatedNormal Unpack";
 
 inline bool is_mark(std::int64_t size) { return size > 0 && size % kMark == 0; }
 
@@ -130,7 +122,7 @@ class Probe {
       for (const Edge& input : node.inputs()) {
         if (!input.is_control()) operands.emplace_back(inference, input);
       }
-      if (std::none_of(operands.begin(), operands.end(), [](const Marks& marks) { return marks.any(); })) continue;
+      if (!any_of(operands, [](const Marks& marks) { return marks.any(); })) continue;
       const std::vector<Call> calls = program_.calls(node.view());
       if (calls.empty() && !passes(inference, node, operands)) return refuse(node);
       for (const Call& call : calls) {
@@ -146,7 +138,7 @@ class Probe {
     const Marks result(inference, {node, 0, 0, {}});
     if (op == "Shape" || op == "Size") return result.in_values || operands[0].axes == 0;
     const bool passes_on = op_traits(op).passes_on, is_elementwise = is_among(op, kElementwiseOps);
-    return std::all_of(operands.begin(), operands.end(), [&](const Marks& operand) {
+    return all_of(operands, [&](const Marks& operand) {
       if (passes_on) return operand.survive_in(result);
       if (operand.in_values) return is_among(op, kSizeOps) && (result.are_values_known || result.axes == 1);
       if (is_elementwise) return broadcasts(operand.shape, result.shape);
@@ -166,9 +158,7 @@ class Probe {
       const Edge argument{slot < call.first_input ? Node() : graph.node(static_cast<NodeId>(id)), 0, 0, {}};
       if (!operands[slot].survive_in({callee.inference, argument})) return refuse(node);
     }
-    if (is_checked_.size() <= callee.number) is_checked_.resize(callee.number + 1);
-    if (!is_checked_[callee.number]) {
-      is_checked_[callee.number] = true;
+    if (checked_.insert(callee.number)) {
       if (Status status = check_body(callee.inference, *callee.order, depth + 1); !status) return status;
     }
     for (std::size_t port = 0; port < callee.results->size(); ++port) {
@@ -190,7 +180,7 @@ class Probe {
   Program program_;
   Callees callees_;
   std::string cause_;
-  std::vector<bool> is_checked_;  // By callee.
+  KeyTable checked_;  // The callees' numbers.
 };
 
 /// Only elementwise ops take two marked axes, and only those cannot tell one rank from another.

@@ -1,10 +1,6 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <optional>
-#include <string>
-#include <vector>
 
 #include "tfgraph_lite/analyze/detail/serving/outputs.hpp"
 #include "tfgraph_lite/analyze/serving.hpp"
@@ -20,19 +16,14 @@ inline NamedTensor describe(const Inference& inference, const Edge& tensor) {
 /// The batches that are used, apart from those of an earlier stage, which only fill another queue.
 inline std::vector<Edge> find_batches(const Subject& subject) {
   const Inference& inference = subject.inference;
-  Follow follow;
-  follow.control = follow.calls = false;
-  Walk queued(subject.program, follow);
+  Walk queued(subject.program, along_data(false));
   for (const Node& node : inference.graph().nodes()) {
     if (subject.roles[node].gives_batch) queued.add(node.id());
   }
   std::vector<Edge> last, earlier;
   for (const Node& node : inference.graph().nodes()) {
     if (!subject.roles[node].takes_batch || subject.frames.is_in_loop(node.id())) continue;
-    std::vector<bool> is_used(inference.outputs(node.id()).size());
-    for (const Edge& use : node.consumers()) {
-      if (static_cast<std::size_t>(use.port) < is_used.size()) is_used[static_cast<std::size_t>(use.port)] = true;
-    }
+    const std::vector<bool> is_used = read_ports(inference, node);
     for (std::size_t port = 0; port < is_used.size(); ++port) {
       if (is_used[port])
         (queued.has(node.id()) ? earlier : last).push_back({node, static_cast<std::int32_t>(port), 0, {}});
@@ -51,10 +42,7 @@ inline bool may_have_hints(const Graph& graph, const Roles& roles) {
   for (const OpRoles& op : roles.values()) {
     if (op.takes_batch || op.is_cross_entropy || op.fills || op.chooses || op.is_noise) return true;
   }
-  for (const Node& node : graph.nodes()) {
-    if (is_in_gradient_scope(node.name())) return true;
-  }
-  return false;
+  return any_of(graph.nodes(), [](const Node& node) { return is_in_gradient_scope(node.name()); });
 }
 
 }  // namespace detail::serving
@@ -67,9 +55,7 @@ TFGRAPH_LITE_DEFINE ServingHints suggest_serving(const Model& model, const Infer
   const serving::Subject subject(model, inference, roles);
   const std::vector<Edge> outputs = serving::OutputFinder(subject).find();
   const std::vector<Edge> batches = serving::find_batches(subject);
-  Follow follow;
-  follow.calls = false;
-  Walk needed(subject.program, follow);
+  Walk needed(subject.program, detail::within_body());
   for (const Edge& batch : batches) needed.cut(batch.node.id(), batch.port);
   for (const Edge& output : outputs) {
     needed.add(output);
@@ -78,13 +64,7 @@ TFGRAPH_LITE_DEFINE ServingHints suggest_serving(const Model& model, const Infer
   std::vector<bool> is_read;
   for (std::size_t i = 0; i < batches.size(); ++i) {
     const Node& node = batches[i].node;
-    if (i == 0 || node != batches[i - 1].node) {
-      is_read.assign(inference.outputs(node.id()).size(), false);
-      for (const Edge& use : node.consumers()) {
-        const auto port = static_cast<std::size_t>(use.port);
-        if (port < is_read.size() && needed.has(use.node.id())) is_read[port] = true;
-      }
-    }
+    if (i == 0 || node != batches[i - 1].node) is_read = serving::read_ports(inference, node, &needed);
     hints.fed_inputs.push_back(serving::describe(inference, batches[i]));
     if (is_read[static_cast<std::size_t>(batches[i].port)]) hints.cuts.push_back(hints.fed_inputs.back().name);
   }

@@ -1,12 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
-#include <cstdint>
 #include <limits>
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include "tfgraph_lite/analyze/summary.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"

@@ -1,11 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "tfgraph_lite/analyze/detail/support/largest_part.hpp"
 #include "tfgraph_lite/analyze/support.hpp"
@@ -33,10 +28,7 @@ inline Result<DType> dtype_named(std::string_view name) {
 }
 
 inline bool is_op_name(std::string_view word) {
-  const auto is_plain = [](char c) {
-    return is_digit(c) || ((c | ' ') >= 'a' && (c | ' ') <= 'z') || c == '_' || c == '>';
-  };
-  return std::all_of(word.begin(), word.end(), is_plain);
+  return all_of(lowercase(word), [](char c) { return is_digit(c) || (c >= 'a' && c <= 'z') || c == '_' || c == '>'; });
 }
 
 inline Status parse_line(std::string_view line, std::vector<SupportedOp>& ops) {
@@ -75,8 +67,8 @@ class Tally {
     if (entry.takes_any) return false;
     if (!entry.dtypes.empty()) {
       const DType dtype = base_dtype(dtype_of(node));
-      if (dtype == DType::invalid || has(entry.dtypes, dtype)) return false;
-      if (!has(entry.lack.dtypes, dtype)) entry.lack.dtypes.push_back(dtype);
+      if (dtype == DType::invalid || is_in(dtype, entry.dtypes)) return false;
+      if (!is_in(dtype, entry.lack.dtypes)) entry.lack.dtypes.push_back(dtype);
     }
     if (entry.lack.count++ != 0) return true;
     entry.lack.op = node.op();
@@ -102,10 +94,6 @@ class Tally {
     std::vector<DType> dtypes;
     UnsupportedOp lack;
   };
-
-  static bool has(const std::vector<DType>& dtypes, DType dtype) {
-    return std::find(dtypes.begin(), dtypes.end(), dtype) != dtypes.end();
-  }
 
   DType dtype_of(const Node& node) const {
     if (const Result<DType> stated = ops_.attr(node.view(), "T").as_dtype()) return *stated;
@@ -134,10 +122,10 @@ inline Status tally_functions(const Program& program, const Graph& top, const st
     const Result<OwnedGraph> graph = program.graph(body);
     if (!graph) status = graph.error();
     if (!graph) return;
-    const std::vector<bool> runs = needed_in_function(program, body, *graph);
+    const Walk runs = needed_in_function(program, body, *graph);
     const std::string_view name = program.function(body).name();
     for (const Node& node : graph->nodes()) {
-      if (!runs[node.id()]) continue;
+      if (!runs.has(node.id())) continue;
       tally.add(node, name);
       follow(node);
     }
@@ -151,8 +139,7 @@ inline Status tally_functions(const Program& program, const Graph& top, const st
 TFGRAPH_LITE_DEFINE Result<std::vector<SupportedOp>> parse_supported_ops(std::string_view text) {
   using detail::head;
   using detail::tail;
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  if (detail::starts_with(text, kByteOrderMark)) text = tail(text, kByteOrderMark.size());
+  text = detail::without_byte_order_mark(text);
   if (detail::is_utf16(text)) return detail::make_error(Errc::bad_argument, "it is ", detail::kUtf16Description);
   std::vector<SupportedOp> ops;
   for (std::size_t number = 1; !text.empty(); ++number) {
@@ -178,16 +165,11 @@ TFGRAPH_LITE_DEFINE Result<Support> find_unsupported(const Model& model, const s
   std::vector<Edge>& cuts = boundary->inputs;  // A Placeholder stays, and is an op like any other.
   cuts.erase(std::remove_if(cuts.begin(), cuts.end(), [](const Edge& cut) { return cut.node.op() == "Placeholder"; }),
              cuts.end());
-  Follow follow;
-  follow.calls = false;
-  const Walk walk = walk_needed(program, *boundary, follow);
+  const Walk walk = walk_needed(program, *boundary);
   detail::supporting::Tally tally(part.ops(), supported);
   std::vector<bool> is_lacking(graph.id_count());
   for (const Node& node : graph.nodes()) is_lacking[node.id()] = walk.has(node.id()) && tally.add(node, {});
-  std::vector<NodeId> needed;
-  for (const NodeId id : topological_order(graph)) {
-    if (walk.has(id)) needed.push_back(id);
-  }
+  const std::vector<NodeId> needed = detail::running_order(graph, walk);
   if (const Status status = tally_functions(program, graph, needed, tally); !status) return status.error();
   for (const NodeId id : needed) {  // A cut cannot reach into a function.
     if (program.body_count() == 1) break;
@@ -195,8 +177,7 @@ TFGRAPH_LITE_DEFINE Result<Support> find_unsupported(const Model& model, const s
   }
   Support support;
   support.unsupported = tally.sorted();
-  for (const Edge& output : boundary->outputs)
-    support.outputs.push_back(detail::concat(output.node.name(), ':', output.port));
+  for (const Edge& output : boundary->outputs) support.outputs.push_back(detail::name_of_tensor(output));
   support.warnings = detail::idle_shapes(*boundary, walk);
   const detail::supporting::Stages stages(program, graph, *boundary, needed, is_lacking);
   support.node_count = stages.node_count();

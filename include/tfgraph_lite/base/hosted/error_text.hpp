@@ -127,5 +127,11 @@ Error make_error(Errc code, const Parts&... parts) {
   return error_from(code, {parts...});
 }
 
+/// The same, blaming a file.
+template <class... Parts>
+Error file_error(std::string_view path, Errc code, const Parts&... parts) {
+  return with_path(error_from(code, {parts...}), path);
+}
+
 }  // namespace detail
 }  // namespace tfgraph_lite

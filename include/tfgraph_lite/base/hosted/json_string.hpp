@@ -29,8 +29,4 @@ inline void append_json_string(std::string& out, std::string_view text) {
   out += '"';
 }
 
-namespace detail {
-using tfgraph_lite::append_json_string;
-}  // namespace detail
-
 }  // namespace tfgraph_lite

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -28,10 +29,23 @@ inline bool is_control_character(std::string_view character) {
 }  // namespace detail
 
 /// Text from a model, made harmless to a terminal: control characters and bytes that are not UTF-8 become `\xNN`.
-std::string printable(std::string_view text);
+inline std::string printable(std::string_view text) {
+  std::string out;
+  out.reserve(text.size());
+  while (!text.empty()) {
+    const std::size_t size = detail::utf8_character_size(text);
+    const std::string_view character = detail::head(text, size == 0 ? 1 : size);
+    text.remove_prefix(character.size());
+    if (size != 0 && !detail::is_control_character(character)) {
+      out += character;
+      continue;
+    }
+    for (const char c : character) {
+      const auto byte = static_cast<unsigned char>(c);
+      out += {'\\', 'x', detail::kHexDigits[byte >> 4U], detail::kHexDigits[byte & 15U]};
+    }
+  }
+  return out;
+}
 
 }  // namespace tfgraph_lite
-
-#ifndef TFGRAPH_LITE_COMPILED
-#include "tfgraph_lite/base/detail/hosted/printable.ipp"
-#endif

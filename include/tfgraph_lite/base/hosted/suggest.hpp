@@ -35,10 +35,6 @@ class Suggestions {
   std::vector<Candidate> best_;
 };
 
-namespace detail {
-using tfgraph_lite::Suggestions;
-}  // namespace detail
-
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED

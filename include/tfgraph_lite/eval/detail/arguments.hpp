@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
 #include "tfgraph_lite/eval/detail/evaluation.hpp"
 
 // What TensorFlow checks of a node before any kernel sees it. The attrs that only repeat the number and dtypes of the
@@ -10,10 +11,7 @@
 namespace tfgraph_lite::detail::eval {
 
 inline bool is_allowed(const AttrDef& attr, DType dtype) {
-  for (const DType allowed : attr.allowed_dtypes) {
-    if (allowed == dtype) return true;
-  }
-  return attr.allowed_dtypes.empty();
+  return attr.allowed_dtypes.empty() || is_in(dtype, attr.allowed_dtypes);
 }
 
 inline void check_attrs(Evaluation& e, const OpDef& op, const Limits& limits) {
@@ -24,11 +22,8 @@ inline void check_attrs(Evaluation& e, const OpDef& op, const Limits& limits) {
       e.require(is_allowed(attr, *dtype), "an attr has a dtype that the op does not take");
     if (const Result<std::int64_t> number = value.as_int())
       e.require(*number >= attr.minimum.value_or(*number), "an attr is too small");
-    if (const Result<std::string_view> text = value.as_string()) {
-      bool is_listed = false;
-      for (const std::string& allowed : attr.allowed_strings) is_listed = is_listed || allowed == *text;
-      e.require(is_listed, "an attr has a value that the op does not take");
-    }
+    if (const Result<std::string_view> text = value.as_string())
+      e.require(is_in(*text, attr.allowed_strings), "an attr has a value that the op does not take");
   }
   for (const ArgumentDef& output : op.outputs) {
     const std::int64_t count = e.attr(output.number_attr).as_int().value_or(0);

@@ -1,10 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <iterator>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/eval/detail/arguments.hpp"
@@ -39,8 +35,7 @@ inline Kernel find_kernel(std::string_view op) {
 }
 
 inline void run(Evaluation& e, const Kernel& kernel, DType dtype) {
-  bool has_strings = false;
-  for (const Tensor& input : e.inputs) has_strings = has_strings || input.dtype() == DType::string;
+  const bool has_strings = any_of(e.inputs, [](const Tensor& input) { return input.dtype() == DType::string; });
   if (!e.cover(kernel.dtypes == kOwnStrings || (kernel.dtypes & only(dtype)) != 0, "this dtype is not covered")) return;
   if (has_strings && kernel.dtypes != kOwnStrings) return run_on_numbered_strings(e, kernel.function);
   kernel.function(e);
@@ -64,12 +59,12 @@ inline Tensor result_of(const Evaluation& e, const Tensor& tensor) {
 TFGRAPH_LITE_DEFINE bool can_evaluate(std::string_view op) { return detail::eval::find_kernel(op).function != nullptr; }
 
 TFGRAPH_LITE_DEFINE bool is_approximated(std::string_view op) {
-  constexpr std::string_view kCombining[] = {
-      "AddN",   "BatchMatMul", "BatchMatMulV2", "Cumprod", "Cumsum",  "LinSpace", "LogSoftmax",
-      "MatMul", "Mean",        "Prod",          "Range",   "Softmax", "Sum",      "UnsortedSegmentSum"};
   if (const detail::eval::ScalarOp* scalar = detail::eval::find_scalar_op(op))
     return detail::eval::is_approximated(scalar->scalar);
-  return std::find(std::begin(kCombining), std::end(kCombining), op) != std::end(kCombining);
+  return detail::is_among(
+      op,
+      "AddN BatchMatMul BatchMatMulV2 Cumprod Cumsum LinSpace LogSoftmax MatMul Mean Prod Range Softmax "
+      "Sum UnsortedSegmentSum");
 }
 
 TFGRAPH_LITE_DEFINE Result<std::vector<Tensor>> evaluate(const NodeView& node, Span<const Tensor> inputs,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -115,9 +117,10 @@ class Recipe : public WholeSource {
 class Evaluation {
  public:
   Evaluation(const NodeView& node, const OpDef* definition, Span<const Tensor> given, const Limits& limits)
-      : inputs(given), node_(node), definition_(definition), most_bytes_(limits.max_tensor_bytes) {
-    if (most_bytes_ > kMostBytes) most_bytes_ = kMostBytes;
-  }
+      : inputs(given),
+        node_(node),
+        definition_(definition),
+        most_bytes_(std::min(limits.max_tensor_bytes, kMostBytes)) {}
 
   Span<const Tensor> inputs;
   std::vector<Tensor> outputs;
@@ -193,10 +196,8 @@ class Evaluation {
   /// None after a failure.
   [[gnu::noinline]] Ints lanes(const Tensor& tensor) {
     if (!fits(sizes_of(tensor), sizeof(Lane))) return {};
-    const Result<SharedBytes> content = tensor.content();
-    if (content) return load_lanes(*content, number_format(tensor.dtype()));
-    fail(content.error());
-    return {};
+    const SharedBytes content = checked(tensor.content());
+    return ok() ? load_lanes(content, number_format(tensor.dtype())) : Ints();
   }
   [[gnu::noinline]] Ints vector(std::size_t input) {
     return require(rank(input) == 1, "an input is not a vector") ? lanes(in(input)) : Ints();
@@ -240,12 +241,9 @@ class Evaluation {
     }
     const bool is_kept = recipe->size() <= kSmallBytes || steps > kMostSteps;
     if (is_kept || recipe->may_fail) {
-      const Result<SharedBytes> content = recipe->whole();
-      if (!content) {
-        fail(content.error());
-        return {};
-      }
-      if (is_kept) return TensorState::in_memory(recipe->type, *content);
+      const SharedBytes content = checked(recipe->whole());
+      if (!ok()) return {};
+      if (is_kept) return TensorState::in_memory(recipe->type, content);
     }
     return TensorState::on_demand(recipe->type, recipe, steps);
   }
@@ -253,10 +251,8 @@ class Evaluation {
   /// The same tensor in memory, for a kernel that would otherwise read it for each of many results.
   [[gnu::noinline]] Tensor resident(const Tensor& tensor) {
     if (!TensorState::of(tensor).source || !fits(sizes_of(tensor), dtype_size(tensor.dtype()))) return tensor;
-    const Result<SharedBytes> content = tensor.content();
-    if (content) return TensorState::in_memory(tensor.type(), *content);
-    fail(content.error());
-    return tensor;
+    const SharedBytes content = checked(tensor.content());
+    return ok() ? TensorState::in_memory(tensor.type(), content) : tensor;
   }
 
  private:
@@ -264,11 +260,22 @@ class Evaluation {
   static constexpr std::uint64_t kMostBytes = std::numeric_limits<std::size_t>::max() / 16;
   static constexpr std::size_t kMostSteps = 32;
 
+  SharedBytes checked(const Result<SharedBytes>& content) {
+    if (!content) fail(content.error());
+    return content.value_or({});
+  }
+
   NodeView node_;
   const OpDef* definition_;
   std::uint64_t most_bytes_;
   Error error_;
 };
+
+/// Where NaN comes in an order depends on the processor.
+inline void refuse_nan(Evaluation& e, const Tensor& x) {
+  if (!number_format(x.dtype()).is_float()) return;
+  for (const Lane lane : e.lanes(x)) e.cover(!std::isnan(real_of(lane)), "NaN is not covered");
+}
 
 /// Evaluates one op.
 struct Kernel {

@@ -36,7 +36,7 @@ struct TensorState {
   static Tensor retyped(const Tensor& tensor, DType dtype, const Shape& shape);
 
  private:
-  static TensorState& renew(Tensor& tensor);
+  static Tensor make(TensorState state);
 };
 
 }  // namespace detail

@@ -1,12 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <cstring>
 #include <limits>
-#include <memory>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/base/detail/hosted/share.hpp"
@@ -57,50 +52,30 @@ inline Error misfilled(const TensorType& type, std::uint64_t count, const char* 
 }
 
 TFGRAPH_LITE_DEFINE const TensorState& TensorState::of(const Tensor& tensor) {
-  static const TensorState none = [] {
-    TensorState state;
-    state.error = with_cause(Error(Errc::bad_argument), "there is no tensor");
-    return state;
-  }();
+  static const TensorState none{{}, with_cause(Error(Errc::bad_argument), "there is no tensor"), {}, {}};
   return tensor.state_ ? *tensor.state_ : none;
 }
 
-TFGRAPH_LITE_DEFINE TensorState& TensorState::renew(Tensor& tensor) {
-  const auto state = std::make_shared<TensorState>();
-  tensor.state_ = state;
-  return *state;
-}
-
-TFGRAPH_LITE_DEFINE Tensor TensorState::failed(const Error& error) {
+TFGRAPH_LITE_DEFINE Tensor TensorState::make(TensorState state) {
   Tensor tensor;
-  renew(tensor).error = error;
+  tensor.state_ = std::make_shared<TensorState>(std::move(state));
   return tensor;
 }
+
+TFGRAPH_LITE_DEFINE Tensor TensorState::failed(const Error& error) { return make({{}, error, {}, {}}); }
 
 TFGRAPH_LITE_DEFINE Tensor TensorState::in_memory(const TensorType& type, SharedBytes content) {
-  Tensor tensor;
-  TensorState& state = renew(tensor);
-  state.type = type;
-  state.bytes = std::move(content);
-  return tensor;
+  return make({type, {}, {}, std::move(content)});
 }
 
 TFGRAPH_LITE_DEFINE Tensor TensorState::on_demand(const TensorType& type, std::shared_ptr<const Source> content,
                                                   std::size_t steps) {
-  Tensor tensor;
-  TensorState& state = renew(tensor);
-  state.type = type;
-  state.source = std::move(content);
-  state.steps = steps;
-  return tensor;
+  return make({type, {}, std::move(content), {}, steps});
 }
 
 TFGRAPH_LITE_DEFINE Tensor TensorState::retyped(const Tensor& tensor, DType dtype, const Shape& shape) {
-  Tensor result;
-  TensorState& state = renew(result);
-  state = of(tensor);
-  state.type = {dtype, shape};
-  return result;
+  const TensorState& old = of(tensor);
+  return make({{dtype, shape}, old.error, old.source, old.bytes, old.steps});
 }
 
 }  // namespace detail

@@ -9,13 +9,6 @@
 
 namespace tfgraph_lite::detail::inference {
 
-/// Takes what comes before the next `separator` off the front of `text`.
-inline std::string_view next_part(std::string_view& text, char separator) {
-  const std::string_view part = head(text, text.find(separator));
-  text = tail(text, part.size() + 1);
-  return part;
-}
-
 inline MaybeInt parse_integer(std::string_view text) {
   std::int64_t number = 0;
   return std::from_chars(text.data(), text.data() + text.size(), number).ec == std::errc() ? number : kUnknown;
@@ -48,19 +41,12 @@ class Attrs {
 
   std::string_view op() const { return node_.op(); }
   /// Whether the op is one of these, which are separated by spaces.
-  [[gnu::noinline]] bool is_one_of(std::string_view ops) const {
-    while (!ops.empty()) {
-      if (next_part(ops, ' ') == op()) return true;
-    }
-    return false;
-  }
+  [[gnu::noinline]] bool is_one_of(std::string_view ops) const { return is_among(op(), ops); }
   /// Whether the op's definition has an input of this name.
   [[gnu::noinline]] bool takes(std::string_view input) const {
     const OpDef* definition = ops_.find(op());
-    for (std::size_t i = 0; definition != nullptr && i < definition->inputs.size(); ++i) {
-      if (definition->inputs[i].name == input) return true;
-    }
-    return false;
+    return definition != nullptr &&
+           any_of(definition->inputs, [&](const ArgumentDef& one) { return one.name == input; });
   }
   /// Says that the outputs follow from more than the node's kind and its inputs' facts, as asking for the node does.
   void mark_unique() { is_unique_ = true; }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -98,10 +97,8 @@ class Context : public Attrs {
 
   /// Whether every element of an input is known.
   [[gnu::noinline]] bool is_constant(Index input) const {
-    for (const Value& element : fact(input).values) {
-      if (!element) return false;
-    }
-    return !fact(input).values.empty() || element_count(in(input)) == 0;
+    const Values& values = fact(input).values;
+    return values.empty() ? element_count(in(input)) == 0 : !is_in(Value(), values);
   }
 
   bool has_values(Index first, Index last) const {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -11,6 +10,7 @@
 #include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/infer/detail/pass.hpp"
+#include "tfgraph_lite/model/detail/results.hpp"
 
 namespace tfgraph_lite::detail::inference {
 
@@ -97,7 +97,8 @@ class Engine final : private Calls {
     made.plan.graph = graph.value_or({});
     if (!graph || !prepare(made.plan)) return false;
     made.declared = declared_arguments(function, environment_.trusts_records);
-    made.returns = returned_tensors(model_, function, made.plan);
+    for (const Edge& result : results_of(function, model_.ops(), *graph))
+      made.returns.push_back(made.plan.tensor_on(result));
     return true;
   }
 

@@ -4,14 +4,13 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <utility>
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/infer/detail/fact_table.hpp"
 #include "tfgraph_lite/infer/rule.hpp"
 #include "tfgraph_lite/model/detail/node_kinds.hpp"
-#include "tfgraph_lite/model/model.hpp"
+#include "tfgraph_lite/model/program.hpp"
 
 namespace tfgraph_lite {
 
@@ -71,6 +70,21 @@ struct Findings {
     Fact fact = rest_of(node, port);
     fact.type = type_of(node, port);
     return fact;
+  }
+
+  /// What a bound call passes. A loop's functions are given what holds in every round, which is what is known of its
+  /// outputs.
+  std::vector<Fact> given_to(const Node& node, const Call& call) const {
+    std::vector<Fact> given(call.first_argument, {{DType::int32, Shape::scalar()}, {}, {}});  // A counter.
+    if (call.kind == CallKind::loop_body || call.kind == CallKind::loop_condition) {
+      for (std::size_t port = 0; port < output_count(node.id()); ++port) given.push_back(fact_of(node.id(), port));
+      return given;
+    }
+    for (const Edge& input : node.inputs()) {
+      if (!input.is_control() && input.slot >= call.first_input)
+        given.push_back(fact_of(input.node.id(), static_cast<std::size_t>(input.port)));
+    }
+    return given;
   }
 
  private:

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <memory>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
@@ -20,9 +17,9 @@ namespace tfgraph_lite {
 namespace detail::inference {
 
 inline Error too_many_tensors(const Model& model) {
-  return with_path(make_error(Errc::too_large, past_limit("the graph's nodes declare too many outputs to infer",
-                                                          "max_tensors", model.limits().max_tensors)),
-                   model.path());
+  return file_error(
+      model.path(), Errc::too_large,
+      past_limit("the graph's nodes declare too many outputs to infer", "max_tensors", model.limits().max_tensors));
 }
 
 inline Inference conclude(const Model& model, const Plan& plan, Pass& pass,
@@ -50,7 +47,7 @@ inline Result<Array<Pin>> find_pins(const Model& model, const InferOptions& opti
     const Result<Edge> named = model.tensor_named(name);
     if (!named) return named.error();
     const Index tensor = plan.tensor_on(*named);
-    if (tensor < 0) return with_path(make_error(Errc::not_found, "there is no tensor ", in_quotes(name)), model.path());
+    if (tensor < 0) return file_error(model.path(), Errc::not_found, "there is no tensor ", in_quotes(name));
     pins.push_back({tensor, ShapeBuilder().add(shape).take()});
   }
   sort_by(pins, [](const Pin& a, const Pin& b) { return a.tensor < b.tensor; });
@@ -205,19 +202,7 @@ TFGRAPH_LITE_DEFINE Result<Inference> CallInference::of_call(const Inference& ca
   if (function == nullptr) return Error(Errc::not_found);
   const inference::Body* body = state_->engine.body(*function);
   if (body == nullptr) return inference::too_many_tensors(state_->model);
-  const inference::Findings& known = inference::Findings::of(caller);
-  std::vector<inference::Fact> given(call.first_argument, {{DType::int32, Shape::scalar()}, {}, {}});  // A counter.
-  if (call.kind == CallKind::loop_body || call.kind == CallKind::loop_condition) {
-    for (std::size_t port = 0; port < known.outputs(node.id()).size(); ++port) {
-      given.push_back(known.fact_of(node.id(), port));
-    }
-  } else {
-    for (const Edge& input : node.inputs()) {
-      if (input.is_control() || given.size() > body->declared.size()) break;
-      if (input.slot < call.first_input) continue;
-      given.push_back(known.fact_of(input.node.id(), static_cast<std::size_t>(input.port)));
-    }
-  }
+  const std::vector<inference::Fact> given = inference::Findings::of(caller).given_to(node, call);
   if (given.size() != body->declared.size()) return Error(Errc::not_found);
   inference::Pass pass(state_->engine.environment(), body->plan, state_->engine.work());
   if (!pass.run(inference::Engine::bind(*body, given))) return inference::too_many_tensors(state_->model);

@@ -1,12 +1,7 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <memory>
-#include <optional>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/eval/detail/state.hpp"

@@ -173,11 +173,10 @@ class Pass {
     if (context.is_contested()) is_contested.resize(state_.size());
     if (!is_contested.empty()) is_contested[node.id()] = context.is_contested();
     const bool is_void = context.has_given_up() || (environment_.is_sound && step.is_untrusted);
+    const bool hides_values = environment_.is_as_imported && !import_knows_values(context);
     for (Fact& output : outputs) {
       if (is_void) output = {{output.type.dtype, {}}, {}, {}};
-    }
-    if (environment_.is_as_imported && !import_knows_values(context)) {
-      for (Fact& output : outputs) output.values.clear();
+      if (hides_values) output.values.clear();
     }
     if (environment_.trusts_records && !node.is_argument()) {
       Records records(context, step.custom_rule == nullptr ? step.rule : nullptr, outputs);
@@ -209,10 +208,7 @@ class Pass {
 
   /// The import runs ops whose inputs are all constant, and follows partly known shapes through a few more.
   static bool import_knows_values(const Context& context) {
-    for (const std::string_view op :
-         {"Cast", "Concat", "ConcatV2", "Pack", "Rank", "Shape", "ShapeN", "Size", "StridedSlice"}) {
-      if (context.op() == op) return true;
-    }
+    if (context.is_one_of("Cast Concat ConcatV2 Pack Rank Shape ShapeN Size StridedSlice")) return true;
     for (Index input = 0; input < context.inputs(); ++input) {
       if (!context.is_constant(input)) return false;
     }

@@ -3,11 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <string_view>
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/array.hpp"
-#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/infer/detail/rule_table.hpp"
 #include "tfgraph_lite/infer/options.hpp"
@@ -153,21 +151,6 @@ inline std::vector<Fact> declared_arguments(const FunctionView& function, bool t
     if (shape.has_rank() && !is_complete(shape)) argument.doubt = Doubt::open;
   }
   return arguments;
-}
-
-inline std::vector<Index> returned_tensors(const Model& model, const FunctionView& function, const Plan& plan) {
-  Table<std::size_t> place_of;
-  std::vector<Index> tensors;
-  for (const ArgumentView& output : function.outputs()) {
-    place_of.emplace(output.name(), tensors.size());
-    tensors.push_back(-1);
-  }
-  const PortCache ports(model.ops());
-  for (const ReturnView& returned : function.returns()) {
-    if (const std::size_t* place = place_of.find(returned.key()))
-      tensors[*place] = plan.tensor_on(plan.graph.find_tensor(returned.source(), &ports));
-  }
-  return tensors;
 }
 
 }  // namespace tfgraph_lite::detail::inference

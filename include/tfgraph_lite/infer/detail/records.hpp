@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <string_view>
 #include <vector>
@@ -51,8 +50,7 @@ class Records {
   static constexpr Index kSampleSize = 720;  // Large enough for most windows, and divisible by most blocks.
 
   static bool has_unknowns(const Fact& fact) {
-    return std::find(fact.values.begin(), fact.values.end(), Value()) != fact.values.end() ||
-           !is_complete(fact.type.shape) || fact.type.dtype == DType::variant;
+    return is_in(Value(), fact.values) || !is_complete(fact.type.shape) || fact.type.dtype == DType::variant;
   }
 
   void fill(std::string_view key) {

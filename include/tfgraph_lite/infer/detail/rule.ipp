@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string>
 #include <utility>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"

@@ -4,7 +4,6 @@
 #include <string_view>
 
 #include "tfgraph_lite/infer/detail/rules/array.hpp"
-#include "tfgraph_lite/infer/detail/rules/blocks.hpp"
 #include "tfgraph_lite/infer/detail/rules/control_flow.hpp"
 #include "tfgraph_lite/infer/detail/rules/convolution.hpp"
 #include "tfgraph_lite/infer/detail/rules/data.hpp"
@@ -31,10 +30,10 @@
 namespace tfgraph_lite::detail::inference {
 
 inline constexpr Span<const Rule> kRuleFamilies[] = {
-    kArrayRules,       kBlockRules,     kControlFlowRules,   kConvolutionRules, kDataRules,      kDistributedRules,
-    kElementwiseRules, kImageRules,     kLinearAlgebraRules, kListRules,        kLookupRules,    kNormalizationRules,
-    kParsingRules,     kQuantizedRules, kRaggedRules,        kRandomRules,      kRecurrentRules, kReductionRules,
-    kSlicingRules,     kSourceRules,    kSparseRules,        kStringRules,      kVariableRules,
+    kArrayRules,     kControlFlowRules,   kConvolutionRules, kDataRules,      kDistributedRules,   kElementwiseRules,
+    kImageRules,     kLinearAlgebraRules, kListRules,        kLookupRules,    kNormalizationRules, kParsingRules,
+    kQuantizedRules, kRaggedRules,        kRandomRules,      kRecurrentRules, kReductionRules,     kSlicingRules,
+    kSourceRules,    kSparseRules,        kStringRules,      kVariableRules,
 };
 
 /// Finds the rule for one of TensorFlow's ops, by open addressing.

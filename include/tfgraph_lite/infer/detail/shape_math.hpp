@@ -2,10 +2,10 @@
 
 #include <cstdint>
 #include <initializer_list>
-#include <string>
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
 #include "tfgraph_lite/infer/detail/maybe_int.hpp"
 #include "tfgraph_lite/ops/tensor_type.hpp"
 
@@ -108,10 +108,7 @@ class ShapeBuilder {
 }
 
 inline bool is_complete(const Shape& shape) {
-  for (const std::int64_t size : shape.sizes()) {
-    if (size < 0) return false;
-  }
-  return shape.has_rank();
+  return shape.has_rank() && all_of(shape, [](std::int64_t size) { return size >= 0; });
 }
 
 [[gnu::noinline]] inline MaybeInt element_count(const Shape& shape) {

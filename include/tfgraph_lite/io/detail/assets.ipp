@@ -1,9 +1,5 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/base/detail/hosted/limit_text.hpp"
 #include "tfgraph_lite/base/detail/hosted/share.hpp"
@@ -22,19 +18,17 @@ inline constexpr std::string_view kMissingAsset = "this asset of the model is mi
 inline Result<std::string> asset_entry_name(const Model& model, std::string_view filename) {
   const ModelFiles* const files = ModelData::of(model).files.get();
   if (leaves_folder(filename)) {
-    return with_path(make_error(Errc::unsupported, "the asset ", in_quotes(filename), " is outside the model's folder"),
-                     model.path());
+    return file_error(model.path(), Errc::unsupported, "the asset ", in_quotes(filename),
+                      " is outside the model's folder");
   }
   if (files == nullptr || files->real_folder.empty() || files->format != Format::saved_model) {
-    return with_path(make_error(Errc::not_found, "the asset ", in_quotes(filename), " is missing, as the model was ",
-                                "not read from a SavedModel's folder"),
-                     model.path());
+    return file_error(model.path(), Errc::not_found, "the asset ", in_quotes(filename),
+                      " is missing, as the model was ", "not read from a SavedModel's folder");
   }
   std::string name(kAssetsFolder);
   for (std::string_view rest = filename; !rest.empty();) {
-    const std::string_view step = head(rest, rest.find('/'));
+    const std::string_view step = next_part(rest, '/');
     if (!step.empty() && step != ".") name.append("/").append(step);
-    rest = tail(rest, step.size() + 1);
   }
   return name;
 }
@@ -54,8 +48,8 @@ inline Result<SharedBytes> read_whole(const Result<FileHandle>& file, const Limi
   if (!file) return file.error();
   const std::uint64_t size = (*file)->size();
   if (size <= limits.max_model_bytes) return (*file)->read(0, size);
-  return with_path(make_error(Errc::too_large, past_size_limit(concat("the file takes ", size, " bytes"), limits)),
-                   (*file)->path());
+  return file_error((*file)->path(), Errc::too_large,
+                    past_size_limit(concat("the file takes ", size, " bytes"), limits));
 }
 
 TFGRAPH_LITE_DEFINE Result<SharedBytes> read_side_file(const Model& model, std::string_view name) {
@@ -70,13 +64,12 @@ TFGRAPH_LITE_DEFINE Result<std::vector<AssetFile>> open_asset(const Model& model
   const Result<std::string> name = detail::asset_entry_name(model, filename);
   if (!name) return name.error();
   const detail::ModelFiles& files = *detail::ModelData::of(model).files;
-  const auto is_subfolder = [](const detail::FolderEntry& entry) { return entry.file && *entry.file == nullptr; };
   std::vector<std::string> names;
-  if (const detail::FolderEntry* entry = files.entry(*name); entry == nullptr || !is_subfolder(*entry)) {
+  if (const detail::FolderEntry* entry = files.entry(*name); entry == nullptr || !entry->is_subfolder()) {
     names.push_back(*name);
   }
   for (const detail::FolderEntry& entry : files.starting_with(*name + '/')) {
-    if (!is_subfolder(entry)) names.push_back(entry.name);
+    if (!entry.is_subfolder()) names.push_back(entry.name);
   }
   std::vector<AssetFile> assets;
   for (const std::string& each : names) {

@@ -3,8 +3,6 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
-#include <memory>
-#include <string>
 #include <utility>
 
 #include "tfgraph_lite/base/detail/hosted/buffered_sink.hpp"
@@ -48,7 +46,7 @@ class AtomicFile::Writer final : private Sink {
       temporary_.clear();
       detail::sync_folder(beside_target("."));
     }
-    status_ = with_path(detail::make_error(Errc::bad_argument, "it is already committed"), path_);
+    status_ = detail::file_error(path_, Errc::bad_argument, "it is already committed");
     return {};
   }
 

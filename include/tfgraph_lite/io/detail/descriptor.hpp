@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "tfgraph_lite/base/hosted/progress.hpp"
-#include "tfgraph_lite/io/detail/file_stamp.hpp"
+#include "tfgraph_lite/io/detail/paths.hpp"
 #include "tfgraph_lite/io/detail/stdio.hpp"
 
 #if defined(_WIN32)
@@ -143,12 +143,11 @@ inline std::uint64_t most_held_files() {
 #endif
 
 inline Error not_a_plain_file(const std::string& path) {
-  return with_path(make_error(Errc::io, "it is not a plain file, but a pipe, a device or a folder"), path);
+  return file_error(path, Errc::io, "it is not a plain file, but a pipe, a device or a folder");
 }
 
 inline Error file_has_changed(const std::string& path) {
-  return with_path(
-      make_error(Errc::io, "the file was cut short, changed or replaced after it was opened; load it again"), path);
+  return file_error(path, Errc::io, "the file was cut short, changed or replaced after it was opened; load it again");
 }
 
 /// The stamp of what was just opened, which must be a plain file.
@@ -162,7 +161,7 @@ inline Result<FileStamp> stamp_plain_file(const Descriptor& file, const std::str
 
 inline Result<std::size_t> size_in_memory(std::uint64_t size, const std::string& path) {
   if (static_cast<std::size_t>(size) == size) return static_cast<std::size_t>(size);
-  return with_path(make_error(Errc::too_large, "its ", size, " bytes do not fit in memory; use a 64-bit build"), path);
+  return file_error(path, Errc::too_large, "its ", size, " bytes do not fit in memory; use a 64-bit build");
 }
 
 inline Result<SharedBytes> map_whole(const Descriptor& file, const FileStamp& stamp, const std::string& path) {

@@ -111,11 +111,8 @@ inline Status diagnose(Bytes bytes, Guess guess, const std::string& path) {
 /// The error for a path that names no file, but is the prefix of a checkpoint's; otherwise none.
 inline Status diagnose_absence(const std::string& path) {
   const std::string prefix = ShardSuffix(file_name_of(path)).prefix, graph = path + ".meta";
-  bool is_prefix = false;
-  for (const std::string& name : files_named(folder_of(path), prefix, {})) {
-    is_prefix = is_prefix || (!prefix.empty() && name != prefix && names_checkpoint_file(name, prefix));
-  }
-  if (!is_prefix) return {};
+  const auto is_part = [&](const std::string& name) { return name != prefix && names_checkpoint_file(name, prefix); };
+  if (prefix.empty() || !any_of(files_named(folder_of(path), prefix, {}), is_part)) return {};
   return not_a_graph("it is the prefix of a checkpoint, which holds only variables; their graph is in ",
                      is_plain_file(graph) ? in_quotes(graph) : "a .meta file or a SavedModel folder");
 }

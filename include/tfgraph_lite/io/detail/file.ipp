@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/io/detail/descriptor.hpp"
 #include "tfgraph_lite/io/file.hpp"

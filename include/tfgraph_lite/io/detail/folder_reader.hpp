@@ -84,7 +84,7 @@ class FolderReader {
   }
 
   Error refusal(const std::string& name, std::string_view cause) const {
-    return with_path(make_error(Errc::io, cause), path_in(files_->folder, name));
+    return file_error(path_in(files_->folder, name), Errc::io, cause);
   }
 
   // Without `may_pass_links`, only the last step of `path` can be a link.
@@ -123,7 +123,7 @@ class FolderReader {
 
   Status add_folder(const std::string& name, const Path& real) {
     const auto is_inside = [&](const Path& folder) { return lies_within(folder, real); };
-    if (is_inside(root_) || std::any_of(entered_.begin(), entered_.end(), is_inside)) {
+    if (is_inside(root_) || any_of(entered_, is_inside)) {
       return refusal(name, "a link leads back to a folder that holds it");
     }
     if (entered_.size() == kMostDepth) return refusal(name, "its folders are nested too deeply");

@@ -7,7 +7,7 @@
 #include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/base/hosted/shared_bytes.hpp"
 #include "tfgraph_lite/base/hosted/sink.hpp"
-#include "tfgraph_lite/io/detail/file_stamp.hpp"
+#include "tfgraph_lite/io/detail/paths.hpp"
 
 namespace tfgraph_lite::detail {
 

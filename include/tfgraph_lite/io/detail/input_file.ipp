@@ -3,16 +3,11 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
-#include <cstdint>
-#include <memory>
-#include <string>
 #include <utility>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
-#include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/io/detail/descriptor.hpp"
 #include "tfgraph_lite/io/detail/input_file.hpp"
-#include "tfgraph_lite/io/detail/paths.hpp"
 
 namespace tfgraph_lite::detail {
 

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstdio>
 #include <filesystem>
 #include <memory>
-#include <string>
 #include <utility>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"

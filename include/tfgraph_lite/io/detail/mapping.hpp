@@ -31,33 +31,27 @@ __declspec(dllimport) unsigned long __stdcall GetLastError();
 
 namespace tfgraph_lite::detail {
 
-/// A file's first bytes in memory, read-only, until `unmap_bytes`. The file may be closed meanwhile.
-struct Mapping {
-  void* address = nullptr;
-  std::error_code error;
-};
-
 #if defined(_WIN32)
 
-inline Mapping map_bytes(int file, std::size_t size) {
+inline void* map_bytes(int file, std::size_t size, std::error_code& error) {
   constexpr unsigned long kPageReadOnly = 2, kFileMapRead = 4;
   void* const handle = reinterpret_cast<void*>(_get_osfhandle(file));
   void* const section = CreateFileMappingW(handle, nullptr, kPageReadOnly, 0, 0, nullptr);
-  Mapping mapping;
-  if (section != nullptr) mapping.address = MapViewOfFile(section, kFileMapRead, 0, 0, size);
-  if (mapping.address == nullptr) mapping.error = {static_cast<int>(GetLastError()), std::system_category()};
+  void* const address = section != nullptr ? MapViewOfFile(section, kFileMapRead, 0, 0, size) : nullptr;
+  if (address == nullptr) error = {static_cast<int>(GetLastError()), std::system_category()};
   if (section != nullptr) CloseHandle(section);  // The view keeps it alive.
-  return mapping;
+  return address;
 }
 
 inline void unmap_bytes(void* address, std::size_t /*size*/) { UnmapViewOfFile(address); }
 
 #else
 
-inline Mapping map_bytes(int file, std::size_t size) {
+/// A file's first bytes in memory, read-only, until `unmap_bytes`. The file may be closed meanwhile.
+inline void* map_bytes(int file, std::size_t size, std::error_code& error) {
   void* const address = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
-  if (address == MAP_FAILED) return {nullptr, {errno, std::generic_category()}};  // NOLINT(performance-no-int-to-ptr)
-  return {address, {}};
+  if (address == MAP_FAILED) error = {errno, std::generic_category()};  // NOLINT(performance-no-int-to-ptr)
+  return address;
 }
 
 inline void unmap_bytes(void* address, std::size_t size) { munmap(address, size); }

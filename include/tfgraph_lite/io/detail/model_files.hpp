@@ -17,6 +17,8 @@ struct FolderEntry {
   std::string name;         ///< Below the model's folder, with `/` between its steps.
   Result<FileHandle> file;  ///< Null for a folder. An error is for whoever needs this file.
   FileStamp stamp;
+
+  bool is_subfolder() const { return file && *file == nullptr; }
 };
 
 /// The files that were found with a model or a checkpoint when it was opened. Rewrites pass them on.
@@ -62,13 +64,13 @@ struct ModelFiles {
     const FolderEntry* const found = entry(name);
     if (found != nullptr && !found->file) return found->file;
     if (found == nullptr || *found->file == nullptr) {
-      return with_path(make_error(Errc::not_found, absence), path_in(folder, name));
+      return file_error(path_in(folder, name), Errc::not_found, absence);
     }
     const InputFile& file = **found->file;
     if (file.size() > kLargestPointer || file.read(0, kLfsMagic.size()).value_or({}).text() != kLfsMagic) {
       return found->file;
     }
-    return with_path(make_error(Errc::io, "it is ", kLfsDescription), file.path());
+    return file_error(file.path(), Errc::io, "it is ", kLfsDescription);
   }
 };
 

@@ -83,7 +83,7 @@ class ModelFolder {
   Error failure(std::string_view action) const { return os_error(action, code_, path_); }
 
   Error refusal(const std::string& what) const {
-    return with_path(make_error(Errc::io, "the folder holds ", what, "; name a new folder"), path_);
+    return file_error(path_, Errc::io, "the folder holds ", what, "; name a new folder");
   }
 
   // Only a SavedModel or an empty folder is replaced.
@@ -94,7 +94,7 @@ class ModelFolder {
     const std::vector<Path> names = names_in(target_);
     if (code_) return failure("read it");
     const auto is_graph = [](const Path& name) { return names_graph_file(name.string()); };
-    if (!names.empty() && std::none_of(names.begin(), names.end(), is_graph)) {
+    if (!names.empty() && !any_of(names, is_graph)) {
       return refusal(in_quotes(std::min_element(names.begin(), names.end())->string()) + " and no SavedModel");
     }
     if (!may_write(target_.string())) return last_os_error("replace it", path_);

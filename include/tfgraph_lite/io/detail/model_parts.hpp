@@ -7,7 +7,9 @@
 #include <string>
 #include <string_view>
 
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
+#include "tfgraph_lite/base/span.hpp"
 
 // The names of a SavedModel's files, and of a checkpoint's.
 namespace tfgraph_lite::detail {
@@ -27,9 +29,7 @@ inline constexpr std::string_view kLfsDescription = "a Git LFS pointer; fetch th
 
 inline bool names_graph_file(std::string_view name) { return name == kBinaryModelFile || name == kTextModelFile; }
 
-inline bool names_model_part(std::string_view name) {
-  return std::find(std::begin(kModelParts), std::end(kModelParts), name) != std::end(kModelParts);
-}
+inline bool names_model_part(std::string_view name) { return is_in(name, Span<const char* const>(kModelParts)); }
 
 /// As in `-00001-of-00004`.
 inline std::string shard_numbers(std::uint64_t number, std::uint64_t count) {
@@ -46,11 +46,8 @@ struct ShardSuffix {
 
   explicit ShardSuffix(std::string_view path) : prefix(path) {
     const std::string_view end = tail(path, path.size() - std::min(path.size(), kSize));
-    const auto is_number = [&](std::size_t start) {
-      return end.substr(start, 5).find_first_not_of("0123456789") == std::string_view::npos;
-    };
-    if (end.size() != kSize || end[0] != '-' || end.substr(6, 4) != "-of-" || !is_number(10)) return;
-    if (!is_number(1) && end.substr(1, 5) != "?????") return;
+    if (end.size() != kSize || end[0] != '-' || end.substr(6, 4) != "-of-" || !is_decimal(end.substr(10))) return;
+    if (!is_decimal(end.substr(1, 5)) && end.substr(1, 5) != "?????") return;
     std::from_chars(end.data() + 10, end.data() + kSize, count);
     if (count != 0) prefix.resize(path.size() - kSize);
   }

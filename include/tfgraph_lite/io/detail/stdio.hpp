@@ -60,10 +60,11 @@ inline Result<OpenFile> open_for_reading(const std::string& path) {
 
 inline Result<SharedBytes> map_open_file(int file, std::size_t size, std::string_view path) {
   if (size == 0) return SharedBytes();
-  const Mapping mapping = map_bytes(file, size);
-  if (mapping.error) return os_error("map it", mapping.error, path);
-  const auto unmap = [size](void* address) { unmap_bytes(address, size); };
-  return SharedBytes({mapping.address, size}, std::shared_ptr<void>(mapping.address, unmap));
+  std::error_code error;
+  void* const start = map_bytes(file, size, error);
+  if (error) return os_error("map it", error, path);
+  return SharedBytes({start, size},
+                     std::shared_ptr<void>(start, [size](void* address) { unmap_bytes(address, size); }));
 }
 
 /// Fills `into`, unless the file or pipe ends first, and gives the count. A signal's handler does not cut it short.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
 #include "tfgraph_lite/graph/hosted/owned.hpp"
 #include "tfgraph_lite/ops/traits.hpp"
 
@@ -37,7 +38,7 @@ class Frames {
              (with_branches && op_traits(op).flow == FlowRole::branch);
     };
     const auto nodes = graph.nodes();
-    if (std::none_of(nodes.begin(), nodes.end(), starts_flow)) return;
+    if (!any_of(nodes, starts_flow)) return;
     std::vector<NodeId> producers;
     for (const NodeId id : topological_order(graph)) {
       const Node node = graph.node(id);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -8,10 +8,32 @@
 
 #include "tfgraph_lite/graph/name_table.hpp"
 #include "tfgraph_lite/model/detail/recent_values.hpp"
-#include "tfgraph_lite/model/detail/usual_node.hpp"
+#include "tfgraph_lite/schema/detail/numbers.hpp"
 #include "tfgraph_lite/wire/detail/cursor.hpp"
+#include "tfgraph_lite/wire/detail/header.hpp"
 
 namespace tfgraph_lite::detail {
+
+/// Gives `take(key, field)` each attr of a verified `NodeDef`, as a whole field, and finds its device in the same pass.
+/// False unless its fields are short and in protobuf's order; what was given does not count then, and a view must tell.
+template <class Take>
+[[gnu::flatten]] bool read_usual_node(Bytes node, std::string_view& device, const Take& take) {
+  using Fields = pb::NodeDef;
+  read_ahead(node.end());  // Nodes are mostly read in stored order.
+  ShortFields fields(node);
+  Bytes body, key;
+  if (!fields.take(Fields::name, body) || !fields.take(Fields::op, body)) return false;
+  while (fields.take(Fields::input, body)) {
+  }
+  device = fields.take(Fields::device, body) ? body.text() : std::string_view();
+  for (std::ptrdiff_t start = fields.place(); fields.take(Fields::attr, body); start = fields.place()) {
+    if (!read_usual_key(body, key)) return false;
+    take(key.text(), Bytes(node.end() + start, static_cast<std::size_t>(fields.place() - start)));
+  }
+  fields.take(Fields::experimental_debug_info, body);
+  fields.take(Fields::experimental_type, body);
+  return fields.is_done();
+}
 
 /// Two Const nodes of one kind may differ in their `tensor_content`, if it is longer than this.
 inline constexpr std::size_t kLongestComparedContent = 32;
@@ -41,7 +63,9 @@ class KindKey {
     for (const std::string_view run : runs_) hash = run.empty() ? hash : mixed(hash, hash_name(run));
     return hash;
   }
-  bool operator==(const KindKey& other) const { return op_ == other.op_ && runs_ == other.runs_; }
+  bool operator==(const KindKey& other) const {
+    return op_ == other.op_ && std::equal(runs_, runs_ + kRuns, other.runs_);
+  }
 
  private:
   static constexpr std::size_t kRuns = 3;
@@ -80,7 +104,7 @@ class KindKey {
   }
 
   std::string_view op_;
-  std::array<std::string_view, kRuns> runs_;
+  std::string_view runs_[kRuns];
 };
 
 }  // namespace tfgraph_lite::detail

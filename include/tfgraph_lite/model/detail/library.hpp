@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
-#include <functional>
+#include <cstdint>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -11,6 +11,7 @@
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/base/detail/hosted/limit_text.hpp"
 #include "tfgraph_lite/graph/hosted/owned.hpp"
+#include "tfgraph_lite/view/meta_graph.hpp"
 
 namespace tfgraph_lite::detail {
 
@@ -20,6 +21,28 @@ inline Error index_error(const Error& error, const Limits& limits) {
   if (error.needed() >= InputRecord::kUnresolved)
     return with_cause(error, "the graph's index would pass 2 GiB, the most that one can take");
   return make_error(Errc::too_large, past_limit("the graph has too many nodes", "max_nodes", limits.max_nodes));
+}
+
+/// Holds a meta graph and its function library to `Limits::max_definitions`, before any of them is decoded.
+inline Status check_definitions(const MetaGraphView& meta_graph, const Cursor& library, std::uint64_t model_size,
+                                const Limits& limits) {
+  constexpr std::uint64_t kBytesEach = 32;
+  std::uint64_t count = meta_graph.assets().count() + meta_graph.collection("saved_model_assets").anys().count();
+  const auto add = [&](Cursor op) {
+    ++count;
+    for (Field field; op.next(field);) count += field.number() != pb::OpDef::name ? 1U : 0U;
+  };
+  for (const Cursor& function : repeated<Cursor>(library, pb::FunctionDefLibrary::function)) {
+    add(function.message(pb::FunctionDef::signature));
+  }
+  const Cursor info = meta_info_of(meta_graph);
+  for (const Cursor& op : repeated<Cursor>(info.message(pb::MetaGraphDefMetaInfoDef::stripped_op_list), pb::OpList::op))
+    add(op);
+  if (count <= limits.max_definitions + model_size / kBytesEach) return {};
+  return make_error(Errc::too_large,
+                    past_limit(concat("the model declares ", count, " functions, ops, arguments and assets in ",
+                                      model_size, " bytes"),
+                               "max_definitions", limits.max_definitions));
 }
 
 /// Finds a model's functions by name, and keeps the index of each body that has been asked for.
@@ -43,7 +66,9 @@ class Library {
   }
 
   std::size_t place_of(const FunctionView& function) const {
-    const std::less<> before;
+    const auto before = [](const void* a, const void* b) {
+      return reinterpret_cast<std::uintptr_t>(a) < reinterpret_cast<std::uintptr_t>(b);
+    };
     if (!before(&function, functions_.begin()) && before(&function, functions_.end())) {
       return distance(functions_.begin(), &function);
     }

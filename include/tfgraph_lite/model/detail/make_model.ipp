@@ -1,24 +1,53 @@
 #pragma once
 
-#include <string>
+#include <cstddef>
+#include <cstdint>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
 #include "tfgraph_lite/base/detail/hosted/share.hpp"
-#include "tfgraph_lite/model/detail/definitions.hpp"
 #include "tfgraph_lite/model/detail/library.hpp"
 #include "tfgraph_lite/model/detail/make_model.hpp"
-#include "tfgraph_lite/model/detail/survey.hpp"
+#include "tfgraph_lite/view/graph.hpp"
 
 namespace tfgraph_lite::detail {
 
+/// What one pass over a verified graph's fields finds. Asking a `GraphView` for each would take a pass each.
+struct Survey {
+  explicit Survey(const GraphView& graph) {
+    bool has_library = false;
+    Cursor fields = message_of(graph);
+    for (Field field; fields.next(field);) {
+      read_ahead(field.body.end());
+      if (field.tag == sized_tag(pb::GraphDef::node)) {
+        ++node_count;
+        edge_count += count_inputs(field.body);
+      } else if (field.tag == sized_tag(pb::GraphDef::versions)) {
+        Cursor piece = fields.element(field);
+        static_cast<void>(merge_versions(piece, versions));  // It is verified.
+      } else if (field.tag == sized_tag(pb::GraphDef::library) && !has_library) {
+        library = fields.merged(field);
+        has_library = true;
+      }
+    }
+  }
+
+  std::uint64_t node_count = 0, edge_count = 0;
+  Versions versions;
+  Cursor library;  ///< The `FunctionDefLibrary`.
+
+ private:
+  [[gnu::flatten]] static std::size_t count_inputs(Bytes node) {
+    return make_view<NodeView>(Cursor(node)).inputs().size();
+  }
+};
+
 template <class Some, class Others>
 bool are_all_among(const Some& some, const Others& others) {
-  return std::all_of(some.begin(), some.end(), [&](std::string_view tag) {
-    return std::find(others.begin(), others.end(), tag) != others.end();
-  });
+  return all_of(some, [&](std::string_view tag) { return is_in(tag, others); });
 }
 
 inline Result<MetaGraphView> pick_meta_graph(const ModelView& model, const LoadOptions& options) {

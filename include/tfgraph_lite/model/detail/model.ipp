@@ -1,11 +1,5 @@
 #pragma once
 
-#include <cstddef>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
-
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/base/hosted/suggest.hpp"
@@ -40,7 +34,7 @@ TFGRAPH_LITE_DEFINE Result<OwnedGraph> Model::body(const FunctionView& function)
 
 TFGRAPH_LITE_DEFINE Result<Node> Model::node_named(std::string_view name) const& {
   if (const Node node = graph().find(name)) return node;
-  detail::Suggestions nearest(name);
+  Suggestions nearest(name);
   for (const Node& node : graph().nodes()) nearest.offer(node.name());
   return not_found("node", name, nearest.hint());
 }
@@ -49,7 +43,7 @@ TFGRAPH_LITE_DEFINE Result<Edge> Model::tensor_named(std::string_view name) cons
   Edge found = graph().find_tensor(name);
   if (found.node && !found.is_control()) return found;
   found = {};
-  detail::Suggestions nearest(parse_input(name).node);
+  Suggestions nearest(parse_input(name).node);
   for (const SignatureView& signature : signatures()) {
     const bool is_preferred = !found.node || signature.key() == "serving_default";
     for (const Repeated<SignatureTensorView>& tensors : {signature.outputs(), signature.inputs()}) {
@@ -66,7 +60,7 @@ TFGRAPH_LITE_DEFINE Result<Edge> Model::tensor_named(std::string_view name) cons
 
 TFGRAPH_LITE_DEFINE Result<FunctionView> Model::function_named(std::string_view name) const& {
   if (const FunctionView* function = find_function(name)) return *function;
-  detail::Suggestions nearest(name);
+  Suggestions nearest(name);
   for (const FunctionView& function : functions()) nearest.offer(function.name());
   return not_found("function", name, functions().empty() ? "; the model has none" : nearest.hint());
 }
@@ -91,8 +85,7 @@ TFGRAPH_LITE_DEFINE Result<CollectionView> Model::collection_named(std::string_v
 
 TFGRAPH_LITE_DEFINE Error Model::not_found(std::string_view kind, std::string_view name,
                                            const std::string& hint) const {
-  return with_path(detail::make_error(Errc::not_found, "there is no ", kind, ' ', detail::in_quotes(name), hint),
-                   path());
+  return detail::file_error(path(), Errc::not_found, "there is no ", kind, ' ', detail::in_quotes(name), hint);
 }
 
 TFGRAPH_LITE_DEFINE Error Model::not_among(std::string_view kind, std::string_view key,

@@ -10,15 +10,39 @@
 
 namespace tfgraph_lite::detail {
 
+/// An attribute of a saved object, in a model or in a checkpoint.
+struct ObjectChild {
+  using Fields = pb::TrackableObjectGraphTrackableObjectObjectReference;
+
+  ObjectChild() = default;
+  explicit ObjectChild(const Cursor& reference)
+      : name(reference.text(Fields::local_name)), id(static_cast<std::uint32_t>(reference.varint(Fields::node_id))) {}
+  std::string_view key() const { return name; }
+
+  std::string_view name;
+  std::uint32_t id = 0;
+};
+
+inline Cursor object_graph_of(const MetaGraphView& meta_graph) {
+  return message_of(meta_graph).message(pb::MetaGraphDef::object_graph_def);
+}
+
+inline Repeated<Cursor> objects_of(const MetaGraphView& meta_graph) {
+  return repeated<Cursor>(object_graph_of(meta_graph), pb::SavedObjectGraph::nodes);
+}
+
+inline Repeated<ObjectChild> children_of(const Cursor& object) {
+  return repeated<ObjectChild>(object, pb::SavedObject::children);
+}
+
 /// TensorFlow 2's record of the Python objects that were saved.
 class ObjectGraph {
  public:
   explicit ObjectGraph(const Model& model) : ObjectGraph(model.meta_graph()) {}
   explicit ObjectGraph(const MetaGraphView& meta_graph) {
-    const Cursor graph = message_of(meta_graph).message(pb::MetaGraphDef::object_graph_def);
-    for (const Cursor& object : repeated<Cursor>(graph, pb::SavedObjectGraph::nodes))
-      objects_.push_back(object.rest().text());
-    for (const Cursor& entry : repeated<Cursor>(graph, pb::SavedObjectGraph::concrete_functions)) {
+    for (const Cursor& object : objects_of(meta_graph)) objects_.push_back(object.rest().text());
+    for (const Cursor& entry :
+         repeated<Cursor>(object_graph_of(meta_graph), pb::SavedObjectGraph::concrete_functions)) {
       traces_[entry.text(MapEntry::key)] = entry.rest().text();
     }
   }

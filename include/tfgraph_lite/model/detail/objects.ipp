@@ -3,20 +3,16 @@
 #include <algorithm>
 #include <charconv>
 #include <cstddef>
-#include <cstdint>
-#include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/model/detail/object_graph.hpp"
 #include "tfgraph_lite/model/detail/reach.hpp"
 #include "tfgraph_lite/model/objects.hpp"
-#include "tfgraph_lite/view/hosted/unique.hpp"
 
 namespace tfgraph_lite {
 namespace detail {
@@ -148,24 +144,20 @@ inline Trace read_trace(const ObjectGraph& objects, const FunctionView& function
   return trace;
 }
 
-/// An object's children, each under the name that a checkpoint's keys give it.
-inline Array<std::pair<std::string, std::uint64_t>> keyed_children(const Cursor& object) {
-  using Reference = pb::TrackableObjectGraphTrackableObjectObjectReference;
-  Array<std::pair<std::string, std::uint64_t>> children;
-  for (const Cursor& child : repeated<Cursor>(object, pb::SavedObject::children)) {
-    std::string& name = children.emplace_back("", child.varint(Reference::node_id)).first;
-    for (const char c : child.text(Reference::local_name))
-      name += c == '.' ? ".." : c == '/' ? ".S" : std::string(1, c);
-  }
-  return children;
+/// What a checkpoint's keys call a child.
+inline std::string escaped_name(const ObjectChild& child) {
+  std::string name;
+  for (const char c : child.name) name += c == '.' ? ".." : c == '/' ? ".S" : std::string(1, c);
+  return name;
 }
 
 /// `objects.size()` if the path leads to none.
 inline std::uint64_t object_at(const ObjectGraph& objects, std::string_view path) {
   std::uint64_t id = 0;
-  for (; !path.empty() && id < objects.size(); path = tail(path, head(path, path.find('/')).size() + 1)) {
+  while (!path.empty() && id < objects.size()) {
+    const std::string_view step = next_part(path, '/');
     const Cursor parent = objects.object(std::exchange(id, objects.size()));
-    for (const auto& [name, child] : keyed_children(parent)) id = name == head(path, path.find('/')) ? child : id;
+    for (const ObjectChild& child : children_of(parent)) id = escaped_name(child) == step ? child.id : id;
   }
   return id;
 }
@@ -186,8 +178,8 @@ TFGRAPH_LITE_DEFINE std::vector<std::uint64_t> saved_variables_called(const Mode
   const std::uint64_t own = object_at(objects, head(name, name.size() - kKeyEnd.size()));
   if (name_of(own).empty()) return found;
   found.push_back(own);
-  for (const auto& [place, copy] : keyed_children(objects.object(object_at(objects, "_all_variables")))) {
-    if (copy != own && name_of(copy) == name_of(own)) found.push_back(copy);
+  for (const ObjectChild& copy : children_of(objects.object(object_at(objects, "_all_variables")))) {
+    if (copy.id != own && name_of(copy.id) == name_of(own)) found.push_back(copy.id);
   }
   return found;
 }
@@ -196,7 +188,6 @@ TFGRAPH_LITE_DEFINE std::vector<std::uint64_t> saved_variables_called(const Mode
 
 TFGRAPH_LITE_DEFINE std::vector<SavedFunction> saved_functions(const Model& model) {
   namespace pb = detail::pb;
-  using Reference = pb::TrackableObjectGraphTrackableObjectObjectReference;
   constexpr std::size_t kLongestName = 1024;
   const detail::ObjectGraph objects(model);
   std::vector<std::string> names(objects.size());
@@ -204,16 +195,13 @@ TFGRAPH_LITE_DEFINE std::vector<SavedFunction> saved_functions(const Model& mode
   std::vector<SavedFunction> found;
   detail::Reach().add({objects.size() == 0 ? kNoNode : 0}, [&](NodeId id, const detail::Reach::Next& next) {
     const detail::Cursor object = objects.object(id);
-    for (const detail::Cursor& child : detail::repeated<detail::Cursor>(object, pb::SavedObject::children)) {
-      const auto to =
-          static_cast<std::size_t>(std::min<std::uint64_t>(child.varint(Reference::node_id), objects.size()));
-      const std::string_view name = child.text(Reference::local_name);
-      if (to == 0 || to == objects.size() || !names[to].empty() || name.empty() || (id == 0 && name == "signatures"))
+    for (const auto& [name, to] : detail::children_of(object)) {
+      if (to == 0 || to >= objects.size() || !names[to].empty() || name.empty() || (id == 0 && name == "signatures"))
         continue;
-      const bool is_for_loader = name == "_create_resource" || name == "_initialize" || name == "_destroy_resource";
+      const bool is_for_loader = detail::is_among(name, "_create_resource _initialize _destroy_resource");
       if (is_for_loader || names[id].size() + name.size() > kLongestName) continue;
       names[to] = detail::concat(names[id], id == 0 ? "" : ".", name);
-      next.anywhere(static_cast<NodeId>(to));
+      next.anywhere(to);
     }
     SavedFunction function{names[id], {}};
     const auto add = [&](std::string_view name) {

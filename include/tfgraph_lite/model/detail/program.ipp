@@ -1,13 +1,11 @@
 #pragma once
 
-#include <cstddef>
 #include <optional>
-#include <string_view>
-#include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
 #include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/model/program.hpp"
 
@@ -15,25 +13,17 @@ namespace tfgraph_lite {
 namespace detail {
 
 struct Binding {
-  std::string_view op, key;
+  std::string_view ops, keys;  ///< Each is separated by spaces.
   CallKind kind;
   std::size_t first_input = 0, first_argument = 0;
 };
 
 inline constexpr Binding kBindings[] = {
-    {"PartitionedCall", "f", CallKind::call},
-    {"StatefulPartitionedCall", "f", CallKind::call},
-    {"BatchFunction", "f", CallKind::call},
-    {"If", "then_branch", CallKind::branch, 1},
-    {"If", "else_branch", CallKind::branch, 1},
-    {"StatelessIf", "then_branch", CallKind::branch, 1},
-    {"StatelessIf", "else_branch", CallKind::branch, 1},
-    {"Case", "branches", CallKind::branch, 1},
-    {"StatelessCase", "branches", CallKind::branch, 1},
-    {"While", "cond", CallKind::loop_condition},
-    {"While", "body", CallKind::loop_body},
-    {"StatelessWhile", "cond", CallKind::loop_condition},
-    {"StatelessWhile", "body", CallKind::loop_body},
+    {"PartitionedCall StatefulPartitionedCall BatchFunction", "f", CallKind::call},
+    {"If StatelessIf", "then_branch else_branch", CallKind::branch, 1},
+    {"Case StatelessCase", "branches", CallKind::branch, 1},
+    {"While StatelessWhile", "cond", CallKind::loop_condition},
+    {"While StatelessWhile", "body", CallKind::loop_body},
     {"For", "body", CallKind::loop_body, 3, 1},
     {"SymbolicGradient", "f", CallKind::gradient},
 };
@@ -44,7 +34,7 @@ inline void add_calls(std::string_view op, std::string_view key, const AttrView&
 inline void add_calls(std::string_view op, std::string_view key, const FuncRefView& ref, std::vector<Call>& calls) {
   Call call{ref.name(), key, ref};
   for (const Binding& binding : kBindings) {
-    if (binding.op != op || binding.key != key) continue;
+    if (!is_among(key, binding.keys) || !is_among(op, binding.ops)) continue;
     call.kind = binding.kind;
     call.first_input = binding.first_input;
     call.first_argument = binding.first_argument;
@@ -56,9 +46,7 @@ inline void add_calls(std::string_view op, std::string_view key, const FuncRefVi
 inline void add_calls(std::string_view op, std::string_view key, const AttrView& attr, std::vector<Call>& calls) {
   if (attr.element_kind() != AttrKind::func) return;
   if (const Result<FuncRefView> ref = attr.as_func()) add_calls(op, key, *ref, calls);
-  if (const Result<Repeated<FuncRefView>> refs = attr.as_funcs()) {
-    for (const FuncRefView& ref : *refs) add_calls(op, key, ref, calls);
-  }
+  for (const FuncRefView& ref : attr.as_funcs().value_or({})) add_calls(op, key, ref, calls);
 }
 
 }  // namespace detail
@@ -149,11 +137,9 @@ TFGRAPH_LITE_DEFINE Result<OwnedGraph> Program::graph(BodyId body) const {
 }
 
 TFGRAPH_LITE_DEFINE std::vector<Call> Program::calls(const NodeView& node) const {
-  std::vector<AttrView> named;
-  bool has_func = false;
-  for (const AttrView& attr : node.attrs()) has_func = has_func || attr.element_kind() == AttrKind::func;
-  if (has_func) named = unique_entries(node.attrs());
-  return calls(node.op(), named);
+  const bool has_func =
+      detail::any_of(node.attrs(), [](const AttrView& attr) { return attr.element_kind() == AttrKind::func; });
+  return calls(node.op(), has_func ? unique_entries(node.attrs()) : std::vector<AttrView>());
 }
 
 TFGRAPH_LITE_DEFINE std::vector<Call> Program::calls(std::string_view op, Span<const AttrView> attrs) const {

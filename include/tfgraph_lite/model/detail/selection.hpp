@@ -6,7 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/model/model.hpp"
 #include "tfgraph_lite/model/objects.hpp"
+#include "tfgraph_lite/view/detail/hosted/assets.hpp"
 
 // Which outputs, inputs and cuts a user's words select. Every analysis and rewrite that takes such words asks here.
 namespace tfgraph_lite::detail {
@@ -60,6 +62,17 @@ bool has_port(const Model& model, const Edge& tensor);
 
 /// TensorFlow can neither feed nor fetch what is computed in each round of a loop.
 Status check_outside_loops(const Frames& frames, const Node& node, std::string_view role);
+
+/// For each node, whether TensorFlow's loader feeds it: the saver's file name, and the assets' paths.
+inline std::vector<bool> fed_by_loader(const Model& model) {
+  std::vector<bool> is_fed(model.graph().node_count());
+  const auto feed = [&](std::string_view tensor) {
+    if (const Node node = model.graph().find_tensor(tensor).node) is_fed[node.id()] = true;
+  };
+  feed(model.meta_graph().saver().filename_tensor);
+  for (const AssetView& asset : assets_of(model.meta_graph())) feed(asset.tensor());
+  return is_fed;
+}
 
 /// For analyses, a model with the same library whose graph only calls the selected trace. Each Placeholder is called
 /// after its key, and the last node is the call.

@@ -1,19 +1,14 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
-#include <map>
-#include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/base/hosted/option_names.hpp"
 #include "tfgraph_lite/base/hosted/suggest.hpp"
-#include "tfgraph_lite/graph/io_rules.hpp"
 #include "tfgraph_lite/model/detail/frames.hpp"
 #include "tfgraph_lite/model/detail/make_model.hpp"
 #include "tfgraph_lite/model/detail/object_graph.hpp"
@@ -100,9 +95,9 @@ inline Status add_function(const Model& model, const SelectionWords& words, Sele
   const Result<Trace> trace = pick_trace(model, words.function, words.trace);
   if (!trace) return trace.error();
   if (trace->outputs.empty()) return make_error(Errc::not_found, in_quotes(words.function), " returns no tensor");
-  std::map<std::string_view, std::size_t> seen;
+  KeyTable seen;
   for (const TraceInput& input : trace->inputs) {
-    const std::string key = seen[input.key]++ == 0 ? input.key : concat(input.key, '_', selected.inputs.size());
+    const std::string key = seen.insert(input.key) ? input.key : concat(input.key, '_', selected.inputs.size());
     selected.inputs.push_back({key, key, {}, input.type, {}, false, true});
   }
   for (const std::string& key : trace->outputs) selected.outputs.push_back({key, key, {}});
@@ -212,9 +207,8 @@ TFGRAPH_LITE_DEFINE Result<Edge> find_tensor_or_node(const Model& model, std::st
   if (!must_be_tensor && tensor.port <= 0) return tensor;
   if (!tensor.is_control() && has_port(model, tensor)) return tensor;
   const std::int32_t count = model.ops().output_count(tensor.node);
-  return with_path(make_error(Errc::not_found, "there is no tensor ", in_quotes(name), "; that node has ", count,
-                              count == 1 ? " output" : " outputs"),
-                   model.path());
+  return file_error(model.path(), Errc::not_found, "there is no tensor ", in_quotes(name), "; that node has ", count,
+                    count == 1 ? " output" : " outputs");
 }
 
 TFGRAPH_LITE_DEFINE Status check_outside_loops(const Frames& frames, const Node& node, std::string_view role) {

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <memory>
 #include <string_view>
-#include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
@@ -62,9 +59,7 @@ class Walk::State {
       if (is_followed(input) && !is_cut(input.node.id(), input.port)) next.before(input.node.id());
     }
     if (!follow_.colocation) return;
-    const Result<Repeated<std::string_view>> groups = node.view().attr("_class").as_strings();
-    if (!groups) return;
-    for (const std::string_view group : *groups) {
+    for (const std::string_view group : node.view().attr("_class").as_strings().value_or({})) {
       if (!detail::starts_with(group, detail::kColocationPrefix)) continue;
       const NodeId leader = graph_.find(detail::tail(group, detail::kColocationPrefix.size())).id();
       if (!is_cut(leader, 0)) next.anywhere(leader);

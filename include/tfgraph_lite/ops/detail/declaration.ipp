@@ -4,11 +4,11 @@
 #include <cmath>
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
 #include "tfgraph_lite/ops/declaration.hpp"
 #include "tfgraph_lite/text/detail/floats.hpp"
 #include "tfgraph_lite/wire/detail/hosted/encoder.hpp"
@@ -151,7 +151,7 @@ class DeclarationParser {
     expect(":");
     const bool is_list = take("list(");
     const std::string_view type = word("an attr's type");
-    if (!contains(" int float bool string type shape tensor func ", concat(' ', type, ' '))) fail("a type such as int");
+    if (!is_among(type, "int float bool string type shape tensor func")) fail("a type such as int");
     if (is_list) expect(")");
     def.type = is_list ? concat("list(", type, ")") : std::string(type);
     if (take("in")) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
 #include "tfgraph_lite/ops/traits.hpp"
 
 namespace tfgraph_lite::detail {
@@ -64,6 +66,19 @@ constexpr bool has_side_effect(const OpTraits& op, bool is_defined) {
 template <class Node>
 bool is_lowered(const OpTraits& op, const Node& node) {
   return op.effect == OpEffect::calls && node.attr("_lower_using_switch_merge").as_bool().value_or(false);
+}
+
+/// Whether an op takes the next batch out of a queue, an iterator or a staging area.
+inline bool takes_batch(std::string_view op) {
+  return is_among(op,
+                  "QueueDequeue QueueDequeueV2 QueueDequeueMany QueueDequeueManyV2 QueueDequeueUpTo QueueDequeueUpToV2 "
+                  "IteratorGetNext IteratorGetNextSync MultiDeviceIteratorGetNextFromShard Unstage InfeedDequeue "
+                  "InfeedDequeueTuple");
+}
+
+/// Whether an op's result depends only on its input's shape.
+inline bool reads_only_shape(std::string_view op) {
+  return is_among(op, "Shape ShapeN Size Rank ZerosLike OnesLike VariableShape");
 }
 
 }  // namespace tfgraph_lite::detail

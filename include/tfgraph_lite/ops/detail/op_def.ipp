@@ -1,11 +1,7 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
 #include "tfgraph_lite/ops/op_def.hpp"
 
 namespace tfgraph_lite::detail {
@@ -28,15 +24,15 @@ inline AttrDef decode_attr_def(const Cursor& message) {
     (attr.encoded_default ? *attr.encoded_default : attr.encoded_default.emplace()) += piece;
   }
   const auto allowed = make_view<AttrView>(std::string_view(), message.message(Fields::allowed_values));
-  if (const Result<Repeated<DType>> dtypes = allowed.as_dtypes()) {
-    for (const DType dtype : *dtypes) attr.allowed_dtypes.push_back(dtype);
-  }
-  if (const Result<Repeated<std::string_view>> texts = allowed.as_strings()) {
-    for (const std::string_view text : *texts) attr.allowed_strings.emplace_back(text);
-  }
+  for (const DType dtype : allowed.as_dtypes().value_or({})) attr.allowed_dtypes.push_back(dtype);
+  for (const std::string_view text : allowed.as_strings().value_or({})) attr.allowed_strings.emplace_back(text);
   if (message.varint(Fields::has_minimum) != 0)
     attr.minimum = static_cast<std::int64_t>(message.varint(Fields::minimum));
   return attr;
+}
+
+TFGRAPH_LITE_DEFINE bool takes_function(const OpDef& op) {
+  return any_of(op.attrs, [](const AttrDef& attr) { return attr.type == "func" || attr.type == "list(func)"; });
 }
 
 TFGRAPH_LITE_DEFINE OpDef decode_op_def(const Cursor& message) {

@@ -1,13 +1,10 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <string_view>
-#include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
 #include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/ops/op_set.hpp"
 
@@ -34,9 +31,8 @@ TFGRAPH_LITE_DEFINE bool is_too_elaborate(const OpDef& op) {
 }
 
 inline std::vector<FunctionView> functions_of(const MetaGraphView& meta_graph) {
-  std::vector<FunctionView> functions;
-  for (const FunctionView& function : meta_graph.graph().functions()) functions.push_back(function);
-  return functions;
+  const auto functions = meta_graph.graph().functions();
+  return {functions.begin(), functions.end()};
 }
 
 inline AttrView default_attr(const OpDef* op, std::string_view key) {
@@ -210,7 +206,7 @@ TFGRAPH_LITE_DEFINE bool OpSet::expand(const NodeView& node, const OpDef& op, Sp
     };
     if (!argument.type_list_attr.empty()) {
       const Result<Repeated<DType>> list = detail::attr_or_default(node, op, argument.type_list_attr).as_dtypes();
-      if (!list || !std::all_of(list->begin(), list->end(), [&](DType dtype) { return add(dtype, 1); })) return false;
+      if (!list || !detail::all_of(*list, [&](DType dtype) { return add(dtype, 1); })) return false;
       continue;
     }
     const DType dtype = argument.type_attr.empty()

@@ -1,16 +1,12 @@
 #pragma once
 
-#include <algorithm>
 #include <atomic>
 #include <cstddef>
-#include <cstdint>
 #include <memory>
-#include <string_view>
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
-#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
-#include "tfgraph_lite/base/detail/strings.hpp"
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
 #include "tfgraph_lite/ops/builtin.hpp"
 #include "tfgraph_lite/ops/traits.hpp"
 
@@ -19,30 +15,29 @@ namespace detail {
 
 /// What the registry does not say of some ops.
 struct TraitsRow {
-  enum Flag : std::uint8_t { kAnonymous = 1, kPassesOn = 2, kPlaceholder = 4, kNeverFolded = 8 };
-
   const char* ops;  ///< Separated by spaces.
   OpEffect effect;
   ResourceKind resource = ResourceKind::none;
   FlowRole flow = FlowRole::none;
-  unsigned flags = 0;
+  bool OpTraits::*flag = nullptr;  ///< One that is set.
 };
 
 // clang-format off
 inline constexpr TraitsRow kTraitsRows[] = {
-    {"Identity IdentityN RefIdentity Snapshot StopGradient PreventGradient", OpEffect::none, {}, {}, TraitsRow::kPassesOn},
-    {"Switch RefSwitch _SwitchN", OpEffect::none, {}, FlowRole::branch, TraitsRow::kPassesOn},
-    {"Merge RefMerge", OpEffect::none, {}, FlowRole::merge, TraitsRow::kPassesOn},
-    {"Enter RefEnter", OpEffect::none, {}, FlowRole::enter, TraitsRow::kPassesOn},
-    {"Exit RefExit", OpEffect::none, {}, FlowRole::exit, TraitsRow::kPassesOn},
-    {"NextIteration RefNextIteration", OpEffect::none, {}, FlowRole::next_iteration, TraitsRow::kPassesOn},
+    {"Identity IdentityN RefIdentity Snapshot StopGradient PreventGradient",
+     OpEffect::none, {}, {}, &OpTraits::passes_on},
+    {"Switch RefSwitch _SwitchN", OpEffect::none, {}, FlowRole::branch, &OpTraits::passes_on},
+    {"Merge RefMerge", OpEffect::none, {}, FlowRole::merge, &OpTraits::passes_on},
+    {"Enter RefEnter", OpEffect::none, {}, FlowRole::enter, &OpTraits::passes_on},
+    {"Exit RefExit", OpEffect::none, {}, FlowRole::exit, &OpTraits::passes_on},
+    {"NextIteration RefNextIteration", OpEffect::none, {}, FlowRole::next_iteration, &OpTraits::passes_on},
     {"LoopCond", OpEffect::none, {}, FlowRole::loop_condition},
     {"ControlTrigger", OpEffect::none, {}, FlowRole::trigger},
-    {"Placeholder PlaceholderV2 PlaceholderWithDefault", OpEffect::outside, {}, {}, TraitsRow::kPlaceholder},
+    {"Placeholder PlaceholderV2 PlaceholderWithDefault", OpEffect::outside, {}, {}, &OpTraits::is_placeholder},
     {"Dequantize QuantizeV2 QuantizeAndDequantize QuantizeAndDequantizeV2 QuantizeAndDequantizeV3 "
      "QuantizeAndDequantizeV4 QuantizeDownAndShrinkRange Requantize RequantizePerChannel FakeQuantWithMinMaxArgs "
      "FakeQuantWithMinMaxVars FakeQuantWithMinMaxVarsPerChannel UniformDequantize UniformQuantize UniformRequantize",
-     OpEffect::none, {}, {}, TraitsRow::kNeverFolded},
+     OpEffect::none, {}, {}, &OpTraits::is_never_folded},
     {"Multinomial ParameterizedTruncatedNormal RandomCrop RandomGamma RandomPoisson RandomPoissonV2 RandomShuffle "
      "RandomStandardNormal RandomUniform RandomUniformInt TruncatedNormal NonDeterministicInts FractionalAvgPool "
      "FractionalMaxPool SampleDistortedBoundingBox SampleDistortedBoundingBoxV2 AllCandidateSampler "
@@ -53,12 +48,12 @@ inline constexpr TraitsRow kTraitsRows[] = {
     {"HashTable HashTableV2 MutableHashTable MutableHashTableV2 MutableHashTableOfTensors MutableHashTableOfTensorsV2 "
      "MutableDenseHashTable MutableDenseHashTableV2", OpEffect::creates, ResourceKind::table},
     {"AnonymousHashTable AnonymousMutableHashTable AnonymousMutableHashTableOfTensors AnonymousMutableDenseHashTable",
-     OpEffect::creates, ResourceKind::table, {}, TraitsRow::kAnonymous},
+     OpEffect::creates, ResourceKind::table, {}, &OpTraits::is_anonymous},
     {"FIFOQueue FIFOQueueV2 PaddingFIFOQueue PaddingFIFOQueueV2 PriorityQueue PriorityQueueV2 RandomShuffleQueue "
      "RandomShuffleQueueV2", OpEffect::creates, ResourceKind::queue},
     {"Iterator IteratorV2 MultiDeviceIterator", OpEffect::creates, ResourceKind::iterator},
     {"AnonymousIterator AnonymousIteratorV2 AnonymousIteratorV3 AnonymousMultiDeviceIterator "
-     "AnonymousMultiDeviceIteratorV3", OpEffect::creates, ResourceKind::iterator, {}, TraitsRow::kAnonymous},
+     "AnonymousMultiDeviceIteratorV3", OpEffect::creates, ResourceKind::iterator, {}, &OpTraits::is_anonymous},
     {"ReadVariableOp _ReadVariablesOp ResourceGather ResourceGatherNd VariableShape VarIsInitializedOp "
      "IsVariableInitialized DisableCopyOnRead ReadVariableXlaSplitND LookupTableFind LookupTableFindV2 LookupTableSize "
      "LookupTableSizeV2 LookupTableExport LookupTableExportV2 QueueSize QueueSizeV2 QueueIsClosed QueueIsClosedV2 "
@@ -78,51 +73,30 @@ inline constexpr TraitsRow kTraitsRows[] = {
 };
 // clang-format on
 
-inline const TraitsRow* traits_row(std::string_view op) {
-  static const Table<std::size_t> rows = [] {
-    Table<std::size_t> all;
-    for (const TraitsRow& row : kTraitsRows) {
-      for (std::string_view rest = row.ops; !rest.empty();) {
-        const std::string_view name = head(rest, rest.find(' '));
-        all[name] = distance(kTraitsRows, &row);
-        rest = tail(rest, name.size() + 1);
-      }
-    }
-    return all;
-  }();
-  const std::size_t* found = rows.find(op);
-  return found == nullptr ? nullptr : &kTraitsRows[*found];
-}
-
 inline bool has_handle(const std::vector<ArgumentDef>& arguments) {
-  return std::any_of(arguments.begin(), arguments.end(),
-                     [&](const ArgumentDef& argument) { return argument.is_ref || argument.dtype == DType::resource; });
+  return any_of(arguments,
+                [&](const ArgumentDef& argument) { return argument.is_ref || argument.dtype == DType::resource; });
 }
 
 /// The most that an op with this definition could do.
 inline OpEffect registered_effect(const OpDef& def) {
-  for (const AttrDef& attr : def.attrs) {
-    if (attr.type == "func" || attr.type == "list(func)") return OpEffect::calls;
-  }
+  if (takes_function(def)) return OpEffect::calls;
   if (has_handle(def.inputs)) return OpEffect::writes;
   if (has_handle(def.outputs)) return OpEffect::creates;
   return def.is_stateful ? OpEffect::outside : OpEffect::none;
 }
 
 inline OpTraits work_out_traits(std::string_view op) {
-  using Row = TraitsRow;
   OpTraits traits;
   const OpDef* def = builtin_op(op);
   if (def == nullptr) return traits;
   traits.is_stateful = def->is_stateful;
-  if (const Row* row = traits_row(op)) {
-    traits.effect = row->effect;
-    traits.resource = row->resource;
-    traits.flow = row->flow;
-    traits.is_anonymous = (row->flags & Row::kAnonymous) != 0;
-    traits.passes_on = (row->flags & Row::kPassesOn) != 0;
-    traits.is_placeholder = (row->flags & Row::kPlaceholder) != 0;
-    traits.is_never_folded = (row->flags & Row::kNeverFolded) != 0;
+  for (const TraitsRow& row : kTraitsRows) {
+    if (!is_among(op, row.ops)) continue;
+    traits.effect = row.effect;
+    traits.resource = row.resource;
+    traits.flow = row.flow;
+    if (row.flag != nullptr) traits.*row.flag = true;
     return traits;
   }
   traits.effect = registered_effect(*def);

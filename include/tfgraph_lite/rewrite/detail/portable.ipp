@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
 #include "tfgraph_lite/ops/builtin.hpp"
 #include "tfgraph_lite/rewrite/detail/names.hpp"
 #include "tfgraph_lite/rewrite/portable.hpp"
@@ -62,7 +63,7 @@ inline void strip_defaults(Splicer& node) {
     if (def.encoded_default && is_default(view.attr(def.name), def.default_value())) keys.push_back(def.name);
   }
   while (!keys.empty() && node.next(pb::NodeDef::attr)) {
-    if (std::find(keys.begin(), keys.end(), key_of(node.element())) != keys.end()) node.drop();
+    if (is_in(key_of(node.element()), keys)) node.drop();
   }
 }
 

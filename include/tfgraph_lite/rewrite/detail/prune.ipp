@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/rewrite/detail/importable.hpp"
 #include "tfgraph_lite/rewrite/detail/prune/writer.hpp"

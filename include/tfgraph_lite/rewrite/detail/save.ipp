@@ -1,13 +1,9 @@
 #pragma once
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdio>
-#include <initializer_list>
 #include <memory>
-#include <string>
 #include <string_view>
-#include <utility>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/io/detail/model_folder.hpp"
@@ -28,25 +24,20 @@ inline Result<Warnings> write_text(const Draft& draft, Sink& sink) {
 }
 
 /// In either case of letters.
-inline bool has_extension(const std::string& path, std::initializer_list<std::string_view> extensions) {
-  std::string own = extension_of(path);
-  for (char& c : own) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return std::find(extensions.begin(), extensions.end(), own) != extensions.end();
+inline bool has_extension(const std::string& path, std::string_view extensions) {
+  return is_among(lowercase(extension_of(path)), extensions);
 }
 
-inline bool names_text(const std::string& path) { return has_extension(path, {".pbtxt", ".txt"}); }
-inline bool names_model_file(const std::string& path) {
-  return names_text(path) || has_extension(path, {".pb", ".meta"});
-}
+inline bool names_text(const std::string& path) { return has_extension(path, ".pbtxt .txt"); }
+inline bool names_model_file(const std::string& path) { return names_text(path) || has_extension(path, ".pb .meta"); }
 
 inline std::shared_ptr<const ModelFiles> files_or_none(const Model& model) {
   return ModelData::of(model).files != nullptr ? ModelData::of(model).files : std::make_shared<const ModelFiles>();
 }
 
 inline Error refuse_loss(const std::string& path, const std::string& what) {
-  return with_path(
-      make_error(Errc::bad_argument, "rewriting the model in place would lose data (", what, "); give another path"),
-      path);
+  return file_error(path, Errc::bad_argument, "rewriting the model in place would lose data (", what,
+                    "); give another path");
 }
 
 inline Result<Warnings> write_file(const Draft& draft, const std::string& path, bool as_text,
@@ -78,9 +69,8 @@ inline Status check_in_place(const std::string& path, const ModelFiles& files) {
   for (const FolderEntry& entry : files.starting_with(files.checkpoint_prefix)) {
     const bool is_file = entry.file && *entry.file != nullptr;
     if (!is_file || entry.stamp.matches(stamp_at(path_in(files.real_folder, entry.name)))) continue;
-    return with_path(make_error(Errc::io, "its checkpoint has changed since the model was loaded; load it again, or ",
-                                "give another path"),
-                     path);
+    return file_error(path, Errc::io, "its checkpoint has changed since the model was loaded; load it again, or ",
+                      "give another path");
   }
   return {};
 }
@@ -104,9 +94,8 @@ inline Result<Warnings> save_file(const Draft& draft, const std::string& path) {
   if (Status status = is_in_place ? check_in_place(path, *files) : Status(); !status) return status.error();
   const bool is_partial = !is_in_place && leaves_parts_behind(model, *files, path);
   if (is_partial && !names_model_file(path)) {
-    return with_path(make_error(Errc::bad_argument, "a file has this name, and the SavedModel needs a folder; remove ",
-                                "it, or for the graph without its variables give a name that ends in .pb"),
-                     path);
+    return file_error(path, Errc::bad_argument, "a file has this name, and the SavedModel needs a folder; remove ",
+                      "it, or for the graph without its variables give a name that ends in .pb");
   }
   const HeldInterrupts interrupts(!file_to_replace(path).empty());  // A pipe may block for ever.
   Result<Warnings> warnings = write_file(draft, path, names_text(path), interrupts);
@@ -135,15 +124,13 @@ inline Status check_brings_parts(const Model& model, const ModelFiles& files, co
   const Span<const FolderEntry> checkpoint = files.starting_with(kVariablesPrefix);
   const auto is_index = [](const FolderEntry& entry) { return ends_with(entry.name, kIndexSuffix); };
   const auto is_there = [&](const char* part) { return !files_named(path_in(path, part), {}, {}).empty(); };
-  const bool loses_variables = !meta.saver().restore_op.empty() &&
-                               std::all_of(checkpoint.begin(), checkpoint.end(), is_index) && is_there("variables");
+  const bool loses_variables =
+      !meta.saver().restore_op.empty() && all_of(checkpoint, is_index) && is_there("variables");
   const bool loses_assets = !meta.assets().empty() && files.starting_with("assets/").empty() && is_there("assets");
   if (!loses_variables && !loses_assets) return {};
-  return with_path(
-      make_error(Errc::bad_argument, "the model was read without its ", loses_variables ? "variables" : "assets",
-                 ", and those in this folder would be lost; to replace only the graph, name the ",
-                 "folder's saved_model.pb"),
-      path);
+  return file_error(
+      path, Errc::bad_argument, "the model was read without its ", loses_variables ? "variables" : "assets",
+      ", and those in this folder would be lost; to replace only the graph, name the ", "folder's saved_model.pb");
 }
 
 inline Result<Warnings> save_folder(const Draft& draft, const std::string& path) {
@@ -174,13 +161,11 @@ TFGRAPH_LITE_DEFINE bool saves_as_folder(const Draft& draft, const std::string& 
 }
 
 TFGRAPH_LITE_DEFINE Status check_model_name(const std::string& path) {
-  const bool is_foreign =
-      detail::has_extension(path, {".onnx", ".tflite", ".h5", ".hdf5", ".keras", ".json", ".safetensors", ".npy",
-                                   ".npz", ".pt", ".pth", ".mlmodel", ".zip", ".tar", ".gz", ".tgz"});
+  const bool is_foreign = detail::has_extension(
+      path, ".onnx .tflite .h5 .hdf5 .keras .json .safetensors .npy .npz .pt .pth .mlmodel .zip .tar .gz .tgz");
   if (!is_foreign || detail::is_folder(path)) return {};
-  return with_path(detail::make_error(Errc::bad_argument, "cannot write a ", detail::extension_of(path), " file; the ",
-                                      "result is a TensorFlow model, binary (.pb) or text (.pbtxt)"),
-                   path);
+  return detail::file_error(path, Errc::bad_argument, "cannot write a ", detail::extension_of(path), " file; the ",
+                            "result is a TensorFlow model, binary (.pb) or text (.pbtxt)");
 }
 
 TFGRAPH_LITE_DEFINE Result<Warnings> save(const Draft& draft, const std::string& path) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
 #include "tfgraph_lite/text/detail/floats.hpp"
 #include "tfgraph_lite/text/detail/names.hpp"
 #include "tfgraph_lite/text/detail/scanner.hpp"
@@ -81,8 +82,7 @@ class NumberReader {
       if (decimal.empty()) return refuse("a decimal number");
       bits = float_bits(read_decimal(decimal), is_double);
     } else {
-      std::string name(in_.take_name());
-      for (char& c : name) c = lower(c);
+      const std::string name = lowercase(in_.take_name());
       if (name != "nan" && name != "inf" && name != "infinity") return refuse("a number");
       bits = name == "nan" ? plain_nan(is_double) : infinity_bits(is_double);
     }

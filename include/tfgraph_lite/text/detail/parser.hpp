@@ -202,9 +202,7 @@ class TextParser {
     } while (!closers.empty());
     out_.cut_to(kept);
     const std::string warning = type + ", so each Any of that type was read without its contents";
-    const bool is_new =
-        warnings_->size() < kMostWarnings && std::count(warnings_->begin(), warnings_->end(), warning) == 0;
-    if (is_new) warnings_->push_back(warning);
+    if (warnings_->size() < kMostWarnings && !is_in(warning, *warnings_)) warnings_->push_back(warning);
     return true;
   }
 

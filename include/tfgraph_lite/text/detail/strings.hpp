@@ -3,7 +3,6 @@
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
-#include <string_view>
 
 #include "tfgraph_lite/text/detail/escapes.hpp"
 #include "tfgraph_lite/text/detail/scanner.hpp"

@@ -1,11 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <memory>
-#include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/base/detail/hosted/share.hpp"
@@ -92,10 +87,9 @@ TFGRAPH_LITE_DEFINE const Variable* Checkpoint::find(std::string_view key) const
 }
 TFGRAPH_LITE_DEFINE Result<const Variable*> Checkpoint::variable_named(std::string_view key) const& {
   if (const Variable* variable = find(key)) return variable;
-  detail::Suggestions nearest(key);
+  Suggestions nearest(key);
   for (const Variable& variable : variables()) nearest.offer(variable.key);
-  return with_path(detail::make_error(Errc::not_found, "there is no variable ", detail::in_quotes(key), nearest.hint()),
-                   path());
+  return detail::file_error(path(), Errc::not_found, "there is no variable ", detail::in_quotes(key), nearest.hint());
 }
 
 TFGRAPH_LITE_DEFINE Result<std::uint64_t> Checkpoint::content_size(const Variable& variable, const Slice& slice) const {

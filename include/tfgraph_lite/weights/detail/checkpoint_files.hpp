@@ -72,15 +72,14 @@ inline Result<std::string> index_in_state_file(const std::string& folder, const 
   const Result<std::string> named = latest_checkpoint(text->text());
   // The parser's message would quote a word of whatever the link leads to.
   if (!named && FolderReader(folder, file_name_of(state)).own_file_lies_elsewhere()) {
-    return with_path(make_error(Errc::bad_text, "it is a link to a file outside its folder that lists no checkpoints"),
-                     state);
+    return file_error(state, Errc::bad_text, "it is a link to a file outside its folder that lists no checkpoints");
   }
   if (!named) return with_path(named.error(), state);
   if (std::string index = index_named(folder, *named); !index.empty()) return index;
   const std::string cause =
       named->empty() ? "it names no checkpoint"
                      : concat("the latest checkpoint that it names, ", in_quotes(*named), ", is not in its folder");
-  return with_path(make_error(Errc::not_found, cause, "; give the prefix of the one that you want"), state);
+  return file_error(state, Errc::not_found, cause, "; give the prefix of the one that you want");
 }
 
 inline bool is_table_file(const std::string& path) {

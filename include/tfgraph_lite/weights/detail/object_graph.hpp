@@ -1,14 +1,13 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/array.hpp"
-#include "tfgraph_lite/schema/verify.hpp"
-#include "tfgraph_lite/wire/repeated.hpp"
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
+#include "tfgraph_lite/model/detail/object_graph.hpp"
 
 namespace tfgraph_lite::detail {
 
@@ -17,24 +16,18 @@ inline constexpr std::string_view kObjectGraphKey = "_CHECKPOINTABLE_OBJECT_GRAP
 
 /// One of the Python objects that a checkpoint was saved from. It points into the encoded graph.
 struct TrackedObject {
-  struct Child {
-    std::string_view name;
-    std::size_t id;
-  };
-
-  Array<Child> children;
+  Array<ObjectChild> children;
   std::vector<std::size_t> slots;  ///< Of an optimizer.
   std::string_view key, name;      ///< Of a variable.
 
   bool has_child(std::string_view child_name) const {
-    return std::any_of(children.begin(), children.end(), [&](const Child& child) { return child.name == child_name; });
+    return any_of(children, [&](const ObjectChild& child) { return child.name == child_name; });
   }
 };
 
 /// The objects of a verified `TrackableObjectGraph`. The first is the root. A reference to no object is left out.
 inline Array<TrackedObject> read_object_graph(const Cursor& graph) {
   using Fields = pb::TrackableObjectGraphTrackableObject;
-  using Reference = pb::TrackableObjectGraphTrackableObjectObjectReference;
   using Slot = pb::TrackableObjectGraphTrackableObjectSlotVariableReference;
   using Attribute = pb::TrackableObjectGraphTrackableObjectSerializedTensor;
   const Repeated<Cursor> stored = repeated<Cursor>(graph, pb::TrackableObjectGraph::nodes);
@@ -42,9 +35,8 @@ inline Array<TrackedObject> read_object_graph(const Cursor& graph) {
   Array<TrackedObject> objects;
   for (const Cursor& message : stored) {
     TrackedObject& object = objects.emplace_back();
-    for (const Cursor& child : repeated<Cursor>(message, Fields::children)) {
-      const std::uint64_t id = child.varint(Reference::node_id);
-      if (id < count) object.children.push_back({child.text(Reference::local_name), static_cast<std::size_t>(id)});
+    for (const ObjectChild& child : repeated<ObjectChild>(message, Fields::children)) {
+      if (child.id < count) object.children.push_back(child);
     }
     for (const Cursor& slot : repeated<Cursor>(message, Fields::slot_variables)) {
       const std::uint64_t id = slot.varint(Slot::slot_variable_node_id);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string>
 #include <string_view>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
@@ -14,7 +13,7 @@ namespace tfgraph_lite {
 namespace detail {
 
 inline Error refuse_output(const std::string& path, std::string_view what) {
-  return with_path(make_error(Errc::bad_argument, what, "; give another path"), path);
+  return file_error(path, Errc::bad_argument, what, "; give another path");
 }
 
 inline Status spare_checkpoint(const std::string& path, const ModelFiles& files, bool is_v1) {

@@ -2,14 +2,11 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/schema/verify.hpp"
 #include "tfgraph_lite/weights/detail/object_graph.hpp"
 #include "tfgraph_lite/weights/roles.hpp"
 
@@ -18,48 +15,26 @@ namespace tfgraph_lite {
 namespace detail {
 
 /// What TensorFlow 1's optimizers call their variables and scopes, apart from a suffix such as `_1`.
-inline constexpr std::string_view kOptimizerWords[] = {"Adadelta",
-                                                       "Adagrad",
-                                                       "AdagradDA",
-                                                       "Adam",
-                                                       "AdamW",
-                                                       "Adamax",
-                                                       "ExponentialMovingAverage",
-                                                       "Ftrl",
-                                                       "Momentum",
-                                                       "Nadam",
-                                                       "ProximalAdagrad",
-                                                       "RMSProp",
-                                                       "RMSprop",
-                                                       "SGD",
-                                                       "adam_m",
-                                                       "adam_v",
-                                                       "beta1_power",
-                                                       "beta2_power"};
+inline constexpr std::string_view kOptimizerWords =
+    "Adadelta Adagrad AdagradDA Adam AdamW Adamax ExponentialMovingAverage Ftrl Momentum Nadam ProximalAdagrad RMSProp "
+    "RMSprop SGD adam_m adam_v beta1_power beta2_power";
 /// The names of variables that count, carry a recurrent layer's state, or draw random numbers.
-inline constexpr std::string_view kBookkeepingNames[] = {"global_step", "rnn_state", "save_counter",
-                                                         "seed_generator_state"};
+inline constexpr std::string_view kBookkeepingNames = "global_step rnn_state save_counter seed_generator_state";
 /// The attributes under which Keras keeps metrics, random generators and recurrent states.
-inline constexpr std::string_view kBookkeepingChildren[] = {
-    "_compile_loss",     "_compile_metrics", "_loss_tracker", "_metrics",
-    "_random_generator", "layer_metrics",    "metrics",       "states"};
-
-inline bool is_listed(std::string_view word, Span<const std::string_view> list) {
-  return std::find(list.begin(), list.end(), word) != list.end();
-}
+inline constexpr std::string_view kBookkeepingChildren =
+    "_compile_loss _compile_metrics _loss_tracker _metrics _random_generator layer_metrics metrics states";
 
 inline bool has_bookkeeping_name(std::string_view name) {
-  return is_listed(tail(name, name.rfind('/') + 1), kBookkeepingNames);
+  return is_among(tail(name, name.rfind('/') + 1), kBookkeepingNames);
 }
 
 inline VariableRole role_by_key(std::string_view key) {
   if (has_bookkeeping_name(key)) return VariableRole::bookkeeping;
   for (std::string_view rest = key; !rest.empty();) {
-    std::string_view word = head(rest, rest.find('/'));
-    rest = tail(rest, word.size() + 1);
+    std::string_view word = next_part(rest, '/');
     const std::size_t last = word.find_last_not_of("0123456789");
     if (last != std::string_view::npos && word[last] == '_') word = head(word, last);
-    if (is_listed(word, kOptimizerWords)) return VariableRole::optimizer;
+    if (is_among(word, kOptimizerWords)) return VariableRole::optimizer;
   }
   return VariableRole::parameter;
 }
@@ -86,8 +61,8 @@ inline Array<VariableRole> object_roles(const Array<TrackedObject>& objects) {
     pending.pop_back();
     const bool optimizes = is_optimizer(objects[id]);
     for (const std::size_t slot : objects[id].slots) reach(slot, VariableRole::optimizer);
-    for (const TrackedObject::Child& child : objects[id].children) {
-      if (is_listed(child.name, kBookkeepingChildren)) continue;
+    for (const ObjectChild& child : objects[id].children) {
+      if (is_among(child.name, kBookkeepingChildren)) continue;
       const bool is_state = child.name == "optimizer" || (optimizes && child.name != "_trainable_variables");
       const bool is_copy = id == 0 && child.name == "_all_variables";
       reach(child.id, is_state ? VariableRole::optimizer : is_copy ? VariableRole::copy : roles[id]);
@@ -115,7 +90,7 @@ inline Result<std::string> read_encoded_objects(const Checkpoint& checkpoint, co
   if (!strings) return with_path(strings.error(), checkpoint.path());
   if (strings->size() == 1 && verify_message(Cursor(strings->front()), MessageId::trackable_object_graph))
     return std::move(strings->front());
-  return with_path(make_error(Errc::bad_checkpoint, "the checkpoint's object graph is damaged"), checkpoint.path());
+  return file_error(checkpoint.path(), Errc::bad_checkpoint, "the checkpoint's object graph is damaged");
 }
 
 }  // namespace detail

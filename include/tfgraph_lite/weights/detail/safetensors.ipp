@@ -1,16 +1,14 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/base/detail/hosted/limit_text.hpp"
+#include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/base/hosted/json_string.hpp"
 #include "tfgraph_lite/weights/safetensors.hpp"
 
@@ -74,7 +72,9 @@ class SafetensorsWriter {
 
   Result<SafetensorsReport> write(Sink& sink) {
     make_keys_unique();
-    order_for_alignment();
+    // With the widest elements first, and no gaps allowed, every tensor is aligned.
+    const auto width = [](const Entry& entry) { return dtype_size(entry.weight->type().dtype); };
+    sort_by(entries_, [&](const Entry& a, const Entry& b) { return width(a) > width(b); });
     SafetensorsReport report{entries_.size(), 0, warnings()};
     const std::string header = make_header(report.file_size);
     if (header.size() > kMaxWeightNameBytes) {
@@ -100,15 +100,17 @@ class SafetensorsWriter {
     bool clashes;
   };
 
+  struct Remark {
+    std::size_t count = 0;
+    std::string names;
+  };
+
   // There is one line for each `what`, of which there are few.
   void remark(const std::string& what, const Weight& weight) {
     constexpr std::size_t kMostShown = 3;
-    const std::size_t count = ++remark_counts_[what];
-    if (count == 1) return remarks_.push_back(concat(what, ": ", in_quotes(weight.name())));
-    if (count > kMostShown + 1) return;
-    for (std::string& line : remarks_) {
-      if (starts_with(line, what + ':')) line += ", " + (count > kMostShown ? "..." : in_quotes(weight.name()));
-    }
+    Remark& found = remarks_[what];
+    if (++found.count > kMostShown + 1) return;
+    found.names += concat(found.count == 1 ? ": " : ", ", found.count > kMostShown ? "..." : in_quotes(weight.name()));
   }
 
   Status leave_out(const std::string& why, const Weight& weight) {
@@ -118,9 +120,9 @@ class SafetensorsWriter {
 
   Warnings warnings() {
     std::vector<std::string> lines;
-    for (const std::string& line : remarks_) {
-      const std::size_t count = remark_counts_[line.substr(0, line.find(':'))];
-      lines.push_back(concat(count, count == 1 ? " tensor " : " tensors ", line));
+    for (std::size_t i = 0; i < remarks_.size(); ++i) {
+      const auto& [count, names] = remarks_.value(i);
+      lines.push_back(concat(count, count == 1 ? " tensor " : " tensors ", remarks_.keys().text(i), names));
     }
     return lines;
   }
@@ -139,17 +141,6 @@ class SafetensorsWriter {
       }
       remark("given a suffix such as #2, as the name was taken", *entry.weight);
     }
-  }
-
-  // With the widest elements first, and no gaps allowed, every tensor is aligned.
-  void order_for_alignment() {
-    Array<Entry> ordered;
-    for (std::size_t width = kWordSize; width != 0; width /= 2) {
-      for (const Entry& entry : entries_) {
-        if (dtype_size(entry.weight->type().dtype) == width) ordered.push_back(entry);
-      }
-    }
-    entries_ = std::move(ordered);
   }
 
   std::string make_header(std::uint64_t& data_size) const {
@@ -171,8 +162,7 @@ class SafetensorsWriter {
   Limits limits_;
   std::uint64_t constant_bytes_ = 0;
   Array<Entry> entries_;
-  std::vector<std::string> remarks_;
-  Table<std::size_t> remark_counts_;
+  Table<Remark> remarks_;
 };
 
 }  // namespace detail

@@ -1,11 +1,7 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
@@ -57,10 +53,8 @@ TFGRAPH_LITE_DEFINE Result<std::vector<Weight>> list_weights(const Model& model,
     for (const NodeView& node : function.nodes()) add(node, name);
   }
   if (name_bytes > detail::kMaxWeightNameBytes) {
-    return with_path(
-        detail::make_error(Errc::too_large,
-                           "its constants' names take over 100 MB, the limit of safetensors; prune it first"),
-        model.path());
+    return detail::file_error(model.path(), Errc::too_large,
+                              "its constants' names take over 100 MB, the limit of safetensors; prune it first");
   }
   for (const Variable& variable : checkpoint.variables()) weights.push_back(Weight(checkpoint, variable));
   return weights;

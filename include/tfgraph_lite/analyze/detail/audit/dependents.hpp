@@ -1,12 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
-#include <initializer_list>
 #include <string_view>
 #include <vector>
 
 #include "tfgraph_lite/analyze/detail/audit/report.hpp"
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
 #include "tfgraph_lite/model/walk.hpp"
 #include "tfgraph_lite/view/detail/conventions.hpp"
 
@@ -29,10 +28,6 @@ struct Site {
   BodyId body = kTopLevel;
   Node node;
 };
-
-inline bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
-}
 
 /// Gives `take` the name of each tensor that a signature's input or output is made of.
 template <class Take>
@@ -85,7 +80,7 @@ class Dependents {
   void read(const CollectionView& collection) {
     const std::string_view key = collection.key();
     const std::string place = "collection " + in_quotes(key);
-    const bool sets_up = is_among(key, {"saved_model_main_op", "legacy_init_op", "table_initializer"});
+    const bool sets_up = is_among(key, "saved_model_main_op legacy_init_op table_initializer");
     for (const std::string_view node : collection.nodes()) name(node, sets_up ? kSetUp : kNamed, place);
     if (key == "savers") return;
     const bool has_variables = ends_with(key, "variables") || key == "global_step";
@@ -100,16 +95,16 @@ class Dependents {
         const unsigned role = !is_initializer ? kNamed : key == "local_variables" ? kSetUp : kOtherNode;
         name(field.text(), role, is_root ? place : std::string_view());
       }
-      if (fields.failed() && is_among(key, {"variables", "local_variables"}))
+      if (fields.failed() && is_among(key, "variables local_variables"))
         doubt(report_, "a variable's definition is damaged", place);
     }
   }
 
   // A save ends by passing its file name on, and by merging its shards.
   static bool ends_a_save(const Node& node) {
-    if (is_among(node.op(), {"Save", "SaveSlices", "SaveV2", "MergeV2Checkpoints", "ShardedFilespec"})) return true;
-    if (!is_among(node.op(), {"Identity", "Pack"})) return false;
-    return is_among(node.input(0).node.op(), {"Const", "PlaceholderWithDefault", "ShardedFilename"}) &&
+    if (is_among(node.op(), "Save SaveSlices SaveV2 MergeV2Checkpoints ShardedFilespec")) return true;
+    if (!is_among(node.op(), "Identity Pack")) return false;
+    return is_among(node.input(0).node.op(), "Const PlaceholderWithDefault ShardedFilename") &&
            node.view().attr("T").as_dtype().value_or(DType::string) == DType::string;
   }
 
@@ -119,8 +114,8 @@ class Dependents {
     for (const Dependent role : {kSaving, kRestoring, kSetUp, kNamed, kObject}) walk(role);
     for (const Node& node : graph_.nodes()) {
       if (ends_a_save(node) || (own_[node.id()] & kSaving) != 0) continue;
-      bool is_result = (by_node_[node.id()] & kRestoring) == 0 && node.op() != "Assign";
-      for (const Edge& use : node.consumers()) is_result = is_result && use.is_control();
+      const bool is_result = (by_node_[node.id()] & kRestoring) == 0 && node.op() != "Assign" &&
+                             all_of(node.consumers(), [](const Edge& use) { return use.is_control(); });
       own_[node.id()] |= kOtherNode;
       if (is_result && program_.ops().output_count(node) != 0) own_[node.id()] |= kResult;
     }

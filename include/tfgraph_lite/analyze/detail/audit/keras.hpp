@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <charconv>
 #include <cstddef>
 #include <string>
@@ -48,7 +47,7 @@ inline bool only_computes(std::string_view symbol) {
   if (ends_with(symbol, "fixed_unigram_candidate_sampler")) return false;  // It can read its vocabulary from a file.
   if (starts_with(symbol, "compat.v1.")) symbol = tail(symbol, 10);
   const std::string_view first = contains(symbol, ".") ? head(symbol, symbol.find('.') + 1) : symbol;
-  return contains(kKnown, concat(' ', first, ' '));
+  return is_among(first, kKnown);
 }
 
 /// Reads the configurations from which Keras builds a model's layers.
@@ -107,7 +106,7 @@ class KerasCheck {
       if (!contains(json, "\"")) break;
       std::string text = take_json_string(json);
       if (!contains(gap, ":")) previous.clear();  // It was no key.
-      if (is_among(previous, {"vocabulary", "vocabulary_file", "ckpt_to_load_from"}) &&
+      if (is_among(previous, "vocabulary vocabulary_file ckpt_to_load_from") &&
           gap.find_first_of(",[{") == std::string_view::npos)
         doubt(report_, "a layer names the file " + in_quotes(text) + ", which Keras may read", place);
       if (previous == "class_name" &&

@@ -6,19 +6,11 @@
 #include <vector>
 
 #include "tfgraph_lite/analyze/detail/audit/report.hpp"
-#include "tfgraph_lite/model/program.hpp"
+#include "tfgraph_lite/model/detail/object_graph.hpp"
 
 // Python's loader sets each child of an object as an attribute, so an odd child can replace a function's captures or an
 // asset's path.
 namespace tfgraph_lite::detail::audit {
-
-inline Cursor object_graph_of(const MetaGraphView& meta_graph) {
-  return message_of(meta_graph).message(pb::MetaGraphDef::object_graph_def);
-}
-
-inline Repeated<Cursor> objects_of(const MetaGraphView& meta_graph) {
-  return repeated<Cursor>(object_graph_of(meta_graph), pb::SavedObjectGraph::nodes);
-}
 
 /// Whether TensorFlow gives an object of this kind a child of this name.
 inline bool is_usual_child(std::uint32_t kind, std::string_view name) {
@@ -45,8 +37,7 @@ inline std::vector<std::uint8_t> check_objects(const MetaGraphView& meta_graph, 
   std::size_t id = 0;
   for (const Cursor& object : objects_of(meta_graph)) {
     const std::uint32_t kind = kinds[id];
-    for (const Cursor& child : repeated<Cursor>(object, Object::children)) {
-      const std::string_view name = child.text(pb::TrackableObjectGraphTrackableObjectObjectReference::local_name);
+    for (const auto& [name, child] : children_of(object)) {
       if (!is_usual_child(kind, name)) doubt(report, "no exporter writes the child " + in_quotes(name), "object ", id);
     }
     for (const Cursor& slot : repeated<Cursor>(object, Object::slot_variables)) {

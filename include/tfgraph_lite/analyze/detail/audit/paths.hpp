@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -118,9 +117,7 @@ class Origins {
 
   // In a function, an attr can stand for one of the caller's.
   static bool has_passed_attr(const Node& node) {
-    const Repeated<AttrView> attrs = node.view().attrs();
-    return std::any_of(attrs.begin(), attrs.end(),
-                       [](const AttrView& attr) { return attr.kind() == AttrKind::placeholder; });
+    return any_of(node.view().attrs(), [](const AttrView& attr) { return attr.kind() == AttrKind::placeholder; });
   }
 
   // Python's loader puts the node's name in place of an empty shared name.
@@ -144,11 +141,11 @@ class Origins {
     if (site.node.is_argument()) return trace_argument(site, depth);
     if (has_passed_attr(site.node)) return {Origin::unknown, {}};
     if (op == "Const") return of_constant(site.node.view());
-    if (is_among(op, {"Identity", "Switch", "ReadVariableOp"})) return of_input(site, 0, depth);
+    if (is_among(op, "Identity Switch ReadVariableOp")) return of_input(site, 0, depth);
     if (op == "VarHandleOp") return trace_variable(site, depth);
-    if (is_among(op, {"Select", "SelectV2"})) return join_inputs(site, 1, depth);
-    if (is_among(op, {"Pack", "Merge"})) return join_inputs(site, 0, depth);
-    if (!is_among(op, {"StringJoin", "ShardedFilename", "ShardedFilespec", "PlaceholderWithDefault"}))
+    if (is_among(op, "Select SelectV2")) return join_inputs(site, 1, depth);
+    if (is_among(op, "Pack Merge")) return join_inputs(site, 0, depth);
+    if (!is_among(op, "StringJoin ShardedFilename ShardedFilespec PlaceholderWithDefault"))
       return {Origin::unknown, {}};
     const Origin start = of_input(site, 0, depth);
     bool is_harmless = op != "PlaceholderWithDefault" || start.is_fixed();

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <string_view>
 
 #include "tfgraph_lite/analyze/capabilities.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
 #include "tfgraph_lite/base/span.hpp"
 
 // The ops that can do more than compute.
@@ -28,177 +29,90 @@ struct Risk {
   Use use = Use::always;
 };
 
-/// Chosen from every op in TensorFlow's registry, and sorted. A test holds it against the registry's argument names.
+// clang-format off
+/// Chosen from every op in TensorFlow's registry. A test holds it against the registry's argument names.
+/// Here a row's `op` lists all the ops that share it, separated by spaces.
 inline constexpr Risk kRisks[] = {
-    {"Abort", Capability::end_process},
-    {"AllToAll", Capability::network},
-    {"CSVDataset", Capability::read_files, "filenames"},
-    {"CSVDatasetV2", Capability::read_files, "filenames"},
-    {"CacheDataset", Capability::read_files, "filename", Use::if_not_empty},
-    {"CacheDataset", Capability::write_files, "filename", Use::if_not_empty},
-    {"CacheDatasetV2", Capability::read_files, "filename", Use::if_not_empty},
-    {"CacheDatasetV2", Capability::write_files, "filename", Use::if_not_empty},
-    {"CalibrationStatisticsSaver", Capability::write_files, "output_file_path"},
-    {"CollectiveAllToAllV2", Capability::network},
-    {"CollectiveAllToAllV3", Capability::network},
-    {"CollectiveBcastRecv", Capability::network},
-    {"CollectiveBcastRecvV2", Capability::network},
-    {"CollectiveBcastSend", Capability::network},
-    {"CollectiveBcastSendV2", Capability::network},
-    {"CollectiveGather", Capability::network},
-    {"CollectiveGatherV2", Capability::network},
-    {"CollectiveInitializeCommunicator", Capability::network},
-    {"CollectivePermute", Capability::network},
-    {"CollectiveReduce", Capability::network},
-    {"CollectiveReduceScatterV2", Capability::network},
-    {"CollectiveReduceV2", Capability::network},
-    {"CollectiveReduceV3", Capability::network},
-    {"ConnectTPUEmbeddingHosts", Capability::network},
-    {"CreateSummaryDbWriter", Capability::write_files, "db_uri"},
-    {"CreateSummaryFileWriter", Capability::write_files, "logdir"},
-    {"CrossReplicaSum", Capability::network},
-    {"DTensorAllGather", Capability::network},
-    {"DTensorAllReduce", Capability::network},
-    {"DTensorAllScatter", Capability::network},
-    {"DTensorAllToAll", Capability::network},
-    {"DTensorReduceScatter", Capability::network},
-    {"DTensorRestoreV2", Capability::read_files, "prefix", Use::checkpoint},
-    {"DataServiceDataset", Capability::network, "address"},
-    {"DataServiceDatasetV2", Capability::network, "address"},
-    {"DataServiceDatasetV3", Capability::network, "address"},
-    {"DataServiceDatasetV4", Capability::network, "address"},
-    {"DatasetFromGraph", Capability::embedded_program},
-    {"DatasetToTFRecord", Capability::write_files, "filename"},
-    {"DebugIdentity", Capability::network, "debug_urls", Use::if_grpc_url},
-    {"DebugIdentity", Capability::write_files, "debug_urls", Use::if_file_url},
-    {"DebugIdentityV2", Capability::network, "debug_urls", Use::if_grpc_url},
-    {"DebugIdentityV2", Capability::write_files, "debug_urls", Use::if_file_url},
-    {"DebugIdentityV3", Capability::network, "debug_urls", Use::if_grpc_url},
-    {"DebugIdentityV3", Capability::write_files, "debug_urls", Use::if_file_url},
-    {"DebugNanCount", Capability::network, "debug_urls", Use::if_grpc_url},
-    {"DebugNanCount", Capability::write_files, "debug_urls", Use::if_file_url},
-    {"DebugNumericSummary", Capability::network, "debug_urls", Use::if_grpc_url},
-    {"DebugNumericSummary", Capability::write_files, "debug_urls", Use::if_file_url},
-    {"DecodeProtoV2", Capability::read_files, "descriptor_source", Use::if_plain_path},
-    {"DistributedSave", Capability::network, "address"},
-    {"DistributedSave", Capability::write_files, "directory"},
-    {"DumpTensor", Capability::write_files, "log_dir_path"},
-    {"EagerPyFunc", Capability::python, "token"},
-    {"EncodeProto", Capability::read_files, "descriptor_source", Use::if_plain_path},
-    {"ExperimentalCSVDataset", Capability::read_files, "filenames"},
-    {"ExperimentalDatasetToTFRecord", Capability::write_files, "filename"},
-    {"ExperimentalLMDBDataset", Capability::read_files, "filenames"},
-    {"ExperimentalMatchingFilesDataset", Capability::read_files, "patterns"},
-    {"ExperimentalSqlDataset", Capability::read_files, "data_source_name"},
-    {"ExperimentalSqlDataset", Capability::write_files, "data_source_name"},
-    {"FileSystemSetConfiguration", Capability::network, "scheme"},
-    {"FixedLengthRecordDataset", Capability::read_files, "filenames"},
-    {"FixedLengthRecordDatasetV2", Capability::read_files, "filenames"},
-    {"FixedLengthRecordReader", Capability::read_files},
-    {"FixedLengthRecordReaderV2", Capability::read_files},
-    {"FixedUnigramCandidateSampler", Capability::read_files, "vocab_file", Use::if_not_empty},
+    {"FixedLengthRecordReader FixedLengthRecordReaderV2 LMDBReader ReaderRead ReaderReadUpTo ReaderReadUpToV2 "
+     "ReaderReadV2 TFRecordReader TFRecordReaderV2 TextLineReader TextLineReaderV2 WholeFileReader WholeFileReaderV2",
+     Capability::read_files},
+    {"SnapshotChunkDataset", Capability::read_files, "chunk_file"},
+    {"LoadAndRemapMatrix", Capability::read_files, "ckpt_path"},
+    {"ExperimentalSqlDataset SqlDataset", Capability::read_files, "data_source_name"},
+    {"DecodeProtoV2 EncodeProto", Capability::read_files, "descriptor_source", Use::if_plain_path},
+    {"RecordInput", Capability::read_files, "file_pattern"},
+    {"Restore RestoreSlice", Capability::read_files, "file_pattern", Use::checkpoint},
+    {"ReadFile Skipgram", Capability::read_files, "filename"},
+    {"CacheDataset CacheDatasetV2", Capability::read_files, "filename", Use::if_not_empty},
+    {"InitializeTableFromTextFile InitializeTableFromTextFileV2", Capability::read_files, "filename", Use::table},
+    {"CSVDataset CSVDatasetV2 ExperimentalCSVDataset ExperimentalLMDBDataset FixedLengthRecordDataset "
+     "FixedLengthRecordDatasetV2 LMDBDataset TFRecordDataset TFRecordDatasetV2 TextLineDataset",
+     Capability::read_files, "filenames"},
+    {"ImmutableConst", Capability::read_files, "memory_region_name"},
     {"GenerateVocabRemapping", Capability::read_files, "new_vocab_file"},
     {"GenerateVocabRemapping", Capability::read_files, "old_vocab_file"},
-    {"ImmutableConst", Capability::read_files, "memory_region_name"},
-    {"ImportEvent", Capability::write_files},
-    {"InitializeTableFromTextFile", Capability::read_files, "filename", Use::table},
-    {"InitializeTableFromTextFileV2", Capability::read_files, "filename", Use::table},
-    {"LMDBDataset", Capability::read_files, "filenames"},
-    {"LMDBReader", Capability::read_files},
-    {"ListSnapshotChunksDataset", Capability::read_files, "snapshot_path"},
-    {"LoadAndRemapMatrix", Capability::read_files, "ckpt_path"},
-    {"LoadDataset", Capability::read_files, "path"},
+    {"LoadDataset SnapshotDataset SnapshotDatasetV2", Capability::read_files, "path"},
     {"MatchingFiles", Capability::read_files, "pattern"},
-    {"MatchingFilesDataset", Capability::read_files, "patterns"},
-    {"MergeV2Checkpoints", Capability::write_files, "destination_prefix", Use::checkpoint},
-    {"MlirPassthroughOp", Capability::embedded_program},
-    {"NcclAllReduce", Capability::network},
-    {"NcclBroadcast", Capability::network},
-    {"NcclReduce", Capability::network},
-    {"PrintV2", Capability::write_files, "output_stream", Use::if_file_url},
-    {"PyFunc", Capability::python, "token"},
-    {"PyFuncStateless", Capability::python, "token"},
-    {"ReadFile", Capability::read_files, "filename"},
-    {"ReaderRead", Capability::read_files},
-    {"ReaderReadUpTo", Capability::read_files},
-    {"ReaderReadUpToV2", Capability::read_files},
-    {"ReaderReadV2", Capability::read_files},
-    {"RecordInput", Capability::read_files, "file_pattern"},
-    {"Recv", Capability::network, "send_device"},
-    {"RegisterDataset", Capability::network, "address"},
-    {"RegisterDatasetV2", Capability::network, "address"},
-    {"RemoteCall", Capability::network, "target"},
-    {"Restore", Capability::read_files, "file_pattern", Use::checkpoint},
-    {"RestoreSlice", Capability::read_files, "file_pattern", Use::checkpoint},
-    {"RestoreV2", Capability::read_files, "prefix", Use::checkpoint},
-    {"RpcCall", Capability::network},
-    {"RpcClient", Capability::network, "server_address"},
-    {"RpcServer", Capability::network, "server_address"},
-    {"RpcServerRegister", Capability::network},
-    {"RpcServerStart", Capability::network},
-    {"Save", Capability::write_files, "filename", Use::checkpoint},
-    {"SaveDataset", Capability::write_files, "path"},
-    {"SaveDatasetV2", Capability::write_files, "path"},
-    {"SaveSlices", Capability::write_files, "filename", Use::checkpoint},
-    {"SaveV2", Capability::write_files, "prefix", Use::checkpoint},
-    {"Send", Capability::network, "recv_device"},
-    {"Skipgram", Capability::read_files, "filename"},
-    {"SnapshotChunkDataset", Capability::read_files, "chunk_file"},
-    {"SnapshotDataset", Capability::read_files, "path"},
-    {"SnapshotDataset", Capability::write_files, "path"},
+    {"ExperimentalMatchingFilesDataset MatchingFilesDataset", Capability::read_files, "patterns"},
+    {"DTensorRestoreV2 RestoreV2", Capability::read_files, "prefix", Use::checkpoint},
     {"SnapshotDatasetReader", Capability::read_files, "shard_dir"},
-    {"SnapshotDatasetV2", Capability::read_files, "path"},
-    {"SnapshotDatasetV2", Capability::write_files, "path"},
-    {"SqlDataset", Capability::read_files, "data_source_name"},
-    {"SqlDataset", Capability::write_files, "data_source_name"},
-    {"StoreMinibatchStatisticsInFdo", Capability::write_files},
-    {"TFRecordDataset", Capability::read_files, "filenames"},
-    {"TFRecordDatasetV2", Capability::read_files, "filenames"},
-    {"TFRecordReader", Capability::read_files},
-    {"TFRecordReaderV2", Capability::read_files},
-    {"TPUCompileSucceededAssert", Capability::end_process},
-    {"TPUExecute", Capability::embedded_program},
-    {"TPUExecuteAndUpdateVariables", Capability::embedded_program},
-    {"TextLineDataset", Capability::read_files, "filenames"},
-    {"TextLineReader", Capability::read_files},
-    {"TextLineReaderV2", Capability::read_files},
-    {"TfLiteSubgraphExecute", Capability::embedded_program},
-    {"WholeFileReader", Capability::read_files},
-    {"WholeFileReaderV2", Capability::read_files},
-    {"WorkerHeartbeat", Capability::end_process},
-    {"WriteAudioSummary", Capability::write_files},
-    {"WriteFile", Capability::write_files, "filename"},
-    {"WriteGraphSummary", Capability::write_files},
-    {"WriteHistogramSummary", Capability::write_files},
-    {"WriteImageSummary", Capability::write_files},
-    {"WriteRawProtoSummary", Capability::write_files},
-    {"WriteScalarSummary", Capability::write_files},
-    {"WriteSummary", Capability::write_files},
-    {"XlaAllReduce", Capability::network},
-    {"XlaCallModule", Capability::embedded_program},
-    {"XlaCustomCall", Capability::embedded_program, "target_name"},
+    {"ListSnapshotChunksDataset", Capability::read_files, "snapshot_path"},
+    {"FixedUnigramCandidateSampler", Capability::read_files, "vocab_file", Use::if_not_empty},
+    {"AllToAll CollectiveAllToAllV2 CollectiveAllToAllV3 CollectiveBcastRecv CollectiveBcastRecvV2 "
+     "CollectiveBcastSend CollectiveBcastSendV2 CollectiveGather CollectiveGatherV2 CollectiveInitializeCommunicator "
+     "CollectivePermute CollectiveReduce CollectiveReduceScatterV2 CollectiveReduceV2 CollectiveReduceV3 "
+     "ConnectTPUEmbeddingHosts CrossReplicaSum DTensorAllGather DTensorAllReduce DTensorAllScatter DTensorAllToAll "
+     "DTensorReduceScatter NcclAllReduce NcclBroadcast NcclReduce RpcCall RpcServerRegister RpcServerStart "
+     "XlaAllReduce XlaRecv XlaReduceScatter XlaSend _NcclBroadcastRecv _NcclBroadcastSend _NcclReduceRecv "
+     "_NcclReduceSend", Capability::network},
+    {"DataServiceDataset DataServiceDatasetV2 DataServiceDatasetV3 DataServiceDatasetV4 DistributedSave "
+     "RegisterDataset RegisterDatasetV2", Capability::network, "address"},
+    {"DebugIdentity DebugIdentityV2 DebugIdentityV3 DebugNanCount DebugNumericSummary",
+     Capability::network, "debug_urls", Use::if_grpc_url},
+    {"Send _HostSend _Send", Capability::network, "recv_device"},
+    {"FileSystemSetConfiguration", Capability::network, "scheme"},
+    {"Recv _HostRecv _Recv", Capability::network, "send_device"},
+    {"RpcClient RpcServer", Capability::network, "server_address"},
+    {"RemoteCall", Capability::network, "target"},
+    {"ImportEvent StoreMinibatchStatisticsInFdo WriteAudioSummary WriteGraphSummary WriteHistogramSummary "
+     "WriteImageSummary WriteRawProtoSummary WriteScalarSummary WriteSummary", Capability::write_files},
+    {"ExperimentalSqlDataset SqlDataset", Capability::write_files, "data_source_name"},
+    {"CreateSummaryDbWriter", Capability::write_files, "db_uri"},
+    {"DebugIdentity DebugIdentityV2 DebugIdentityV3 DebugNanCount DebugNumericSummary",
+     Capability::write_files, "debug_urls", Use::if_file_url},
+    {"MergeV2Checkpoints", Capability::write_files, "destination_prefix", Use::checkpoint},
+    {"DistributedSave", Capability::write_files, "directory"},
+    {"DatasetToTFRecord ExperimentalDatasetToTFRecord WriteFile", Capability::write_files, "filename"},
+    {"Save SaveSlices", Capability::write_files, "filename", Use::checkpoint},
+    {"CacheDataset CacheDatasetV2", Capability::write_files, "filename", Use::if_not_empty},
+    {"DumpTensor", Capability::write_files, "log_dir_path"},
+    {"CreateSummaryFileWriter", Capability::write_files, "logdir"},
+    {"CalibrationStatisticsSaver", Capability::write_files, "output_file_path"},
+    {"PrintV2", Capability::write_files, "output_stream", Use::if_file_url},
+    {"SaveDataset SaveDatasetV2 SnapshotDataset SnapshotDatasetV2", Capability::write_files, "path"},
+    {"SaveV2", Capability::write_files, "prefix", Use::checkpoint},
+    {"EagerPyFunc PyFunc PyFuncStateless", Capability::python, "token"},
+    {"DatasetFromGraph MlirPassthroughOp TPUExecute TPUExecuteAndUpdateVariables TfLiteSubgraphExecute XlaCallModule "
+     "_TPUCompileMlir _XlaHostComputeMlir", Capability::embedded_program},
     {"XlaCustomCallV2", Capability::embedded_program, "call_target_name"},
-    {"XlaRecv", Capability::network},
-    {"XlaReduceScatter", Capability::network},
-    {"XlaSend", Capability::network},
-    {"_HostRecv", Capability::network, "send_device"},
-    {"_HostSend", Capability::network, "recv_device"},
-    {"_NcclBroadcastRecv", Capability::network},
-    {"_NcclBroadcastSend", Capability::network},
-    {"_NcclReduceRecv", Capability::network},
-    {"_NcclReduceSend", Capability::network},
-    {"_Recv", Capability::network, "send_device"},
-    {"_Send", Capability::network, "recv_device"},
-    {"_TPUCompileMlir", Capability::embedded_program},
-    {"_XlaHostComputeMlir", Capability::embedded_program},
+    {"XlaCustomCall", Capability::embedded_program, "target_name"},
+    {"Abort TPUCompileSucceededAssert WorkerHeartbeat", Capability::end_process},
 };
+// clang-format on
 
 inline Span<const Risk> risks_of(std::string_view op) {
-  const Span<const Risk> all = kRisks;
-  const Risk* first = std::partition_point(all.begin(), all.end(), [&](const Risk& risk) { return risk.op < op; });
-  const Risk* last = first;
-  while (last != all.end() && last->op == op) ++last;
-  return {first, distance(first, last)};
+  static const Table<Array<Risk>> by_op = [] {
+    Table<Array<Risk>> all;
+    for (const Risk& row : kRisks) {
+      for (std::string_view ops = row.op; !ops.empty();) {
+        const std::string_view name = next_part(ops, ' ');
+        all[name].push_back({name, row.capability, row.argument, row.use});
+      }
+    }
+    return all;
+  }();
+  const Array<Risk>* found = by_op.find(op);
+  return found != nullptr ? Span<const Risk>(*found) : Span<const Risk>();
 }
 
 }  // namespace tfgraph_lite::detail::audit

@@ -9,6 +9,7 @@
 
 #include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
 #include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/model/model.hpp"
 #include "tfgraph_lite/model/walk.hpp"
@@ -42,9 +43,7 @@ struct LinkedNode {
 /// The nodes that the `train_op` collection needs, or all if that is empty.
 inline std::vector<bool> needed_for_training(const Model& model) {
   const Graph& graph = model.graph();
-  Follow follow;
-  follow.calls = false;
-  Walk walk(Program(model), follow);
+  Walk walk(Program(model), within_body());
   const auto channel = [](const Node& node) { return node.view().attr("tensor_name").as_string().value_or(""); };
   Table<NodeId> senders;
   for (const Node& node : graph.nodes_with_op("_Send")) senders[channel(node)] = node.id();
@@ -98,8 +97,7 @@ struct Links {
 
  private:
   void add_edges(const Node& node, const OpDef* op, KeyTable& label_ids) {
-    const bool has_list = op != nullptr && std::any_of(op->inputs.begin(), op->inputs.end(),
-                                                       [](const ArgumentDef& input) { return input.is_list(); });
+    const bool has_list = op != nullptr && any_of(op->inputs, [](const ArgumentDef& input) { return input.is_list(); });
     const bool adds_numbers =
         node.op() == "Add" && node.view().attr("T").as_dtype().value_or(DType::invalid) != DType::string;
     const bool commutes =

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -38,22 +37,20 @@ inline std::int64_t list_length(const AttrView& attr) {
 inline std::string dtype_fault(DType dtype, const AttrDef& def) {
   if (dtype_name(dtype).empty() || is_ref(dtype)) return "is not a dtype that a tensor can have";
   const auto& allowed = def.allowed_dtypes;
-  if (allowed.empty() || std::find(allowed.begin(), allowed.end(), dtype) != allowed.end()) return {};
+  if (allowed.empty() || is_in(dtype, allowed)) return {};
   std::string fault = concat("is ", dtype_name(dtype), ", but must be one of");
   for (const DType& other : allowed) fault += concat(&other == allowed.data() ? " " : ", ", dtype_name(other));
   return fault;
 }
 
 inline std::string string_fault(std::string_view text, const AttrDef& def) {
-  const auto& allowed = def.allowed_strings;
-  if (allowed.empty() || std::find(allowed.begin(), allowed.end(), text) != allowed.end()) return {};
-  return concat("is ", in_quotes(text), ", but must be one of ", join(allowed, ", "));
+  if (def.allowed_strings.empty() || is_in(text, def.allowed_strings)) return {};
+  return concat("is ", in_quotes(text), ", but must be one of ", join(def.allowed_strings, ", "));
 }
 
 template <class List, class Fault>
 std::string first_fault(const Result<List>& list, const Fault& fault_of) {
-  if (!list) return {};
-  for (const auto& element : *list) {
+  for (const auto& element : list.value_or({})) {
     if (std::string fault = fault_of(element); !fault.empty()) return fault;
   }
   return {};

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tfgraph_lite/analyze/detail/check/problem_list.hpp"
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
 #include "tfgraph_lite/model/program.hpp"
 #include "tfgraph_lite/ops/tensor_type.hpp"
 
@@ -22,7 +23,7 @@ class CallCheck {
   /// `inputs` and `outputs` are the node's dtypes, or null where their number is unknown.
   void check(const Node& caller, const OpDef& op, const Span<const DType>* inputs, const Span<const DType>* outputs,
              const ProblemList& list) {
-    if (op_names_no_function(op)) return;
+    if (!takes_function(op)) return;
     ++node_number_;
     const NodeView node = caller.view();
     for (const Call& call : program_.calls(node)) {
@@ -67,11 +68,6 @@ class CallCheck {
     return last < 0 ? 0 : static_cast<std::size_t>(last) + 1;
   }
 
-  static bool op_names_no_function(const OpDef& op) {
-    return std::none_of(op.attrs.begin(), op.attrs.end(),
-                        [&](const AttrDef& attr) { return attr.type == "func" || attr.type == "list(func)"; });
-  }
-
   static void compare(const Place& place, Span<const ArgumentDef> declared, Span<const DType> stated) {
     const auto report = [&](const std::string& theirs, const std::string& ours) {
       place.list.add(ProblemKind::call_mismatch, place.node.name(), "the function ", in_quotes(place.call.function),
@@ -79,9 +75,7 @@ class CallCheck {
     };
     // A list has any length. A signature with many arguments and a list is not followed anywhere.
     constexpr std::size_t kMostWithList = 64;
-    for (const ArgumentDef& argument : declared.subspan(0, kMostWithList)) {
-      if (argument.is_list()) return;
-    }
+    if (any_of(declared.subspan(0, kMostWithList), [](const ArgumentDef& one) { return one.is_list(); })) return;
     if (declared.size() != stated.size()) {
       return report(concat(declared.size(), ' ', place.noun, declared.size() == 1 ? "" : "s"), concat(stated.size()));
     }

@@ -9,7 +9,6 @@
 #include "tfgraph_lite/analyze/check_options.hpp"
 #include "tfgraph_lite/analyze/detail/check/problem_list.hpp"
 #include "tfgraph_lite/graph/io_rules.hpp"
-#include "tfgraph_lite/model/detail/fed_by_loader.hpp"
 #include "tfgraph_lite/model/detail/selection.hpp"
 
 // Holds what an importer would be told against the model.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -13,6 +12,7 @@
 #include "tfgraph_lite/base/hosted/progress.hpp"
 #include "tfgraph_lite/graph/hosted/owned.hpp"
 #include "tfgraph_lite/model/detail/frames.hpp"
+#include "tfgraph_lite/model/detail/results.hpp"
 #include "tfgraph_lite/model/model.hpp"
 #include "tfgraph_lite/view/detail/conventions.hpp"
 
@@ -42,17 +42,16 @@ class StructureCheck {
     is_function_ = true;
     if (!find_dtypes()) return false;
     for (const ArgumentView& argument : function.inputs()) add_outputs({argument.dtype()}, 1);
-    const PortCache ports(model_.ops());
-    const std::vector<ReturnView> returns = unique_entries(function.returns());
+    const std::vector<Edge> results = results_of(function, model_.ops(), graph_);
+    const Edge* result = results.data();
     for (const ArgumentView& output : function.outputs()) {
-      const auto is_earlier = [&](const ReturnView& other) { return other.key() < output.name(); };
-      const auto found = std::partition_point(returns.begin(), returns.end(), is_earlier);
       const std::string what = "output " + in_quotes(output.name());
-      if (found == returns.end() || found->key() != output.name()) {
-        list_.add(ProblemKind::missing_input, {}, "nothing is returned for ", what);
+      if (result->node || !result->unresolved.empty()) {
+        check_source({}, what, *result, output.dtype());
       } else {
-        check_source({}, what, graph_.find_tensor(found->source(), &ports), output.dtype());
+        list_.add(ProblemKind::missing_input, {}, "nothing is returned for ", what);
       }
+      ++result;
     }
     for (const ReturnView& control : unique_entries(function.control_returns())) {
       if (graph_.find(control.source())) continue;
@@ -142,7 +141,7 @@ class StructureCheck {
     const OpDef* op = model_.ops().find(node.op());
     if (op == nullptr) return -1;
     const auto count = static_cast<std::int64_t>(dtypes.size());
-    if (std::any_of(dtypes.begin(), dtypes.end(), [](DType dtype) { return dtype != DType::invalid; })) return count;
+    if (any_of(dtypes, [](DType dtype) { return dtype != DType::invalid; })) return count;
     if (op->outputs.size() != 1) return count == 0 ? 0 : -1;
     const ArgumentDef& only = op->outputs[0];
     if (only.number_attr.empty()) return only.is_list() && count != 0 ? -1 : count;
@@ -218,8 +217,7 @@ class StructureCheck {
 
   // In a function, `node:argument` with no index stands for all of that argument's tensors.
   static bool has_whole_list_input(const NodeView& node) {
-    const auto inputs = node.inputs();
-    return std::any_of(inputs.begin(), inputs.end(), [](std::string_view text) {
+    return any_of(node.inputs(), [](std::string_view text) {
       return !parse_function_input(text).argument.empty() && parse_input(text).node == text;
     });
   }

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/ops/tensor_type.hpp"
 #include "tfgraph_lite/view/attr.hpp"
@@ -52,43 +53,28 @@ inline std::string tensor_fault(const TensorView& tensor) {
                 to_string(TensorType{tensor.dtype(), Shape(tensor.shape())}));
 }
 
-inline bool is_device_number(std::string_view text) {
-  text = tail(text, starts_with(text, "-") ? 1 : 0);
-  return !text.empty() && std::all_of(text.begin(), text.end(), is_digit);
-}
-
-inline bool is_short_device_type(std::string_view type) {
-  const auto matches = [](char lower, char c) { return lower == (c | ' '); };
-  for (const std::string_view known : {"cpu", "gpu", "tpu", "epu", "custom"}) {
-    if (std::equal(known.begin(), known.end(), type.begin(), type.end(), matches)) return true;
-  }
-  return false;
-}
+inline bool is_device_number(std::string_view text) { return is_decimal(tail(text, starts_with(text, "-") ? 1 : 0)); }
 
 /// The parts are `job:NAME`, `replica:N`, `task:N`, and one of `device:TYPE:N` and `cpu:N`.
 inline std::string device_fault(std::string_view device) {
-  const auto take = [](std::string_view& text, char separator) {
-    const std::string_view first = head(text, text.find(separator));
-    text = tail(text, first.size() + 1);
-    return first;
-  };
   const auto bad_part = [](std::string_view part) {
     return concat("has the part ", in_quotes(part), "; a device is written as /job:NAME/task:0/device:CPU:0");
   };
   bool has_type = false;
   std::string_view bad_replica, bad_task;  // A later part replaces an earlier one.
   while (!device.empty()) {
-    const std::string_view part = take(device, '/');
+    const std::string_view part = next_part(device, '/');
     const auto colons = std::count(part.begin(), part.end(), ':');
     std::string_view rest = part;
-    const std::string_view key = take(rest, ':');
+    const std::string_view key = next_part(rest, ':');
     if (key.empty() || (colons == 1 && key == "job")) continue;
     if (colons == 1 && (key == "replica" || key == "task")) {
       (key == "task" ? bad_task : bad_replica) = is_device_number(rest) ? "" : part;
       continue;
     }
-    if (key == "device") take(rest, ':');
-    const bool is_type = key == "device" ? colons == 2 : colons <= 1 && is_short_device_type(key);
+    if (key == "device") next_part(rest, ':');
+    const bool is_type =
+        key == "device" ? colons == 2 : colons <= 1 && is_among(lowercase(key), "cpu gpu tpu epu custom");
     if (!is_type || (colons != 0 && rest != "*" && !is_device_number(rest))) {
       return bad_part(part);
     }

@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "tfgraph_lite/analyze/detail/op_lists.hpp"
 #include "tfgraph_lite/infer/inference.hpp"
+#include "tfgraph_lite/ops/detail/effects.hpp"
 #include "tfgraph_lite/ops/detail/window.hpp"
 #include "tfgraph_lite/ops/traits.hpp"
 

@@ -25,13 +25,9 @@ class Schedule {
   Schedule(const Model& model, const Program& program, const InferOptions& options)
       : model_(model), program_(program), callees_(model, program, options), bodies_(program.body_count()) {}
 
-  Status run(const SelectedEnds& boundary) {
+  Status run(const SelectedEnds& boundary, const Walk& needed) {
     const Result<Inference> inference = callees_.infer_graph();
     if (!inference) return inference.error();
-    Follow follow;
-    follow.calls = false;
-    std::vector<bool> is_needed(inference->graph().id_count());
-    for (const NodeId id : walk_needed(program_, boundary, follow).nodes()) is_needed[id] = true;
     Visit visit(kTopLevel, *inference, boundary.outputs, 0);
     for (const Edge& input : boundary.inputs) {
       std::size_t* buffer = visit.buffer_of(input);
@@ -40,7 +36,7 @@ class Schedule {
       *buffer = add_activation(visit, input);
       if (*buffer != kNone) visit.buffers[*buffer].first = 0;
     }
-    return run_body(visit, running_order(inference->graph(), is_needed), boundary.outputs);
+    return run_body(visit, running_order(inference->graph(), needed), boundary.outputs);
   }
 
   Array<Run> runs;  ///< Each after those that it calls, so the graph's is the last.
@@ -113,9 +109,8 @@ class Schedule {
       const std::vector<Call> calls = program_.calls(node.view());
       if (!calls.empty()) return run_calls(visit, node, calls, times);
     }
-    const std::size_t known = formula_places_.add(node.op());
-    if (known == formulas_.size()) formulas_.push_back(formula_for(node.op()));
-    count_arithmetic(visit, node, formulas_[known], times);
+    if (!formulas_.contains(node.op())) formulas_[node.op()] = formula_for(node.op());
+    count_arithmetic(visit, node, formulas_[node.op()], times);
     if (is_among(node.op(), "Const HostConst") || traits.resource == ResourceKind::variable) {
       visit.give(node, 0, add_weight(visit, node, traits.resource == ResourceKind::variable));
     } else if (traits.passes_on || is_among(node.op(), "ReadVariableOp CheckNumerics EnsureShape")) {
@@ -228,8 +223,7 @@ class Schedule {
 
   // Gives the callee's run. The weights that a new one owns count with the latest step.
   Result<std::size_t> run_of(Visit& caller, const Callee& callee) {
-    if (run_of_callee_.size() <= callee.number) run_of_callee_.resize(callee.number + 1, kNone);
-    if (run_of_callee_[callee.number] != kNone) return run_of_callee_[callee.number];
+    if (const std::size_t* known = run_of_callee_.find(callee.number)) return *known;
     Visit visit(callee.body, callee.inference, *callee.results, caller.depth + 1);
     visit.moments.emplace_back();
     for (const Node& argument : callee.inference.graph().arguments())
@@ -327,9 +321,8 @@ class Schedule {
   const Program& program_;
   Callees callees_;
   Array<Body> bodies_;
-  std::vector<std::size_t> run_of_callee_;  // By its number.
-  KeyTable formula_places_;
-  Array<const FormulaRow*> formulas_;
+  Table<std::size_t> run_of_callee_;   // By its number.
+  Table<const FormulaRow*> formulas_;  // By op.
 };
 
 }  // namespace tfgraph_lite::detail::costing

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -8,6 +7,7 @@
 #include <vector>
 
 #include "tfgraph_lite/analyze/detail/canonical.hpp"
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
 #include "tfgraph_lite/ops/op_set.hpp"
 
 // Which of a node's attrs can be a difference, and in what form they are compared.
@@ -18,9 +18,7 @@ inline std::string stem_of(std::string_view name) {
   std::string stem;
   while (!name.empty()) {
     const std::string_view word = head(name, name.find_first_of("_-", 1));
-    const std::string_view digits = tail(word, 1);
-    const bool is_number =
-        (word[0] == '_' || word[0] == '-') && !digits.empty() && std::all_of(digits.begin(), digits.end(), is_digit);
+    const bool is_number = (word[0] == '_' || word[0] == '-') && is_decimal(tail(word, 1));
     if (!is_number) stem += word;
     name = tail(name, word.size());
   }
@@ -34,11 +32,10 @@ inline bool is_weight_attr(std::string_view op, const AttrView& attr) {
 
 inline std::string comparable(const AttrView& attr) {
   const Result<std::string_view> text = attr.as_string();
-  for (const std::string_view key : {"_gradient_op_type", "_original_func_name", "forward_function_name",
-                                     "backward_function_name"}) {  // These hold generated names.
-    if (text && attr.key() == key) return stem_of(*text);
-  }
-  return CanonicalAttr::of(attr);
+  const bool holds_generated_name =
+      text &&
+      is_among(attr.key(), "_gradient_op_type _original_func_name forward_function_name backward_function_name");
+  return holds_generated_name ? stem_of(*text) : CanonicalAttr::of(attr);
 }
 
 /// Sorted by key, and without recorded shapes and those that equal their op's default.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -14,11 +13,11 @@
 #include "tfgraph_lite/analyze/detail/diff/lists.hpp"
 #include "tfgraph_lite/analyze/detail/diff/spelling.hpp"
 #include "tfgraph_lite/analyze/detail/diff/values.hpp"
-#include "tfgraph_lite/analyze/detail/results.hpp"
 #include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/base/hosted/progress.hpp"
+#include "tfgraph_lite/model/detail/results.hpp"
 #include "tfgraph_lite/view/detail/conventions.hpp"
 
 // Compares two graphs, or two functions, whose nodes have been paired.
@@ -89,9 +88,8 @@ class BodyDiff {
       const auto [from, to] = scopes_of(node.name(), other.name());
       if (is_made_up_scope(from) && is_made_up_scope(to)) continue;
       renamed.push_back(node);
-      changes.push_back(concat(from.size(), ' ', from, to));
+      ++counts[changes.emplace_back(concat(from.size(), ' ', from, to))];
     }
-    for (const std::string& change : changes) ++counts[change];
     for (std::size_t i = 0; i < renamed.size(); ++i) {
       const Node other = matching_.in_second(renamed[i]);
       const std::size_t count = std::exchange(counts[changes[i]], 0);
@@ -149,14 +147,12 @@ class BodyDiff {
     }
     const std::vector<AttrView> attrs = telling_attrs(first, first_.program.ops());
     const std::vector<AttrView> other_attrs = telling_attrs(second, second_.program.ops());
-    for_each_key<AttrView>(attrs, other_attrs, key_of, [&](const AttrView* x, const AttrView* y) {
+    for_each_key(attrs, other_attrs, [&](const AttrView* x, const AttrView* y) {
       const std::string_view key = x != nullptr ? x->key() : y->key();
       compare_attr(a, b, key, x != nullptr ? *x : first_.program.ops().attr(first, key),
                    y != nullptr ? *y : second_.program.ops().attr(second, key));
     });
   }
-
-  static std::string_view key_of(const AttrView& attr) { return attr.key(); }
 
   // Where the two name different numbers of functions, their attrs differ anyway.
   void compare_calls(const Node& a, const Node& b) {
@@ -228,7 +224,7 @@ class BodyDiff {
   std::vector<std::string> result_keys(const Side& side, BodyId body, bool is_first) const {
     const FunctionView function = side.program.function(body);
     std::vector<std::string> keys, controls;
-    for (const Edge& result : results_of(side.program, body, side.graphs[body])) {
+    for (const Edge& result : results_of(function, side.program.ops(), side.graphs[body])) {
       keys.push_back(source_key(result, result.unresolved, is_first));
     }
     for (const ReturnView& control : unique_entries(function.control_returns())) {
@@ -279,7 +275,7 @@ class BodyDiff {
       report(DifferenceKind::function_changed, change);
     }
     const std::vector<AttrView> attrs = unique_entries(a.attrs()), other_attrs = unique_entries(b.attrs());
-    for_each_key<AttrView>(attrs, other_attrs, key_of, [&](const AttrView* x, const AttrView* y) {
+    for_each_key(attrs, other_attrs, [&](const AttrView* x, const AttrView* y) {
       const AttrView before = x != nullptr ? *x : AttrView(), after = y != nullptr ? *y : AttrView();
       if (comparable(before) == comparable(after)) return;
       report(DifferenceKind::function_changed, attr_change((x != nullptr ? before : after).key(), before, after));

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -69,7 +68,7 @@ class CheckpointDiff {
   static Array<Member> set_of(const Checkpoint& checkpoint) {
     const Span<const Variable> all = checkpoint.variables();
     Array<Member> set;
-    if (std::none_of(all.begin(), all.end(), is_in_set)) return set;
+    if (!any_of(all, is_in_set)) return set;
     const Result<std::vector<VariableInfo>> infos = describe_variables(checkpoint);
     Table<std::size_t> counts;
     for (std::size_t i = 0; i < all.size(); ++i) {

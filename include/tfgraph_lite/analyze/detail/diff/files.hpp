@@ -19,9 +19,7 @@ inline std::vector<std::string_view> side_files_of(const Model& model) {
   if (model.directory().empty()) return names;
   for (const FolderEntry& entry : ModelData::of(model).files->entries) {
     const std::string_view top = head(entry.name, entry.name.find('/'));
-    const bool is_folder = entry.file && *entry.file == nullptr;
-    if (!is_folder && (top == "assets" || top == "assets.extra" || top == "keras_metadata.pb"))
-      names.emplace_back(entry.name);
+    if (!entry.is_subfolder() && is_among(top, "assets assets.extra keras_metadata.pb")) names.emplace_back(entry.name);
   }
   return names;
 }

@@ -1,14 +1,13 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "tfgraph_lite/analyze/detail/diff/matching.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/model/walk.hpp"
 
@@ -26,13 +25,10 @@ struct Side {
       graphs.push_back(*graph);
       names.push_back(program.function(body).name());
       stems.push_back(Digest().add(stem_of(names.back())).value);
+      all_stems.add(stems.back());
     }
-    sorted_stems = stems;
-    sort_ascending(sorted_stems);
     return {};
   }
-
-  bool has_stem(std::uint64_t stem) const { return std::binary_search(sorted_stems.begin(), sorted_stems.end(), stem); }
 
   /// Fills in `contents` and `is_called`. Callees come first, so that each digest covers theirs.
   void digest_functions() {
@@ -64,7 +60,7 @@ struct Side {
   std::vector<std::string_view> names;
   std::vector<std::uint64_t> stems, contents;
   std::vector<bool> is_called;  ///< By a function.
-  std::vector<std::uint64_t> sorted_stems;
+  KeyTable all_stems;
 
  private:
   std::uint64_t digest_in_function(const Node& node) {
@@ -93,7 +89,7 @@ class FunctionPairs {
     const BodyId a = first_.program.find(first_name), b = second_.program.find(second_name);
     if (a == kNoBody || b == kNoBody) return first_name == second_name;
     const std::uint64_t stem = first_.stems[a], other_stem = second_.stems[b];
-    if (stem == other_stem || (!second_.has_stem(stem) && !first_.has_stem(other_stem))) pair(a, b);
+    if (stem == other_stem || (!second_.all_stems.contains(stem) && !first_.all_stems.contains(other_stem))) pair(a, b);
     return first_.partners[a] == b;
   }
 

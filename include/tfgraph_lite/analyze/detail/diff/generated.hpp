@@ -1,10 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <string_view>
 
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
+#include "tfgraph_lite/model/detail/object_graph.hpp"
 #include "tfgraph_lite/model/program.hpp"
 #include "tfgraph_lite/ops/traits.hpp"
 
@@ -22,8 +23,7 @@ class TableNames {
     constexpr std::size_t kUuidSize = 36;
     if (op_traits(op).resource != ResourceKind::table) return false;
     if (starts_with(name, kBeforeUuid)) return name.size() == kBeforeUuid.size() + kUuidSize;
-    const std::string_view number = tail(name, starts_with(name, kBeforeNumber) ? kBeforeNumber.size() : 0);
-    return !number.empty() && std::all_of(number.begin(), number.end(), is_digit);
+    return is_decimal(tail(name, starts_with(name, kBeforeNumber) ? kBeforeNumber.size() : 0));
   }
 
   /// Whether each has stood for the other so far.
@@ -38,15 +38,14 @@ class TableNames {
 /// The scope of a table's initializer ends in a serial number.
 inline bool is_made_up_scope(std::string_view scope) {
   constexpr std::string_view kStart = "key_value_init";
-  const std::string_view number = tail(head(scope, scope.size() - 1), kStart.size());
-  return starts_with(scope, kStart) && !number.empty() && std::all_of(number.begin(), number.end(), is_digit);
+  return starts_with(scope, kStart) && is_decimal(tail(head(scope, scope.size() - 1), kStart.size()));
 }
 
 /// The calls that save and restore an object graph, where they take Keras's set of variables in its chance order.
 class ObjectSaver {
  public:
   ObjectSaver(const Program& program, const Graph& top_level) {
-    if (!has_variable_set(program.meta_graph())) return;
+    if (!any_of(objects_of(program.meta_graph()), has_variable_set)) return;
     save_ = top_level.find_tensor(program.meta_graph().saver().save_tensor).node;
     restore_ = top_level.find_tensor(program.meta_graph().saver().restore_op).node;
   }
@@ -60,15 +59,8 @@ class ObjectSaver {
   }
 
  private:
-  static bool has_variable_set(const MetaGraphView& meta_graph) {
-    const Cursor graph = message_of(meta_graph).message(pb::MetaGraphDef::object_graph_def);
-    for (const Cursor& object : repeated<Cursor>(graph, pb::SavedObjectGraph::nodes)) {
-      for (const Cursor& child : repeated<Cursor>(object, pb::SavedObject::children)) {
-        if (child.text(pb::TrackableObjectGraphTrackableObjectObjectReference::local_name) == kKerasVariableSet)
-          return true;
-      }
-    }
-    return false;
+  static bool has_variable_set(const Cursor& object) {
+    return any_of(children_of(object), [](const ObjectChild& child) { return child.name == kKerasVariableSet; });
   }
 
   Node save_, restore_;

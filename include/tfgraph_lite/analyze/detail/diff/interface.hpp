@@ -15,18 +15,15 @@
 namespace tfgraph_lite::detail::diffing {
 
 /// Compares what two models take and give.
-class InterfaceDiff {
+class InterfaceDiff : Comparison {
  public:
-  InterfaceDiff(const Side& first, const Side& second, const Matching& matching, References& references,
-                std::vector<Difference>& found)
-      : first_(first), second_(second), matching_(matching), references_(references), found_(found) {}
+  InterfaceDiff(const Comparison& sides, const Matching& matching) : Comparison(sides), matching_(matching) {}
 
   void compare_signatures() {
     const std::vector<SignatureView> signatures = unique_entries(first_.program.meta_graph().signatures());
     const std::vector<SignatureView> others = unique_entries(second_.program.meta_graph().signatures());
-    const auto key_of = [](const SignatureView& signature) { return signature.key(); };
     Table<Cursor> stored = stored_signatures(first_), other_stored = stored_signatures(second_);
-    for_each_key<SignatureView>(signatures, others, key_of, [&](const SignatureView* a, const SignatureView* b) {
+    for_each_key(signatures, others, [&](const SignatureView* a, const SignatureView* b) {
       if (a == nullptr) return add(DifferenceKind::signature_added, b->key(), {});
       if (b == nullptr) return add(DifferenceKind::signature_removed, a->key(), {});
       const std::size_t count = found_.size();
@@ -65,10 +62,6 @@ class InterfaceDiff {
                                     DifferenceKind::input_changed};
   static constexpr Kinds kOutputs = {DifferenceKind::output_added, DifferenceKind::output_removed,
                                      DifferenceKind::output_changed};
-
-  void add(DifferenceKind kind, std::string_view name, const std::string& message) {
-    found_.push_back({kind, excerpt(name), {}, {}, message, {}});
-  }
 
   static Table<Cursor> stored_signatures(const Side& side) {
     Table<Cursor> all;
@@ -129,11 +122,7 @@ class InterfaceDiff {
     }
   }
 
-  const Side& first_;
-  const Side& second_;
   const Matching& matching_;
-  References& references_;
-  std::vector<Difference>& found_;
 };
 
 }  // namespace tfgraph_lite::detail::diffing

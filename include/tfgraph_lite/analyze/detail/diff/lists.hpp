@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/base/span.hpp"
@@ -29,6 +30,13 @@ void for_each_key(Span<const Entry> first, Span<const Entry> second, const KeyOf
     if (order <= 0) ++a;
     if (order >= 0) ++b;
   }
+}
+
+/// The same for entries that have a `key()`, as `unique_entries` gives them.
+template <class Entry, class Take>
+void for_each_key(const std::vector<Entry>& first, const std::vector<Entry>& second, const Take& take) {
+  for_each_key<Entry>(
+      first, second, [](const Entry& entry) { return entry.key(); }, take);
 }
 
 }  // namespace tfgraph_lite::detail::diffing

@@ -68,7 +68,7 @@ inline ScopeChange find_scope_change(const Graph& first, const Graph& second) {
       const std::string_view name = sample(graph, probe, kProbes);
       std::size_t end = 0;
       for (std::size_t depth = 0; depth < kDeepest && (end = name.find('/', end) + 1) != 0; ++depth) {
-        if (std::find(found.begin(), found.end(), head(name, end)) == found.end()) found.push_back(head(name, end));
+        if (!is_in(head(name, end), found)) found.push_back(head(name, end));
       }
     }
     return found;

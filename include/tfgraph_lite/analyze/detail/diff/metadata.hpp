@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -14,13 +13,6 @@
 
 namespace tfgraph_lite::detail::diffing {
 
-template <class T>
-std::vector<T> as_set(std::vector<T> items) {
-  sort_ascending(items);
-  items.erase(std::unique(items.begin(), items.end()), items.end());
-  return items;
-}
-
 /// TensorFlow compares tags as sets.
 inline std::vector<std::string_view> tags_of(const MetaGraphView& meta_graph) {
   const Repeated<std::string_view> tags = meta_graph.tags();
@@ -28,15 +20,10 @@ inline std::vector<std::string_view> tags_of(const MetaGraphView& meta_graph) {
 }
 
 /// Compares what two meta graphs hold besides nodes, functions, signatures and objects. All of those must be paired.
-class MetadataDiff {
+class MetadataDiff : Comparison {
  public:
-  MetadataDiff(const Side& first, const Side& second, References& references, std::vector<Difference>& found)
-      : first_(first),
-        second_(second),
-        meta_(first.program.meta_graph()),
-        other_meta_(second.program.meta_graph()),
-        references_(references),
-        found_(found) {}
+  explicit MetadataDiff(const Comparison& sides)
+      : Comparison(sides), meta_(first_.program.meta_graph()), other_meta_(second_.program.meta_graph()) {}
 
   void run() {
     if (tags_of(meta_) != tags_of(other_meta_))
@@ -73,11 +60,7 @@ class MetadataDiff {
     for (const Cursor& each : repeated<Cursor>(owner, number)) all.push_back({each.text(MapEntry::key), each});
     return unique_entries(all);
   }
-  static std::string_view key_of(const Keyed& keyed) { return keyed.name; }
 
-  void add(DifferenceKind kind, std::string_view name, std::string message) {
-    found_.push_back({kind, excerpt(name), {}, {}, std::move(message), {}});
-  }
   void note(std::string_view part, std::string change) {
     if (!change.empty()) add(DifferenceKind::meta_graph_changed, part, std::move(change));
   }
@@ -122,7 +105,7 @@ class MetadataDiff {
       return keyed(meta_info_of(meta).message(Info::stripped_op_list), pb::OpList::op);
     };
     const std::vector<Keyed> ops = ops_of(meta_), others = ops_of(other_meta_);
-    for_each_key<Keyed>(ops, others, key_of, [&](const Keyed* a, const Keyed* b) {
+    for_each_key(ops, others, [&](const Keyed* a, const Keyed* b) {
       if (a == nullptr || b == nullptr || is_builtin_op(a->name)) return;
       note(concat("op ", a->name),
            references_.change({a->message, MessageId::op_def}, {b->message, MessageId::op_def}));
@@ -177,7 +160,7 @@ class MetadataDiff {
     };
     const std::vector<Keyed> all = keyed(message_of(meta_), pb::MetaGraphDef::collection_def);
     const std::vector<Keyed> others = keyed(message_of(other_meta_), pb::MetaGraphDef::collection_def);
-    for_each_key<Keyed>(all, others, key_of, [&](const Keyed* a, const Keyed* b) {
+    for_each_key(all, others, [&](const Keyed* a, const Keyed* b) {
       const std::string_view key = (a != nullptr ? a : b)->name;
       const Spelling before = spelled(a), after = spelled(b);
       if (is_empty(before) && is_empty(after)) return;
@@ -199,7 +182,7 @@ class MetadataDiff {
     };
     const auto tensor_of = [](const Keyed* asset) { return make_view<AssetView>(asset->message).tensor(); };
     const std::vector<Keyed> assets = sorted(meta_), others = sorted(other_meta_);
-    for_each_key<Keyed>(assets, others, key_of, [&](const Keyed* a, const Keyed* b) {
+    for_each_key(assets, others, [&](const Keyed* a, const Keyed* b) {
       if (a == nullptr) return add(DifferenceKind::asset_added, b->name, "fed to " + excerpt(tensor_of(b)));
       if (b == nullptr) return add(DifferenceKind::asset_removed, a->name, "fed to " + excerpt(tensor_of(a)));
       if (!references_.are_same_tensor(tensor_of(a), tensor_of(b)))
@@ -207,12 +190,8 @@ class MetadataDiff {
     });
   }
 
-  const Side& first_;
-  const Side& second_;
   const MetaGraphView& meta_;
   const MetaGraphView& other_meta_;
-  References& references_;
-  std::vector<Difference>& found_;
 };
 
 }  // namespace tfgraph_lite::detail::diffing

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -12,6 +11,7 @@
 #include "tfgraph_lite/analyze/detail/diff/references.hpp"
 #include "tfgraph_lite/analyze/diff.hpp"
 #include "tfgraph_lite/base/detail/hosted/array.hpp"
+#include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/model/detail/object_graph.hpp"
 
@@ -19,15 +19,12 @@ namespace tfgraph_lite::detail::diffing {
 
 /// Compares the Python objects that TensorFlow 2 saved. Their ids are left to chance, so they are paired by how they
 /// are reached from the root.
-class ObjectDiff {
+class ObjectDiff : Comparison {
  public:
-  ObjectDiff(const Side& first, const Side& second, References& references, std::vector<Difference>& found)
-      : first_(first),
-        second_(second),
-        objects_(first.program.meta_graph()),
-        other_objects_(second.program.meta_graph()),
-        references_(references),
-        found_(found),
+  explicit ObjectDiff(const Comparison& sides)
+      : Comparison(sides),
+        objects_(first_.program.meta_graph()),
+        other_objects_(second_.program.meta_graph()),
         partners_(objects_.size(), kNoNode),
         other_partners_(other_objects_.size(), kNoNode),
         origins_(objects_.size()) {}
@@ -60,24 +57,13 @@ class ObjectDiff {
   }
 
  private:
-  struct Child {
-    std::string_view name;
-    std::uint32_t id = 0;
-
-    std::string_view key() const { return name; }
-  };
-
   struct Origin {
     std::uint32_t parent = kNoNode;
     std::string_view name;
   };
 
-  static std::vector<Child> children_of(const ObjectGraph& graph, std::uint32_t id) {
-    using Fields = pb::TrackableObjectGraphTrackableObjectObjectReference;
-    std::vector<Child> children;
-    for (const Cursor& child : repeated<Cursor>(graph.object(id), pb::SavedObject::children))
-      children.push_back({child.text(Fields::local_name), static_cast<std::uint32_t>(child.varint(Fields::node_id))});
-    return unique_entries(children);
+  static std::vector<ObjectChild> sorted_children(const ObjectGraph& graph, std::uint32_t id) {
+    return unique_entries(children_of(graph.object(id)));
   }
 
   void add(DifferenceKind kind, std::string name, std::string message) {
@@ -134,9 +120,9 @@ class ObjectDiff {
   }
 
   void compare_children(std::uint32_t id) {
-    const auto key_of = [](const Child& child) { return child.name; };
-    const std::vector<Child> children = children_of(objects_, id), others = children_of(other_objects_, partners_[id]);
-    for_each_key<Child>(children, others, key_of, [&](const Child* a, const Child* b) {
+    const std::vector<ObjectChild> children = sorted_children(objects_, id),
+                                   others = sorted_children(other_objects_, partners_[id]);
+    for_each_key(children, others, [&](const ObjectChild* a, const ObjectChild* b) {
       if (a == nullptr) return add(DifferenceKind::object_added, path_of({id, b->name}), {});
       if (b == nullptr) return add(DifferenceKind::object_removed, path_of({id, a->name}), {});
       if (!agree(a->id, b->id, {id, a->name}))
@@ -155,20 +141,20 @@ class ObjectDiff {
 
   // Its members are paired by the functions that capture them, or else by what they say of themselves.
   void compare_set(std::uint32_t id) {
-    const auto digest_of = [](const ObjectGraph& graph, const Child& child) {
+    const auto digest_of = [](const ObjectGraph& graph, const ObjectChild& child) {
       return Digest().add(Spelling(graph.object(child.id), MessageId::saved_object).text()).value;
     };
     MatchPool pool;
     std::vector<std::uint32_t> members, others;
-    for (const Child& child : children_of(other_objects_, partners_[id])) {
+    for (const ObjectChild& child : sorted_children(other_objects_, partners_[id])) {
       if (child.id >= other_partners_.size()) continue;
-      if (other_partners_[child.id] == kNoNode && !is_seen(other_seen_, child.id))
+      if (other_partners_[child.id] == kNoNode && other_seen_.insert(child.id))
         pool.add(digest_of(other_objects_, child), child.id);
       others.push_back(child.id);
     }
-    for (const Child& child : children_of(objects_, id)) {
+    for (const ObjectChild& child : sorted_children(objects_, id)) {
       if (child.id >= partners_.size()) continue;
-      if (partners_[child.id] == kNoNode && !is_seen(seen_, child.id))
+      if (partners_[child.id] == kNoNode && seen_.insert(child.id))
         pair(child.id, pool.take(digest_of(objects_, child), other_partners_), {id, child.name});
       members.push_back(partners_[child.id]);
     }
@@ -177,23 +163,11 @@ class ObjectDiff {
     if (members != others) add(DifferenceKind::object_changed, path_of(origins_[id]), "it has other variables");
   }
 
-  // No object is spelled for more than one set, however many list it.
-  static bool is_seen(std::vector<bool>& seen, std::uint32_t id) {
-    if (id >= seen.size()) seen.resize(id + std::size_t{1});
-    const bool was_seen = seen[id];
-    seen[id] = true;
-    return was_seen;
-  }
-
-  const Side& first_;
-  const Side& second_;
   ObjectGraph objects_, other_objects_;
-  References& references_;
-  std::vector<Difference>& found_;
   std::vector<std::uint32_t> partners_, other_partners_;
   Array<Origin> origins_;                     // By id in the first.
   std::vector<std::uint32_t> paired_, sets_;  // Ids in the first.
-  std::vector<bool> seen_, other_seen_;
+  KeyTable seen_, other_seen_;  // So that no object is spelled for more than one set, however many list it.
   std::size_t compared_ = 0;
   bool has_differences_ = false;
 };

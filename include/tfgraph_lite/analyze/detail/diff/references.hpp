@@ -4,11 +4,13 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tfgraph_lite/analyze/detail/diff/functions.hpp"
 #include "tfgraph_lite/analyze/detail/diff/lists.hpp"
 #include "tfgraph_lite/analyze/detail/diff/spelling.hpp"
+#include "tfgraph_lite/analyze/diff.hpp"
 #include "tfgraph_lite/view/detail/hosted/assets.hpp"
 
 namespace tfgraph_lite::detail::diffing {
@@ -72,6 +74,18 @@ class References {
   ScopeChange scope_;
   FunctionPairs& functions_;
   std::vector<AssetView> assets_, other_assets_;
+};
+
+/// What each comparison of one part of two meta graphs works on.
+struct Comparison {
+  const Side& first_;
+  const Side& second_;
+  References& references_;
+  std::vector<Difference>& found_;
+
+  void add(DifferenceKind kind, std::string_view name, std::string message) const {
+    found_.push_back({kind, excerpt(name), {}, {}, std::move(message), {}});
+  }
 };
 
 }  // namespace tfgraph_lite::detail::diffing

@@ -11,6 +11,7 @@
 #include "tfgraph_lite/analyze/detail/canonical.hpp"
 #include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/ops/tensor_type.hpp"
 #include "tfgraph_lite/schema/verify.hpp"
@@ -78,8 +79,7 @@ class Spelling {
 
  private:
   static bool is_among(Span<const FieldKey> keys, MessageId type, std::uint32_t number) {
-    return std::any_of(keys.begin(), keys.end(),
-                       [&](const FieldKey& key) { return key.message == type && key.number == number; });
+    return any_of(keys, [&](const FieldKey& key) { return key.message == type && key.number == number; });
   }
 
   static bool fits(const Field& field, const FieldInfo& info) {

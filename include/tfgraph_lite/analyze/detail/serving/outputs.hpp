@@ -25,6 +25,22 @@ inline bool is_in_gradient_scope(std::string_view name) {
   return false;
 }
 
+inline Follow along_data(bool backwards) {
+  Follow follow = within_body(backwards);
+  follow.control = false;
+  return follow;
+}
+
+/// By port, whether any node reads it; or with `readers`, any of those.
+inline std::vector<bool> read_ports(const Inference& inference, const Node& node, const Walk* readers = nullptr) {
+  std::vector<bool> is_read(inference.outputs(node.id()).size());
+  for (const Edge& use : node.consumers()) {
+    const auto port = static_cast<std::size_t>(use.port);
+    if (port < is_read.size() && (readers == nullptr || readers->has(use.node.id()))) is_read[port] = true;
+  }
+  return is_read;
+}
+
 /// What all the searches of one graph share.
 struct Subject {
   Subject(const Model& model, const Inference& inferred, const Roles& op_roles)
@@ -73,13 +89,6 @@ class OutputFinder {
   }
 
  private:
-  static Follow along_data(bool backwards) {
-    Follow follow;
-    follow.control = follow.calls = false;
-    follow.backwards = backwards;
-    return follow;
-  }
-
   // A walk to what depends on its roots' values.
   Walk dependents(bool counts_shapes = false) const {
     Walk walk(subject_.program, along_data(true));
@@ -164,10 +173,8 @@ class OutputFinder {
   // An autoencoder or a language model takes its labels from its input.
   void find_targets() {
     for (const Node& node : graph_.nodes()) {
-      if (network_.has(node.id())) continue;
-      bool is_labelled = false;
-      for (const Edge& input : node.inputs()) is_labelled = is_labelled || is_raw(input);
-      if (is_labelled) labelled_.add(node.id());
+      const auto reads_raw = [&](const Edge& input) { return is_raw(input); };
+      if (!network_.has(node.id()) && any_of(node.inputs(), reads_raw)) labelled_.add(node.id());
     }
   }
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
-#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -30,7 +28,7 @@ class Stages {
         is_fed_(graph.id_count()),
         is_computed_(graph.id_count()),
         stages_(graph.id_count()) {
-    Walk fed(program, along(true));
+    Walk fed(program, within_body(true));
     for (const Edge& input : boundary.inputs) fed.add(input.node.id());
     for (const NodeId id : needed_) {
       const std::string_view op = graph.node(id).op();
@@ -63,13 +61,6 @@ class Stages {
   }
 
  private:
-  static Follow along(bool backwards) {
-    Follow follow;
-    follow.calls = false;
-    follow.backwards = backwards;
-    return follow;
-  }
-
   // No cut removes a control edge, so a node that waits for what is left out is left out too.
   void number() {
     for (const NodeId id : needed_) {
@@ -112,28 +103,24 @@ class Stages {
     const auto is_inside = [&](const Node& node) {
       return node && is_computed_[node.id()] && !is_blocked_[node.id()] && stages_[node.id()] == stage;
     };
-    const auto add = [](const Edge& tensor, std::vector<std::string>& names) {
-      names.push_back(concat(tensor.node.name(), ':', tensor.port));
-    };
     SupportedPart found;
     found.node_count = count;
-    Walk walk(program_, along(false));
+    Walk walk(program_, within_body());
     std::vector<Edge> outputs;
     for (const Edge& output : boundary_.outputs) {
       if (is_inside(output.node)) outputs.push_back(output);
     }
-    std::vector<Edge> cuts;
     for (const NodeId id : needed_) {
       const Node node = graph_.node(id);
       for (const Edge& input : node.inputs()) {
         if (!input.node || input.is_control()) continue;
         if (is_inside(input.node) && !is_inside(node)) outputs.push_back(input);
-        if (!is_inside(input.node) && (is_fed_[input.node.id()] || is_blocked_[input.node.id()])) cuts.push_back(input);
+        if (!is_inside(input.node) && (is_fed_[input.node.id()] || is_blocked_[input.node.id()]))
+          walk.cut(input.node.id(), input.port);
       }
     }
-    for (const Edge& cut : unique(cuts)) walk.cut(cut.node.id(), cut.port);
     for (const Edge& output : unique(outputs)) {
-      add(output, found.outputs);
+      found.outputs.push_back(name_of_tensor(output));
       walk.add(output);
     }
     std::vector<Edge> inputs;
@@ -142,7 +129,7 @@ class Stages {
         if (input.node && !input.is_control() && !walk.has(input.node.id())) inputs.push_back(input);
       }
     }
-    for (const Edge& input : unique(inputs)) add(input, found.inputs);
+    for (const Edge& input : unique(inputs)) found.inputs.push_back(name_of_tensor(input));
     return found;
   }
 

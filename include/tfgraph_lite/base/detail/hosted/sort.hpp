@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <utility>
 #include <vector>
@@ -33,6 +34,14 @@ void sort_by(Items&& items, const Order& is_before) {
 template <class Items>
 void sort_ascending(Items& items) {
   sort_by(items, [](const auto& a, const auto& b) { return a < b; });
+}
+
+/// Sorted, and each once.
+template <class T>
+std::vector<T> as_set(std::vector<T> items) {
+  sort_ascending(items);
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+  return items;
 }
 
 }  // namespace tfgraph_lite::detail

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <memory>
 #include <utility>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"

@@ -41,12 +41,10 @@ inline void bias_add(Evaluation& e) {
 inline void clip(Evaluation& e) {
   e.require((e.rank(1) == 0 || e.sizes(1) == e.sizes(0)) && (e.rank(2) == 0 || e.sizes(2) == e.sizes(0)),
             "a bound is neither a scalar nor of the input's shape");
-  const NumberFormat format = number_format(e.in(0).dtype());
   for (const Lane is_ordered : e.lanes(calculated(e, Scalar::less_equal, e.in(1), e.in(2)))) {
     e.cover(is_ordered != 0, "bounds that are out of order are not covered");
   }
-  for (const Lane lane : format.is_float() ? e.lanes(e.in(0)) : Ints())
-    e.cover(!std::isnan(real_of(lane)), "NaN is not covered");
+  refuse_nan(e, e.in(0));
   e.out(calculated(e, Scalar::maximum, calculated(e, Scalar::minimum, e.in(0), e.in(2)), e.in(1)));
 }
 

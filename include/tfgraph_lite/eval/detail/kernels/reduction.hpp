@@ -74,12 +74,6 @@ inline void find_extremes(const Operands& in, Ints& result) {
   }
 }
 
-/// Where NaN comes in an order depends on the processor.
-inline void refuse_nan(Evaluation& e, const Tensor& x) {
-  if (!number_format(x.dtype()).is_float()) return;
-  for (const Lane lane : e.lanes(x)) e.cover(!std::isnan(real_of(lane)), "NaN is not covered");
-}
-
 inline void arg_extreme(Evaluation& e) {
   const std::size_t axis = e.axis(e.scalar(1), e.rank(0));
   const DType dtype = e.dtype("output_type");

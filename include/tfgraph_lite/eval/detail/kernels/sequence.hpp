@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <string_view>
 #include <utility>
 
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
@@ -57,17 +56,6 @@ inline void where(Evaluation& e) {
   e.out(e.constant(DType::int64, {count, length(strides)}, places));
 }
 
-/// Numbers each distinct run of bytes, in the order in which they are met.
-class Numbering {
- public:
-  std::size_t operator()(std::string_view key) { return numbers_.add(key); }
-  std::size_t operator()(const Lane& lane) { return (*this)(Bytes(&lane, sizeof lane).text()); }
-  std::size_t size() const { return numbers_.size(); }
-
- private:
-  KeyTable numbers_;
-};
-
 /// A vector's lanes, such that equal numbers have equal bits.
 inline Ints keys_in(Evaluation& e, std::size_t input) {
   refuse_nan(e, e.in(input));
@@ -79,10 +67,10 @@ inline Ints keys_in(Evaluation& e, std::size_t input) {
 
 inline void unique(Evaluation& e) {
   const Ints keys = keys_in(e, 0);
-  Numbering number_of;
+  KeyTable numbers;
   Ints firsts, places(keys.size()), counts;
   for (std::size_t i = 0; i < keys.size(); ++i) {
-    const std::size_t place = number_of(keys[i]);
+    const std::size_t place = numbers.add(static_cast<std::uint64_t>(keys[i]));
     if (place == firsts.size()) firsts.push_back(static_cast<Index>(i));
     counts.resize(firsts.size());
     ++counts[place];
@@ -95,12 +83,12 @@ inline void unique(Evaluation& e) {
 
 inline void list_difference(Evaluation& e) {
   const Ints keys = keys_in(e, 0), unwanted = keys_in(e, 1);
-  Numbering number_of;
-  for (const Lane& key : unwanted) number_of(key);
-  const std::size_t first_wanted = number_of.size();
+  KeyTable numbers;
+  for (const Lane key : unwanted) numbers.add(static_cast<std::uint64_t>(key));
+  const std::size_t first_wanted = numbers.size();
   Ints kept;
   for (std::size_t i = 0; i < keys.size(); ++i) {
-    if (number_of(keys[i]) >= first_wanted) kept.push_back(static_cast<Index>(i));
+    if (numbers.add(static_cast<std::uint64_t>(keys[i])) >= first_wanted) kept.push_back(static_cast<Index>(i));
   }
   e.out(picked(e, e.in(0), 0, 1, kept, {length(kept)}));
   e.out(e.indices(e.dtype("out_idx"), kept));

@@ -63,15 +63,13 @@ inline void squeeze(Evaluation& e) {
   const Result<Repeated<std::int64_t>> listed = e.attr("squeeze_dims").as_ints();
   if (!e.require(!!listed, "its axes are malformed")) return;
   Ints is_listed(e.rank(0)), shape;
-  bool has_list = false;
   for (const Index given : *listed) {
     const std::size_t axis = e.axis(given, e.rank(0));
     if (!e.ok() || !e.require(e.sizes(0)[axis] == 1, "an axis whose size is not 1 cannot be squeezed")) return;
     is_listed[axis] = 1;
-    has_list = true;
   }
   for (std::size_t axis = 0; axis < e.rank(0); ++axis) {
-    if (has_list ? is_listed[axis] == 0 : e.sizes(0)[axis] != 1) shape.push_back(e.sizes(0)[axis]);
+    if (!listed->empty() ? is_listed[axis] == 0 : e.sizes(0)[axis] != 1) shape.push_back(e.sizes(0)[axis]);
   }
   e.out(reshaped(e, e.in(0), shape));
 }

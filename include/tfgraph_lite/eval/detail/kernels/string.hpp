@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,18 +27,14 @@ inline void run_on_numbered_strings(Evaluation& e, void (*kernel)(Evaluation&)) 
   constexpr DType kNumbered = DType::qint32;
   std::vector<Tensor> inputs(e.inputs.begin(), e.inputs.end());
   Array<Strings> texts(inputs.size());
-  std::vector<std::string_view> distinct(1);
-  Numbering number_of;
-  number_of(std::string_view());
+  KeyTable distinct;
+  distinct.add(std::string_view());
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     e.cover(inputs[i].dtype() != kNumbered, "strings beside qint32 are not covered");
     if (inputs[i].dtype() != DType::string) continue;
     texts[i] = strings_in(e, inputs[i]);
     Ints numbers;
-    for (const std::string& text : texts[i]) {
-      numbers.push_back(static_cast<Index>(number_of(text)));
-      if (number_of.size() > distinct.size()) distinct.emplace_back(text);
-    }
+    for (const std::string_view text : texts[i]) numbers.push_back(static_cast<Index>(distinct.add(text)));
     inputs[i] = e.constant(kNumbered, sizes_of(inputs[i]), numbers);
   }
   e.inputs = inputs;
@@ -50,9 +45,9 @@ inline void run_on_numbered_strings(Evaluation& e, void (*kernel)(Evaluation&)) 
     Strings strings;
     Index total = 0;
     for (const Index number : e.lanes(output)) {
-      total += static_cast<Index>(distinct[to_size(number)].size());
+      total += static_cast<Index>(distinct.text(to_size(number)).size());
       if (!e.fits({total}, 1)) return;
-      strings.emplace_back(distinct[to_size(number)]);
+      strings.emplace_back(distinct.text(to_size(number)));
     }
     output = Tensor::of(output.shape(), strings);
   }

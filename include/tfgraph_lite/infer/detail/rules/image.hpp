@@ -29,11 +29,6 @@ inline void combined_non_max_suppression(Context& c) {
   c.out(3, dims({batch}));
 }
 
-inline void decode_wav(Context& c) {
-  c.out(0, dims({c.integer("desired_samples"), c.integer("desired_channels")}));
-  c.out(1, Shape::scalar());
-}
-
 inline void audio_spectrogram(Context& c) {
   const Shape audio = c.ranked(0, 2);
   const MaybeInt window = c.integer("window_size");
@@ -67,7 +62,7 @@ inline constexpr Rule kImageRules[] = {
     {"NonMaxSuppressionWithOverlaps", "[n,?] [n] [] -> [?]"},
     {"CombinedNonMaxSuppression", combined_non_max_suppression},
     {"GenerateBoundingBoxProposals", "[n,?,?,?] -> [n,@post_nms_topn,4] [n,@post_nms_topn]"},
-    {"DecodeWav", decode_wav},
+    {"DecodeWav", "-> [@desired_samples,@desired_channels] []"},
     {"AudioSpectrogram", audio_spectrogram},
     {"Mfcc", "[c,t,?] [] -> [c,t,@dct_coefficient_count]"},
 };

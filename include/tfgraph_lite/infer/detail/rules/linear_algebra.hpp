@@ -104,19 +104,13 @@ inline void diagonal_part(Context& c) {
   c.out(0, c.same(before(c.in(0), half), from(c.in(0), half)));
 }
 
-/// The diagonals that input 1 selects: one, or a range.
-struct Band {
-  explicit Band(Context& c) : lower(c.value(1, 0)), upper(c.value(1, element_count(c.in(1)) - 1)) {}
-  MaybeInt lower, upper;
-};
-
 inline void matrix_diagonal(Context& c) {
-  const Band band(c);
+  const MaybeInt lower = c.value(1, 0), upper = c.value(1, element_count(c.in(1)) - 1);  // The diagonals.
   const Shape input = c.at_least(0, 1);
-  if (!band.lower.known() || !band.upper.known()) return;
-  const MaybeInt least_rows = at(input, -1) - lesser(band.upper, 0);
-  const MaybeInt least_columns = at(input, -1) + greater(band.lower, 0);
-  const Shape batch = before(input, band.lower == band.upper ? -1 : -2);
+  if (!lower.known() || !upper.known()) return;
+  const MaybeInt least_rows = at(input, -1) - lesser(upper, 0);
+  const MaybeInt least_columns = at(input, -1) + greater(lower, 0);
+  const Shape batch = before(input, lower == upper ? -1 : -2);
   MaybeInt rows = c.value(2);
   MaybeInt columns = c.value(3);
   if (!rows.known() || !columns.known()) return c.out(0, batch + dims({rows, columns}));
@@ -127,8 +121,8 @@ inline void matrix_diagonal(Context& c) {
 
 inline void matrix_diagonal_part(Context& c) {
   const Shape input = c.at_least(0, 2);
-  const MaybeInt lower = c.inputs() > 1 ? Band(c).lower : 0;
-  const MaybeInt upper = c.inputs() > 1 ? Band(c).upper : 0;
+  const MaybeInt lower = c.inputs() > 1 ? c.value(1, 0) : 0;
+  const MaybeInt upper = c.inputs() > 1 ? c.value(1, element_count(c.in(1)) - 1) : 0;
   const MaybeInt length = lesser(at(input, -2) + lesser(upper, 0), at(input, -1) - greater(lower, 0));
   if (lower == upper) c.out(0, before(input, -2) + dims({length}));
   if (lower < upper) c.out(0, before(input, -2) + dims({upper - lower + 1, length}));

@@ -3,7 +3,6 @@
 #include <string_view>
 #include <vector>
 
-#include "tfgraph_lite/infer/detail/constants.hpp"
 #include "tfgraph_lite/infer/detail/signature.hpp"
 
 namespace tfgraph_lite::detail::inference {

@@ -103,10 +103,10 @@ inline void list_difference(Context& c) {
   Values positions;
   for (Index i = 0; i < count(c.fact(0).values); ++i) {
     const Value& value = c.fact(0).values[to_size(i)];
-    bool is_listed = false;
-    for (const Value& other : c.fact(1).values)
-      is_listed = is_listed || calculate(eval::Scalar::equal, other, value, c.fact(0).type.dtype) == 1;
-    if (is_listed) continue;
+    const auto equals = [&](const Value& other) {
+      return calculate(eval::Scalar::equal, other, value, c.fact(0).type.dtype) == 1;
+    };
+    if (any_of(c.fact(1).values, equals)) continue;
     kept.push_back(value);
     positions.push_back(to_value(i));
   }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "tfgraph_lite/infer/detail/constants.hpp"
 #include "tfgraph_lite/infer/detail/rules/elementwise.hpp"
 #include "tfgraph_lite/model/detail/kind_key.hpp"
 

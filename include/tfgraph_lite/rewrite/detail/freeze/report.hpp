@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "tfgraph_lite/analyze/detail/new_shapes.hpp"
-#include "tfgraph_lite/analyze/detail/op_lists.hpp"
 #include "tfgraph_lite/io/assets.hpp"
+#include "tfgraph_lite/ops/detail/effects.hpp"
 #include "tfgraph_lite/rewrite/detail/freeze/boundary.hpp"
 #include "tfgraph_lite/rewrite/freeze_options.hpp"
 

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "tfgraph_lite/model/detail/fed_by_loader.hpp"
+#include "tfgraph_lite/model/detail/selection.hpp"
 #include "tfgraph_lite/rewrite/detail/freeze/loaded_state.hpp"
 #include "tfgraph_lite/rewrite/detail/freeze/loader_ops.hpp"
 #include "tfgraph_lite/rewrite/detail/freeze/unwrap_tpu.hpp"

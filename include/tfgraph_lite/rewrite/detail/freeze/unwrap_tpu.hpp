@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "tfgraph_lite/analyze/detail/op_lists.hpp"
 #include "tfgraph_lite/base/hosted/option_names.hpp"
 #include "tfgraph_lite/ops/builtin.hpp"
+#include "tfgraph_lite/ops/detail/effects.hpp"
 #include "tfgraph_lite/rewrite/detail/inline/nodes.hpp"
 #include "tfgraph_lite/rewrite/detail/mutable/reader.hpp"
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
 #include "tfgraph_lite/rewrite/detail/mutable/overlay.hpp"
 #include "tfgraph_lite/rewrite/node_ref.hpp"
 

@@ -10,7 +10,7 @@
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/base/detail/hosted/share.hpp"
 #include "tfgraph_lite/base/hosted/progress.hpp"
-#include "tfgraph_lite/model/detail/usual_node.hpp"
+#include "tfgraph_lite/model/detail/kind_key.hpp"
 #include "tfgraph_lite/ops/op_set.hpp"
 #include "tfgraph_lite/rewrite/attr_value.hpp"
 #include "tfgraph_lite/rewrite/detail/mutable/overlay.hpp"

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/lists.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/constants.hpp"
 
 // Where a difference that is only rounding in one tensor would become a large one further on.

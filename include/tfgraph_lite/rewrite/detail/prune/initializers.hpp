@@ -1,16 +1,16 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "tfgraph_lite/analyze/detail/op_lists.hpp"
+#include "tfgraph_lite/analyze/detail/needed.hpp"
 #include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/model/detail/reach.hpp"
 #include "tfgraph_lite/model/walk.hpp"
+#include "tfgraph_lite/ops/detail/effects.hpp"
 #include "tfgraph_lite/ops/traits.hpp"
 #include "tfgraph_lite/rewrite/detail/names.hpp"
 
@@ -95,23 +95,6 @@ class Initializers {
     return !states.empty();
   }
 
-  // The nodes and functions that hold or depend on such an op.
-  Walk all_after(bool (*is_such)(const NodeView& node), bool follows_edges) const {
-    Follow follow;
-    follow.backwards = true;
-    follow.data = follow.control = follows_edges;
-    Walk walk(program_, follow);
-    for (const Node& node : model_.graph().nodes()) {
-      if (is_such(node.view())) walk.add(node.id());
-    }
-    for (BodyId function = 1; function < program_.body_count(); ++function) {
-      for (const NodeView& node : program_.function(function).nodes()) {
-        if (is_such(node)) walk.add_function(function);
-      }
-    }
-    return walk;
-  }
-
   // An iterator keeps its initializer if it has just one. If `is_guessed`, any other resource but a variable or a queue
   // keeps what fills it, and each write that is run for its own sake and needs no input but a file's name. What a
   // checkpoint restores is the saver's.
@@ -123,17 +106,16 @@ class Initializers {
       return traits.effect == OpEffect::creates && traits.resource != ResourceKind::variable &&
              traits.resource != ResourceKind::queue;
     };
-    if (std::none_of(nodes.begin(), nodes.end(), may_need_one)) return;
-    const Walk fillers =
-        all_after([](const NodeView& node) { return op_traits(node.op()).effect == OpEffect::fills; }, false);
-    const Walk restored =
-        all_after([](const NodeView& node) { return op_traits(node.op()).effect == OpEffect::restores; }, true);
-    const Walk fed = all_after(
-        [](const NodeView& node) {
-          const bool is_text = node.attr("dtype").as_dtype().value_or(DType::invalid) == DType::string;
-          return takes_batch(node.op()) || (op_traits(node.op()).is_placeholder && !is_text);
-        },
-        true);
+    if (!any_of(nodes, may_need_one)) return;
+    const auto is_fill = [](const NodeView& node) { return op_traits(node.op()).effect == OpEffect::fills; };
+    const auto is_restore = [](const NodeView& node) { return op_traits(node.op()).effect == OpEffect::restores; };
+    const auto is_feed = [](const NodeView& node) {
+      const bool is_text = node.attr("dtype").as_dtype().value_or(DType::invalid) == DType::string;
+      return takes_batch(node.op()) || (op_traits(node.op()).is_placeholder && !is_text);
+    };
+    const Walk fillers = all_after(program_, model_.graph(), is_fill, false);
+    const Walk restored = all_after(program_, model_.graph(), is_restore);
+    const Walk fed = all_after(program_, model_.graph(), is_feed);
     Table<std::vector<NodeId>> starters;  // By iterator.
     for (const Node& node : nodes) {
       if (tree_.has(node.id()) || restored.has(node.id())) continue;
@@ -159,8 +141,7 @@ class Initializers {
 
   // Whether a node is there for its outputs. A call has one even if its function is only run for its effect.
   bool is_read(const Node& node) const {
-    const auto uses = node.consumers();
-    return std::any_of(uses.begin(), uses.end(), [](const Edge& use) { return !use.is_control(); }) ||
+    return any_of(node.consumers(), [](const Edge& use) { return !use.is_control(); }) ||
            (model_.ops().output_count(node) > 0 && program_.calls(node.view()).empty());
   }
 

@@ -8,7 +8,7 @@
 #include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/hosted/option_names.hpp"
 #include "tfgraph_lite/infer/infer.hpp"
-#include "tfgraph_lite/model/detail/fed_by_loader.hpp"
+#include "tfgraph_lite/model/detail/selection.hpp"
 #include "tfgraph_lite/ops/builtin.hpp"
 #include "tfgraph_lite/rewrite/detail/endpoints.hpp"
 #include "tfgraph_lite/rewrite/detail/prune/initializers.hpp"
@@ -74,8 +74,7 @@ class PrunePlan {
   bool keeps(NodeId id) const { return id < groups_.size() && (nodes_.has(id) || groups_[id]); }
   bool keeps_function(std::string_view name) const { return nodes_.has_function(program_.find(name)); }
   bool keeps_signature(std::string_view key) const {
-    const std::vector<std::string>& keys = options_.signatures;
-    return keys.empty() || std::find(keys.begin(), keys.end(), key) != keys.end();
+    return options_.signatures.empty() || is_in(key, options_.signatures);
   }
   bool keeps_object_graph() const {
     const bool is_only_signatures = options_.outputs.empty() && options_.collections.empty() && options_.inputs.empty();
@@ -177,7 +176,7 @@ class PrunePlan {
     const Node variable = graph.find_tensor(definition.text(pb::VariableDef::variable_name)).node;
     const auto parts = NameList::of(draft_, definition, MessageId::variable_def, NameKind::node);
     const auto is_missing = [&](std::string_view name) { return !graph.find_tensor(name).node; };
-    if (!variable || std::any_of(parts.begin(), parts.end(), is_missing)) return;
+    if (!variable || any_of(parts, is_missing)) return;
     for (const std::string_view name : parts) nodes_.imply(variable.id(), graph.find_tensor(name).node.id());
   }
 
@@ -242,8 +241,7 @@ class PrunePlan {
   }
 
   bool is_taken(const std::string& name) const {
-    const auto has_it = [&](const Cut& other) { return other.name == name; };
-    return model_.graph().find(name) || std::any_of(cuts_.begin(), cuts_.end(), has_it);
+    return model_.graph().find(name) || any_of(cuts_, [&](const Cut& other) { return other.name == name; });
   }
 
   Status check_readers(const Node& node, std::int32_t port) const {

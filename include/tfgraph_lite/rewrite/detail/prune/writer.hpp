@@ -1,11 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
+#include "tfgraph_lite/model/detail/object_graph.hpp"
 #include "tfgraph_lite/rewrite/attr_value.hpp"
 #include "tfgraph_lite/rewrite/detail/prune/plan.hpp"
 
@@ -27,14 +27,13 @@ class PruneWriter final : NameWalker {
     for (const std::string_view name : NameList::in_meta_graph(draft_, Meta::saver_def, NameKind::node)) {
       keeps_saver_ &= rename(name, NameKind::node, MessageId::saver_def).has_value();
     }
-    signature_map_ = find_signature_map(meta_graph.message(Meta::object_graph_def));
+    signature_map_ = find_signature_map(draft_.skeleton().meta_graph());
     return splice_model(
         draft_, [&](Splicer& graph) { change_graph(graph); }, [&](Splicer& meta) { change_field(meta); });
   }
 
  private:
   using Meta = pb::MetaGraphDef;
-  using Reference = pb::TrackableObjectGraphTrackableObjectObjectReference;
 
   static constexpr MessageId kCollection = MessageId::meta_graph_def_collection_def_entry;
 
@@ -169,12 +168,9 @@ class PruneWriter final : NameWalker {
   bool hinders_loading(const SignatureView& init) const {
     const MetaGraphView& meta = draft_.skeleton().meta_graph();
     if (keeps_object_graph_ || meta.assets().empty()) return false;
-    const auto main_ops = meta.collection("saved_model_main_op").nodes();
     KeyTable listed;
-    for (const std::string_view name : main_ops) listed.add(name);
-    const auto is_listed = [&](const SignatureTensorView& output) { return listed.contains(output.name()); };
-    const Repeated<SignatureTensorView> outputs = init.outputs();
-    return std::any_of(outputs.begin(), outputs.end(), is_listed);
+    for (const std::string_view name : meta.collection("saved_model_main_op").nodes()) listed.add(name);
+    return any_of(init.outputs(), [&](const SignatureTensorView& output) { return listed.contains(output.name()); });
   }
 
   // An input for each cut that the signature does not feed already, keyed by its name.
@@ -198,10 +194,9 @@ class PruneWriter final : NameWalker {
   }
 
   // The object that `tf.saved_model.load` gives as `signatures`.
-  static std::optional<std::uint64_t> find_signature_map(const Cursor& objects) {
-    const Cursor root = repeated<Cursor>(objects, pb::SavedObjectGraph::nodes).front();
-    for (const Cursor& child : repeated<Cursor>(root, pb::SavedObject::children)) {
-      if (child.text(Reference::local_name) == "signatures") return child.varint(Reference::node_id);
+  static std::optional<std::uint64_t> find_signature_map(const MetaGraphView& meta_graph) {
+    for (const ObjectChild& child : children_of(objects_of(meta_graph).front())) {
+      if (child.name == "signatures") return child.id;
     }
     return std::nullopt;
   }
@@ -211,7 +206,7 @@ class PruneWriter final : NameWalker {
       if (next_object_++ != signature_map_) continue;
       objects.edit([&](Splicer& map) {
         while (map.next(pb::SavedObject::children)) {
-          if (!plan_.keeps_signature(map.element().text(Reference::local_name))) map.drop();
+          if (!plan_.keeps_signature(ObjectChild(map.element()).name)) map.drop();
         }
       });
     }

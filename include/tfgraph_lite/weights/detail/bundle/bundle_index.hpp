@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -33,16 +32,24 @@ inline const Variable* find_by_key(Span<const Variable> sorted, std::string_view
   return found != sorted.end() && found->key == key ? found : nullptr;
 }
 
+inline Status check_checkpoint_version(const Cursor& version) {
+  if (static_cast<std::int32_t>(version.varint(pb::VersionDef::min_consumer)) <= 1) return {};
+  return make_error(Errc::unsupported, "the checkpoint's format is newer than version 1, which this library reads");
+}
+
+/// Moves to a table's first row, which is the header in a checkpoint of either version.
+inline Status find_header(TableReader& table) {
+  if (table.next() && table.key().empty()) return {};
+  return table.status() ? make_error(Errc::bad_checkpoint, "the checkpoint has no header") : table.status();
+}
+
 inline Status read_bundle_header(std::string_view value, BundleIndex& index) {
   using H = pb::BundleHeaderProto;
   const Cursor header{Bytes(value)};
   index.shard_count = header.varint(H::num_shards);
   index.is_big_endian = header.varint(H::endianness) != 0;
   if (index.shard_count == 0) return make_error(Errc::bad_checkpoint, "the checkpoint's header names no shards");
-  if (static_cast<std::int32_t>(header.message(H::version).varint(pb::VersionDef::min_consumer)) > 1) {
-    return make_error(Errc::unsupported, "the checkpoint's format is newer than version 1, which this library reads");
-  }
-  return {};
+  return check_checkpoint_version(header.message(H::version));
 }
 
 inline bool read_slice(Cursor slice, Slice& extents) {
@@ -118,9 +125,7 @@ inline Status check_disjoint(const BundleIndex& index) {
 inline Result<BundleIndex> read_bundle_index(const InputFile& file, const Limits& limits) {
   BundleIndex index;
   TableReader table(file, limits);
-  if (!table.next() || !table.key().empty()) {
-    return table.status() ? make_error(Errc::bad_checkpoint, "the checkpoint has no header") : table.status().error();
-  }
+  if (Status status = find_header(table); !status) return status.error();
   if (Status status = read_bundle_header(table.value(), index); !status) return status.error();
   while (table.next()) {
     if (index.variables.size() + index.slices.size() >= limits.max_nodes) return too_many_rows(limits);

@@ -31,7 +31,7 @@ struct Bundle {
 inline Result<FileHandle> open_shard(const ModelFiles& files, const std::string& name, std::string_view absence) {
   Result<FileHandle> shard = files.open(name, absence);
   if (shard.error().code() != Errc::not_found) return shard;
-  return with_path(make_error(Errc::bad_checkpoint, absence), shard.error().path());
+  return file_error(shard.error().path(), Errc::bad_checkpoint, absence);
 }
 
 /// Turns the stored pieces of one variable into `tensor_content`. Of a bundle, it holds a chunk of each at a time.

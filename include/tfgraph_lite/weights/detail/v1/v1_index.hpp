@@ -21,8 +21,7 @@ inline bool is_v1_table(const InputFile& file, const Limits& limits) {
   const Result<Array<BlockPlace>> blocks = TableReader(file, limits).blocks();
   if (!blocks || blocks->empty()) return false;
   TableReader first(file, blocks->front());
-  return first.next() && first.key().empty() &&
-         Cursor(first.value()).last(sized_tag(pb::SavedTensorSlices::meta)).tag != 0;
+  return find_header(first) && Cursor(first.value()).last(sized_tag(pb::SavedTensorSlices::meta)).tag != 0;
 }
 
 /// Gathers the variables that the files of one V1 checkpoint list. The slices of one may lie in several files.
@@ -50,9 +49,7 @@ class V1IndexBuilder {
     if (!blocks) return blocks.error();
     if (blocks->empty()) return make_error(Errc::bad_checkpoint, "the checkpoint has no header");
     TableReader first(*file, blocks->front());
-    if (!first.next() || !first.key().empty()) {
-      return first.status() ? make_error(Errc::bad_checkpoint, "the checkpoint has no header") : first.status().error();
-    }
+    if (Status status = find_header(first); !status) return status;
     files_.push_back(std::make_unique<const V1File>(file, *std::move(blocks)));
     room_ = file->size() * kMostSnappyGrowth;
     return read_header(Cursor(first.value()).message(pb::SavedTensorSlices::meta));
@@ -60,9 +57,7 @@ class V1IndexBuilder {
 
   Status read_header(Cursor header) {
     using H = pb::SavedTensorSliceMeta;
-    if (static_cast<std::int32_t>(header.message(H::versions).varint(pb::VersionDef::min_consumer)) > 1) {
-      return make_error(Errc::unsupported, "the checkpoint's format is newer than version 1, which this library reads");
-    }
+    if (Status status = check_checkpoint_version(header.message(H::versions)); !status) return status;
     for (Field field; header.next(field);) {
       if (field.tag != sized_tag(H::tensor)) continue;
       if (Status status = read_variable(header.element(field)); !status) return status;

@@ -3,15 +3,14 @@
 #include <algorithm>
 #include <vector>
 
-#include "tfgraph_lite/model/program.hpp"
+#include "tfgraph_lite/ops/op_set.hpp"
 #include "tfgraph_lite/view/hosted/unique.hpp"
 
 namespace tfgraph_lite::detail {
 
 /// A tensor for each of a function's results. One that is missing has no node.
-inline std::vector<Edge> results_of(const Program& program, BodyId body, const Graph& graph) {
-  const FunctionView function = program.function(body);
-  const PortCache ports(program.ops());
+inline std::vector<Edge> results_of(const FunctionView& function, const OpSet& ops, const Graph& graph) {
+  const PortCache ports(ops);
   const std::vector<ReturnView> returns = unique_entries(function.returns());
   std::vector<Edge> results;
   for (const ArgumentView& output : function.outputs()) {
