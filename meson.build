@@ -44,6 +44,20 @@ tfgraph_lite_compiled_dep = declare_dependency(
 )
 meson.override_dependency('tfgraph_lite_compiled', tfgraph_lite_compiled_dep)
 
+# The C interface, likewise.
+tfgraph_lite_c_dep = declare_dependency(
+  include_directories: include_directories('bindings/c'),
+  link_with: static_library(
+    'tfgraph_lite_c',
+    'bindings/c/tfgraph_lite.cpp',
+    cpp_args: meson.get_compiler('cpp').get_supported_arguments('-ffunction-sections', '-fdata-sections'),
+    dependencies: tfgraph_lite_dep,
+    build_by_default: false,
+    override_options: ['cpp_std=c++17', 'cpp_eh=none', 'cpp_rtti=false', 'unity=off'],
+  ),
+)
+meson.override_dependency('tfgraph_lite_c', tfgraph_lite_c_dep)
+
 top_level = not meson.is_subproject()
 
 if get_option('tests') or get_option('command').disable_auto_if(not top_level).allowed()
@@ -83,6 +97,14 @@ if top_level
   import('pkgconfig').generate(
     name: 'tfgraph_lite',
     description: 'Reads, analyses and rewrites TensorFlow model files without TensorFlow or protobuf',
+    install_dir: get_option('datadir') / 'pkgconfig',
+  )
+  install_headers('bindings/c/tfgraph_lite.h')
+  install_data('bindings/c/tfgraph_lite.cpp', install_dir: get_option('datadir') / 'tfgraph_lite')
+  configure_file(
+    input: 'cmake/tfgraph_lite_c.pc.in',
+    output: 'tfgraph_lite_c.pc',
+    configuration: {'PROJECT_VERSION': meson.project_version()},
     install_dir: get_option('datadir') / 'pkgconfig',
   )
 endif

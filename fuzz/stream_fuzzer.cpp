@@ -1,8 +1,10 @@
 // `Stream`, `AutoStream` and `SkeletonStream` against `visit` and `verify`, under chosen chunks, windows and `Flow`s.
+// Decoded tensors against `values`.
 // seeds: fuzz/seeds/*.pb tests/data/odd/graphdef/*.pb
 // flags: -max_len=5000
 #include <optional>
 
+#include "support/decoded.hpp"
 #include "support/streaming.hpp"
 #include "support/transcript.hpp"
 #include "tfgraph_lite/stream/hosted/skeleton.hpp"
@@ -130,6 +132,7 @@ class Comparison {
     V visitor = fresh_;
     visited_ = keep(visitor, tfg::visit(input.bytes(), format, visitor));
     is_valid_ = static_cast<bool>(tfg::verify(input.bytes(), format));
+    is_valid_ &= visited_.error.code() != tfg::Errc::wrong_format;
     require(!is_valid_ || visited_.ok(), "visit accepts what verify accepts");
   }
 
@@ -143,7 +146,7 @@ class Comparison {
       const Record again = streamed(static_cast<std::size_t>(chunked.error.needed()), false);
       require(again.error.code() != tfg::Errc::window_too_small || again.error.needed() > chunked.error.needed(),
               "the size needed gets a stream further");
-    } else if (is_valid_) {
+    } else if (is_valid_ && chunked.error.code() != tfg::Errc::wrong_format) {  // It refuses a very long first op.
       require_alike(chunked, visited_, size < input_.bytes().size());
     }
   }
@@ -155,7 +158,7 @@ class Comparison {
     V visitor = fresh_;
     tfg::AutoStream<V> stream(visitor, options);
     const Record record = keep(visitor, stream_in_chunks(stream, input_));
-    if (!is_valid_) return;
+    if (!is_valid_ || record.error.code() == tfg::Errc::wrong_format) return;
     if (tfg::detect_format(input_.bytes())) require(stream.format().has_value(), "a stream detects what a file does");
     if (stream.format() == format_) require_alike(record, visited_, true);
   }
@@ -202,9 +205,35 @@ void check_skeleton(fuzz::Input& input, tfg::Format format) {
   Recorder from_skeleton;
   Recorder from_input;
   from_skeleton.notes_offsets = from_input.notes_offsets = false;
-  require(tfg::visit(*skeleton, format, from_skeleton) && tfg::visit(input.bytes(), format, from_input),
-          "both are valid");
+  const tfg::Status visited = tfg::visit(input.bytes(), format, from_input);
+  if (visited.error().code() == tfg::Errc::wrong_format) return;
+  require(visited && tfg::visit(*skeleton, format, from_skeleton), "both are valid");
   require_alike(from_skeleton.record, from_input.record, true);
+}
+
+/// Keeps nodes in the window too.
+struct TensorsAndParts : decoded::FromStream {
+  static void node_part(const tfg::NodeView& /*part*/, bool /*is_last*/) {}
+};
+
+template <class V>
+void check_tensors(fuzz::Input& input, tfg::Format format) {
+  tfg::Limits limits;
+  limits.max_tensor_bytes = 1 << 14;
+  std::vector<std::byte> window(input.flip() ? 512 : 32 + fuzz::choose_size(input, 12));
+  V streamed;
+  tfg::Stream<V> stream(format, window, streamed, limits);
+  const tfg::Errc code = stream_in_chunks(stream, input).error().code();
+  require(streamed.is_in_order, "a tensor's pieces come in order");
+
+  decoded::FromViews expected;
+  expected.max_size = limits.max_tensor_bytes;
+  if (!tfg::verify(input.bytes(), format) || !tfg::visit(input.bytes(), format, expected)) return;
+  const bool is_beyond_window =
+      code == tfg::Errc::out_of_order || code == tfg::Errc::window_too_small || code == tfg::Errc::wrong_format;
+  if (is_beyond_window && window.size() < input.bytes().size()) return;
+  require((code != tfg::Errc::ok) == expected.has_bad_tensor, "a stream decodes just what `values` does");
+  require(code != tfg::Errc::ok || streamed.tensors == expected.tensors, "the same tensors");
 }
 
 }  // namespace stream_fuzzer
@@ -213,9 +242,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace stream_fuzzer;
   fuzz::Input input(data, size);
   const tfg::Format format = fuzz::choose_format(input);
-  const std::size_t check = input.below(5);
+  const std::size_t check = input.below(8);
   if (check < 2) check_streams<Recorder>(input, format);
   if (check == 2 || check == 3) check_streams<FullRecorder>(input, format);
   if (check == 4) check_skeleton(input, format);
+  if (check == 5 || check == 6) check_tensors<decoded::FromStream>(input, format);
+  if (check == 7) check_tensors<TensorsAndParts>(input, format);
   return 0;
 }

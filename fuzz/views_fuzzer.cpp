@@ -127,7 +127,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   views_fuzzer::Reader reader;
   reader.is_verified = static_cast<bool>(model);
   const tfg::Status visited = is_told ? tfg::visit(input.bytes(), format, reader) : tfg::visit(input.bytes(), reader);
-  fuzz::require(visited || !model, "visit accepts what verify accepts");
+  fuzz::require(visited || !model || visited.error().code() == tfg::Errc::wrong_format,
+                "visit accepts what verify accepts");
   model&& input.flip() ? views_fuzzer::check_verified(*model, input) : views_fuzzer::check_arenas(input, format);
   return 0;
 }

@@ -42,5 +42,7 @@ if(TARGET command_tests)
   add_dependencies(command_tests tfgraph)
 endif()
 
+add_subdirectory(c)
+add_subdirectory(compile_errors)
 add_subdirectory(mixed_flags)
 add_subdirectory(untrusted)

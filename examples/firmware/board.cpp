@@ -1,4 +1,5 @@
-// QEMU's mps2-an386, a Cortex-M4. Semihosting stands in for a UART: the model is the file that `-append` names.
+// QEMU's mps2-an386, a Cortex-M4. Semihosting stands in for a UART: `-append` names the model's file, and may go on
+// to name a file that stands in for the flash, and some layers.
 
 #include "board.hpp"
 
@@ -10,13 +11,15 @@ extern std::uint32_t data_image[], data_start[], data_end[], bss_end[], stack_to
 namespace {
 
 enum class Call : std::uint32_t { open = 0x01, write = 0x05, read = 0x06, command_line = 0x15, exit = 0x20 };
-enum class OpenMode : std::uint32_t { read_binary = 1, write = 4, append = 8 };
+enum class OpenMode : std::uint32_t { read_binary = 1, write = 4, write_binary = 5, append = 8 };
 
 constexpr std::uint32_t kPaint = 0xc5a3e17b;
 constexpr int kNoModel = 2, kCrashed = 3;
 
 std::byte chunk[256];
-int model, console;
+char command_line[256];
+const char* parameters[16];
+int model, flash, console;
 
 /// Traps to the host, which finds the request in r0 and the address of its arguments in r1, and answers in r0.
 [[gnu::naked]] int trap(Call /*call*/, const void* /*arguments*/) { asm("bkpt 0xab\n bx lr"); }
@@ -35,13 +38,18 @@ int open_file(std::string_view name, OpenMode mode) { return ask_host(Call::open
   for (;;) ask_host(Call::exit, kApplicationExit, code);
 }
 
-/// The command line is the program's name, a space and the model's path.
+/// The command line is the program's name and then `parameters`, with spaces between them.
 int open_model() {
-  if (ask_host(Call::command_line, chunk, sizeof chunk) != 0) return -1;
-  const char* path = reinterpret_cast<const char*>(chunk);
-  while (*path != '\0' && *path++ != ' ') {
+  if (ask_host(Call::command_line, command_line, sizeof command_line) != 0) return -1;
+  std::size_t count = 0;
+  for (char* at = command_line; *at != '\0'; ++at) {
+    if (*at != ' ') continue;
+    if (count + 1 == std::size(parameters)) return -1;
+    *at = '\0';
+    parameters[count++] = at + 1;
   }
-  return open_file(path, OpenMode::read_binary);
+  if (count > 1) flash = open_file(parameters[1], OpenMode::write_binary);
+  return count == 0 ? -1 : open_file(parameters[0], OpenMode::read_binary);
 }
 
 /// Fills all RAM between the variables and the stack's present top with a pattern.
@@ -87,6 +95,14 @@ board::Chunk board::receive() {
   const auto unfilled = static_cast<std::size_t>(ask_host(Call::read, model, chunk, sizeof chunk));
   return {chunk, unfilled < sizeof chunk ? sizeof chunk - unfilled : 0};
 }
+
+std::size_t board_receive(const void** data) {
+  *data = chunk;
+  return board::receive().size;
+}
+
+const char* board_layer(std::size_t number) { return parameters[2 + number]; }
+void board_write_flash(const void* data, std::size_t size) { ask_host(Call::write, flash, data, size); }
 
 void board::write(std::string_view text) { ask_host(Call::write, console, text.data(), text.size()); }
 

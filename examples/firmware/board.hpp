@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "board.h"
+
 // All that the programs need from the hardware. To port them, rewrite board.cpp.
 namespace board {
 
@@ -23,6 +25,3 @@ void print(const Items&... items) {
 }
 
 }  // namespace board
-
-/// The program, which the board runs after a reset. It returns an exit code.
-int run();

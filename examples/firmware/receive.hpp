@@ -7,14 +7,19 @@
 
 namespace tfg = tfgraph_lite;
 
+inline tfg::Bytes receive_chunk() {
+  const board::Chunk chunk = board::receive();
+  return {chunk.data, chunk.size};
+}
+
 /// Shows a visitor the model that the board receives.
 template <class Visitor>
 tfg::Status receive_model(Visitor& visitor, tfg::Format format = tfg::Format::graph_def) {
   static std::byte window[4096];
   tfg::Stream stream(format, window, visitor);
   for (;;) {
-    const board::Chunk chunk = board::receive();
-    if (chunk.size == 0 || !stream.feed({chunk.data, chunk.size}) || stream.is_done()) return stream.finish();
+    const tfg::Bytes chunk = receive_chunk();
+    if (chunk.empty() || !stream.feed(chunk) || stream.is_done()) return stream.finish();
   }
 }
 

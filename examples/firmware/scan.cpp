@@ -7,8 +7,6 @@ namespace {
 struct Totals : tfg::Visitor {
   std::uint32_t nodes = 0, edges = 0, convolutions = 0;
 
-  void node(const tfg::NodeView& whole) { node_part(whole, true); }
-
   // A node with more inputs than the window holds comes in parts.
   void node_part(const tfg::NodeView& part, bool is_last) {
     edges += part.inputs().size();

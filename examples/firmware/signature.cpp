@@ -21,8 +21,6 @@ struct Signatures : tfg::Visitor {
     print_tensors("gives ", signature.outputs());
   }
 
-  void node(const tfg::NodeView& whole) { node_part(whole, true); }
-
   void node_part(const tfg::NodeView& part, bool is_last) {
     edges += part.inputs().size();
     if (!is_last) return;

@@ -11,6 +11,7 @@
 #include "tfgraph_lite/graph/index.hpp"
 #include "tfgraph_lite/graph/indexer.hpp"
 #include "tfgraph_lite/graph/io_rules.hpp"
+#include "tfgraph_lite/graph/metadata.hpp"
 #include "tfgraph_lite/graph/traverse.hpp"
 #include "tfgraph_lite/schema/verify.hpp"
 #include "tfgraph_lite/stream/stream.hpp"

@@ -17,7 +17,7 @@ strict=(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror -fno-exceptions -
 
 copy_project() {
   mkdir -p "$1"
-  cp -R "$root"/{CMakeLists.txt,LICENSE,cli,cmake,examples,include,meson.build,meson_options.txt,tools} "$1"
+  cp -R "$root"/{CMakeLists.txt,LICENSE,bindings,cli,cmake,examples,include,meson.build,meson_options.txt,tools} "$1"
 }
 
 build_library() {
@@ -30,6 +30,8 @@ run_consumer() {
   diff printed - <<<"$version: 2 nodes, x feeds y"
 }
 
+run_from_c() { [[ $("$1") == wrong_format ]]; }
+
 compile_and_run() {
   "$@" main.cpp count_nodes.cpp -o consumer
   run_consumer ./consumer
@@ -39,6 +41,7 @@ cmake_and_run() {
   cmake -S . -B build "$@"
   cmake --build build
   run_consumer build/consumer
+  run_from_c build/from_c
 }
 
 route_single_header() {
@@ -102,6 +105,10 @@ compile_by_pkg_config() {
   pkg-config --print-errors --exact-version="$version" tfgraph_lite
   read -ra flags < <(pkg-config --cflags tfgraph_lite)
   compile_and_run c++ -std=c++17 "${flags[@]}"
+  read -ra flags < <(pkg-config --cflags tfgraph_lite_c)
+  c++ -std=c++17 -fno-exceptions "${flags[@]}" -c "$(pkg-config --variable=source tfgraph_lite_c)"
+  cc -std=c99 "${flags[@]}" from_c.c tfgraph_lite.o -o from_c
+  run_from_c ./from_c
 }
 
 route_pkg_config() {
@@ -123,6 +130,7 @@ route_meson_subproject() {
   meson setup build --wrap-mode=forcefallback --buildtype=plain
   meson compile -C build
   run_consumer build/consumer
+  run_from_c build/from_c
 }
 
 route_meson_compiled() {

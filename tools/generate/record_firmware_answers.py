@@ -4,6 +4,7 @@ python tools/generate/record_firmware_answers.py GRAPH.pb|SAVED_MODEL_FOLDER...
 """
 
 import argparse
+import hashlib
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -27,6 +28,19 @@ def type_text(tensor: tf.Tensor) -> str:
     return f"{tensor.dtype.name}[{', '.join(sizes)}]"
 
 
+def weight_answers(constants: list[tf.Operation]) -> Iterator[str]:
+    """Digests of all the constants' bytes, and of those in the last of the largest and under its name."""
+    values = {}
+    for op in constants:
+        values[op.name] = (
+            tf.io.parse_tensor(op.get_attr("value").SerializeToString(), op.outputs[0].dtype).numpy().tobytes()
+        )
+    layer = max(reversed(values), key=lambda name: len(values[name]), default="none")
+    named = [data for name, data in values.items() if f"{name}/".startswith(f"{layer}/")]
+    yield f"weights {hashlib.sha256(b''.join(values.values())).hexdigest()}"
+    yield f"layer {hashlib.sha256(b''.join(named)).hexdigest()} {layer}"
+
+
 def graph_answers(path: Path) -> Iterator[str]:
     graph_def = tf.compat.v1.GraphDef.FromString(path.read_bytes())
     with tf.Graph().as_default() as graph:
@@ -46,8 +60,9 @@ def graph_answers(path: Path) -> Iterator[str]:
         is_left_out = any(word in op.type for word in NON_OUTPUT_OPS) or any(w in op.name for w in NON_OUTPUT_NAMES)
         if producers[op] and op.outputs and op not in used and not is_left_out:
             yield f"output {op.outputs[0].name}"
-    for name, count in counts.items():
+    for name, count in sorted(counts.items()):
         yield f"op {name} {count}"
+    yield from weight_answers([op for op in ops if op.type == "Const" and op.outputs[0].dtype != tf.string])
 
 
 def stored(message: bytes, number: int) -> list[bytes]:

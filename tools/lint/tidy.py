@@ -1,7 +1,7 @@
-"""Runs clang-tidy on C++ files, joined into few translation units, since each unit pays to parse the headers.
+"""Runs clang-tidy on C and C++ files, joined into few translation units, since each unit pays to parse the headers.
 
 An .ipp file is parsed only where it is named.
-A folder with a compile_flags.txt is checked file by file with those flags.
+A folder with a compile_flags.txt is checked file by file with those flags. So is each C file, as C99.
 """
 
 import argparse
@@ -15,6 +15,7 @@ from pathlib import Path
 
 FLAGS = ["-std=c++17", "-Iinclude", "-Itests", "-DTFGRAPH_LITE_COMPILED"]
 FLAGS += ['-DTFGRAPH_TEST_DATA="data"', '-DTFGRAPH_COMMAND="tfgraph"']
+C_FLAGS = ["-std=c99", "-Ibindings/c"]
 # The first folder that holds a file names its unit. Short programs ride along with the library's headers.
 UNITS = {
     "tests/packaging": "library",
@@ -22,6 +23,7 @@ UNITS = {
     "cli": "command",
     "bench": "bench",
     "fuzz": "fuzz",
+    "bindings/c": "c",
     "bindings": "bindings",
     ".": "library",
 }
@@ -35,7 +37,7 @@ def has_own_flags(path: Path) -> bool:
 
 def unit_name(path: Path) -> str:
     """Files with the same unit name are checked together."""
-    if has_own_flags(path):
+    if has_own_flags(path) or path.suffix == ".c":
         return str(path)
     return next(name for folder, name in UNITS.items() if path.is_relative_to(folder))
 
@@ -52,7 +54,9 @@ def join(paths: list[Path]) -> str:
 def tidy(paths: list[Path], flags: list[str], header_filter: str) -> bool:
     command = ["clang-tidy", "--quiet", "--config-file=.clang-tidy", f"--header-filter={header_filter}"]
     with tempfile.TemporaryDirectory() as scratch:
-        if has_own_flags(paths[0]):
+        if paths[0].suffix == ".c":
+            command += [str(paths[0]), "--", *C_FLAGS]
+        elif has_own_flags(paths[0]):
             command.append(str(paths[0]))
         else:
             unit = Path(scratch) / "unit.cpp"

@@ -7,7 +7,7 @@
 
 namespace tfgraph_lite {
 
-/// The kind of a failure.
+/// The kind of a failure. The C interface shows these numbers, so a new one goes last.
 enum class Errc : std::uint8_t {
   ok,                ///< No failure.
   truncated,         ///< The input ends inside a field.
@@ -32,6 +32,8 @@ enum class Errc : std::uint8_t {
   out_of_memory,     ///< An arena or buffer is too small; see `Error::needed`.
   unsupported,       ///< Valid input that this operation cannot handle.
   io,                ///< The operating system refused.
+  wrong_format,      ///< The input is empty, or another container than a stream was told.
+  out_of_order,      ///< A stream would have to hold a whole tensor to decode it.
 };
 
 /// A short sentence for each code.
@@ -61,6 +63,8 @@ constexpr std::string_view describe(Errc code) {
     case Errc::out_of_memory: return "the memory supplied is too small";
     case Errc::unsupported: return "not supported";
     case Errc::io: return "input or output failed";
+    case Errc::wrong_format: return "the input is empty, or not in the format that was stated";
+    case Errc::out_of_order: return "a tensor's fields are out of order, so the window must hold its whole node";
   }
   // clang-format on
   return "unknown error";
@@ -102,6 +106,10 @@ class Error {
     other.text_ = previous;
     return *this;
   }
+#if defined(__OPTIMIZE_SIZE__)
+  // In the core there is no text, so once inlined this vanishes, and with it most of the stores before it.
+  [[gnu::always_inline]]
+#endif
   ~Error() {
     if (text_ != nullptr) text_->destroy(text_);
   }

@@ -13,6 +13,11 @@ class [[nodiscard]] Status {
  public:
   Status() = default;
   Status(Error error) : error_(std::move(error)) {}
+  Status(const Status&) = default;
+  Status(Status&&) = default;
+  Status& operator=(const Status&) = default;
+  Status& operator=(Status&&) = default;
+  [[gnu::always_inline]] ~Status() = default;
 
   explicit operator bool() const { return error_.code() == Errc::ok; }
   /// The failure. Its code is `Errc::ok` on success.

@@ -22,16 +22,7 @@ class Indexer : public Visitor {
   Flow node(const NodeView& whole) { return node_part(whole, true); }
 
   Flow node_part(const NodeView& part, bool is_last) {
-    if (!add_inputs(part, is_last)) return Flow::stop;
-    if (!is_last) return Flow::next;
-    if (!builder_.make_room(1, part.name().size() + part.op().size())) return Flow::stop;
-    record_.name = copy(part.name());
-    record_.op = intern(part.op());
-    builder_.add(record_, detail::hash_name(part.name()));
-    edge_count_ += record_.input_count;
-    record_ = {};
-    input_capacity_ = 0;
-    return Flow::next;
+    return add_inputs(part, is_last) && (!is_last || add_node(part)) ? Flow::next : Flow::stop;
   }
 
   static Flow end_meta_graph() { return Flow::stop; }
@@ -40,6 +31,8 @@ class Indexer : public Visitor {
   Result<Graph> finish() { return builder_.finish(builder_.arrays().id_count, edge_count_, link); }
 
  private:
+  friend class MetadataReader;
+
   static constexpr std::size_t kInputBytes = sizeof(detail::InputRecord), kKnownOps = 64;
 
   static void link(const detail::GraphArrays& arrays) {
@@ -65,6 +58,27 @@ class Indexer : public Visitor {
       }
       new (builder_.arrays().input_at(record_.inputs_start) + record_.input_count++) detail::InputRecord(input);
     }
+    return true;
+  }
+
+  // The same, for a caller that has copied some text since the node began, which moves with the rest.
+  bool add_inputs(const NodeView& part, bool is_last, detail::Extent& copied) {
+    const std::size_t capacity = input_capacity_;
+    if (!add_inputs(part, is_last)) return false;
+    if (capacity != 0 && copied.start > record_.inputs_start) {
+      copied.start += static_cast<std::uint32_t>((input_capacity_ - capacity) * kInputBytes);
+    }
+    return true;
+  }
+
+  bool add_node(const NodeView& last_part) {
+    if (!builder_.make_room(1, last_part.name().size() + last_part.op().size())) return false;
+    record_.name = copy(last_part.name());
+    record_.op = intern(last_part.op());
+    builder_.add(record_, detail::hash_name(last_part.name()));
+    edge_count_ += record_.input_count;
+    record_ = {};
+    input_capacity_ = 0;
     return true;
   }
 

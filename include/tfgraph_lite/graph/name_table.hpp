@@ -18,6 +18,21 @@ inline constexpr NodeId kNoNode = ~NodeId{0};
 
 namespace detail {
 
+template <class NameOf>
+bool is_named_before(NodeId id, std::string_view other_name, NodeId other, const NameOf& name_of) {
+  const int order = name_of(id).compare(other_name);
+  return order < 0 || (order == 0 && id < other);
+}
+
+/// Fills `ids` with the ids from 0 up, in order of name.
+template <class NameOf>
+void sort_ids_by_name(Span<NodeId> ids, const NameOf& name_of) {
+  for (NodeId id = 0; id < ids.size(); ++id) ids[id] = id;
+  const auto before = [&](NodeId a, NodeId b) { return is_named_before(a, name_of(b), b, name_of); };
+  std::make_heap(ids.begin(), ids.end(), before);  // Heapsort neither recurses nor has a bad case.
+  std::sort_heap(ids.begin(), ids.end(), before);
+}
+
 /// Finds ids by name. The names are not stored: `name_of(id)` gives them.
 ///
 /// It is open-addressed and at most half full. The core has no randomness to seed its hash, so names can be made to
@@ -75,10 +90,7 @@ class NameTable {
   template <class NameOf>
   [[gnu::noinline]] void sort(NodeId id_count, const NameOf& name_of) {
     slots_ = slots_.subspan(0, id_count);
-    for (NodeId id = 0; id < id_count; ++id) slots_[id] = id;
-    const auto before = [&](NodeId a, NodeId b) { return comes_before(a, name_of(b), b, name_of); };
-    std::make_heap(slots_.begin(), slots_.end(), before);  // Heapsort neither recurses nor has a bad case.
-    std::sort_heap(slots_.begin(), slots_.end(), before);
+    sort_ids_by_name(slots_, name_of);
     state_ = State::sorted;
   }
 
@@ -119,15 +131,9 @@ class NameTable {
   }
 
   template <class NameOf>
-  static bool comes_before(NodeId id, std::string_view other_name, NodeId other, const NameOf& name_of) {
-    const int order = name_of(id).compare(other_name);
-    return order < 0 || (order == 0 && id < other);
-  }
-
-  template <class NameOf>
   [[gnu::noinline]] NodeId search(std::string_view name, NodeId least, const NameOf& name_of) const {
     const std::uint32_t* found = std::partition_point(
-        slots_.begin(), slots_.end(), [&](NodeId id) { return comes_before(id, name, least, name_of); });
+        slots_.begin(), slots_.end(), [&](NodeId id) { return is_named_before(id, name, least, name_of); });
     return found != slots_.end() && name_of(*found) == name ? *found : kNoNode;
   }
 

@@ -12,12 +12,13 @@ namespace tfgraph_lite {
 /// A node that fits the window arrives as `visit` would give it. A larger one arrives without its tensors' values
 /// (`TensorView::is_left_out`). One that is still too large goes to `node_part` if the visitor has that; otherwise,
 /// as for a signature or collection that does not fit, the error is `Errc::window_too_small` with the size needed.
+/// An input that is empty or in another container than `format` is `Errc::wrong_format`.
 template <class V>
 class Stream {
  public:
   /// The window and the visitor must outlive the stream.
-  Stream(Format format, Span<std::byte> window, V& visitor)
-      : walker_(format, detail::Window(window), window.size(), detail::Dispatcher<V>(visitor)) {}
+  Stream(Format format, Span<std::byte> window, V& visitor, const Limits& limits = {})
+      : walker_(format, detail::Window(window), window.size(), detail::Dispatcher<V>(visitor), limits) {}
 
   /// Takes the next chunk, which is not needed afterwards. After an error, every call returns that error.
   Status feed(Bytes chunk) { return walker_.feed(chunk); }

@@ -18,6 +18,24 @@ enum class Flow : std::uint8_t {
   stop,  ///< Read no more, and succeed.
 };
 
+/// A tensor attr, such as a `Const`'s value, before its values.
+struct TensorHeader {
+  std::string_view node, attr;
+  DType dtype = DType::invalid;
+  bool is_in_function = false;
+  ShapeView shape;
+  std::uint64_t size =
+      0;  ///< The bytes that will follow. 0 for strings, resources and variants, which are not decoded.
+};
+
+/// The next of a tensor's elements: little-endian, row-major and unaligned. A bool or a 4-bit number takes a byte.
+struct TensorPiece {
+  DType dtype = DType::invalid;
+  std::uint64_t size = 0;      ///< Of the whole tensor, in bytes.
+  std::uint64_t position = 0;  ///< Of this piece within it.
+  Bytes bytes;                 ///< A multiple of 64 bytes, but for the last piece. Valid only during the call.
+};
+
 /// A piece of one stored run of a tensor's values. How a run is cut into pieces depends on the chunks.
 struct PayloadPiece {
   std::string_view node;  ///< The node's name and the attr's key, if stored before the values, as TensorFlow does.
@@ -34,7 +52,8 @@ struct Unwanted {};
 }  // namespace detail
 
 /// The base of every visitor. Declare, publicly, the callbacks that you need, returning `void` or `Flow`; they are
-/// found at compile time, and what has no callback is skipped unread. Callbacks come in stored order.
+/// found at compile time, and what has no callback is skipped unread. One with the wrong parameters does not compile.
+/// Callbacks come in stored order.
 /// From a `Stream`, views are valid only during the call.
 struct Visitor {
   static detail::Unwanted begin_meta_graph() { return {}; }
@@ -47,6 +66,7 @@ struct Visitor {
   static detail::Unwanted node(const NodeView& /*node*/) { return {}; }
   /// Comes in place of `node` when a node is too large for a stream's window even without its payloads.
   /// Each part has the next few inputs and attrs, and the name and op as far as they have been seen.
+  /// A visitor without `node` gets whole nodes here too.
   static detail::Unwanted node_part(const NodeView& /*part*/, bool /*is_last*/) { return {}; }
   /// Once for each graph, after all else in it. Not for one that was skipped.
   static detail::Unwanted versions(const Versions& /*versions*/) { return {}; }
@@ -61,7 +81,13 @@ struct Visitor {
   static detail::Unwanted function_control_return(const ReturnView& /*returned*/) { return {}; }
   static detail::Unwanted end_function() { return {}; }
 
-  /// The values of each tensor attr of each node, in graphs and functions, just before the node itself.
+  /// Each tensor attr of each node, in graphs and functions, just before the node itself. As in `NodeView::attrs`, a
+  /// key may come twice, and the last counts. From these two, `Flow::skip` skips only the tensor's values.
+  static detail::Unwanted begin_tensor(const TensorHeader& /*tensor*/) { return {}; }
+  /// Exactly `TensorHeader::size` bytes in all, however they are stored, up to `Limits::max_tensor_bytes`. A node that
+  /// is larger than the window must state its name, key, dtype and shape first, or the error is `Errc::out_of_order`.
+  static detail::Unwanted tensor_data(const TensorPiece& /*piece*/) { return {}; }
+  /// The same values as they are stored, strings included.
   static detail::Unwanted payload(const PayloadPiece& /*piece*/) { return {}; }
 };
 

@@ -28,6 +28,22 @@ enum class AttrKind : std::uint8_t {
   malformed,  ///< Its bytes are corrupt. Never in a verified model.
 };
 
+namespace detail {
+
+[[gnu::always_inline]] constexpr WireType attr_wire_type(AttrKind member) {
+  if (member == AttrKind::floating) return WireType::fixed32;
+  const bool is_number = member == AttrKind::integer || member == AttrKind::boolean || member == AttrKind::dtype;
+  return is_number ? WireType::varint : WireType::sized;
+}
+
+/// Whether a field of an `AttrValue` is a member of its oneof.
+constexpr bool is_attr_member(std::uint32_t tag) {
+  const std::uint32_t number = tag >> 3;
+  return number <= pb::AttrValue::func && tag == make_tag(number, attr_wire_type(static_cast<AttrKind>(number)));
+}
+
+}  // namespace detail
+
 class FuncRefView;
 
 /// One attr. Each `as_` call gives the value, or `Errc::not_found`, `Errc::wrong_kind` or the fault in its bytes.
@@ -91,18 +107,11 @@ class AttrView {
   // The `AttrValue`.
   const detail::Cursor& message() const { return value_; }
 
-  static constexpr detail::WireType wire_type_of(AttrKind member) {
-    if (member == AttrKind::floating) return detail::WireType::fixed32;
-    const bool is_number = member == AttrKind::integer || member == AttrKind::boolean || member == AttrKind::dtype;
-    return is_number ? detail::WireType::varint : detail::WireType::sized;
-  }
-
   void read_value(detail::Cursor value) {
     value_ = value;
     detail::Oneof member;
     for (detail::Field field; value.next(field);) {
-      if (field.number() > detail::pb::AttrValue::func) continue;
-      if (field.type() != wire_type_of(static_cast<AttrKind>(field.number()))) continue;
+      if (!detail::is_attr_member(field.tag)) continue;
       if (field.type() == detail::WireType::sized) {
         member.take_message(value, field);
       } else {
@@ -211,7 +220,7 @@ inline AttrKind AttrView::element_kind() const {
     if (field.number() < List::s || field.number() > List::func) continue;
     const AttrKind element = field.number() == List::func ? AttrKind::func : static_cast<AttrKind>(field.number());
     const bool is_packed = field.type() == detail::WireType::sized && !field.body.empty();
-    if (is_packed || field.type() == wire_type_of(element)) return element;
+    if (is_packed || field.type() == detail::attr_wire_type(element)) return element;
   }
   return walk.failed() ? AttrKind::malformed : AttrKind::empty;
 }

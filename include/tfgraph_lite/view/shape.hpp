@@ -36,19 +36,31 @@ class Sizes {
   /// Both are known once all sizes have been read.
   bool unknown_rank() const { return unknown_rank_; }
   Status status() const { return shape_.status(); }
+  Errc code() const { return shape_.code(); }
 
  private:
   Cursor shape_;
   bool unknown_rank_ = false;
 };
 
+/// -1 if either is unknown, or the product does not fit.
+inline std::int64_t times_size(std::int64_t count, std::int64_t size) {
+  if (count < 0 || size < 0) return -1;
+  if constexpr (kFastPaths)
+    return size != 0 && count > std::numeric_limits<std::int64_t>::max() / size ? -1 : count * size;
+  std::uint64_t product = 0;  // Long multiplication spares a 32-bit machine the code for a 64-bit division.
+  auto term = static_cast<std::uint64_t>(count);
+  for (; size != 0; size >>= 1, term <<= 1) {
+    if ((size & 1) != 0) product += term;
+    if ((product | term) >> 63 != 0) return -1;
+  }
+  return static_cast<std::int64_t>(product);
+}
+
 template <class SizeRange>
 std::int64_t product_of_sizes(const SizeRange& sizes) {
   std::int64_t product = 1;
-  for (const std::int64_t size : sizes) {
-    if (size < 0 || (size != 0 && product > std::numeric_limits<std::int64_t>::max() / size)) return -1;
-    product *= size;
-  }
+  for (const std::int64_t size : sizes) product = times_size(product, size);
   return product;
 }
 

@@ -121,6 +121,9 @@ class SignatureView {
   // An entry of `signature_def`.
   explicit SignatureView(const detail::Cursor& entry)
       : signature_(entry.message(detail::MapEntry::value)), key_(entry.text(detail::MapEntry::key)) {}
+  SignatureView(std::string_view name, const detail::Cursor& signature) : signature_(signature), key_(name) {}
+  // The `SignatureDef`.
+  const detail::Cursor& message() const { return signature_; }
 
   [[gnu::noinline]] Repeated<SignatureTensorView> tensors(std::uint32_t number) const {
     return detail::repeated<SignatureTensorView>(signature_, number);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 
 #include "tfgraph_lite/schema/detail/numbers.hpp"
@@ -36,20 +37,37 @@ namespace detail {
 
 /// The `tensor_content` that stands in for a payload that a stream dropped. TensorFlow refuses such a tensor, so a
 /// skeleton that is saved by mistake fails to load rather than running with zeros.
-inline constexpr std::string_view kLeftOutMark = "\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff left out";
+inline constexpr char kLeftOutText[] = "\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff left out";  // In a section of its own.
+inline constexpr std::string_view kLeftOutMark(kLeftOutText, sizeof kLeftOutText - 1);
+
+[[gnu::noinline]] inline bool is_left_out_mark(Bytes content) {
+  return content.size() == kLeftOutMark.size() && std::memcmp(content.data(), kLeftOutText, kLeftOutMark.size()) == 0;
+}
+
+/// The last `tensor_content` counts, but an empty one does not take the mark away.
+inline void take_content(Bytes& content, Bytes later) {
+  if (!later.empty() || !is_left_out_mark(content)) content = later;
+}
+
+template <class... Fields>
+constexpr std::uint32_t bit_for_each(Fields... fields) {
+  return ((std::uint32_t{1} << static_cast<unsigned>(fields)) | ...);
+}
+
+inline constexpr std::uint32_t kVarintPayloads =
+    bit_for_each(PayloadField::int_val, PayloadField::int64_val, PayloadField::bool_val, PayloadField::half_val,
+                 PayloadField::uint32_val, PayloadField::uint64_val);
+inline constexpr std::uint32_t kFixed32Payloads = bit_for_each(PayloadField::float_val, PayloadField::scomplex_val);
+inline constexpr std::uint32_t kFixed64Payloads = bit_for_each(PayloadField::double_val, PayloadField::dcomplex_val);
+inline constexpr std::uint32_t kSizedPayloads =
+    kVarintPayloads | kFixed32Payloads | kFixed64Payloads |
+    bit_for_each(PayloadField::tensor_content, PayloadField::string_val, PayloadField::float8_val);
+/// For each wire type, the fields that may hold values in it.
+inline constexpr std::uint32_t kPayloads[8] = {kVarintPayloads, kFixed64Payloads, kSizedPayloads, 0, 0,
+                                               kFixed32Payloads};
 
 /// Whether a field of a `TensorProto` holds values.
-constexpr bool is_payload(std::uint32_t tag) {
-  using T = pb::TensorProto;
-  const std::uint32_t number = tag >> 3;
-  if (number < T::tensor_content || number > T::float8_val) return false;
-  if (number == T::resource_handle_val || number == T::variant_val) return false;
-  if (tag == sized_tag(number)) return true;
-  if (number == T::tensor_content || number == T::string_val || number == T::float8_val) return false;
-  if (number == T::float_val || number == T::scomplex_val) return tag == make_tag(number, WireType::fixed32);
-  if (number == T::double_val || number == T::dcomplex_val) return tag == make_tag(number, WireType::fixed64);
-  return tag == varint_tag(number);
-}
+constexpr bool is_payload(std::uint32_t tag) { return tag >> 3 < 32 && (kPayloads[tag & 7] >> (tag >> 3) & 1) != 0; }
 
 /// The value in a whole varint field, as stored.
 inline Bytes after_tag(Bytes field) {
@@ -86,7 +104,7 @@ class TensorView {
   ShapeView shape() const { return shape_; }
 
   /// True if a stream dropped the values because their node did not fit its window.
-  bool is_left_out() const { return content_.text() == detail::kLeftOutMark; }
+  bool is_left_out() const { return detail::is_left_out_mark(content_); }
   /// The raw little-endian values, unaligned. If this is not empty, the typed fields do not count.
   Bytes content() const { return is_left_out() ? Bytes() : content_; }
   /// Every run of values, as stored.
@@ -109,8 +127,7 @@ class TensorView {
     for (detail::Field field; walk.next(field);) {
       if (field.tag == detail::varint_tag(T::dtype)) view.dtype_ = static_cast<DType>(field.value);
       if (field.tag == detail::sized_tag(T::tensor_shape)) shape.take_message(walk, field);
-      if (field.tag != detail::sized_tag(T::tensor_content)) continue;
-      if (!field.body.empty() || !view.is_left_out()) view.content_ = field.body;
+      if (field.tag == detail::sized_tag(T::tensor_content)) detail::take_content(view.content_, field.body);
     }
     if (walk.failed()) return walk.error();
     const Result<ShapeView> checked = detail::Access::parse<ShapeView>(shape.message);

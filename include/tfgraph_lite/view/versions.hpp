@@ -16,17 +16,11 @@ struct Versions {
   bool empty_shape_is_scalar() const { return producer >= 22; }
 };
 
-/// What a node's `shape` attr means in a graph of these versions. Unknown rank if it has none.
-inline Result<ShapeView> placeholder_shape(const NodeView& node, const Versions& versions) {
-  const AttrView attr = node.attr("shape");
-  if (attr.kind() == AttrKind::missing) return ShapeView();
-  Result<ShapeView> shape = attr.as_shape();
-  if (shape && shape->is_scalar() && node.op() == "Placeholder" && !versions.empty_shape_is_scalar())
-    return ShapeView();
-  return shape;
-}
-
 namespace detail {
+
+inline ShapeView meant_shape(const ShapeView& stated, std::string_view op, const Versions& versions) {
+  return stated.is_scalar() && op == "Placeholder" && !versions.empty_shape_is_scalar() ? ShapeView() : stated;
+}
 
 /// Applies a `VersionDef`, or one more piece of it. If false, the cursor has the error.
 inline bool merge_versions(Cursor& message, Versions& versions) {
@@ -39,4 +33,14 @@ inline bool merge_versions(Cursor& message, Versions& versions) {
 }
 
 }  // namespace detail
+
+/// What a node's `shape` attr means in a graph of these versions. Unknown rank if it has none.
+inline Result<ShapeView> placeholder_shape(const NodeView& node, const Versions& versions) {
+  const AttrView attr = node.attr("shape");
+  if (attr.kind() == AttrKind::missing) return ShapeView();
+  const Result<ShapeView> shape = attr.as_shape();
+  if (!shape) return shape.error();
+  return detail::meant_shape(*shape, node.op(), versions);
+}
+
 }  // namespace tfgraph_lite

@@ -1,7 +1,7 @@
 # A user's project: it fetches the library from GIT_URL if that is set, and otherwise finds it installed.
 
 cmake_minimum_required(VERSION 3.21)
-project(consumer LANGUAGES CXX)
+project(consumer LANGUAGES C CXX)
 
 if(GIT_URL)
   include(FetchContent)
@@ -13,6 +13,9 @@ if(GIT_URL)
 else()
   find_package(tfgraph_lite 0.1 REQUIRED)
 endif()
+
+add_executable(from_c from_c.c)
+target_link_libraries(from_c PRIVATE tfgraph_lite::c)
 
 add_executable(consumer main.cpp count_nodes.cpp)
 if(COMPILED)

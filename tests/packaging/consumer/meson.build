@@ -1,8 +1,10 @@
 # A user's project, with the library in subprojects/tfgraph_lite.
 
-project('consumer', 'cpp', default_options: ['cpp_std=c++17'])
+project('consumer', 'c', 'cpp', default_options: ['cpp_std=c++17'])
 
 executable('consumer', 'main.cpp', 'count_nodes.cpp', dependencies: dependency('tfgraph_lite', fallback: 'tfgraph_lite'))
+
+executable('from_c', 'from_c.c', dependencies: dependency('tfgraph_lite_c', fallback: 'tfgraph_lite'))
 
 executable(
   'compiled_consumer',

@@ -25,13 +25,17 @@ template <class Call>
 }
 
 /// A node's callback. Unlike a lambda, it can be told to be inlined.
-template <class V, Part kPart>
+template <class V, Part kPart, bool kAsPart>
 struct NodeCall {
   V* visitor;
   const NodeView& view;
 
   [[gnu::always_inline]] auto operator()() const {
-    if constexpr (kPart == Part::node) {
+    if constexpr (kAsPart && kPart == Part::node) {
+      return visitor->node_part(view, true);
+    } else if constexpr (kAsPart) {
+      return visitor->function_node_part(view, true);
+    } else if constexpr (kPart == Part::node) {
       return visitor->node(view);
     } else {
       return visitor->function_node(view);
@@ -39,7 +43,7 @@ struct NodeCall {
   }
 };
 
-template <class Returned>
+template <class Returned, class Checked = void>
 inline constexpr bool kIsDeclared = !std::is_same_v<Returned, Unwanted>;
 
 /// Gives `take` each run of values in a whole node's tensor attrs, as a stream meets them in a large one.
@@ -74,31 +78,44 @@ class Dispatcher {
   template <class T>
   static const T& a();
 
-  static constexpr Parts kNodes = only(Part::node, kIsDeclared<decltype(v().node(a<NodeView>()))>) |
-                                  only(Part::function_node, kIsDeclared<decltype(v().function_node(a<NodeView>()))>);
+  // A callback with the wrong parameters fails in the call. Beside `using Visitor::NAME`, it fails as an overload.
+  template <class Returned>
+  using Owner = std::conditional_t<kIsDeclared<Returned>, Visitor, V>;
+  // NOLINTBEGIN(bugprone-macro-parentheses)
+#define TFGRAPH_LITE_CALLBACK(name, arguments) \
+  kIsDeclared<decltype(v().name arguments), decltype(&Owner<decltype(v().name arguments)>::name)>
+  // NOLINTEND(bugprone-macro-parentheses)
+
+  static constexpr Parts kNodes = only(Part::node, TFGRAPH_LITE_CALLBACK(node, (a<NodeView>()))) |
+                                  only(Part::function_node, TFGRAPH_LITE_CALLBACK(function_node, (a<NodeView>())));
   static constexpr Parts kNodeParts =
-      only(Part::node, kIsDeclared<decltype(v().node_part(a<NodeView>(), true))>) |
-      only(Part::function_node, kIsDeclared<decltype(v().function_node_part(a<NodeView>(), true))>);
+      only(Part::node, TFGRAPH_LITE_CALLBACK(node_part, (a<NodeView>(), true))) |
+      only(Part::function_node, TFGRAPH_LITE_CALLBACK(function_node_part, (a<NodeView>(), true)));
 
  public:
-  static constexpr bool kWantsPayloads = kIsDeclared<decltype(v().payload(a<PayloadPiece>()))>;
+  static constexpr bool kChecksFormat = true;
+  static constexpr bool kWantsPayloads = TFGRAPH_LITE_CALLBACK(payload, (a<PayloadPiece>()));
+  static constexpr bool kWantsValues = TFGRAPH_LITE_CALLBACK(tensor_data, (a<TensorPiece>()));
+  static constexpr bool kWantsTensors = TFGRAPH_LITE_CALLBACK(begin_tensor, (a<TensorHeader>())) || kWantsValues;
   /// The nodes that may come in parts: those of a visitor that opts in, or that wants only their payloads.
   static constexpr Parts kInParts = kNodeParts | (kWantsPayloads ? kAllNodes & ~kNodes : 0);
+  /// The nodes of which nothing need fit the window but the name and the start of each tensor.
+  static constexpr Parts kOnlyTensors = kWantsTensors ? kAllNodes & ~(kNodes | kInParts) : 0;
   static constexpr Parts kWanted = with_containers(
-      kNodes | kNodeParts | only(Part::node, kWantsPayloads) | only(Part::function_node, kWantsPayloads) |
-      only(Part::meta_graph, kIsDeclared<decltype(v().begin_meta_graph())>) |
-      only(Part::meta_graph, kIsDeclared<decltype(v().end_meta_graph())>) |
-      only(Part::tag, kIsDeclared<decltype(v().tag(a<std::string_view>()))>) |
-      only(Part::signature, kIsDeclared<decltype(v().signature(a<SignatureView>()))>) |
-      only(Part::collection, kIsDeclared<decltype(v().collection(a<CollectionView>()))>) |
-      only(Part::versions, kIsDeclared<decltype(v().versions(a<Versions>()))>) |
-      only(Part::function, kIsDeclared<decltype(v().begin_function())>) |
-      only(Part::function, kIsDeclared<decltype(v().end_function())>) |
-      only(Part::function_name, kIsDeclared<decltype(v().function_name(a<std::string_view>()))>) |
-      only(Part::function_input, kIsDeclared<decltype(v().function_input(a<ArgumentView>()))>) |
-      only(Part::function_output, kIsDeclared<decltype(v().function_output(a<ArgumentView>()))>) |
-      only(Part::function_return, kIsDeclared<decltype(v().function_return(a<ReturnView>()))>) |
-      only(Part::function_control_return, kIsDeclared<decltype(v().function_control_return(a<ReturnView>()))>));
+      kNodes | kInParts | kOnlyTensors | only(Part::meta_graph, TFGRAPH_LITE_CALLBACK(begin_meta_graph, ())) |
+      only(Part::meta_graph, TFGRAPH_LITE_CALLBACK(end_meta_graph, ())) |
+      only(Part::tag, TFGRAPH_LITE_CALLBACK(tag, (a<std::string_view>()))) |
+      only(Part::signature, TFGRAPH_LITE_CALLBACK(signature, (a<SignatureView>()))) |
+      only(Part::collection, TFGRAPH_LITE_CALLBACK(collection, (a<CollectionView>()))) |
+      only(Part::versions, TFGRAPH_LITE_CALLBACK(versions, (a<Versions>()))) |
+      only(Part::function, TFGRAPH_LITE_CALLBACK(begin_function, ())) |
+      only(Part::function, TFGRAPH_LITE_CALLBACK(end_function, ())) |
+      only(Part::function_name, TFGRAPH_LITE_CALLBACK(function_name, (a<std::string_view>()))) |
+      only(Part::function_input, TFGRAPH_LITE_CALLBACK(function_input, (a<ArgumentView>()))) |
+      only(Part::function_output, TFGRAPH_LITE_CALLBACK(function_output, (a<ArgumentView>()))) |
+      only(Part::function_return, TFGRAPH_LITE_CALLBACK(function_return, (a<ReturnView>()))) |
+      only(Part::function_control_return, TFGRAPH_LITE_CALLBACK(function_control_return, (a<ReturnView>()))));
+#undef TFGRAPH_LITE_CALLBACK
 
   explicit Dispatcher(V& visitor) : visitor_(&visitor) {}
 
@@ -120,12 +137,19 @@ class Dispatcher {
 
   template <Part kPart>
   [[gnu::always_inline]] Flow node(const NodeView& view) {
-    return flow_of(NodeCall<V, kPart>{visitor_, view});
+    return flow_of(NodeCall<V, kPart, !has(kNodes, kPart)>{visitor_, view});
   }
 
   Flow node_part(Part part, const NodeView& view, bool is_last) {
     if (part == Part::node) return flow_of([&] { return visitor_->node_part(view, is_last); });
     return flow_of([&] { return visitor_->function_node_part(view, is_last); });
+  }
+
+  Flow begin_tensor(const TensorHeader& header) {
+    return flow_of([&] { return visitor_->begin_tensor(header); });
+  }
+  Flow tensor_data(const TensorPiece& piece) {
+    return flow_of([&] { return visitor_->tensor_data(piece); });
   }
 
   Flow payload(const PayloadPiece& piece, std::uint64_t /*run_offset*/ = 0) {

@@ -52,12 +52,16 @@ class LargeNode {
 
   void drop_values() { dropped_ = true; }
 
-  void close(Window& window, Part part) {
-    if (part == Part::tensor && dropped_) {
-      const std::uint8_t header[] = {sized_tag(pb::TensorProto::tensor_content), kLeftOutMark.size()};
-      window.append(header);
-      window.append(kLeftOutMark);
-    }
+  /// At the end of a tensor whose values were dropped, says so.
+  void mark_left_out(Window& window, Part part) const {
+    if (part != Part::tensor || !dropped_) return;
+    const std::uint8_t header[] = {sized_tag(pb::TensorProto::tensor_content), kLeftOutMark.size()};
+    window.append(header);
+    window.append({kLeftOutText, kLeftOutMark.size()});
+  }
+
+  /// Makes what the window has of an open part a whole message.
+  void write_length(Window& window, Part part) {
     const std::size_t start = body_start(part);
     if (start == 0 || window.overflowed()) return;
     write_varint(window.data() + start - kMaxLengthSize, window.size() - start, kMaxLengthSize);
@@ -69,6 +73,12 @@ class LargeNode {
     if (window.overflowed() || window.size() == 0) return false;
     if (header.tag != sized_tag(pb::NodeDef::attr)) return !window.has_room_for(encoded.size() + header.body_size);
     return !window.has_room_for(header.body_size + kSmallTensor) && window.size() > window.limit() / 2;
+  }
+
+  /// Where only its tensors are wanted, drops all of the node but the name before taking this field of it.
+  void keep_name(Window& window, const Header& header) {
+    if (header.tag == sized_tag(pb::NodeDef::name)) name_ = {};
+    window.keep_first(std::uint64_t{name_.start} + name_.size);
   }
 
   /// After a part has been delivered, empties the window of all but the name and the op.

@@ -2,10 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <string_view>
+#include <type_traits>
 
+#include "tfgraph_lite/stream/detail/format_check.hpp"
 #include "tfgraph_lite/stream/detail/large_node.hpp"
 #include "tfgraph_lite/stream/detail/parts.hpp"
+#include "tfgraph_lite/stream/detail/tensor_reader.hpp"
 #include "tfgraph_lite/stream/detail/usual_nodes.hpp"
 #include "tfgraph_lite/stream/detail/window.hpp"
 #include "tfgraph_lite/stream/visitor.hpp"
@@ -22,8 +26,15 @@ class Walker {
   static constexpr std::uint64_t kEndless = ~std::uint64_t{0};
 
   /// Nodes of up to `whole_size` bytes are delivered with their payloads.
-  Walker(Format format, const Window& window, std::size_t whole_size, const Handler& handler)
-      : root_(root_part(format)), window_(window), handler_(handler), whole_size_(whole_size) {}
+  Walker(Format format, const Window& window, std::size_t whole_size, const Handler& handler, const Limits& limits)
+      : root_(root_part(format)),
+        window_(window),
+        handler_(handler),
+        whole_size_(whole_size),
+        tensors_(handler, limits) {}
+
+  /// For a container that was told by content, which needs no second opinion.
+  void trust_format() { format_check_.pass(); }
 
   // These two are inlined, so that a caller pays only for as much of the `Status` as it reads.
   [[gnu::always_inline]] Status feed(Bytes chunk) {
@@ -43,7 +54,7 @@ class Walker {
     pass,     // To the window inside a large node, and elsewhere to `Handler::other`.
     skip,     // Nowhere.
     gather,   // To the window, to be delivered as `item_`.
-    payload,  // To `Handler::payload`, and to the window if the tensor is small.
+    payload,  // To `Handler::payload` and `tensors_`, and to the window if the tensor is small.
   };
 
   static constexpr unsigned kMaxDepth = 9;  // From a SavedModel down to a tensor in a function's node.
@@ -53,7 +64,10 @@ class Walker {
   static constexpr bool is_wanted_node(Part part) { return kWantsNodes && is_node(part); }
   static constexpr bool is_in_node(Part part) { return kWantsNodes && !is_container(part); }
 
-  static constexpr bool kHasHotLoop = kFastPaths && kWantsNodes && !Handler::kWantsPayloads;
+  static constexpr bool kWantsRuns = Handler::kWantsPayloads || Handler::kWantsTensors;
+  static constexpr bool kHasHotLoop = kFastPaths && kWantsNodes && !kWantsRuns;
+
+  using Tensors = std::conditional_t<Handler::kWantsTensors, TensorReader<Handler>, NoTensorReader>;
 
   Part top() const { return parts_[depth_ - 1]; }
   bool in_large_node() const { return is_in_node(top()); }
@@ -76,6 +90,8 @@ class Walker {
       fault_.needed = depth_ > 1 ? ends_[1] : left_ != 0 ? offset_ + left_ : 0;
       fault_.offset = offset_ + held_;
       fault_.code = Errc::truncated;
+    } else if (!format_check_.is_passed()) {
+      fault_.code = Errc::wrong_format;
     } else {
       handler_.end(root_, true, false);
     }
@@ -87,6 +103,17 @@ class Walker {
     fault_.offset = offset;
     if (in_large_node()) fault_.node = large_.name(window_);
     is_done_ = true;
+  }
+
+  void fail_for_format() {
+    fault_.code = Errc::wrong_format;
+    is_done_ = true;
+  }
+
+  void fail_for_window(Part part) {
+    fault_.needed = window_.size() * (has(Handler::kInParts, part) ? 2 : 1);  // A part is promised half of a window.
+    fail(Errc::window_too_small, large_.offset());
+    fault_.node = large_.name(window_);
   }
 
   // The error outlives the chunk, so a stream keeps the name in its window.
@@ -101,7 +128,8 @@ class Walker {
 
   std::size_t take_fields(Bytes rest) {
     if constexpr (kHasHotLoop) {
-      if (held_ == 0 && groups_ == 0 && (top() == Part::graph || top() == Part::function)) {
+      if (held_ == 0 && groups_ == 0 && format_check_.is_passed() &&
+          (top() == Part::graph || top() == Part::function)) {
         UsualNodes nodes(rest.subspan(0, at_most(ends_[depth_ - 1] - offset_, rest)), offset_, whole_size_);
         const Flow flow = deliver_nodes(top() == Part::graph ? Part::node : Part::function_node, nullptr, nodes);
         const std::size_t taken = distance(rest.begin(), nodes.at());
@@ -191,6 +219,9 @@ class Walker {
   }
 
   void begin_field(const Header& header, Bytes encoded) {
+    if (depth_ == 1 && !format_check_.take_field(root_, header.tag, has(Handler::kWanted, Part::node))) {
+      return fail_for_format();
+    }
     const Part part = track_groups(header, encoded) ? Part::none : follow<Handler::kWanted>(top(), header.tag);
     if (part == Part::none) {
       handler_.other(encoded, offset_ - encoded.size());
@@ -203,23 +234,34 @@ class Walker {
 
   void begin_item(Part part) {
     large_.begin(window_, offset_);  // For a small item too, so that all are delivered in one way.
+    item_ = part;
+    if constexpr (Handler::kWantsTensors) tensors_.open(Part::node, 0);
     if (is_wanted_node(part) && left_ > whole_size_) return open(part, offset_ + left_);
     mode_ = Mode::gather;
-    item_ = part;
     if (left_ == 0) deliver_window(part, true);
   }
 
   void begin_field_in_node(const Header& header, Bytes encoded) {
     const Part parent = top();
-    if (is_node(parent) && has(Handler::kInParts, parent) && groups_ == 0 &&
-        LargeNode::is_full_before(window_, header, encoded)) {
-      deliver_window(parent, false);
-      if (is_done_ || mode_ == Mode::skip) return;
+    if (is_node(parent) && groups_ == 0) {
+      if (parent == Part::node && !format_check_.take_large_field(header, !has(Handler::kOnlyTensors, parent))) {
+        return fail_for_format();
+      }
+      if (has(Handler::kInParts, parent) && LargeNode::is_full_before(window_, header, encoded)) {
+        deliver_window(parent, false);
+        if (is_done_ || mode_ == Mode::skip) return;
+      }
+    }
+    if constexpr (Handler::kWantsTensors) {
+      if (groups_ == 0 && tensors_.is_too_late_for(parent, header.tag))
+        return fail(Errc::out_of_order, large_.offset());
+      if (groups_ == 0 && has(Handler::kOnlyTensors, parent)) large_.keep_name(window_, header);
     }
     const bool is_unknown = track_groups(header, encoded);
     if (is_done_) return;  // The error points into the window, which must not move.
     if (const Part inner = is_unknown ? Part::none : follow_inside_node(parent, header.tag); inner != Part::none) {
       large_.open(window_, inner, header, encoded);
+      if constexpr (Handler::kWantsTensors) tensors_.open(inner, window_.size());
       open(inner, offset_ + left_);
     } else if (!is_unknown && parent == Part::tensor && is_payload(header.tag)) {
       begin_payload(header, encoded);
@@ -235,11 +277,50 @@ class Walker {
       large_.drop_values();
     }
     mode_ = Mode::payload;
-    if constexpr (Handler::kWantsPayloads) {
+    if constexpr (kWantsRuns) {
       payload_field_ = static_cast<PayloadField>(header.number());
       const Bytes in_header = header.type() == WireType::varint ? after_tag(encoded) : Bytes();
       payload_size_ = left_ + in_header.size();
-      if (left_ == 0) deliver_payload(in_header);
+      if constexpr (Handler::kWantsTensors) {
+        if (!large_.keeps_values()) begin_tensor_run();
+      }
+      if (left_ == 0 && !is_done_) deliver_payload(in_header);
+    }
+  }
+
+  void begin_tensor_run() {
+    if (!tensors_.is_begun()) {
+      for (const Part part : {Part::attr, Part::attr_value, Part::tensor}) large_.write_length(window_, part);
+      begin_tensor_in_window(false);
+    }
+    tensors_.begin_run(payload_field_, payload_size_);
+  }
+
+  void begin_tensor_in_window(bool is_attr_whole) {
+    if (window_.overflowed()) return fail_for_window(item_);
+    tensors_.begin(large_.name(window_), item_, window_.bytes().subspan(tensors_.attr_start()),
+                   is_attr_whole ? Tensors::Seen::attr : Tensors::Seen::start_of_tensor);
+    is_done_ = tensors_.is_stopped();
+  }
+
+  void end_tensor(std::string_view node) {
+    const Errc code = tensors_.end();
+    is_done_ = tensors_.is_stopped();
+    if (code != Errc::ok) fail_in_node(code, large_.offset(), node);
+  }
+
+  void end_large_attr() {
+    if (!tensors_.has_tensor()) return;
+    if (!tensors_.is_begun()) begin_tensor_in_window(true);
+    if (!is_done_) end_tensor(large_.name(window_));
+  }
+
+  void deliver_tensors(const NodeView& whole) {
+    Cursor fields = message_of(whole);
+    for (Field field; !is_done_ && fields.next_in_piece(field);) {
+      if (field.tag != sized_tag(pb::NodeDef::attr)) continue;
+      tensors_.begin(whole.name(), item_, field.body, Tensors::Seen::node);
+      end_tensor(whole.name());
     }
   }
 
@@ -269,6 +350,11 @@ class Walker {
   }
 
   void deliver_payload([[maybe_unused]] Bytes piece) {
+    if constexpr (Handler::kWantsTensors) {
+      tensors_.take(piece, left_ == 0);
+      is_done_ = tensors_.is_stopped();
+      if (is_done_) return;
+    }
     if constexpr (Handler::kWantsPayloads) {
       if (window_.overflowed()) return;  // Its node's name may be lost, and the node is about to fail.
       const std::uint64_t position = payload_size_ - left_ - piece.size();
@@ -279,10 +365,7 @@ class Walker {
   }
 
   void deliver_window(Part part, bool is_last) {
-    if (!window_.overflowed()) return deliver(part, window_.bytes(), is_last);
-    fault_.needed = window_.size() * (has(Handler::kInParts, part) ? 2 : 1);  // A part is promised half of a window.
-    fail(Errc::window_too_small, large_.offset());
-    fault_.node = large_.name(window_);
+    window_.overflowed() ? fail_for_window(part) : deliver(part, window_.bytes(), is_last);
   }
 
   // Delivers an item that has just ended, or a part of a node.
@@ -293,6 +376,11 @@ class Walker {
     }
     NodeView node;
     if (!Access::read(node, message)) return fail_in_node(message.code(), message.offset(), node.name());
+    if (part == Part::node) format_check_.take_op(node.op());
+    if constexpr (Handler::kWantsTensors) {
+      if (mode_ == Mode::gather) deliver_tensors(node);
+      if (is_done_) return;
+    }
     if constexpr (Handler::kWantsPayloads) {
       const Result<Flow> flow = mode_ == Mode::gather ? handler_.payloads_of(node) : Flow::next;
       if (!flow || *flow != Flow::next) return obey(flow);
@@ -316,9 +404,13 @@ class Walker {
     if (!is_in_node(part)) {
       is_done_ = handler_.end(part, false, false) == Flow::stop;
     } else if (is_node(part)) {
-      deliver_window(part, true);
+      if (!has(Handler::kOnlyTensors, part)) deliver_window(part, true);
     } else {
-      large_.close(window_, part);
+      if constexpr (Handler::kOnlyTensors != kAllNodes) large_.mark_left_out(window_, part);
+      large_.write_length(window_, part);
+      if constexpr (Handler::kWantsTensors) {
+        if (part == Part::attr) end_large_attr();
+      }
     }
   }
 
@@ -332,6 +424,7 @@ class Walker {
 
   // Leaves the innermost function, meta graph or root, and passes over what remains of it.
   void skip() {
+    format_check_.pass();
     while (depth_ > 1 && top() != Part::function && top() != Part::meta_graph) --depth_;
     const bool is_root = depth_ == 1;
     is_done_ = handler_.end(top(), is_root, true) == Flow::stop || is_root;
@@ -345,6 +438,7 @@ class Walker {
   bool is_done_ = false;
   Mode mode_ = Mode::pass;
   Part root_, item_ = Part::none;
+  FormatCheck format_check_;
   PayloadField payload_field_ = PayloadField::tensor_content;
   Part parts_[kMaxDepth];  // The parts that are open, outermost first.
   LargeNode large_;
@@ -358,6 +452,7 @@ class Walker {
   Fault fault_;
   std::uint64_t ends_[kMaxDepth];  // Of the parts that are open.
   std::byte header_[kMaxHeaderSize];
+  Tensors tensors_;
 };
 
 }  // namespace tfgraph_lite::detail

@@ -49,6 +49,9 @@ class Window {
   [[gnu::always_inline]] void append(Bytes more) { append(more.data(), more.size()); }
 
   void clear() { size_ = 0; }
+  void keep_first(std::uint64_t count) {
+    if (count < size_) size_ = count;
+  }
 
  private:
   Span<std::byte> buffer_;

@@ -56,14 +56,16 @@ class AutoWalker {
   static constexpr std::size_t kLongestStart = std::size_t{4} << 20;  // A real graph starts within a few hundred KB.
 
   void begin(bool must_decide) {
-    if (!options_.format) {
+    const bool is_told = options_.format.has_value();
+    if (!is_told) {
       const Guess guess = guess_format(start_);
       is_refused_ = must_decide && guess.evidence == Evidence::none;
       if (is_refused_ || (!must_decide && guess.evidence != Evidence::certain)) return;
       options_.format = guess.format;
     }
     walker_.emplace(*options_.format, Window(grow, this, limit()), std::min(options_.whole_node_bytes, limit()),
-                    handler_);
+                    handler_, options_.limits);
+    if (!is_told || !Handler::kChecksFormat) walker_->trust_format();
     static_cast<void>(walker_->feed(start_));  // The walker keeps its error for the caller's next step.
     start_ = std::string();
   }

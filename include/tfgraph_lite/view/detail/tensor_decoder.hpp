@@ -23,13 +23,18 @@ inline Error tensor_error(Errc code, const TensorView& tensor) {
   return Error(code, message_of(tensor).offset_of(message_of(tensor).rest().begin()));
 }
 
+constexpr Errc check_element_count(std::int64_t count, std::size_t rank) {
+  return count < 0 || rank > kMaxTensorRank ? Errc::bad_tensor
+         : count > kMaxTensorElements       ? Errc::too_large
+                                            : Errc::ok;
+}
+
 /// The number of elements that a tensor's values must fill.
 inline Result<std::uint64_t> count_elements(const TensorView& tensor) {
   if (tensor.is_left_out()) return Error(Errc::payload_left_out);
   const Range<Sizes> sizes = tensor_sizes(tensor);
   const std::int64_t count = product_of_sizes(sizes);
-  if (count < 0 || sizes.count() > kMaxTensorRank) return tensor_error(Errc::bad_tensor, tensor);
-  if (count > kMaxTensorElements) return tensor_error(Errc::too_large, tensor);
+  if (const Errc code = check_element_count(count, sizes.count()); code != Errc::ok) return tensor_error(code, tensor);
   return static_cast<std::uint64_t>(count);
 }
 

@@ -103,8 +103,9 @@ class SkeletonBytes {
 /// The `Walker` handler that keeps everything it is given.
 struct SkeletonHandler {
   static constexpr Parts kWanted = with_containers(only(Part::node) | only(Part::function_node));
-  static constexpr Parts kInParts = 0;
-  static constexpr bool kWantsPayloads = true;
+  static constexpr Parts kInParts = 0, kOnlyTensors = 0;
+  static constexpr bool kWantsPayloads = true, kWantsTensors = false;
+  static constexpr bool kChecksFormat = false;  // It accepts what `verify` does.
 
   SkeletonBytes* out;
 
