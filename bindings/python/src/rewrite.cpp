@@ -79,9 +79,12 @@ class PythonPass final : public tfg::Pass {
   std::string name_;
 };
 
-nb::tuple optimize(const Model& model, const tfg::FreezeOptions& freezing, const Names& skip, const nb::tuple& passes) {
+nb::tuple optimize(const Model& model, const tfg::FreezeOptions& freezing, bool strip_checks, std::size_t unroll,
+                   const Names& skip, const nb::tuple& passes) {
   tfg::OptimizeOptions options;
   static_cast<tfg::FreezeOptions&>(options) = freezing;
+  options.strips_checks = strip_checks;
+  options.unroll = unroll;
   options.skip = skip;
   std::deque<PythonPass> own;
   for (const nb::handle function : passes) options.passes.push_back(&own.emplace_back(function));

@@ -132,6 +132,17 @@ def test_optimize_folds_unless_told_not_to():
     assert tfg.optimize(model, outputs="sum", skip="fold_constants").model.graph["sum"].op == "AddV2"
 
 
+def test_optimize_strips_checks_on_request():
+    graph = tfg.MutableGraph()
+    x = graph.add("x", "Placeholder", attrs={"dtype": "float32"}).output()
+    graph.add("y", "CheckNumerics", [x], {"message": "bad"})
+    model = graph.commit()
+    assert tfg.optimize(model, outputs="y", unroll=2).model.graph["y"].op == "CheckNumerics"
+    assert tfg.optimize(model, outputs="y", strip_checks=True).model.graph["y"].op == "Identity"
+    with pytest.raises(ValueError, match="at least 1"):
+        tfg.optimize(model, outputs="y", unroll=0)
+
+
 @pytest.mark.parametrize(
     "array",
     [np.arange(3000, dtype=">f4").reshape(3, -1).T, np.array([b"a\0", b""], object), np.array(True), np.zeros((0, 2))],

@@ -84,15 +84,20 @@ def optimize(
     force_shapes: bool = False,
     values: Mapping[str, Any] | None = None,
     checkpoint: Path | None = None,
+    strip_checks: bool = False,
+    unroll: int = 1,
     skip: Names = (),
     passes: Iterable[Callable[[MutableGraph, NodeRef], bool]] = (),
 ) -> Optimized:
     """Freezes a model as `freeze` does, and simplifies it for inference until no pass changes anything.
 
+    `strip_checks` removes Assert, CheckNumerics and printing. `unroll` unrolls loops of at most that many known rounds.
     `skip` names passes of the library to leave out. Each of your own `passes` is offered every node, and returns
     whether it changed the graph; it must keep the shape of each tensor that stays.
     """
     options = freeze_options(model, signature, outputs, function, trace, inputs, force_shapes, values, checkpoint)
-    optimized, warnings = _native.optimize(model, options, names(skip), tuple(passes))
+    if unroll < 1:
+        raise ValueError(f"unroll must be at least 1, not {unroll}")
+    optimized, warnings = _native.optimize(model, options, bool(strip_checks), unroll, names(skip), tuple(passes))
     warn(warnings)
     return optimized

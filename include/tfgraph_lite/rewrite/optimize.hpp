@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -18,6 +19,10 @@ struct OptimizeOptions : FreezeOptions {
   std::uint64_t max_constant_growth = std::uint64_t{128} << 10;
   /// No pass makes a model larger once it takes this many bytes.
   std::uint64_t max_grown_bytes = std::uint64_t{256} << 20;
+  /// Removes Assert, CheckNumerics and printing, with what only they need.
+  bool strips_checks = false;
+  /// Unrolls each While that is known to run at most this many rounds. One of a single round always goes.
+  std::size_t unroll = 1;
 };
 
 /// A node that reads only constants, and was not folded.

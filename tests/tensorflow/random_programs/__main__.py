@@ -25,7 +25,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--tfgraph", required=True, help="the command to test")
     parser.add_argument("--seed", type=int, default=0, help="the first program's seed; the others count up from it")
     parser.add_argument("--count", type=int, default=25)
-    parser.add_argument("--commands", default="freeze,inline,optimize")
+    parser.add_argument("--commands", default="freeze,inline,optimize,optimize --unroll=3,optimize --strip-checks")
     parser.add_argument("--without", default="", metavar="KIND,...", help=f"leave out some of: {', '.join(KINDS)}")
     parser.add_argument("--folder", type=Path, default=Path("build-random"), help="where failed programs stay")
     parser.add_argument("--keep", action="store_true", help="keep the programs that pass, too")
@@ -40,7 +40,7 @@ def available(tfgraph: str, commands: list[str]) -> dict[str, bool]:
     """The commands that this tfgraph has, and whether each takes --set and --input."""
     found = {}
     for command in commands:
-        done = subprocess.run([tfgraph, command, "--help"], capture_output=True, text=True, check=False)
+        done = subprocess.run([tfgraph, *command.split(), "--help"], capture_output=True, text=True, check=False)
         if done.returncode == 0:
             found[command] = "--set" in done.stdout and "--input" in done.stdout
         else:

@@ -144,22 +144,24 @@ class Comparison:
         may_write = self.writes if flag is None else flag in self.program.writes_when
         return may_write or (len(right) > 1 and bool(difference(right[0], right[1])))
 
-    def fault(self, loaded: Loaded, right: list[Outcome], is_fixed: bool) -> str | None:
+    def fault(self, loaded: Loaded, right: list[Outcome], is_fixed: bool, is_stripped: bool = False) -> str | None:
         calls = self.calls(is_fixed)
         try:
             ours = outcomes(loaded, calls, self.writes)
         except Exception as error:
             return f"the result does not run: {brief(error)}"
         for number, (call, a, b) in enumerate(zip(calls, ours, right, strict=False)):
+            if is_stripped and b is None:
+                return None if all(ours) else "a check is left"
             if found := difference(a, b):
                 return f"in call {number} (k={call['k']}, flag={call['flag']}) {found}"
         return None
 
     def verdict(self, command: str, is_fixed: bool) -> Verdict:
-        label, is_inline = command + "_fixed" * is_fixed, command == "inline"
+        label, is_inline = command.replace(" ", "") + "_fixed" * is_fixed, command == "inline"
         right = self.original(is_fixed)
         out = self.path.with_name(label if is_inline else f"{label}.pb")
-        words = [self.tfgraph, command, str(self.path), *self.fixed.flags() * is_fixed, "-o", str(out)]
+        words = [self.tfgraph, *command.split(), str(self.path), *self.fixed.flags() * is_fixed, "-o", str(out)]
         words += [] if is_inline else ["--json"]
 
         def failed(cause: str) -> Verdict:
@@ -176,7 +178,7 @@ class Comparison:
         if done.returncode != 0:
             return failed(f"it ended with {done.returncode}: {done.stderr.strip()[-400:]}")
         loaded = self.load(out) if is_inline else frozen_loaded(out, json.loads(done.stdout))
-        fault = self.fault(loaded, right, is_fixed)
+        fault = self.fault(loaded, right, is_fixed, "--strip-checks" in command)
         return failed(fault) if fault else Verdict(label, "same")
 
     def verdicts(self, commands: dict[str, bool]) -> Iterator[Verdict]:

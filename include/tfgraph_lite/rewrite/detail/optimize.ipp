@@ -15,6 +15,7 @@
 #include "tfgraph_lite/rewrite/detail/freeze/resources.hpp"
 #include "tfgraph_lite/rewrite/detail/importable.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/depend_on_branch.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/dissolve_lists.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/fix_list_shapes.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/fold_batch_norms.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/fold_constants.hpp"
@@ -25,6 +26,7 @@
 #include "tfgraph_lite/rewrite/detail/passes/merge_layout_changes.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/merge_nodes.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/merge_weights.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/open_compiled_calls.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/pass_constants_in.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/remove_control_edges.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/remove_dropout.hpp"
@@ -37,6 +39,8 @@
 #include "tfgraph_lite/rewrite/detail/passes/resolve_switch.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/shorten_names.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/spell_out_constants.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/strip_checks.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/unroll_loops.hpp"
 #include "tfgraph_lite/rewrite/optimize.hpp"
 
 namespace tfgraph_lite {
@@ -53,18 +57,23 @@ struct Pipeline {
     ThePass pass;
   };
 
-  explicit Pipeline(const Room& budget) : room(budget) {}
+  Pipeline(const OptimizeOptions& given, const Room& budget) : options(given), room(budget) {}
   Pipeline(const Pipeline&) = delete;
 
+  const OptimizeOptions& options;
   Room room;
   std::vector<Pass*> simplifying;
   std::vector<Pass*> costly;     ///< They read weights, so they run once the others are done.
   std::vector<Pass*> finishing;  ///< They leave nothing new for the others to do.
 
+  Listed<StripChecks> strip_checks{simplifying, options.strips_checks};
   Listed<RemoveControlEdges> remove_control_edges{simplifying};
   Listed<RemoveIdentities> remove_identities{simplifying};
   Listed<ResolveSwitch> resolve_switch{simplifying};
   Listed<ResolveBranch> resolve_branch{simplifying};
+  Listed<OpenCompiledCalls> open_compiled_calls{simplifying};
+  Listed<UnrollLoops> unroll_loops{simplifying, options.unroll, room};
+  Listed<DissolveLists> dissolve_lists{simplifying};
   Listed<FoldConstants> fold_constants{simplifying, room};
   Listed<FoldShapes> fold_shapes{simplifying, room};
   Listed<RemoveDropout> remove_dropout{simplifying};
@@ -98,6 +107,7 @@ class Optimizer {
     own_count_ = result_.passes.size();
     const Model frozen = result_.draft.skeleton();
     look_over_ops();
+    drop_warnings_of_calls(frozen);
     for (; !is_done_; ++round_) {
       if (const Status status = run_round(); !status) return status.error();
     }
@@ -182,7 +192,7 @@ class Optimizer {
   Status run_round() {
     const MutableGraph graph = open();
     const std::uint64_t most = std::min(options_.max_grown_bytes, result_.draft.skeleton().limits().max_model_bytes);
-    Pipeline pipeline(Room(options_.max_constant_growth, most - std::min(most, result_.draft.size())));
+    Pipeline pipeline(options_, Room(options_.max_constant_growth, most - std::min(most, result_.draft.size())));
     Result<bool> has_changed =
         offer(graph, changes_tensors_ ? std::vector<Pass*>() : pipeline.simplifying, options_.passes);
     if (has_changed && !*has_changed && !changes_tensors_) has_changed = offer(graph, pipeline.costly);
@@ -192,6 +202,7 @@ class Optimizer {
     if (is_done_) {
       if (const Result<bool> finished = offer(graph, pipeline.finishing); !finished) return finished.error();
       graph.sort();
+      warn_of_what_stays(graph, pipeline);
       if (!is_skipped(pipeline.fold_constants.pass.name()) && !changes_tensors_)
         list_unfolded(graph, pipeline.fold_constants.pass);
     }
@@ -200,6 +211,34 @@ class Optimizer {
     if (!committed) return committed.error();
     result_.draft = *std::move(committed);
     return {};
+  }
+
+  // Freezing has warned of each compiled call, and most of those go.
+  void drop_warnings_of_calls(const Model& frozen) {
+    KeyTable outdated;
+    for (const Node& node : frozen.graph().nodes()) {
+      if (node.view().attr("_XlaMustCompile").exists()) outdated.add(compiled_call_warning(node.name()));
+    }
+    const auto is_outdated = [&](std::string_view warning) { return outdated.contains(warning); };
+    Warnings& warnings = result_.warnings;
+    warnings.erase(std::remove_if(warnings.begin(), warnings.end(), is_outdated), warnings.end());
+  }
+
+  void warn_of_what_stays(const MutableGraph& graph, const Pipeline& pipeline) {
+    const bool unrolls = options_.unroll > 1 && !is_skipped(pipeline.unroll_loops.pass.name()) && !changes_tensors_;
+    for (const MutableGraph& body : unrolls ? graph.bodies() : std::vector<MutableGraph>{graph}) {
+      for (const NodeRef& node : body.nodes()) {
+        if (body.name().empty() && node.traits().effect == OpEffect::calls && must_compile(node)) {
+          const std::string_view op = OpenCompiledCalls::obstacle(body, node);
+          result_.warnings.push_back(
+              concat(compiled_call_warning(node.name()), op.empty() ? "" : ", which is needed for its ", op));
+        } else if (unrolls && (UnrollLoops::is_loop(node) || node.traits().flow == FlowRole::loop_condition)) {
+          result_.warnings.push_back(concat("the loop ", in_quotes(node.name()), " stays, since ",
+                                            UnrollLoops::is_loop(node) ? pipeline.unroll_loops.pass.obstacle(body, node)
+                                                                       : "it is of TensorFlow 1's kind"));
+        }
+      }
+    }
   }
 
   void list_unfolded(const MutableGraph& graph, FoldConstants& folder) {
@@ -223,7 +262,8 @@ class Optimizer {
 }  // namespace detail
 
 TFGRAPH_LITE_DEFINE std::vector<std::string> optimize_pass_names() {
-  const detail::Pipeline pipeline(detail::Room(0, 0));
+  const OptimizeOptions options;
+  const detail::Pipeline pipeline(options, detail::Room(0, 0));
   std::vector<std::string> names;
   for (const std::vector<Pass*>& stage : {pipeline.simplifying, pipeline.costly, pipeline.finishing}) {
     for (const Pass* pass : stage) names.emplace_back(pass->name());

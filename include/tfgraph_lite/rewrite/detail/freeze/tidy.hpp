@@ -10,6 +10,7 @@
 #include "tfgraph_lite/base/hosted/warnings.hpp"
 #include "tfgraph_lite/rewrite/detail/effect_finder.hpp"
 #include "tfgraph_lite/rewrite/detail/freeze/stripped_defaults.hpp"
+#include "tfgraph_lite/rewrite/detail/inline/compiled.hpp"
 
 // Clears away what calls and variables leave behind, so that a converter sees only the computation.
 namespace tfgraph_lite::detail {
@@ -72,10 +73,8 @@ inline void tidy_frozen(const Model& model, const MutableGraph& graph, bool forg
     if (forgets_shapes) forget_shapes(body);
     for (const NodeRef& node : body.nodes()) {
       defaults.restore(node.set_device({}).remove_attr("_class"));
-      const bool stays =
-          node.traits().effect == OpEffect::calls && node.attr("_XlaMustCompile").as_bool().value_or(false);
-      if (stays && body.name().empty())
-        warnings.push_back(concat(in_quotes(node.name()), " stays a call, since the model has XLA compile it"));
+      if (body.name().empty() && node.traits().effect == OpEffect::calls && must_compile(node))
+        warnings.push_back(compiled_call_warning(node.name()));
     }
   }
   graph.remove_unused_functions();

@@ -11,6 +11,7 @@
 
 #include "tfgraph_lite/base/hosted/option_names.hpp"
 #include "tfgraph_lite/base/hosted/warnings.hpp"
+#include "tfgraph_lite/rewrite/detail/inline/compiled.hpp"
 #include "tfgraph_lite/rewrite/detail/inline/expansion.hpp"
 #include "tfgraph_lite/rewrite/detail/inline/instance.hpp"
 #include "tfgraph_lite/rewrite/detail/mutable/node_writer.hpp"
@@ -34,7 +35,7 @@ class Inliner {
   static std::optional<Call> call_of(const NodeRef& node) {
     for (const Call& call : node.calls()) {
       if (call.kind != CallKind::call || !(call.key.empty() || is_partitioned_call_op(node.op()))) continue;
-      if (!node.attr("_XlaMustCompile").as_bool().value_or(false)) return call;
+      if (!must_compile(node)) return call;
     }
     return std::nullopt;
   }

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/eval/evaluate.hpp"
 #include "tfgraph_lite/rewrite/detail/inline/nodes.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/rounding.hpp"
@@ -37,6 +39,14 @@ class KnownValue {
     return value.find(tensor, 0);
   }
 
+  /// The same as `of` in a function, some of whose arguments are known.
+  static std::optional<Tensor> given(const MutableGraph& body, const TensorRef& tensor,
+                                     const Array<std::optional<Tensor>>& arguments) {
+    KnownValue value(body);
+    value.arguments_ = &arguments;
+    return value.find(tensor, 0);
+  }
+
  private:
   static constexpr int kMostSteps = 1024, kDeepest = 32;
 
@@ -47,11 +57,17 @@ class KnownValue {
       const OpTraits traits = tensor.node().traits();
       if (is_unconditional_ && (tensor.node().has_controls() || tensor.node().is_in_flow())) break;
       if (traits.passes_on) continue;
+      if (arguments_ != nullptr && tensor.node().is_argument()) return value_given(tensor.node());
       std::optional<Tensor> value = graph_.constant(tensor);
       if (!value && traits.is_pure() && !traits.is_never_folded && depth < kDeepest) value = compute(tensor, depth);
       return value && (is_unconditional_ || value->element_count() <= kMostElements) ? value : std::nullopt;
     }
     return std::nullopt;
+  }
+
+  std::optional<Tensor> value_given(const NodeRef& argument) const {
+    const std::vector<NodeRef> all = graph_.arguments();
+    return (*arguments_)[static_cast<std::size_t>(std::find(all.begin(), all.end(), argument) - all.begin())];
   }
 
   static TensorRef passed_on(const TensorRef& tensor) {
@@ -101,6 +117,7 @@ class KnownValue {
   }
 
   const MutableGraph& graph_;
+  const Array<std::optional<Tensor>>* arguments_ = nullptr;
   bool is_unconditional_ = false, is_predicate_ = false;
   int steps_left_ = kMostSteps, approximations_ = 0;
 };
