@@ -144,10 +144,10 @@ constexpr std::size_t kIndexingRoom = sizeof(Indexing) + alignof(Indexing);
 
 struct State {
   /// Feeds a chunk, or finishes if there is none. An empty chunk only asks for the status.
+  /// Null if an argument was bad, and in a static stream that was never started.
   Status (*step)(State& state, const Bytes* chunk) = nullptr;
   const tfg_index* index = nullptr;
   bool is_done = false;
-  Errc refusal = Errc::ok;  // Why there is no job, and so no `step`.
 
   template <class V>
   Status advance(Stream<V>& stream, const Bytes* chunk) {
@@ -201,9 +201,17 @@ const State& state_of(const tfg_stream* stream) {
   return *std::launder(reinterpret_cast<const State*>(stream->opaque));
 }
 
-tfg_status refuse(tfg_stream* stream, Errc code) {
-  new (stream->opaque) State{nullptr, nullptr, true, code};
-  return to_c(code);
+tfg_status refuse(tfg_stream* stream) {
+  new (stream->opaque) State{nullptr, nullptr, true};
+  return TFG_BAD_ARGUMENT;
+}
+
+tfg_status refuse_buffer(tfg_stream* stream) {
+  const auto too_small = [](State& /*state*/, const Bytes* /*chunk*/) -> Status {
+    return Error(Errc::out_of_memory, Error::kNoOffset, kIndexingRoom);
+  };
+  new (stream->opaque) State{too_small, nullptr, true};
+  return TFG_OUT_OF_MEMORY;
 }
 
 template <class Job, class... Arguments>
@@ -212,7 +220,7 @@ tfg_status start(tfg_stream* stream, bool has_callbacks, tfg_format format, Span
   static_assert(sizeof(Job) <= sizeof(tfg_stream));
   static_assert(alignof(tfg_stream) % alignof(Job) == 0);
   if (!has_callbacks || window.data() == nullptr || format < TFG_GRAPH_DEF || format > TFG_SAVED_MODEL) {
-    return refuse(stream, Errc::bad_argument);
+    return refuse(stream);
   }
   Job* const job = new (stream->opaque) Job(static_cast<Format>(format), window, arguments...);
   job->step = Job::run;
@@ -221,7 +229,7 @@ tfg_status start(tfg_stream* stream, bool has_callbacks, tfg_format format, Span
 
 [[gnu::noinline]] tfg_status step(tfg_stream* stream, const Bytes* chunk) {
   State& state = state_of(stream);
-  if (state.step == nullptr) return to_c(state.refusal);
+  if (state.step == nullptr) return TFG_BAD_ARGUMENT;
   const Status status = state.step(state, chunk);
   return to_c(status.error().code());
 }
@@ -267,7 +275,7 @@ tfg_error tfg_stream_error(tfg_stream* stream) {
   const Bytes nothing;
   State& state = state_of(stream);
   if (state.step != nullptr) return to_c(state.step(state, &nothing).error());
-  return to_c(Error(state.refusal, Error::kNoOffset, state.refusal == Errc::out_of_memory ? kIndexingRoom : 0));
+  return to_c(Error(Errc::bad_argument));
 }
 const tfg_index* tfg_stream_index(const tfg_stream* stream) { return state_of(stream).index; }
 
@@ -295,9 +303,9 @@ tfg_status tfg_stream_init_signatures(tfg_stream* stream, tfg_format format, voi
 
 tfg_status tfg_stream_init_index(tfg_stream* stream, tfg_format format, void* window, size_t window_size, void* buffer,
                                  size_t buffer_size) {
-  if (buffer == nullptr) return refuse(stream, Errc::bad_argument);
+  if (buffer == nullptr) return refuse(stream);
   const Span<std::byte> room = Arena(span_of(buffer, buffer_size)).rest(alignof(Indexing));
-  if (room.size() < sizeof(Indexing)) return refuse(stream, Errc::out_of_memory);
+  if (room.size() < sizeof(Indexing)) return refuse_buffer(stream);
   auto* const indexing = new (room.data()) Indexing(Arena(room.subspan(sizeof(Indexing))));
   return start<IndexJob>(stream, true, format, span_of(window, window_size), indexing);
 }

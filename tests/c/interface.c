@@ -154,6 +154,10 @@ static void test_signatures_and_index(void) {
 
 static void test_errors(void) {
   int count = 0;
+  memset(&stream, 0, sizeof stream); /* As if never started. */
+  CHECK(feed_file(kGraph) == TFG_BAD_ARGUMENT && tfg_stream_error(&stream).status == TFG_BAD_ARGUMENT);
+  CHECK(tfg_stream_init_index(&stream, TFG_GRAPH_DEF, window, 512, window + 512, 8) == TFG_OUT_OF_MEMORY);
+  CHECK(feed_file(kGraph) == TFG_OUT_OF_MEMORY && tfg_stream_error(&stream).needed > 8);
   CHECK(tfg_stream_init_nodes(&stream, 3, window, 512, check_node, &count) == TFG_BAD_ARGUMENT);
   CHECK(tfg_stream_init_nodes(&stream, TFG_GRAPH_DEF, window, 512, NULL, NULL) == TFG_BAD_ARGUMENT);
   CHECK(feed_file(kGraph) == TFG_BAD_ARGUMENT);
