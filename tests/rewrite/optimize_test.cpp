@@ -90,6 +90,17 @@ TEST_CASE("optimize leaves the ops and weights that TensorFlow confirmed, and no
   CHECK(count > 60);
 }
 
+TEST_CASE("optimize warns that OpenCV ignores the dilations that it folded") {
+  tfg::OptimizeOptions options = for_y();
+  const tfg::Optimized folded = must(tfg::optimize(recorded("dilated_same"), options));
+  REQUIRE(folded.warnings.size() == 1);
+  CHECK(testing::has(folded.warnings[0], "skip the pass fold_dilations"));
+  options.skip = {"fold_dilations"};
+  const tfg::Optimized kept = must(tfg::optimize(recorded("dilated_same"), options));
+  CHECK(kept.warnings.empty());
+  CHECK(ops_of(kept.draft) == " BatchToSpaceND Conv2D SpaceToBatchND");
+}
+
 TEST_CASE("optimize says why a constant expression stayed") {
   const char* const cases[][3] = {{"constant_too_large", "Fill", "too large"},
                                   {"constant_packed", "Cast", "widens"},

@@ -1,8 +1,8 @@
 """Has OpenCV and TFLite take what optimize makes of Keras models, and compares their results with Keras's.
 
-python tests/tensorflow/check_consumers.py TFGRAPH OPENCV_PYTHON
+python tests/tensorflow/check_consumers.py TFGRAPH OPENCV_PYTHON [--small]
 
-Run it with a Python that has TensorFlow. OPENCV_PYTHON is one that has cv2.
+Run it with a Python that has TensorFlow. OPENCV_PYTHON is one that has cv2. --small leaves out the classifiers.
 """
 
 import argparse
@@ -10,6 +10,7 @@ import json
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import keras
@@ -19,8 +20,10 @@ import tensorflow as tf
 RUN_OPENCV = """
 import sys, cv2, numpy as np
 net = cv2.dnn.readNetFromTensorflow(sys.argv[1])
-net.setInput(np.ascontiguousarray(np.load(sys.argv[2]).transpose(0, 3, 1, 2)))
-np.save(sys.argv[2], net.forward())
+x = np.load(sys.argv[2])
+net.setInput(np.ascontiguousarray(x.transpose(0, 3, 1, 2)) if x.ndim == 4 else x)
+y = net.forward()
+np.save(sys.argv[2], y.transpose(0, 2, 3, 1) if y.ndim == 4 else y)
 """
 CLASSIFIERS = ("ResNet50", "EfficientNetB0", "MobileNetV2", "MobileNetV3Small")
 
@@ -43,6 +46,21 @@ def recurrent() -> keras.Model:
     layers = keras.layers
     both_ways = layers.Bidirectional(layers.LSTM(8, return_sequences=True))
     return keras.Sequential([keras.Input((20, 8), name="x"), layers.Conv1D(16, 3), both_ways, layers.GRU(8)])
+
+
+def small_models(rng: np.random.Generator) -> Iterator[tuple[str, keras.Model, list[str]]]:
+    """Each with the flags that OpenCV needs. No weight is zero, and no variance negative."""
+    layers, image = keras.layers, (9, 12, 3)
+    dilated = [layers.Conv2D(4, 3, dilation_rate=2, padding="same"), layers.BatchNormalization()]
+    for name, shape, stack, flags in (
+        ("upsampling", image, [layers.Conv2D(4, 3), layers.UpSampling2D((2, 3)), layers.Conv2D(2, 3)], []),
+        ("dilated", image, dilated, ["--skip", "fold_dilations"]),
+        ("unrolled", (5, 3), [layers.LSTM(4), layers.Dense(2)], ["--input", "x=1x5x3", "--unroll", "5"]),
+    ):
+        model = keras.Sequential([keras.Input(shape, name="x"), *stack])
+        for weight in model.weights:
+            weight.assign(rng.uniform(0.5 if "variance" in weight.name else -1, 1, weight.shape))
+        yield name, model, flags
 
 
 def optimize(tfgraph: str, model: keras.Model, graph: Path, *flags: str) -> dict:
@@ -79,6 +97,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tfgraph")
     parser.add_argument("opencv_python")
+    parser.add_argument("--small", action="store_true")
     args = parser.parse_args()
     keras.utils.set_random_seed(0)
     rng, verdicts = np.random.default_rng(0), []
@@ -86,10 +105,12 @@ def main() -> int:
         model, graph, x = recurrent(), Path(scratch) / "recurrent.pb", rng.random((1, 20, 8), dtype=np.float32)
         names = optimize(args.tfgraph, model, graph, "--input", "x=1x20x8")
         verdicts.append(agrees("TFLite, LSTM and GRU", tflite_result(graph, names, x), model(x).numpy()))
-        for name in CLASSIFIERS:
-            model, graph = classifier(name, rng), Path(scratch) / f"{name}.pb"
-            x = rng.random((1, 96, 96, 3), dtype=np.float32)
-            optimize(args.tfgraph, model, graph)
+        models = list(small_models(rng))
+        if not args.small:
+            models += [(name, classifier(name, rng), []) for name in CLASSIFIERS]
+        for name, model, flags in models:
+            graph, x = Path(scratch) / f"{name}.pb", rng.random((1, *model.input_shape[1:]), dtype=np.float32)
+            optimize(args.tfgraph, model, graph, *flags)
             verdicts.append(agrees(f"OpenCV, {name}", opencv_result(args.opencv_python, graph, x), model(x).numpy()))
     return 0 if all(verdicts) else 1
 

@@ -8,7 +8,7 @@ import tensorflow as tf
 from tensorflow import Tensor
 
 v1, raw = tf.compat.v1, tf.raw_ops
-IMAGE, ROWS = [2, 3, 3, 2], [None, 2]
+IMAGE, ROWS, TOKENS = [2, 3, 3, 2], [None, 2], [None, None, 2]
 
 
 @dataclass
@@ -193,7 +193,54 @@ def far_norm(x: Tensor) -> Tensor:
     return raw.FusedBatchNormV3(x=conv(x), scale=ones, offset=ones, mean=[1e6] * 3, variance=ones, is_training=False)[0]
 
 
+def widened(build: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
+    return tf.cast(build(tf.cast(x, tf.float32)), x.dtype)
+
+
+def einsum(equation: str, x: Tensor, *kernel: int) -> Tensor:
+    return tf.einsum(equation, x, weights(*kernel))
+
+
+def heads(x: Tensor) -> Tensor:
+    return einsum("abc,cde->abde", x, 2, 2, 3) + weights(2, 3)
+
+
+def scores(queries: Tensor, keys: Tensor) -> Tensor:
+    return tf.einsum("btnh,bsnh->bnts", queries, keys)
+
+
+def dilated(x: Tensor, padding: str, *rates: int) -> Tensor:
+    kernel = weights(*(3, 2)[-len(rates) :], 2, 4)
+    return v1.nn.with_space_to_batch(x, rates, padding, lambda h, *_, **__: tf.nn.convolution(h, kernel), kernel.shape)
+
+
+def lopsided_dilation(x: Tensor) -> Tensor:
+    blocks = tf.nn.conv2d(tf.space_to_batch(x, [2, 2], [[3, 0], [3, 0]]), weights(2, 2, 2, 3), 1, "VALID")
+    return tf.batch_to_space(blocks, [2, 2], [[1, 0], [1, 0]])
+
+
+def repeat(x: Tensor, axis: int, times: int) -> Tensor:
+    tiled = tf.tile(tf.expand_dims(x, axis + 1), [times if each == axis + 1 else 1 for each in range(5)])
+    return tf.reshape(tiled, [(size or -1) * (times if each == axis else 1) for each, size in enumerate(x.shape)])
+
+
+def dense_rows(x: Tensor, first: int, second: int) -> Tensor:
+    rows, sizes = tf.matmul(tf.reshape(x, [-1, 2]), weights(3, 2), transpose_b=True), tf.shape(x)
+    return tf.reshape(rows, [sizes[first], sizes[second], 3])
+
+
+def fused_in_branch(x: Tensor) -> Tensor:
+    return tf.cond(is_positive(x), lambda: repeat(dilated(x, "SAME", 2, 2), 1, 2), lambda: -x)
+
+
 CASES = [
+    Case(
+        "fused_in_branch",
+        "Sum Greater Switch Switch Identity Identity Conv2D ResizeNearestNeighbor Neg Merge",
+        IMAGE,
+        fused_in_branch,
+        has_switches=True,
+    ),
     Case("loop_with_loss", "StatelessWhile Less AddV2 Tanh Identity", ROWS, loop_with_loss),
     Case("branch_with_loss", "Tanh", ROWS, branch_with_loss),
     Case("check_of_dead_branch", "CheckNumerics Tanh", ROWS, check_of_dead_side),
@@ -274,9 +321,73 @@ CASES = [
     ),
     Case(
         "norm_atrous",
-        "SpaceToBatchND Conv2D BatchToSpaceND BiasAdd",
+        "Conv2D BiasAdd",
         IMAGE,
         lambda x: norm(tf.nn.atrous_conv2d(x, weights(2, 2, 2, 3), 2, "SAME")),
+    ),
+    Case(
+        "norm_atrous_depthwise",
+        "SpaceToBatchND DepthwiseConv2dNative BatchToSpaceND BiasAdd",
+        IMAGE,
+        lambda x: norm(tf.nn.depthwise_conv2d(x, weights(2, 2, 2, 3), [1] * 4, "SAME", dilations=[2, 2]), 6),
+    ),
+    Case("norm_mixed", "Conv2D BiasAdd", IMAGE, lambda x: widened(lambda h: spelled_norm(h, 3), conv(x)), tf.float16),
+    Case("norm_mixed_fused", "Conv2D BiasAdd", IMAGE, lambda x: widened(norm, conv(x) + np.float16(1)), tf.float16),
+    Case(
+        "norm_mixed_far_shift",
+        "Conv2D Cast Mul Sub Cast",
+        IMAGE,
+        lambda x: widened(lambda h: h * 900 - 500, conv(x)),
+        tf.float16,
+    ),
+    Case(
+        "norm_mixed_two_axes",
+        "Conv2D Cast Mul AddV2 Cast",
+        IMAGE,
+        lambda x: widened(lambda h: h * weights(3) + weights(3, 1), conv(x)),
+        tf.float16,
+    ),
+    Case("norm_stays_wide", "Conv2D Cast Mul", IMAGE, lambda x: tf.cast(conv(x), tf.float32) * 3, tf.float16),
+    Case("norm_einsum", "Einsum BiasAdd", TOKENS, lambda x: spelled_norm(einsum("abc,dce->abed", x, 3, 2, 3), 3)),
+    Case("scale_of_shared_label", "Einsum Mul", TOKENS, lambda x: einsum("abc,dc->abdc", x, 3, 2) * weights(2)),
+    Case("input_scale_einsum", "Einsum", TOKENS, lambda x: einsum("...c,cd->...d", x / 3, 2, 3)),
+    Case("input_scales_einsum", "Mul Einsum", TOKENS, lambda x: einsum("abc,dc->abd", x * weights(2), 2, 2)),
+    Case("scale_of_queries", "Einsum AddV2", TOKENS, lambda x: heads(x) * 0.3),
+    Case("scale_of_scores", "Einsum AddV2 " * 2 + "Einsum", TOKENS, lambda x: scores(heads(x), heads(x)) / 3),
+    Case("scale_of_squares", "Einsum AddV2 Einsum Mul", TOKENS, lambda x: scores(*[heads(x)] * 2) * 0.3),
+    Case("dilated_same", "Conv2D", [None, 7, 8, 2], lambda x: dilated(x, "SAME", 2, 3)),
+    Case("dilated_valid", "Conv2D", [None, 7, 8, 2], lambda x: dilated(x, "VALID", 3, 2)),
+    Case("dilated_groups", "Conv2D", [1, 7, 8, 4], lambda x: dilated(x, "SAME", 2, 3)),
+    Case("dilated_open_sizes", "Conv2D", [None, None, None, 2], lambda x: dilated(x, "SAME", 2, 3)),
+    Case("dilated_1d", "ExpandDims Conv2D Squeeze", [None, 9, 2], lambda x: dilated(x, "VALID", 2)),
+    Case("dilated_1d_open", "ExpandDims Conv2D Squeeze", TOKENS, lambda x: dilated(x, "SAME", 3)),
+    Case("dilated_checked", "CheckNumerics Conv2D", IMAGE, lambda x: dilated(checked(x), "SAME", 2, 2)),
+    Case("dilated_other_padding", "SpaceToBatchND Conv2D BatchToSpaceND", IMAGE, lopsided_dilation),
+    Case("upsampling", "ResizeNearestNeighbor", [None, 3, 4, 2], lambda x: repeat(repeat(x, 1, 2), 2, 41)),
+    Case("upsampling_checked", "CheckNumerics ResizeNearestNeighbor", IMAGE, lambda x: repeat(checked(x), 2, 3)),
+    Case(
+        "upsampling_at_once",
+        "ResizeNearestNeighbor",
+        IMAGE,
+        lambda x: tf.reshape(tf.tile(tf.reshape(x, [2, 3, 1, 3, 1, 2]), [1, 1, 2, 1, 3, 1]), [2, 6, 9, 2]),
+    ),
+    Case("repeated_channels", "ExpandDims Tile Reshape", IMAGE, lambda x: repeat(x, 3, 2)),
+    Case("repeated_images", "ExpandDims Tile Reshape", IMAGE, lambda x: repeat(x, 0, 2)),
+    Case("repeated_open_height", "ExpandDims Tile Reshape", [1, None, 3, 2], lambda x: repeat(x, 2, 2)),
+    Case(
+        "tiled_rows",
+        "ExpandDims Tile Reshape",
+        IMAGE,
+        lambda x: tf.reshape(tf.tile(tf.expand_dims(x, 1), [1, 2, 1, 1, 1]), [2, 6, 3, 2]),
+    ),
+    Case("tensordot", "BatchMatMulV2 BiasAdd", TOKENS, lambda x: spelled_norm(tf.tensordot(x, weights(2, 3), 1), 3)),
+    Case("tensordot_checked", "CheckNumerics BatchMatMulV2", TOKENS, lambda x: dense_rows(checked(x), 0, 1)),
+    Case("tensordot_fixed", "Reshape MatMul Reshape", [None, 4, 2], lambda x: tf.tensordot(x, weights(2, 3), 1)),
+    Case(
+        "tensordot_swaps_sizes",
+        "Shape StridedSlice StridedSlice Pack Reshape MatMul Reshape",
+        TOKENS,
+        lambda x: dense_rows(x, 1, 0),
     ),
     Case("norm_half", "Conv2D BiasAdd", IMAGE, lambda x: norm(conv(x)), tf.float16),
     Case("half_would_overflow", "Conv2D Mul", IMAGE, lambda x: conv(x) * 60000, tf.float16),
@@ -349,6 +460,10 @@ CASES = [
     ),
     Case("ones_like", "Sub", [2], lambda x: raw.OnesLike(x=x) - x),
     Case("neutral", "Tanh", ROWS, lambda x: tf.tanh(tf.negative(-(((1 * x + tf.zeros(2)) / 1 - 0) ** 1)))),
+    Case("idempotent", "Relu", ROWS, lambda x: tf.nn.relu(tf.nn.relu(tf.where(is_positive(x), tf.maximum(x, x), x)))),
+    Case("either_of_one", "Greater", ROWS, lambda x: (x > 0) | (x > 0)),
+    Case("either_of_two", "Greater Greater LogicalOr", ROWS, lambda x: (x > 0) | (x > 0.05)),
+    Case("select_alike_broadcasts", "SelectV2", [None, 1], lambda x: tf.where([True, False], x, x)),
     Case("neutral_broadcasts", "Mul", [None, 1], lambda x: x * [1.0, 1.0]),
     Case("neutral_rank_unknown", "Mul", None, lambda x: x * [1.0]),
     Case("times_zero", "Mul", ROWS, lambda x: x * 0),

@@ -17,11 +17,15 @@
 #include "tfgraph_lite/rewrite/detail/passes/depend_on_branch.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/dissolve_lists.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/fix_list_shapes.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/fold_attention_scales.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/fold_batch_norms.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/fold_constants.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/fold_dilations.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/fold_input_scales.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/fold_padding.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/fold_shapes.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/fold_tensordots.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/fold_upsampling.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/keep_reduced_axes.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/merge_layout_changes.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/merge_nodes.hpp"
@@ -81,9 +85,13 @@ struct Pipeline {
   Listed<RemoveNoOps> remove_no_ops{simplifying};
   Listed<MergeLayoutChanges> merge_layout_changes{simplifying};
   Listed<KeepReducedAxes> keep_reduced_axes{simplifying};
+  Listed<FoldUpsampling> fold_upsampling{simplifying};
+  Listed<FoldTensordots> fold_tensordots{simplifying};
+  Listed<FoldDilations> fold_dilations{simplifying};
   Listed<FoldPadding> fold_padding{simplifying};
   Listed<FoldBatchNorms> fold_batch_norms{simplifying, room};
   Listed<FoldInputScales> fold_input_scales{simplifying, room};
+  Listed<FoldAttentionScales> fold_attention_scales{simplifying, room};
   Listed<FixListShapes> fix_list_shapes{simplifying};
   Listed<MergeNodes> merge_nodes{simplifying};
   Listed<PassConstantsIn> pass_constants_in{simplifying};
@@ -110,6 +118,10 @@ class Optimizer {
     drop_warnings_of_calls(frozen);
     for (; !is_done_; ++round_) {
       if (const Status status = run_round(); !status) return status.error();
+    }
+    for (const PassReport& report : result_.passes) {
+      if (report.name == FoldDilations::kName && report.changes != 0)
+        result_.warnings.emplace_back(FoldDilations::kWarning);
     }
     Result<Draft> annotated = annotate_importable(result_.draft, frozen);
     if (!annotated) return annotated.error();

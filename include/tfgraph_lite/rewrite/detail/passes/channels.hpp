@@ -31,7 +31,27 @@ struct Layer {
   std::int64_t channels() const { return factor_shape.element_count(); }
 };
 
+/// An Einsum is a layer if its output's last axis comes from the kernel alone, as in `abc,cde->abde`.
+inline std::optional<Layer> einsum_as_layer(const MutableGraph& graph, const NodeRef& node) {
+  const std::optional<Tensor> kernel = graph.constant(node.input(1));
+  const std::string_view equation = node.attr("equation").as_string().value_or("");
+  const std::size_t comma = equation.find(','), arrow = equation.find("->");
+  if (!kernel || kernel->element_count() <= 0 || arrow == std::string_view::npos || comma > arrow) return {};
+  const std::string_view labels = tail(head(equation, arrow), comma + 1);
+  const std::size_t axis = labels.find(equation.back());
+  if (axis == std::string_view::npos || axis != labels.rfind(equation.back()) || equation.find(equation.back()) < comma)
+    return {};
+  const std::vector<std::int64_t>& sizes = kernel->shape().sizes();
+  if (labels.size() != sizes.size() || labels.find_first_of(". ") != std::string_view::npos) return {};
+  std::vector<std::int64_t> factors(sizes.size() - axis, 1);
+  factors.front() = sizes[axis];
+  const std::ptrdiff_t rank = graph.type_of(node.output()).shape.rank();
+  if (rank < 2) return {};
+  return Layer{node, *kernel, Shape(factors), rank, 0};
+}
+
 inline std::optional<Layer> as_layer(const MutableGraph& graph, const NodeRef& node) {
+  if (node.computes({"Einsum"})) return einsum_as_layer(graph, node);
   const bool is_product = node.computes({"MatMul", "BatchMatMul", "BatchMatMulV2"});
   const bool is_transposed = node.computes({"Conv2DBackpropInput", "Conv3DBackpropInputV2"});
   if (!is_product && !is_transposed && !node.computes({"Conv2D", "Conv3D", "DepthwiseConv2dNative"})) return {};
@@ -173,20 +193,62 @@ inline std::optional<Affine> arithmetic_as_affine(const MutableGraph& graph, con
   return step;
 }
 
-/// The input that a node may scale or shift by constants, without reading them. False for a node of another kind.
-inline TensorRef affine_input(const NodeRef& node) {
+inline TensorRef step_input(const NodeRef& node) {
   if (node.computes({"BiasAdd", "FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3"})) return node.input(0);
   if (!node.computes({"Mul", "RealDiv", "Div", "Add", "AddV2", "Sub"})) return {};
   if (node.input(1).node().op() == "Const") return node.input(0);
   return node.input(0).node().op() == "Const" ? node.input(1) : TensorRef();
 }
 
-inline std::optional<Affine> as_affine(const MutableGraph& graph, const NodeRef& node) {
-  const TensorRef input = affine_input(node);
+inline std::optional<Affine> step_as_affine(const MutableGraph& graph, const NodeRef& node) {
+  const TensorRef input = step_input(node);
   if (!input) return {};
   if (node.op() == "BiasAdd") return bias_as_affine(graph, node);
   if (node.input_count() != 2) return norm_as_affine(graph, node);
   return arithmetic_as_affine(graph, node, input == node.input(0) ? 0 : 1);
+}
+
+/// One after the other. Nothing if their channels differ.
+inline std::optional<Affine> composed(const Affine& first, const Affine& second) {
+  const auto channels = [](const Affine& step) { return std::max(step.scale.size(), step.shift.size()); };
+  const bool are_both_by_channel = first.axes_after >= 0 && second.axes_after >= 0;
+  if (are_both_by_channel && (first.axes_after != second.axes_after || channels(first) != channels(second))) return {};
+  Affine both{first.input, {}, {}, std::max(first.axes_after, second.axes_after), std::max(first.rank, second.rank)};
+  both.cancelled = std::max(first.cancelled, second.cancelled);
+  for (std::size_t channel = 0; channel < std::max(channels(first), channels(second)); ++channel) {
+    if (!first.scale.empty() || !second.scale.empty())
+      both.scale.push_back(first.scale_at(channel) * second.scale_at(channel));
+    if (!first.shift.empty() || !second.shift.empty())
+      both.shift.push_back(first.shift_at(channel) * second.scale_at(channel) + second.shift_at(channel));
+  }
+  return both;
+}
+
+/// The input that a node may scale or shift by constants, without reading them. False for a node of another kind.
+/// Mixed precision's Cast to float16 stands for all the steps since the Cast from float16.
+inline TensorRef affine_input(const NodeRef& node) {
+  constexpr int kMostSteps = 4;
+  if (!node.computes({"Cast"})) return step_input(node);
+  if (node.output().dtype() != DType::float16 || node.input(0).dtype() != DType::float32) return {};
+  TensorRef wide = step_input(node.input(0).node());
+  for (int step = 1; step < kMostSteps && step_input(wide.node()); ++step) wide = step_input(wide.node());
+  const TensorRef narrow = wide.node().input(0);
+  return wide.node().computes({"Cast"}) && narrow.dtype() == DType::float16 ? narrow : TensorRef();
+}
+
+inline std::optional<Affine> as_affine(const MutableGraph& graph, const NodeRef& node) {
+  if (node.op() != "Cast") return step_as_affine(graph, node);
+  const TensorRef narrow = affine_input(node);
+  if (!narrow) return {};
+  std::optional<Affine> all = Affine{node.input(0)};
+  while (all && graph.has_one_use(all->input) && all->input.node().op() != "Cast") {
+    const std::optional<Affine> step = step_as_affine(graph, all->input.node());
+    all = step ? composed(*step, *all) : std::nullopt;
+  }
+  if (!all || !graph.has_one_use(all->input)) return {};
+  all->input = narrow;
+  for (const double shift : all->shift) all->cancelled = std::max(all->cancelled, std::abs(shift));
+  return all;
 }
 
 }  // namespace tfgraph_lite::detail

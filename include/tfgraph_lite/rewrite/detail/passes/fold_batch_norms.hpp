@@ -17,7 +17,8 @@ namespace tfgraph_lite::detail {
 ///     x -> Conv2D(k) -> BiasAdd(b) -> (* s + t)    =>    x -> Conv2D(k * s) -> BiasAdd(b * s + t)
 ///
 /// The bias may be lacking, and ops that keep each element in its channel may lie between. A norm that is spelled out
-/// is folded a step at a time. A step stays if it would have two large numbers cancel that did not before.
+/// is folded a step at a time, or all at once between mixed precision's casts. A step stays if it would have two large
+/// numbers cancel that did not before.
 class FoldBatchNorms final : public Pass {
  public:
   explicit FoldBatchNorms(Room& room) : room_(room) {}
@@ -116,12 +117,15 @@ class FoldBatchNorms final : public Pass {
       node.replace_with(input);
       return true;
     }
-    node.replace_with("BiasAdd", {input, graph.constant_for(node, "bias", bias, {old_constant(node)})});
+    node.replace_with("BiasAdd", {input, graph.constant_for(node, "bias", bias, old_constants(node))});
     node.set_attr("T", dtype).set_attr("data_format", layer.axes_after == 0 ? "NHWC" : "NCHW");
     return true;
   }
 
-  static TensorRef old_constant(const NodeRef& node) { return node.input(affine_input(node) == node.input(0) ? 1 : 0); }
+  static std::vector<TensorRef> old_constants(const NodeRef& node) {
+    if (node.op() == "Cast") return {};
+    return {node.input(affine_input(node) == node.input(0) ? 1 : 0)};
+  }
 
   Room& room_;
   LastPlaces last_places_{false};

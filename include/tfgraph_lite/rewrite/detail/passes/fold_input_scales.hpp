@@ -20,7 +20,7 @@ class FoldInputScales final : public Pass {
   std::string_view name() const override { return "fold_input_scales"; }
 
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
-    if (!node.computes({"Conv2D", "Conv3D", "DepthwiseConv2dNative", "MatMul"})) return false;
+    if (!node.computes({"Conv2D", "Conv3D", "DepthwiseConv2dNative", "MatMul", "Einsum"})) return false;
     const NodeRef scaling = node.input(0).node();
     if (!scaling.computes({"Mul", "RealDiv"}) || !graph.has_one_use(node.input(0))) return false;
     const std::optional<Layer> layer = as_layer(graph, node);
@@ -41,6 +41,7 @@ class FoldInputScales final : public Pass {
   // Of unknown rank if the factors do not go with the kernel's input channels.
   static Shape shape_of_factors(const Layer& layer, const Affine& step) {
     if (step.axes_after < 0) return Shape::scalar();
+    if (layer.node.op() == "Einsum") return {};
     const bool is_product = layer.node.op() == "MatMul";
     if (step.axes_after != layer.axes_after ||
         (is_product && layer.node.attr("transpose_a").as_bool().value_or(true))) {

@@ -13,6 +13,7 @@
 namespace tfgraph_lite::detail {
 
 /// x * 1, x / 1, x + 0, x - 0, x ** 1, x && true, x || false, --x, !!x, Select(true, x, y)    =>    x
+/// x || x, x && x, max(x, x), min(x, x), Select(c, x, x)    =>    x        and Relu(Relu(x)) => Relu(x), and its like
 ///
 /// Only where the other side does not broadcast x. `x * 0` stays, since x may be infinite or NaN.
 class RemoveNeutralArithmetic final : public Pass {
@@ -32,8 +33,13 @@ class RemoveNeutralArithmetic final : public Pass {
       const NodeRef inner = node.input(0).node();
       return inner.computes({node.op()}) && !is_ref(inner.input(0).dtype()) ? inner.input(0) : TensorRef();
     }
+    if (node.computes({"Relu", "Relu6", "Abs", "Floor", "Ceil", "Round", "Rint"}))
+      return node.input(0).node().computes({node.op()}) ? node.input(0) : TensorRef();
     if (node.input_count() == 3 && node.computes({"Select", "SelectV2"})) return selected(graph, node);
     if (node.input_count() != 2) return {};
+    if (node.input(0) == node.input(1) &&
+        node.computes({"LogicalAnd", "LogicalOr", "BitwiseAnd", "BitwiseOr", "Maximum", "Minimum"}))
+      return node.input(0);
     const bool commutes = node.computes({"Mul", "Add", "AddV2", "LogicalAnd", "LogicalOr"});
     if (!commutes && !node.computes({"Sub", "BiasAdd", "RealDiv", "Div", "Pow"})) return {};
     if (is_neutral(graph, node, 1)) return node.input(0);
@@ -41,13 +47,13 @@ class RemoveNeutralArithmetic final : public Pass {
   }
 
   static TensorRef selected(const MutableGraph& graph, const NodeRef& node) {
-    const bool is_true = is_all(graph, node.input(0), 1);
+    const bool are_alike = node.input(1) == node.input(2), is_true = are_alike || is_all(graph, node.input(0), 1);
     if (!is_true && !is_all(graph, node.input(0), 0)) return {};
     TensorRef taken = node.input(is_true ? 1 : 2);
     if (node.op() == "Select") return taken;  // It does not broadcast.
     const Shape shape = graph.type_of(taken).shape;
     const bool keeps_shape = absorbs(shape, graph.type_of(node.input(0)).shape) &&
-                             absorbs(shape, graph.type_of(node.input(is_true ? 2 : 1)).shape);
+                             (are_alike || absorbs(shape, graph.type_of(node.input(is_true ? 2 : 1)).shape));
     return keeps_shape ? taken : TensorRef();
   }
 
