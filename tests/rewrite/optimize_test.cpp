@@ -101,6 +101,15 @@ TEST_CASE("optimize warns that OpenCV ignores the dilations that it folded") {
   CHECK(ops_of(kept.draft) == " BatchToSpaceND Conv2D SpaceToBatchND");
 }
 
+TEST_CASE("optimize spells the sums of an unrolled loop as OpenCV reads them, and no others") {
+  tfg::OptimizeOptions options = for_y();
+  options.unroll = 2;
+  const tfg::Optimized unrolled = must(tfg::optimize(recorded("gated_loop"), options));
+  CHECK(ops_of(unrolled.draft) == " AddN AddN AddV2 AddV2 AddV2 AddV2 MatMul MatMul Mul Mul Tanh Tanh");
+  const tfg::Optimized plain = must(tfg::optimize(recorded("scale_transpose_b"), options));
+  CHECK(ops_of(plain.draft) == " BiasAdd MatMul");
+}
+
 TEST_CASE("optimize says why a constant expression stayed") {
   const char* const cases[][3] = {{"constant_too_large", "Fill", "too large"},
                                   {"constant_packed", "Cast", "widens"},

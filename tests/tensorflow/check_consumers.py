@@ -52,10 +52,12 @@ def small_models(rng: np.random.Generator) -> Iterator[tuple[str, keras.Model, l
     """Each with the flags that OpenCV needs. No weight is zero, and no variance negative."""
     layers, image = keras.layers, (9, 12, 3)
     dilated = [layers.Conv2D(4, 3, dilation_rate=2, padding="same"), layers.BatchNormalization()]
+    unrolled = ["--input", "x=1x15", "--unroll", "5"]  # Flat, as cv2 takes a third axis for an image's channels.
     for name, shape, stack, flags in (
         ("upsampling", image, [layers.Conv2D(4, 3), layers.UpSampling2D((2, 3)), layers.Conv2D(2, 3)], []),
         ("dilated", image, dilated, ["--skip", "fold_dilations"]),
-        ("unrolled", (5, 3), [layers.LSTM(4), layers.Dense(2)], ["--input", "x=1x5x3", "--unroll", "5"]),
+        ("LSTM", (15,), [layers.Reshape((5, 3)), layers.LSTM(4), layers.Dense(2)], unrolled),
+        ("GRU", (15,), [layers.Reshape((5, 3)), layers.GRU(4)], unrolled),
     ):
         model = keras.Sequential([keras.Input(shape, name="x"), *stack])
         for weight in model.weights:

@@ -98,6 +98,13 @@ def loop(x: Tensor) -> Tensor:
     return tf.while_loop(lambda i, _: i < 3, step, (0, x))[1]
 
 
+def gated_loop(x: Tensor) -> Tensor:
+    def step(i: Tensor, h: Tensor) -> tuple[Tensor, Tensor]:
+        return i + 1, 1 - tf.tanh(tf.nn.bias_add(h @ weights(2, 2) + h, weights(2)))
+
+    return tf.while_loop(lambda i, _: i < 2, step, (0, x))[1]
+
+
 def uniform(x: Tensor) -> Tensor:
     return tf.random.uniform(tf.shape(x))
 
@@ -519,6 +526,7 @@ CASES = [
         lambda x: tf.cond(tf.shape(x)[1] > 1, lambda: tf.tanh(x), lambda: -x),
         has_switches=True,
     ),
+    Case("gated_loop", "StatelessWhile Less AddV2 MatMul AddV2 BiasAdd Tanh Sub Identity", [1, 2], gated_loop),
     Case("loop_body", "StatelessWhile Less AddV2 MatMul Tanh Identity", ROWS, loop),
     Case(
         "list_shape",

@@ -41,6 +41,7 @@
 #include "tfgraph_lite/rewrite/detail/passes/remove_unused_arguments.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/resolve_branch.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/resolve_switch.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/respell_sums.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/shorten_names.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/spell_out_constants.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/strip_checks.hpp"
@@ -61,11 +62,13 @@ struct Pipeline {
     ThePass pass;
   };
 
-  Pipeline(const OptimizeOptions& given, const Room& budget) : options(given), room(budget) {}
+  Pipeline(const OptimizeOptions& given, const Room& budget, bool unrolled = false)
+      : options(given), room(budget), has_unrolled(unrolled) {}
   Pipeline(const Pipeline&) = delete;
 
   const OptimizeOptions& options;
   Room room;
+  bool has_unrolled;  ///< An earlier round unrolled a loop, as the options asked.
   std::vector<Pass*> simplifying;
   std::vector<Pass*> costly;     ///< They read weights, so they run once the others are done.
   std::vector<Pass*> finishing;  ///< They leave nothing new for the others to do.
@@ -99,6 +102,7 @@ struct Pipeline {
   Listed<DependOnBranch> depend_on_branch{simplifying};
   Listed<RemoveOutputIdentities> remove_output_identities{simplifying};
   Listed<MergeWeights> merge_weights{costly};
+  Listed<RespellSums> respell_sums{finishing, has_unrolled};
   Listed<ShortenNames> shorten_names{finishing};
   Listed<SpellOutConstants> spell_out_constants{finishing, room};
 };
@@ -119,10 +123,7 @@ class Optimizer {
     for (; !is_done_; ++round_) {
       if (const Status status = run_round(); !status) return status.error();
     }
-    for (const PassReport& report : result_.passes) {
-      if (report.name == FoldDilations::kName && report.changes != 0)
-        result_.warnings.emplace_back(FoldDilations::kWarning);
-    }
+    if (has_applied("fold_dilations")) result_.warnings.emplace_back(FoldDilations::kWarning);
     Result<Draft> annotated = annotate_importable(result_.draft, frozen);
     if (!annotated) return annotated.error();
     result_.draft = *std::move(annotated);
@@ -162,6 +163,11 @@ class Optimizer {
 
   bool is_skipped(std::string_view name) const {
     return std::find(options_.skip.begin(), options_.skip.end(), name) != options_.skip.end();
+  }
+
+  bool has_applied(std::string_view name) const {
+    const auto is_it = [&](const PassReport& report) { return report.name == name && report.changes != 0; };
+    return std::any_of(result_.passes.begin(), result_.passes.end(), is_it);
   }
 
   // By name, so that the order of the nodes does not depend on how the outputs were asked for.
@@ -204,7 +210,8 @@ class Optimizer {
   Status run_round() {
     const MutableGraph graph = open();
     const std::uint64_t most = std::min(options_.max_grown_bytes, result_.draft.skeleton().limits().max_model_bytes);
-    Pipeline pipeline(options_, Room(options_.max_constant_growth, most - std::min(most, result_.draft.size())));
+    Pipeline pipeline(options_, Room(options_.max_constant_growth, most - std::min(most, result_.draft.size())),
+                      options_.unroll > 1 && has_applied("unroll_loops"));
     Result<bool> has_changed =
         offer(graph, changes_tensors_ ? std::vector<Pass*>() : pipeline.simplifying, options_.passes);
     if (has_changed && !*has_changed && !changes_tensors_) has_changed = offer(graph, pipeline.costly);

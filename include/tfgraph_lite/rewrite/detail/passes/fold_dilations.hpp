@@ -18,11 +18,10 @@ namespace tfgraph_lite::detail {
 /// TensorFlow's own CPU kernels do not dilate them.
 class FoldDilations final : public Pass {
  public:
-  static constexpr std::string_view kName = "fold_dilations";
   static constexpr std::string_view kWarning =
       "OpenCV ignores the dilations of a Conv2D and gives wrong results; for OpenCV, skip the pass fold_dilations";
 
-  std::string_view name() const override { return kName; }
+  std::string_view name() const override { return "fold_dilations"; }
 
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
     if (!node.computes({"BatchToSpaceND"})) return false;
