@@ -361,6 +361,12 @@ CASES = [
     Case("input_scales_einsum", "Mul Einsum", TOKENS, lambda x: einsum("abc,dc->abd", x * weights(2), 2, 2)),
     Case("scale_of_queries", "Einsum AddV2", TOKENS, lambda x: heads(x) * 0.3),
     Case("scale_of_scores", "Einsum AddV2 " * 2 + "Einsum", TOKENS, lambda x: scores(heads(x), heads(x)) / 3),
+    Case(
+        "scale_of_reshaped_heads",
+        "BatchMatMulV2 Reshape AddV2 Einsum AddV2 Neg Einsum",
+        [2, 4, 2],
+        lambda x: scores(tf.reshape(x @ weights(2, 6), [2, 4, 2, 3]) + weights(2, 3), -heads(x)) * 0.3,
+    ),
     Case("scale_of_squares", "Einsum AddV2 Einsum Mul", TOKENS, lambda x: scores(*[heads(x)] * 2) * 0.3),
     Case("dilated_same", "Conv2D", [None, 7, 8, 2], lambda x: dilated(x, "SAME", 2, 3)),
     Case("dilated_valid", "Conv2D", [None, 7, 8, 2], lambda x: dilated(x, "VALID", 3, 2)),

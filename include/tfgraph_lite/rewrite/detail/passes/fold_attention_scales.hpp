@@ -11,8 +11,8 @@ namespace tfgraph_lite::detail {
 
 /// x -> Einsum(k) -> (+ b) -> Einsum(keys) -> (* s)    =>    x -> Einsum(k * s) -> (+ b * s) -> Einsum(keys)
 ///
-/// The bias or the second Einsum may be lacking. s is one number that shrinks, so that nothing overflows sooner;
-/// float16 has too little range even for that.
+/// The first Einsum may be a BatchMatMulV2 and a Reshape. The bias or the second Einsum may be lacking. s is one number
+/// that shrinks, so that nothing overflows sooner; float16 has too little range even for that.
 class FoldAttentionScales final : public Pass {
  public:
   explicit FoldAttentionScales(Room& room) : room_(room) {}
@@ -32,9 +32,10 @@ class FoldAttentionScales final : public Pass {
  private:
   bool fold(const MutableGraph& graph, const NodeRef& node, const TensorRef& projected) {
     const NodeRef sum = projected.node().computes({"Add", "AddV2", "BiasAdd"}) ? projected.node() : NodeRef();
-    const TensorRef product = sum ? sum.input(0) : projected;
-    if (!product.node().computes({"Einsum"}) || !graph.has_one_use(projected) || !graph.has_one_use(product))
-      return false;
+    const TensorRef heads = sum ? sum.input(0) : projected;
+    const TensorRef product = heads.node().computes({"Reshape"}) ? heads.node().input(0) : heads;
+    if (!product.node().computes({"Einsum", "BatchMatMulV2"})) return false;
+    if (!graph.has_one_use(projected) || !graph.has_one_use(heads) || !graph.has_one_use(product)) return false;
     const std::optional<Affine> step = as_affine(graph, node);
     if (!step || step->rank != 0 || !(step->scale_at(0) >= 0x1p-10 && step->scale_at(0) <= 1)) return false;
     if (!graph.constant(product.node().input(1)) || last_places_.may_decide(graph, node)) return false;
