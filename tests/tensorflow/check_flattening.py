@@ -22,6 +22,7 @@ v1, layers = tf.compat.v1, keras.layers
 Function = Callable[[tf.Tensor], tf.Tensor]
 CALLS = "PartitionedCall StatefulPartitionedCall"
 LOOPS = "While StatelessWhile TensorListFromTensor TensorListReserve TensorListSetItem TensorListStack"
+FRAMES = "Enter Exit LoopCond NextIteration TensorArrayV3 NoOp"
 
 
 @dataclass
@@ -33,6 +34,7 @@ class Case:
     flags: str = ""
     warning: str = ""
     beats_grappler: bool = False
+    is_tf1: bool = False
 
 
 def convnext() -> keras.Model:
@@ -59,13 +61,16 @@ def fails(x: tf.Tensor) -> tf.Tensor:
     return tf.minimum(tf.debugging.check_numerics(tf.abs(x) / 0.0, "infinite"), x)
 
 
-def guarded_by_switch(x: tf.Tensor) -> tf.Tensor:
-    v1.disable_control_flow_v2()
-    try:
-        with tf.control_dependencies([tf.Assert(tf.reduce_max(x) < 100, [x * 2])]):
-            return v1.Print(-x, [tf.size(x)])
-    finally:
-        v1.enable_control_flow_v2()
+def guarded(x: tf.Tensor) -> tf.Tensor:
+    with tf.control_dependencies([tf.Assert(tf.reduce_max(x) < 100, [x * 2])]):
+        return v1.Print(-x, [tf.size(x)])
+
+
+def scanned(x: tf.Tensor) -> tf.Tensor:
+    def step(state: tf.Tensor, row: tf.Tensor) -> tf.Tensor:
+        return tf.cond(row[0] > 0, lambda: tf.tanh(state + row), lambda: state * row)
+
+    return tf.map_fn(repeated(2, tf.sin), tf.scan(step, x, tf.ones([2])))
 
 
 def repeated(rounds: int, step: Function) -> Function:
@@ -103,7 +108,10 @@ def cases() -> list[Case]:
         Case("partly_written", (3, 2), partly_written, LOOPS, "--unroll=2"),
         Case("seeded_loop", (3,), repeated(2, noisy), flags="--unroll=2", warning="seeded random"),
         Case("long_loop", (3,), repeated(3, tf.sin), flags="--unroll=2", warning="more than 2 rounds"),
-        Case("guarded_by_switch", (3,), guarded_by_switch, "Assert Print Switch Merge Max", "--strip-checks"),
+        Case("tf1_guard", (3,), guarded, "Assert Print Switch Merge Max", "--strip-checks", is_tf1=True),
+        Case("tf1_one_round", (3,), repeated(1, tf.sin), FRAMES, is_tf1=True),
+        Case("tf1_scan", (4, 2), scanned, FRAMES, "--unroll=4", is_tf1=True),
+        Case("tf1_seeded", (3,), repeated(2, noisy), flags="--unroll=2", warning="seeded random", is_tf1=True),
     ]
 
 
@@ -124,10 +132,12 @@ def grappled(graph_def: Any, keep: list[str]) -> Any:
 
 
 def save(case: Case, model: Path) -> None:
-    if case.function is guarded_by_switch:
+    if case.is_tf1:
+        v1.disable_control_flow_v2()
         with tf.Graph().as_default(), v1.Session() as session:
-            x = v1.placeholder(tf.float32, case.shape)
+            x = v1.placeholder(tf.float32, case.shape, "x")
             v1.saved_model.simple_save(session, str(model), {"x": x}, {"y": case.function(x)})
+        v1.enable_control_flow_v2()
         return
     module = tf.Module()
     module.weights = [variable.value for variable in getattr(case.function, "variables", ())]

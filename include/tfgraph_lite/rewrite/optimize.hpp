@@ -21,7 +21,7 @@ struct OptimizeOptions : FreezeOptions {
   std::uint64_t max_grown_bytes = std::uint64_t{256} << 20;
   /// Removes Assert, CheckNumerics and printing, with what only they need.
   bool strips_checks = false;
-  /// Unrolls each While that is known to run at most this many rounds. One of a single round always goes.
+  /// Unrolls each loop that is known to run at most this many rounds. One of a single round always goes.
   std::size_t unroll = 1;
 };
 

@@ -15,6 +15,7 @@
 #include "tfgraph_lite/rewrite/detail/freeze/resources.hpp"
 #include "tfgraph_lite/rewrite/detail/importable.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/depend_on_branch.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/dissolve_arrays.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/dissolve_lists.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/fix_list_shapes.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/fold_attention_scales.hpp"
@@ -45,6 +46,7 @@
 #include "tfgraph_lite/rewrite/detail/passes/shorten_names.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/spell_out_constants.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/strip_checks.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/unroll_frames.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/unroll_loops.hpp"
 #include "tfgraph_lite/rewrite/optimize.hpp"
 
@@ -80,7 +82,9 @@ struct Pipeline {
   Listed<ResolveBranch> resolve_branch{simplifying};
   Listed<OpenCompiledCalls> open_compiled_calls{simplifying};
   Listed<UnrollLoops> unroll_loops{simplifying, options.unroll, room};
+  Listed<UnrollFrames> unroll_frames{simplifying, options.unroll, room};
   Listed<DissolveLists> dissolve_lists{simplifying};
+  Listed<DissolveArrays> dissolve_arrays{simplifying};
   Listed<FoldConstants> fold_constants{simplifying, room};
   Listed<FoldShapes> fold_shapes{simplifying, room};
   Listed<RemoveDropout> remove_dropout{simplifying};
@@ -211,7 +215,7 @@ class Optimizer {
     const MutableGraph graph = open();
     const std::uint64_t most = std::min(options_.max_grown_bytes, result_.draft.skeleton().limits().max_model_bytes);
     Pipeline pipeline(options_, Room(options_.max_constant_growth, most - std::min(most, result_.draft.size())),
-                      options_.unroll > 1 && has_applied("unroll_loops"));
+                      options_.unroll > 1 && (has_applied("unroll_loops") || has_applied("unroll_frames")));
     Result<bool> has_changed =
         offer(graph, changes_tensors_ ? std::vector<Pass*>() : pipeline.simplifying, options_.passes);
     if (has_changed && !*has_changed && !changes_tensors_) has_changed = offer(graph, pipeline.costly);
@@ -253,8 +257,9 @@ class Optimizer {
               concat(compiled_call_warning(node.name()), op.empty() ? "" : ", which is needed for its ", op));
         } else if (unrolls && (UnrollLoops::is_loop(node) || node.traits().flow == FlowRole::loop_condition)) {
           result_.warnings.push_back(concat("the loop ", in_quotes(node.name()), " stays, since ",
-                                            UnrollLoops::is_loop(node) ? pipeline.unroll_loops.pass.obstacle(body, node)
-                                                                       : "it is of TensorFlow 1's kind"));
+                                            UnrollLoops::is_loop(node)
+                                                ? pipeline.unroll_loops.pass.obstacle(body, node)
+                                                : pipeline.unroll_frames.pass.obstacle(body, node)));
         }
       }
     }

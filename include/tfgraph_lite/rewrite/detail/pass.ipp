@@ -42,7 +42,8 @@ class Worklist {
       const NodeRef node = graph_.node(pending_[next++]);
       is_pending_[node.id()] = false;
       const std::size_t size = graph_.id_count();
-      const bool may_be_inlined = node.traits().effect == OpEffect::calls;
+      const bool may_be_inlined =
+          node.traits().effect == OpEffect::calls || node.traits().flow == FlowRole::loop_condition;
       const Pass* pass = node ? offer(node) : nullptr;
       if (pass == nullptr) continue;
       if (may_be_inlined && size < graph_.base().skeleton().limits().max_inlined_nodes)

@@ -29,6 +29,32 @@ class DissolveLists final : public Pass {
     return node.computes({"StridedSlice"}) && read_packed(graph, node);
   }
 
+  /// Has each reader take the row that its input 1 gives, of `count`, if all are constants. It uses Split and Squeeze,
+  /// since more runtimes have those than have Unpack. A few rows of many, or of an unknown number, are gathered.
+  static bool read_rows(const MutableGraph& graph, const NodeRef& list, const TensorRef& rows, std::int64_t count,
+                        const std::vector<NodeRef>& readers) {
+    if (readers.empty() || rows.dtype() == DType::variant) return false;
+    for (const NodeRef& reader : readers) {
+      const std::optional<std::size_t> index = index_of(graph, reader.input(1));
+      if (!index || (count >= 0 && static_cast<std::int64_t>(*index) >= count)) return false;
+    }
+    const TensorRef axis = graph.constant_for(list, "axis", Tensor::of<std::int32_t>(Shape::scalar(), {0}), {rows});
+    const bool is_split = count > 0 && static_cast<std::size_t>(count) <= 2 * readers.size();
+    NodeRef split;
+    if (is_split && count > 1)
+      split = graph.add(concat(list.name(), "/rows"), "Split", {axis, rows}).set_attr("num_split", count);
+    for (const NodeRef& reader : readers) {
+      const TensorRef index = reader.input(1);
+      if (is_split) {
+        const TensorRef row = split ? split.output(static_cast<std::int32_t>(*index_of(graph, index))) : rows;
+        reader.replace_with("Squeeze", {row}).set_attr("squeeze_dims", AttrValue::list({0}));
+      } else {
+        reader.replace_with("GatherV2", {rows, index, axis});
+      }
+    }
+    return true;
+  }
+
  private:
   static constexpr std::int64_t kMostItems = std::int64_t{1} << 16;
 
@@ -38,33 +64,14 @@ class DissolveLists final : public Pass {
     return static_cast<std::size_t>(values->front());
   }
 
-  // Split and Squeeze, since more runtimes have those than have Unpack. A few rows of many are gathered.
   static bool split_rows(const MutableGraph& graph, const NodeRef& list) {
-    const TensorRef rows = list.input(0);
-    const std::vector<Use> uses = list.output().uses();
-    if (uses.empty() || rows.dtype() == DType::variant) return false;
-    const Shape shape = graph.type_of(rows).shape;
-    const std::int64_t count = shape.rank() > 0 ? shape[0] : -1;
-    for (const Use& use : uses) {
+    std::vector<NodeRef> readers;
+    for (const Use& use : list.output().uses()) {
       if (!use.node.computes({"TensorListGetItem"})) return false;
-      const std::optional<std::size_t> index = index_of(graph, use.node.input(1));
-      if (!index || (count >= 0 && static_cast<std::int64_t>(*index) >= count)) return false;
+      readers.push_back(use.node);
     }
-    const TensorRef axis = graph.constant_for(list, "axis", Tensor::of<std::int32_t>(Shape::scalar(), {0}), {rows});
-    const bool is_split = count > 0 && static_cast<std::size_t>(count) <= 2 * uses.size();
-    const NodeRef split =
-        is_split && count > 1 ? graph.add(concat(list.name(), "/rows"), "Split", {axis, rows}) : NodeRef();
-    if (split) split.set_attr("num_split", count);
-    for (const Use& use : uses) {
-      const TensorRef index = use.node.input(1);
-      if (is_split) {
-        const TensorRef row = split ? split.output(static_cast<std::int32_t>(*index_of(graph, index))) : rows;
-        use.node.replace_with("Squeeze", {row}).set_attr("squeeze_dims", AttrValue::list({0}));
-      } else {
-        use.node.replace_with("GatherV2", {rows, index, axis});
-      }
-    }
-    return true;
+    const Shape shape = graph.type_of(list.input(0)).shape;
+    return read_rows(graph, list, list.input(0), shape.rank() > 0 ? shape[0] : -1, readers);
   }
 
   static bool read_item(const MutableGraph& graph, const NodeRef& node) {
@@ -96,7 +103,7 @@ class DissolveLists final : public Pass {
       const TensorRef zeros = graph.add(concat(node.name(), "/zeros"), "ZerosLike", {*written}).output();
       std::replace(items->begin(), items->end(), TensorRef(), zeros);
     }
-    node.replace_with("Pack", *items);
+    node.replace_with("Pack", *items).set_attr("axis", 0);
     return true;
   }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -39,11 +38,13 @@ class KnownValue {
     return value.find(tensor, 0);
   }
 
-  /// The same as `of` in a function, some of whose arguments are known.
-  static std::optional<Tensor> given(const MutableGraph& body, const TensorRef& tensor,
-                                     const Array<std::optional<Tensor>>& arguments) {
-    KnownValue value(body);
-    value.arguments_ = &arguments;
+  /// The same as `of`, where some nodes stand for the variables of a loop, of which some are known.
+  static std::optional<Tensor> given(const MutableGraph& graph, const TensorRef& tensor,
+                                     const std::vector<NodeRef>& variables,
+                                     const Array<std::optional<Tensor>>& values) {
+    KnownValue value(graph);
+    value.variables_ = &variables;
+    value.values_ = &values;
     return value.find(tensor, 0);
   }
 
@@ -56,18 +57,15 @@ class KnownValue {
     for (; tensor && !tensor.node().is_fed() && --steps_left_ > 0; tensor = passed_on(tensor)) {
       const OpTraits traits = tensor.node().traits();
       if (is_unconditional_ && (tensor.node().has_controls() || tensor.node().is_in_flow())) break;
+      for (std::size_t place = 0; variables_ != nullptr && place < variables_->size(); ++place) {
+        if ((*variables_)[place] == tensor.node()) return (*values_)[place];
+      }
       if (traits.passes_on) continue;
-      if (arguments_ != nullptr && tensor.node().is_argument()) return value_given(tensor.node());
       std::optional<Tensor> value = graph_.constant(tensor);
       if (!value && traits.is_pure() && !traits.is_never_folded && depth < kDeepest) value = compute(tensor, depth);
       return value && (is_unconditional_ || value->element_count() <= kMostElements) ? value : std::nullopt;
     }
     return std::nullopt;
-  }
-
-  std::optional<Tensor> value_given(const NodeRef& argument) const {
-    const std::vector<NodeRef> all = graph_.arguments();
-    return (*arguments_)[static_cast<std::size_t>(std::find(all.begin(), all.end(), argument) - all.begin())];
   }
 
   static TensorRef passed_on(const TensorRef& tensor) {
@@ -117,7 +115,8 @@ class KnownValue {
   }
 
   const MutableGraph& graph_;
-  const Array<std::optional<Tensor>>* arguments_ = nullptr;
+  const std::vector<NodeRef>* variables_ = nullptr;
+  const Array<std::optional<Tensor>>* values_ = nullptr;
   bool is_unconditional_ = false, is_predicate_ = false;
   int steps_left_ = kMostSteps, approximations_ = 0;
 };

@@ -6,14 +6,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
-#include "tfgraph_lite/base/detail/hosted/array.hpp"
 #include "tfgraph_lite/base/detail/hosted/pool.hpp"
 #include "tfgraph_lite/rewrite/detail/inline/inliner.hpp"
-#include "tfgraph_lite/rewrite/detail/passes/constants.hpp"
-#include "tfgraph_lite/rewrite/detail/passes/known_value.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/count_rounds.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/lowered_inputs.hpp"
 #include "tfgraph_lite/rewrite/pass.hpp"
 
@@ -32,10 +29,10 @@ class UnrollLoops final : public Pass {
 
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
     if (!is_loop(node) || has_failed_) return false;
-    const Plan plan = plan_for(graph, node);
+    const Unrolling plan = plan_for(graph, node);
     if (!plan.obstacle.empty() || !room_.take(plan.rounds * plan.bytes, plan.bytes)) return false;
     const std::size_t first_new = graph.id_count();
-    if (unroll(graph, node, plan)) return true;
+    if (unroll(graph, node, plan.rounds)) return true;
     has_failed_ = true;
     for (std::size_t id = graph.id_count(); id > first_new; --id) {  // A function would run the stateful ones.
       if (const NodeRef added = graph.node(static_cast<NodeId>(id - 1))) added.become("NoOp").set_controls({});
@@ -47,19 +44,12 @@ class UnrollLoops final : public Pass {
 
   /// Why a loop has stayed.
   std::string obstacle(const MutableGraph& graph, const NodeRef& loop) const {
-    const Plan plan = plan_for(graph, loop);
+    const Unrolling plan = plan_for(graph, loop);
     return plan.obstacle.empty() ? "its body is too large or cannot be inlined" : plan.obstacle;
   }
 
  private:
-  struct Plan {
-    std::string obstacle;
-    Call body{};
-    std::size_t rounds = 0;
-    std::uint64_t bytes = 0;  // Of one round.
-  };
-
-  Plan plan_for(const MutableGraph& graph, const NodeRef& loop) const {
+  Unrolling plan_for(const MutableGraph& graph, const NodeRef& loop) const {
     const std::vector<Call> calls = bound_calls(loop);
     if (calls.size() != 2) return {"it is malformed"};
     const std::size_t place = calls[0].kind == CallKind::loop_body ? 0 : 1, count = loop.input_count();
@@ -68,7 +58,9 @@ class UnrollLoops final : public Pass {
     if (!body || !condition || count == 0 || body->arguments().size() != count || body->results().size() != count ||
         condition->arguments().size() != count || condition->results().size() != 1)
       return {"its functions do not fit it"};
-    Plan plan = count_rounds(graph, loop, *condition, *body);
+    const LoopParts parts{loop.inputs(), body->results(), condition->arguments(), body->arguments(),
+                          condition->results()[0]};
+    Unrolling plan = count_rounds(graph, parts, body->nodes(), most_rounds_);
     if (!plan.obstacle.empty()) return plan;
 
     EffectFinder& effects = shared_effects(graph);
@@ -80,48 +72,22 @@ class UnrollLoops final : public Pass {
     if (plan.rounds != 0 && effects.in_functions(loop).has(Effects::kDrawsSeeded) &&
         (plan.rounds > 1 || (!is_lowered(loop) && effects.callers().of(Handles::body(*body)).size() != 1)))
       return {"it draws seeded random numbers"};
-    plan.body = calls[place];
-    for (const NodeRef& node : body->nodes()) {
-      const std::optional<Tensor> value = body->constant(node.output());
-      plan.bytes += Handles::body(*body).nodes[node.id()].stored.size() + (value ? stored_bytes(node, *value) : 0);
-    }
     return plan;
   }
 
-  // Plays the loop on the few values that are known.
-  Plan count_rounds(const MutableGraph& graph, const NodeRef& loop, const MutableGraph& condition,
-                    const MutableGraph& body) const {
-    const Limits& limits = limits_of(graph);
-    const std::size_t most_nodes = std::min(limits.max_inlined_nodes, limits.max_nodes);
-    const std::size_t fitting = (most_nodes - std::min(most_nodes, graph.id_count())) / body.id_count();
-    const std::vector<TensorRef> results = body.results();
-    Array<std::optional<Tensor>> values;
-    for (const TensorRef& input : loop.inputs()) values.push_back(KnownValue::of(graph, input));
-    for (Plan plan;; ++plan.rounds) {
-      const std::optional<Tensor> goes_on = KnownValue::given(condition, condition.results()[0], values);
-      if (!goes_on || !goes_on->shape().is_scalar()) return {"its number of rounds is unknown"};
-      const Result<std::vector<std::int64_t>> truth = goes_on->values<std::int64_t>();
-      if (!truth) return {"its condition is no bool"};
-      if (truth->front() == 0) return plan;
-      if (plan.rounds == most_rounds_) return {concat("it runs more than ", most_rounds_, " rounds")};
-      if (plan.rounds == fitting) return {past_limit("it would add more nodes", "max_inlined_nodes", most_nodes)};
-      Array<std::optional<Tensor>> next;
-      for (const TensorRef& result : results) next.push_back(KnownValue::given(body, result, values));
-      values = std::move(next);
-    }
-  }
-
   // False, with the loop as it was, if its body cannot be inlined.
-  bool unroll(const MutableGraph& graph, const NodeRef& loop, const Plan& plan) {
+  bool unroll(const MutableGraph& graph, const NodeRef& loop, std::size_t rounds) {
+    const std::vector<Call> calls = bound_calls(loop);
+    const Call& body = calls[calls[0].kind == CallKind::loop_body ? 0 : 1];
     if (!inliner_) inliner_.emplace(graph, UnclearPorts::make_do);
     std::vector<TensorRef> values = loop.inputs();
     std::vector<NodeRef> gate = loop.controls();
     for (const NodeRef& control : graph.controls_for({values[0]})) gate.push_back(control);
     Pool<std::vector<TensorRef>> history;  // For each slot, its value before each round and after the last.
     for (const TensorRef& value : values) history.emplace_back().push_back(value);
-    for (std::size_t round = 0; round < plan.rounds; ++round) {
+    for (std::size_t round = 0; round < rounds; ++round) {
       const NodeRef call = graph.add(concat(loop.name(), "/round_", round), "StatefulPartitionedCall", values);
-      call.set_attr("f", renamed(plan.body.ref, plan.body.function)).set_controls(gate);
+      call.set_attr("f", renamed(body.ref, body.function)).set_controls(gate);
       call.set_attr("Tin", loop.attr("T")).set_attr("Tout", loop.attr("T"));
       const Status status =
           inliner_->inline_whole(graph, call, is_lowered(loop) ? CallStyle::lowered : CallStyle::whole);
