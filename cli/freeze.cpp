@@ -3,7 +3,6 @@
 #include "freezing.hpp"
 #include "output.hpp"
 #include "progress.hpp"
-#include "save_result.hpp"
 
 namespace tfgraph {
 namespace {
@@ -27,7 +26,7 @@ tfg::Result<int> run_freeze(const Arguments& arguments) {
   const tfg::Result<tfg::Frozen> frozen =
       with_progress("freezing", [&] { return tfg::freeze(request->model, request->options); });
   if (!frozen) return frozen.error();
-  if (tfg::Result<int> saved = save_result(frozen->draft, arguments); !saved) return saved;
+  if (tfg::Result<int> saved = save_frozen(*frozen, arguments); !saved) return saved;
   for (const std::string& warning : frozen->warnings) warn(warning);
   if (arguments.value("o") != "-") print_frozen(*frozen, arguments.has("json"));
   return kDone;
@@ -36,8 +35,9 @@ tfg::Result<int> run_freeze(const Arguments& arguments) {
 const Registration kFreeze({
     "freeze",
     "Make one self-contained GraphDef, with variables as constants",
-    "MODEL [--signature KEY | (--output NAME)... | --function NAME] [--checkpoint PREFIX] [(--input NAME[=SHAPE])...] "
-    "[(--set NAME=VALUE)...] [--force-shapes] -o OUT [--json]",
+    "MODEL [[--signature KEY] [(--output NAME)...] | --function NAME] [--checkpoint PREFIX] [(--input "
+    "NAME[=SHAPE])...] "
+    "[(--set NAME=VALUE)...] [--force-shapes] [--state] -o OUT [--json]",
     "tfgraph freeze my_model/ --set is_training=false -o frozen.pb",
     freezing_flags(),
     run_freeze,

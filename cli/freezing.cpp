@@ -7,6 +7,8 @@
 #include "limits.hpp"
 #include "output.hpp"
 #include "save_result.hpp"
+#include "tfgraph_lite/rewrite/save.hpp"
+#include "tfgraph_lite/rewrite/saved_model.hpp"
 
 namespace tfgraph {
 namespace {
@@ -49,7 +51,7 @@ tfg::Status read_inputs_and_values(const Arguments& arguments, tfg::FreezeOption
 std::vector<Flag> freezing_flags(const std::vector<Flag>& more) {
   std::vector<Flag> flags = {
       {"signature", "KEY", "The signature to freeze; by default serving_default, or the only one"},
-      {"output", "NAME", "A node or tensor to freeze instead of a signature; may be repeated"},
+      {"output", "NAME", "A node or tensor to freeze, alone or besides --signature; may be repeated"},
       {"function", "NAME", "A saved function, such as __call__, to freeze instead of a signature"},
       kTraceFlag,
       {"checkpoint", "PREFIX", "The variables' values, if not those saved with the model"},
@@ -57,9 +59,10 @@ std::vector<Flag> freezing_flags(const std::vector<Flag>& more) {
       {"input", "NAME[=SHAPE]", "Fix an input's shape, as in x=1x224x224x3, or cut the graph there; may be repeated"},
       {"set", "NAME=VALUE", "Fix a value, as in is_training=false, and drop the dead branches; may be repeated"},
       kForceShapesFlag,
+      {"state", nullptr, "Make an input and an output of each variable that the outputs read and write"},
   };
   flags.insert(flags.end(), more.begin(), more.end());
-  flags.push_back({"o", "OUT", "The file to write, as text if it ends in .pbtxt or .txt"});
+  flags.push_back({"o", "OUT", "The file to write, as text if it ends in .pbtxt or .txt; or DIR/ for a SavedModel"});
   flags.push_back(kJsonFlag);
   return flags;
 }
@@ -71,6 +74,7 @@ tfg::Result<FreezeRequest> read_freeze_request(const Arguments& arguments) {
   tfg::FreezeOptions options{arguments.value("signature"), arguments.values("output"), {}};
   options.function = arguments.value("function");
   options.uses_moving_averages = arguments.has("moving-averages");
+  options.carries_state = arguments.has("state");
   options.forces_shapes = arguments.has("force-shapes");
   const tfg::Result<std::optional<std::size_t>> trace = parse_trace(arguments);
   if (!trace) return trace.error();
@@ -88,6 +92,11 @@ tfg::Result<FreezeRequest> read_freeze_request(const Arguments& arguments) {
   return FreezeRequest{*model, options};
 }
 
+tfg::Result<int> save_frozen(const tfg::Frozen& frozen, const Arguments& arguments) {
+  const bool is_folder = tfg::saves_as_folder(frozen.draft, output_path(arguments));
+  return save_result(is_folder ? tfg::to_saved_model(frozen) : frozen.draft, arguments);
+}
+
 void add_how_to_run(Json& json, const tfg::Frozen& frozen) {
   const auto add_object = [&](std::string_view key, const NamesByKey& members) {
     json.key(key).begin_object();
@@ -98,6 +107,14 @@ void add_how_to_run(Json& json, const tfg::Frozen& frozen) {
   add_object("outputs", frozen.outputs);
   json.key("initializers").array(frozen.initializers);
   add_object("assets", frozen.assets);
+  json.key("state").begin_array();
+  for (const tfg::CarriedState& state : frozen.state)
+    json.begin_object()
+        .member("name", state.name)
+        .member("input", state.input)
+        .member("output", state.output)
+        .end_object();
+  json.end_array();
 }
 
 void print_how_to_run(const tfg::Frozen& frozen) {
@@ -106,7 +123,10 @@ void print_how_to_run(const tfg::Frozen& frozen) {
     print_frozen_tensors("Inputs", *types, frozen.inputs);
     print_frozen_tensors("Outputs", *types, frozen.outputs);
   }
-  Table initializers("  "), assets("  ");
+  Table state("  "), initializers("  "), assets("  ");
+  for (const tfg::CarriedState& each : frozen.state) state.add({each.name, each.input, each.output});
+  if (!frozen.state.empty()) print("\nState: feed each input what its output was in the last run\n");
+  state.print();
   for (const std::string& name : frozen.initializers) initializers.add({name});
   for (const auto& [tensor, path] : frozen.assets) assets.add({tensor, path});
   if (!frozen.initializers.empty()) print("\nInitializers, to run once\n");

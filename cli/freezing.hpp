@@ -20,7 +20,10 @@ struct FreezeRequest {
 /// Checks the flags, and loads the model and any checkpoint that they name.
 tfg::Result<FreezeRequest> read_freeze_request(const Arguments& arguments);
 
-/// Adds `inputs`, `outputs`, `initializers` and `assets` to an open object.
+/// Saves to `-o`: the GraphDef, or a SavedModel of it if that names a folder.
+tfg::Result<int> save_frozen(const tfg::Frozen& frozen, const Arguments& arguments);
+
+/// Adds `inputs`, `outputs`, `initializers`, `assets` and `state` to an open object.
 void add_how_to_run(Json& json, const tfg::Frozen& frozen);
 /// The same for people.
 void print_how_to_run(const tfg::Frozen& frozen);

@@ -87,11 +87,42 @@ void print_saved_functions(const tfg::Model& model, std::size_t most) {
     print(concat("  and ", with_commas(functions.size() - most), " more; --json lists all\n"));
 }
 
+std::string optimize_words(const Arguments& arguments) {
+  const std::string line = "tfgraph optimize " + shell_word(arguments.models.front());
+  return arguments.has("tags") ? line + " --tags " + shell_word(arguments.value("tags")) : line;
+}
+
+/// The command line that cuts a signature after its parser of tf.Examples.
+std::string cut_command(const Arguments& arguments, std::string_view key,
+                        const std::vector<tfg::NamedTensor>& features) {
+  std::string line = optimize_words(arguments) + " --signature " + shell_word(std::string(key));
+  for (const tfg::NamedTensor& feature : features) line += " --input " + shell_word(feature.name);
+  return line + " -o optimized.pb";
+}
+
+/// Only a signature that takes strings is searched.
+std::vector<tfg::NamedTensor> features_of(const tfg::Model& model, const tfg::SignatureView& signature) {
+  for (const tfg::SignatureTensorView& input : signature.inputs()) {
+    if (input.dtype() == tfg::DType::string) return tfg::parsed_features(model, signature);
+  }
+  return {};
+}
+
+void write_features(Json& json, const tfg::Model& model, const Arguments& arguments) {
+  json.key("examples").begin_object();
+  for (const tfg::SignatureView& signature : model.signatures()) {
+    const std::vector<tfg::NamedTensor> features = features_of(model, signature);
+    if (features.empty()) continue;
+    write_tensor_map(json.key(signature.key()).begin_object(), "features", features);
+    json.member("optimize_command", cut_command(arguments, signature.key(), features)).end_object();
+  }
+  json.end_object();
+}
+
 /// The command line that follows the hints, or nothing if there is no output to give it.
 std::string optimize_command(const Arguments& arguments, const tfg::ServingHints& hints) {
   if (hints.outputs.empty()) return {};
-  std::string line = "tfgraph optimize " + shell_word(arguments.models.front());
-  if (arguments.has("tags")) line += " --tags " + shell_word(arguments.value("tags"));
+  std::string line = optimize_words(arguments);
   const auto without_port = [](const std::string& name) { return name.substr(0, name.rfind(":0")); };
   for (const tfg::NamedTensor& output : hints.outputs) {
     if (output.type.dtype == hints.outputs[0].type.dtype) line += " --output " + shell_word(without_port(output.name));
@@ -109,11 +140,12 @@ void write_hints(Json& json, const tfg::ServingHints& hints, const std::string& 
     json.begin_object().member("name", input.name).member("kind", mode_input_kind_name(input.kind));
     json.key("value").raw(input.value).end_object();
   }
-  json.end_array().key("optimize_command").text_or_null(command);
+  json.end_array().key("random_nodes").array(hints.random_nodes);
+  json.key("optimize_command").text_or_null(command);
 }
 
 void print_summary_as_json(const tfg::Model& model, const tfg::Summary& summary, const tfg::ServingHints& hints,
-                           const std::string& command) {
+                           const Arguments& arguments) {
   Json json;
   json.begin_object().member("format", format_name(model.format()));
   json.key("versions").begin_object().member("producer", model.versions().producer);
@@ -132,7 +164,9 @@ void print_summary_as_json(const tfg::Model& model, const tfg::Summary& summary,
   write_saved_functions(json, model);
   write_tensor_list(json, "inputs", summary.inputs);
   write_tensor_list(json, "outputs", summary.outputs);
-  write_hints(json, hints, command);
+  json.key("initializers").array(tfg::find_initializers(model));
+  write_features(json, model, arguments);
+  write_hints(json, hints, optimize_command(arguments, hints));
   json.key("op_counts").begin_object();
   for (const tfg::OpCount& op : summary.op_counts) json.member(op.op, op.count);
   json.end_object().key("parameters").begin_object();
@@ -164,6 +198,11 @@ void print_tensors(std::string_view title, const std::vector<tfg::NamedTensor>& 
   }
   table.print();
   if (tensors.size() > most) print(concat("  and ", with_commas(tensors.size() - most), " more; --json lists all\n"));
+}
+
+void print_names(std::string_view title, const std::vector<std::string>& names) {
+  if (!names.empty()) print(concat('\n', title, '\n'));
+  for (const std::string& name : names) print(concat("  ", tfg::printable(name), '\n'));
 }
 
 void print_op_counts(const std::vector<tfg::OpCount>& counts) {
@@ -215,6 +254,18 @@ void print_hints(const tfg::ServingHints& hints, const std::string& command) {
   }
   table.print();
   if (!command.empty()) print(concat("\nTry\n  ", tfg::printable(command), '\n'));
+  print_names("That leaves these nodes random, so any dropout there stays on", hints.random_nodes);
+}
+
+void print_features(const tfg::Model& model, const Arguments& arguments) {
+  for (const tfg::SignatureView& signature : model.signatures()) {
+    const std::vector<tfg::NamedTensor> features = features_of(model, signature);
+    if (features.empty()) continue;
+    print_tensors(concat("Features that ", tfg::printable(signature.key()), " parses from each tf.Example"), features,
+                  features.size());
+    print(concat("\nTo feed them as tensors\n  ", tfg::printable(cut_command(arguments, signature.key(), features)),
+                 '\n'));
+  }
 }
 
 void print_summary(const tfg::Model& model, const tfg::Summary& summary, bool lists_all) {
@@ -231,6 +282,7 @@ void print_summary(const tfg::Model& model, const tfg::Summary& summary, bool li
                 : has_signatures ? "Likely outputs of the whole graph"
                                  : "Likely outputs",
                 summary.outputs, most);
+  print_names("Initializers, to run once", tfg::find_initializers(model));
   print_op_counts(summary.op_counts);
 }
 
@@ -261,9 +313,10 @@ tfg::Result<int> run_inspect(const Arguments& arguments) {
   warn_of_mismatches(model->graph(), summary->mismatches);
   const tfg::ServingHints hints = tfg::suggest_serving(*model, summary->inference);
   if (arguments.has("json")) {
-    print_summary_as_json(*model, *summary, hints, optimize_command(arguments, hints));
+    print_summary_as_json(*model, *summary, hints, arguments);
   } else {
     print_summary(*model, *summary, io.layerwise);
+    print_features(*model, arguments);
     print_hints(hints, optimize_command(arguments, hints));
   }
   return kDone;

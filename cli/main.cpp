@@ -79,6 +79,7 @@ void name_options_as_flags() {
   names.values = "--set";
   names.custom_ops = "--declare";
   names.forces_shapes = "--force-shapes";
+  names.carries_state = "--state";
   names.uses_moving_averages = "--moving-averages";
   names.allow_outputs_in_loops = "--allow-in-loops";
   names.summarize = "tfgraph inspect";

@@ -9,7 +9,6 @@
 #include "freezing.hpp"
 #include "output.hpp"
 #include "progress.hpp"
-#include "save_result.hpp"
 
 namespace tfgraph {
 namespace {
@@ -70,7 +69,7 @@ tfg::Result<int> run_optimize(const Arguments& arguments) {
   const tfg::Result<tfg::Optimized> optimized =
       with_progress("optimizing", [&] { return tfg::optimize(request->model, options); });
   if (!optimized) return optimized.error();
-  if (tfg::Result<int> saved = save_result(optimized->draft, arguments); !saved) return saved;
+  if (tfg::Result<int> saved = save_frozen(*optimized, arguments); !saved) return saved;
   for (const std::string& warning : optimized->warnings) warn(warning);
   if (arguments.value("o") != "-") (arguments.has("json") ? print_optimized_as_json : print_optimized)(*optimized);
   return kDone;

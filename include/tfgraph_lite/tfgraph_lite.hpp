@@ -46,6 +46,7 @@
 #include "tfgraph_lite/rewrite/portable.hpp"
 #include "tfgraph_lite/rewrite/prune.hpp"
 #include "tfgraph_lite/rewrite/save.hpp"
+#include "tfgraph_lite/rewrite/saved_model.hpp"
 #include "tfgraph_lite/rewrite/scope.hpp"
 #include "tfgraph_lite/rewrite/support.hpp"
 #include "tfgraph_lite/stream/hosted/auto_stream.hpp"

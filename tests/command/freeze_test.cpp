@@ -15,7 +15,7 @@ TEST_CASE("freeze says how to run the graph") {
   CHECK(must(tfg::load(temp / "frozen.pbtxt")).is_text());
 
   CHECK(run_in(temp, "tfgraph freeze \"$DATA/freeze/awkward_signatures\" --signature cut -o frozen.pb --json").out ==
-        R"({"inputs": {"right": "right:0"}, "outputs": {"y": "y:0"}, "initializers": [], "assets": {}})"
+        R"({"inputs": {"right": "right:0"}, "outputs": {"y": "y:0"}, "initializers": [], "assets": {}, "state": []})"
         "\n");
 }
 

@@ -17,7 +17,8 @@ TEST_CASE("inspect --json gives the contract's keys") {
       R"("node_count": 3, "function_count": 0, "signatures": {}, "saved_functions": {}, )"
       R"("inputs": [{"name": "x:0", "dtype": "float32", "shape": [-1, 3]}], )"
       R"("outputs": [{"name": "y:0", "dtype": "float32", "shape": [-1, 3]}], )"
-      R"("fed_inputs": [], "inference_outputs": [], "mode_inputs": [], "optimize_command": null, )"
+      R"("initializers": [], "examples": {}, "fed_inputs": [], "inference_outputs": [], "mode_inputs": [], )"
+      R"("random_nodes": [], "optimize_command": null, )"
       R"("op_counts": {"Const": 1, "Mul": 1, "Placeholder": 1}, "parameters": )"
       R"({"constants": {"tensors": 1, "elements": 3, "bytes": 12}, "variables": {"tensors": 0, "elements": 0, "bytes": 0}}})"
       "\n");

@@ -252,7 +252,7 @@ TEST_CASE("a node whose name reads as another's tensor is refused") {
 TEST_CASE("what to freeze must be clear") {
   const tfg::Model model = fixture("freeze/awkward_signatures");
   CHECK(has(to_string(tfg::freeze(model).error()), "pick one of 'clashing', 'cut', 'shared', 'sparse'"));
-  CHECK(tfg::freeze(model, {"cut", {"y"}, {}}).error().code() == tfg::Errc::bad_argument);
+  CHECK(must(tfg::freeze(model, {"cut", {"y"}, {}})).inputs.count("right") == 1);  // An output adds to a signature.
   CHECK(has(to_string(tfg::freeze(model, output("halfes")).error()), "did you mean 'halves'"));
   CHECK(has(to_string(tfg::freeze(model, output("halves:2")).error()), "there is no tensor 'halves:2'"));
   CHECK(must(tfg::freeze(model, output("halves:1"))).outputs == Names{{"halves:1", "halves:1"}});

@@ -9,8 +9,9 @@ NB_MODULE(_native, module) {
   module.attr("version") = binding::text(tfgraph_lite::kVersion);
   tfgraph_lite::OptionNames& names = tfgraph_lite::option_names();
   names.forces_shapes = "`force_shapes`";
+  names.carries_state = "`state`";
+  names.uses_moving_averages = "`moving_averages`";
   // Only the command, which the package installs, has these.
-  names.uses_moving_averages = "the command's --moving-averages";
   names.allow_outputs_in_loops = "the command's --allow-in-loops";
   names.annotate = "tfgraph convert --add-shapes";
   names.load_without_weights = "tfgraph inspect - < MODEL";

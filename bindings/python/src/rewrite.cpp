@@ -5,6 +5,7 @@
 #include "tfgraph_lite/rewrite/freeze.hpp"
 #include "tfgraph_lite/rewrite/optimize.hpp"
 #include "tfgraph_lite/rewrite/prune.hpp"
+#include "tfgraph_lite/rewrite/saved_model.hpp"
 
 namespace binding {
 namespace {
@@ -23,14 +24,16 @@ Model prune(const Model& model, const Names& outputs, const Names& inputs, const
 
 tfg::FreezeOptions freeze_options(const Model& model, const std::string& signature, const Names& outputs,
                                   const std::string& function, std::optional<std::size_t> trace, const nb::dict& inputs,
-                                  bool force_shapes, const nb::dict& values,
-                                  const std::optional<nb::bytes>& checkpoint) {
+                                  bool force_shapes, const nb::dict& values, const std::optional<nb::bytes>& checkpoint,
+                                  bool moving_averages, bool state) {
   tfg::FreezeOptions options;
   options.signature = signature;
   options.outputs = outputs;
   options.function = function;
   options.trace = trace;
   options.forces_shapes = force_shapes;
+  options.uses_moving_averages = moving_averages;
+  options.carries_state = state;
   for (const auto& [name, shape] : items_of(inputs)) {
     options.inputs.push_back({name, shape.is_none() ? std::nullopt : std::optional(shape_of(shape))});
   }
@@ -46,11 +49,34 @@ nb::object dict_of(const std::map<std::string, std::string>& entries, nb::object
 }
 
 nb::object frozen_record(const char* type, const tfg::Frozen& frozen) {
+  nb::list state;
+  for (const tfg::CarriedState& each : frozen.state) {
+    state.append(record("CarriedState",
+                        {{"name", text(each.name)}, {"input", text(each.input)}, {"output", text(each.output)}}));
+  }
   return record(type, {{"model", nb::cast(Model(frozen.draft))},
                        {"inputs", dict_of(frozen.inputs, text)},
                        {"outputs", dict_of(frozen.outputs, text)},
                        {"initializers", texts(frozen.initializers)},
-                       {"assets", dict_of(frozen.assets, file_path)}});
+                       {"assets", dict_of(frozen.assets, file_path)},
+                       {"state", state},
+                       {"signature", text(frozen.signature)}});
+}
+
+/// `assets` has encoded paths.
+Model to_saved_model(nb::handle given, const nb::dict& assets) {
+  const auto field = [](nb::handle owner, const char* name) { return nb::cast<std::string>(owner.attr(name)); };
+  tfg::Frozen frozen{nb::cast<const Model&>(given.attr("model")).draft()};
+  for (const auto& [key, tensor] : items_of(nb::cast<nb::dict>(given.attr("inputs"))))
+    frozen.inputs[key] = nb::cast<std::string>(tensor);
+  for (const auto& [key, tensor] : items_of(nb::cast<nb::dict>(given.attr("outputs"))))
+    frozen.outputs[key] = nb::cast<std::string>(tensor);
+  for (const auto& [tensor, path] : items_of(assets)) frozen.assets[tensor] = string_of(nb::cast<nb::bytes>(path));
+  for (const nb::handle each : given.attr("state"))
+    frozen.state.push_back({field(each, "name"), field(each, "input"), field(each, "output")});
+  frozen.initializers = nb::cast<Names>(given.attr("initializers"));
+  frozen.signature = field(given, "signature");
+  return Model(must(without_gil([&] { return tfg::to_saved_model(frozen); })));
 }
 
 nb::tuple freeze(const Model& model, const tfg::FreezeOptions& options) {
@@ -109,7 +135,7 @@ nb::tuple optimize(const Model& model, const tfg::FreezeOptions& freezing, bool 
 void bind_rewrites(nb::module_& module) {
   const nb::class_<tfg::FreezeOptions> options(module, "FreezeOptions");
   module.def("prune", prune).def("freeze_options", freeze_options).def("freeze", freeze);
-  module.def("optimize", optimize);
+  module.def("optimize", optimize).def("to_saved_model", to_saved_model);
 }
 
 }  // namespace binding

@@ -21,6 +21,23 @@ def test_freeze_gives_a_model_like_any_other(models, digits_weights, tmp_path):
         np.testing.assert_array_equal(tensor, digits_weights["dense/kernel"])
 
 
+def test_state_is_carried_into_a_saved_model(tmp_path):
+    counter = tfg.load(b"""
+        node { name: "v" op: "VarHandleOp" attr { key: "dtype" value { type: DT_FLOAT } }
+               attr { key: "shape" value { shape {} } } }
+        node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
+        node { name: "add" op: "AssignAddVariableOp" input: ["v", "x"] attr { key: "dtype" value { type: DT_FLOAT } } }
+        node { name: "y" op: "ReadVariableOp" input: ["v", "^add"] attr { key: "dtype" value { type: DT_FLOAT } } }
+    """)
+    with pytest.raises(tfg.UnsupportedError, match="`state`"):
+        tfg.freeze(counter, outputs="y", values={"v": 1})
+    optimized = tfg.optimize(counter, outputs="y", values={"v": 1}, state=True)
+    assert optimized.state == [tfg.CarriedState(name="v", input="v_in:0", output="v_out:0")]
+    tfg.save(tfg.to_saved_model(optimized), tmp_path / "out")
+    again = tfg.freeze(tfg.load(tmp_path / "out"))
+    assert (sorted(again.inputs), sorted(again.outputs)) == (["v_in", "x"], ["v_out", "y"])
+
+
 def test_save_refuses_the_extension_of_another_format(digits, tmp_path):
     for name in ("model.tflite", "model.onnx", "model.h5"):
         with pytest.raises(tfg.Error, match=name):

@@ -14,6 +14,7 @@ from ._native import Graph, Model, MutableGraph, Node, NodeRef, Tensor, TensorRe
 from ._native import version as _version
 from ._records import (
     Audit,
+    CarriedState,
     Cost,
     CostTotals,
     Difference,
@@ -36,7 +37,7 @@ from ._records import (
     Use,
     ValueChange,
 )
-from ._rewrite import freeze, optimize, prune
+from ._rewrite import freeze, optimize, prune, to_saved_model
 from ._values import AttrRef, DType, FunctionRef, Shape
 
 __version__ = _version
@@ -52,6 +53,7 @@ __all__ = [
     "Error",
     "FileError",
     "Finding",
+    "CarriedState",
     "Frozen",
     "FunctionRef",
     "Graph",
@@ -93,5 +95,6 @@ __all__ = [
     "prune",
     "save",
     "summarize",
+    "to_saved_model",
     "weights",
 ]

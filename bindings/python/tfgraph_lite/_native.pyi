@@ -205,8 +205,11 @@ def freeze_options(
     force_shapes: bool,
     values: dict[str, str],
     checkpoint: bytes | None,
+    moving_averages: bool,
+    state: bool,
     /,
 ) -> FreezeOptions: ...
+def to_saved_model(frozen: Frozen, assets: dict[str, bytes], /) -> Model: ...
 def freeze(model: Model, options: FreezeOptions, /) -> tuple[Frozen, list[str]]: ...
 def optimize(
     model: Model, options: FreezeOptions, strip_checks: bool, unroll: int, skip: list[str], passes: tuple[Any, ...], /

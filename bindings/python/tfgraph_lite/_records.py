@@ -218,11 +218,19 @@ class Difference(Record):
     values: ValueChange | None
 
 
+class CarriedState(Record):
+    """A variable that you carry. Feed `input` what `output` was in the last run; unfed, it has the saved value."""
+
+    name: str
+    input: str
+    output: str
+
+
 class Frozen(Record):
     """A self-contained GraphDef, and how to run it.
 
     `inputs` and `outputs` go from a signature's key to a tensor. Run the `initializers` once, and in every run feed
-    each tensor of `assets` the path that it gives.
+    each tensor of `assets` the path that it gives. `signature` is the key that `to_saved_model` uses.
     """
 
     model: Model
@@ -230,6 +238,8 @@ class Frozen(Record):
     outputs: dict[str, str]
     initializers: list[str]
     assets: dict[str, str]
+    state: list[CarriedState]
+    signature: str
 
 
 class Optimized(Frozen):

@@ -33,6 +33,8 @@ def freeze_options(
     force_shapes: bool,
     values: Mapping[str, Any] | None,
     checkpoint: Path | None,
+    moving_averages: bool,
+    state: bool,
 ) -> _native.FreezeOptions:
     import json
 
@@ -43,8 +45,23 @@ def freeze_options(
     }
     path = None if checkpoint is None else encode_path(checkpoint)
     return _native.freeze_options(
-        model, signature or "", names(outputs), function or "", trace, shapes, bool(force_shapes), texts, path
+        model,
+        signature or "",
+        names(outputs),
+        function or "",
+        trace,
+        shapes,
+        bool(force_shapes),
+        texts,
+        path,
+        bool(moving_averages),
+        bool(state),
     )
+
+
+def to_saved_model(frozen: Frozen) -> Model:
+    """A SavedModel of what `freeze` or `optimize` gave, with its signature, init op and assets, for `save`."""
+    return _native.to_saved_model(frozen, {tensor: encode_path(path) for tensor, path in frozen.assets.items()})
 
 
 def freeze(
@@ -56,6 +73,8 @@ def freeze(
     trace: int | None = None,
     inputs: Names | Shapes = (),
     force_shapes: bool = False,
+    moving_averages: bool = False,
+    state: bool = False,
     values: Mapping[str, Any] | None = None,
     checkpoint: Path | None = None,
 ) -> Frozen:
@@ -65,9 +84,12 @@ def freeze(
     `inputs` names the tensors to feed, or maps them to shapes. A size that the model rules out is refused where the
     graph may have been built for the old one; `force_shapes` takes it, and the results may then be wrong.
     `values` fixes inputs, tensors or variables, as in {'is_training': False}. `checkpoint` is by default the one that
-    was saved with the model.
+    was saved with the model; `moving_averages` takes each variable's ExponentialMovingAverage shadow from it.
+    `state` makes an input and an output of each variable that the outputs read and write.
     """
-    options = freeze_options(model, signature, outputs, function, trace, inputs, force_shapes, values, checkpoint)
+    options = freeze_options(
+        model, signature, outputs, function, trace, inputs, force_shapes, values, checkpoint, moving_averages, state
+    )
     frozen, warnings = _native.freeze(model, options)
     warn(warnings)
     return frozen
@@ -82,6 +104,8 @@ def optimize(
     trace: int | None = None,
     inputs: Names | Shapes = (),
     force_shapes: bool = False,
+    moving_averages: bool = False,
+    state: bool = False,
     values: Mapping[str, Any] | None = None,
     checkpoint: Path | None = None,
     strip_checks: bool = False,
@@ -95,7 +119,9 @@ def optimize(
     `skip` names passes of the library to leave out. Each of your own `passes` is offered every node, and returns
     whether it changed the graph; it must keep the shape of each tensor that stays.
     """
-    options = freeze_options(model, signature, outputs, function, trace, inputs, force_shapes, values, checkpoint)
+    options = freeze_options(
+        model, signature, outputs, function, trace, inputs, force_shapes, values, checkpoint, moving_averages, state
+    )
     if unroll < 1:
         raise ValueError(f"unroll must be at least 1, not {unroll}")
     optimized, warnings = _native.optimize(model, options, bool(strip_checks), unroll, names(skip), tuple(passes))

@@ -11,7 +11,7 @@ namespace tfgraph_lite {
 
 /// Makes one shape-annotated GraphDef that computes a signature, a saved function or named outputs, with no variables,
 /// no calls and no branch that cannot run. It gives the original's results or refuses: where the outputs depend on a
-/// write to a variable it is `Errc::unsupported`, and names the node.
+/// write to a variable it is `Errc::unsupported`, and names the node, unless `carries_state` is set.
 Result<Frozen> freeze(const Draft& draft, const FreezeOptions& options = {});
 
 }  // namespace tfgraph_lite

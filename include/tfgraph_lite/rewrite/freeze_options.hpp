@@ -23,7 +23,8 @@ struct FreezeInput {
 struct FreezeOptions {
   /// The signature to freeze. By default it is `serving_default`, or the only one.
   std::string signature;
-  /// Nodes or tensors to freeze instead of a signature. They keep their names, as do the placeholders that they need.
+  /// Nodes or tensors to freeze instead of a signature, or besides one that is named. They keep their names.
+  /// Here, in `inputs` and in `values`, a node inside a call has the name that freezing gives it.
   std::vector<std::string> outputs;
   /// Where the variables' values are. By default, the checkpoint that was saved with the model.
   std::optional<Checkpoint> checkpoint;
@@ -40,6 +41,15 @@ struct FreezeOptions {
   /// Takes an input size or rank that the model rules out even where the graph may have been built for the old one.
   /// The results may then be wrong.
   bool forces_shapes = false;
+  /// Makes an input and an output of each variable that the outputs read and write, as a stateful RNN does its state.
+  bool carries_state = false;
+};
+
+/// A variable that the caller carries from one run to the next.
+struct CarriedState {
+  std::string name;
+  /// Tensors. Feed `input` what `output` was in the last run; where it is not fed, it has the saved value.
+  std::string input, output;
 };
 
 /// A self-contained GraphDef, and how to run it.
@@ -57,6 +67,10 @@ struct Frozen {
   std::size_t variable_count = 0;
   /// What a person should know, in words that may quote the model.
   Warnings warnings{};
+  /// Sorted by name. Their tensors are not among `inputs` and `outputs`.
+  std::vector<CarriedState> state{};
+  /// The key that `to_saved_model` gives the signature: that of the one which was frozen, if any was.
+  std::string signature = "serving_default";
 };
 
 }  // namespace tfgraph_lite

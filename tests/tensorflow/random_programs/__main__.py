@@ -25,7 +25,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--tfgraph", required=True, help="the command to test")
     parser.add_argument("--seed", type=int, default=0, help="the first program's seed; the others count up from it")
     parser.add_argument("--count", type=int, default=25)
-    parser.add_argument("--commands", default="freeze,inline,optimize,optimize --unroll=3,optimize --strip-checks")
+    parser.add_argument(
+        "--commands", default="freeze,inline,optimize,optimize --unroll=3,optimize --strip-checks,optimize --state"
+    )
     parser.add_argument("--without", default="", metavar="KIND,...", help=f"leave out some of: {', '.join(KINDS)}")
     parser.add_argument("--folder", type=Path, default=Path("build-random"), help="where failed programs stay")
     parser.add_argument("--keep", action="store_true", help="keep the programs that pass, too")

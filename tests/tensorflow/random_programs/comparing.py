@@ -172,6 +172,8 @@ class Comparison:
         except subprocess.TimeoutExpired:
             return failed("it did not end")
         if done.returncode == 2 and done.stderr.strip():
+            if "--state" in command and "--state" in cause_of(done.stderr, self.path):
+                return failed(f"it gave no reason not to carry the state: {done.stderr.strip()}")
             if self.may_refuse(right, is_fixed):
                 return Verdict(label, "refused", cause_of(done.stderr, self.path))
             return failed(f"it refused a program that writes no state: {done.stderr.strip()}")
@@ -184,6 +186,8 @@ class Comparison:
     def verdicts(self, commands: dict[str, bool]) -> Iterator[Verdict]:
         """`commands` tells for each whether it takes --set and --input."""
         for command, can_fix in commands.items():
+            if "--state" in command and not self.writes and len(commands) > 1:
+                continue
             yield self.verdict(command, False)
             if can_fix:
                 yield self.verdict(command, True)

@@ -67,12 +67,20 @@ def tf2_loaded(path: Path) -> Iterator[Runner]:
 
 @contextmanager
 def frozen_loaded(path: Path, report: Any) -> Iterator[Runner]:
-    """Runs a GraphDef by the names in the command's JSON report."""
+    """Runs a GraphDef by the names in the command's JSON report, and feeds each call's state to the next."""
     with tf.Graph().as_default() as graph:
         tf.import_graph_def(v1.GraphDef.FromString(path.read_bytes()), name="")
-    session = plain_session(graph)
+    session, state = plain_session(graph), dict[str, np.ndarray]()
+
+    def run(feeds: Values) -> Values:
+        given = {tensor: feeds[key] for key, tensor in report["inputs"].items() if key in feeds}
+        carried = {each["input"]: each["output"] for each in report.get("state", ())}
+        results, new_state = session.run((report["outputs"], carried), given | state)
+        state.update(new_state)
+        return dict(results)
+
     try:
         session.run(report["initializers"], report["assets"])
-        yield session_runner(session, report["inputs"], report["outputs"])
+        yield run
     finally:
         session.close()

@@ -9,7 +9,7 @@ struct OptionNames {
   std::string_view signature = "`signature`", function = "`function`", trace = "`trace`";
   std::string_view inputs = "`inputs`", outputs = "`outputs`", values = "`values`";
   std::string_view custom_ops = "`custom_ops`";
-  std::string_view forces_shapes = "`forces_shapes`";
+  std::string_view forces_shapes = "`forces_shapes`", carries_state = "`carries_state`";
   std::string_view uses_moving_averages = "`uses_moving_averages`";
   std::string_view allow_outputs_in_loops = "`allow_outputs_in_loops`";
   std::string_view summarize = "`summarize`", annotate = "`annotate`";

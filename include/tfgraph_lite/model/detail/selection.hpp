@@ -26,7 +26,7 @@ struct SelectionWords {
   std::string function = {};
   std::optional<std::size_t> trace = {};
   std::vector<Input> inputs = {};
-  /// Takes any mix of signatures and outputs, or none. Otherwise there is one kind, by default a signature.
+  /// Takes no signature and no outputs for an answer. Otherwise that stands for the default signature.
   bool may_mix = false;
 };
 
@@ -49,6 +49,7 @@ struct Selected {
   /// There are no outputs only if the words name none, and the model has neither signatures nor saved functions.
   std::vector<SelectedTensor> inputs, outputs;
   std::optional<Trace> trace;  ///< For a function. Its arguments are the first inputs, and its results the outputs.
+  std::string signature;       ///< The key of the last one, if there is any.
 };
 
 /// By default it selects `serving_default`, or the only signature. Where that leaves a choice, the error lists it.

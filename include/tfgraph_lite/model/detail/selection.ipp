@@ -42,6 +42,7 @@ inline Status add_signature(const Model& model, std::string_view key, Selected& 
   if (!signature) return signature.error();
   if (signature->outputs().empty())
     return make_error(Errc::not_found, "the signature ", in_quotes(key), " has no outputs");
+  selected.signature = key;
   for (const SignatureTensorView& input : unique_entries(signature->inputs()))
     flatten(model.graph(), input, std::string(input.key()), selected.inputs);
   for (const SignatureTensorView& output : unique_entries(signature->outputs()))
@@ -107,8 +108,8 @@ inline Status add_function(const Model& model, const SelectionWords& words, Sele
 
 inline Status add_outputs(const Model& model, const SelectionWords& words, Selected& selected) {
   const int kinds = int{!words.signatures.empty()} + int{!words.outputs.empty()} + int{!words.function.empty()};
-  if (kinds > 1 && !words.may_mix)
-    return make_error(Errc::bad_argument, "name a signature, outputs or a function, but only one of them");
+  if (kinds > 1 && !words.function.empty() && !words.may_mix)
+    return make_error(Errc::bad_argument, "name a function, or a signature and outputs, but not both");
   if (words.trace && words.function.empty())
     return make_error(Errc::bad_argument, "a trace is one of a function's; name that too");
   if (kinds == 0 && !words.may_mix) return add_default_signature(model, selected);

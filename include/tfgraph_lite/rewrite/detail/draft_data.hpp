@@ -50,14 +50,15 @@ struct DraftData {
 
   static const DraftData& of(const Draft& draft) { return *draft.data_; }
 
-  /// The draft that `fields` make. It inherits this one's path.
-  Result<Draft> successor(Patchwork fields, Format format, LoadOptions options) const {
+  /// The draft that `fields` make. It inherits this one's path, and its files unless `origin` has others.
+  Result<Draft> successor(Patchwork fields, Format format, LoadOptions options,
+                          std::optional<ModelData> origin = {}) const {
     if (!fields.status_) return with_path(fields.status_.error(), model.path());
     if (format == Format::graph_def) options.tags.clear();
     const bool has_all = fields.splices_.empty();
     options.needs_weights &= has_all;
-    const Result<Model> next =
-        make_model(SharedBytes(std::move(fields.skeleton_)), format, model.path(), options, origin_from(model));
+    const Result<Model> next = make_model(SharedBytes(std::move(fields.skeleton_)), format, model.path(), options,
+                                          origin ? *std::move(origin) : origin_from(model));
     if (!next) return next.error();
     return Draft(
         share_new<DraftData>(DraftData{*next, std::move(fields.splices_), fields.size_, has_all, lacks_values}));

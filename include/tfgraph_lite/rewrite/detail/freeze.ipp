@@ -7,8 +7,10 @@
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/rewrite/detail/freeze/carry_state.hpp"
 #include "tfgraph_lite/rewrite/detail/freeze/cut.hpp"
 #include "tfgraph_lite/rewrite/detail/freeze/give_state.hpp"
+#include "tfgraph_lite/rewrite/detail/freeze/open_calls.hpp"
 #include "tfgraph_lite/rewrite/detail/freeze/report.hpp"
 #include "tfgraph_lite/rewrite/detail/freeze/simulate_load.hpp"
 #include "tfgraph_lite/rewrite/detail/freeze/tidy.hpp"
@@ -26,6 +28,13 @@ struct FreezeJob {
   const FreezeOptions& options;
   Selected selected;
   bool has_tpu;
+  const KeyTable& carried;  ///< The names of the variables that become inputs and outputs.
+};
+
+/// What is known of the writes that stood in the way of freezing.
+struct RefusedWrites {
+  std::vector<std::string> variables;
+  std::vector<std::string> flags;  ///< The inputs that might rule them out.
 };
 
 inline Result<Selected> select_to_freeze(const Model& model, const FreezeOptions& options) {
@@ -63,11 +72,31 @@ inline std::vector<std::string> flags_in_use(const MutableGraph& graph, const Fr
   return flags;
 }
 
-/// Inlines a cut graph and gives it the loaded state, until it needs no variable. Where a write stands in the way,
-/// `flags` gets the inputs that might rule that out.
+inline Status check_carried(const KeyTable& carried, const FrozenVariables& variables) {
+  for (const std::size_t index : carried.sorted()) {
+    const FrozenVariable* variable = variables.named(carried.text(index));
+    if (variable != nullptr && variable->node) continue;
+    return make_error(Errc::unsupported, "the variable ", in_quotes(carried.text(index)),
+                      " cannot be carried as state: a function finds it by its name");
+  }
+  return {};
+}
+
+inline Status carry_state(const KeyTable& carried, const MutableGraph& graph, Inliner& inliner, GiveState& given,
+                          Frozen& frozen) {
+  if (Status status = check_carried(carried, given.variables()); !status) return status;
+  for (const std::size_t index : carried.sorted()) {
+    const Result<CarriedState> state = CarryState(graph, inliner, *given.variables().named(carried.text(index)))
+                                           .run(given.variables(), given.initializers());
+    if (!state) return state.error();
+    frozen.state.push_back(*state);
+  }
+  return {};
+}
+
+/// Inlines a cut graph and gives it the loaded state, until it needs no variable.
 inline Status remove_variables(const FreezeJob& job, const MutableGraph& graph, const Boundary& boundary,
-                               const LoadedState& state, SavedValues& saved, Frozen& frozen,
-                               std::vector<std::string>& flags) {
+                               const LoadedState& state, SavedValues& saved, Frozen& frozen, RefusedWrites& refused) {
   if (job.has_tpu) UnwrapTpu::run(graph);
   Inliner inliner(graph, UnclearPorts::make_do);
   Served served;
@@ -76,21 +105,23 @@ inline Status remove_variables(const FreezeJob& job, const MutableGraph& graph, 
   GiveState given(job.model, graph, boundary, served, state, saved, of_state);
   if (Status status = given.run(boundary.roots); !status) return status;
   graph.remove_unused();
+  if (Status status = carry_state(job.carried, graph, inliner, given, frozen); !status) return status;
 
   ValueFlow values(graph, inliner, given.variables());
   Writes writes(graph, boundary, values.obstacles());
   Status status = values.run();
+  if (status) status = check_carried(job.carried, given.variables());
   if (status) status = writes.remove_dead();
   if (status && job.has_tpu) status = UnwrapTpu::check(graph);
   if (status) status = writes.remove_idle();
-  if (writes.has_refused()) flags = flags_in_use(graph, given.variables());
-  if (status && !given.lacks().empty()) status = remove_unread(graph);
+  if (writes.has_refused()) refused = {writes.written(), flags_in_use(graph, given.variables())};
+  if (status && !(given.lacks().empty() && frozen.state.empty())) status = remove_unread(graph);
   for (const Lack& lack : given.lacks()) {
     if (status && lack.node) status = lack.why;
   }
 
   for (const NodeRef& node : given.initializers()) frozen.initializers.emplace_back(node.name());
-  frozen.variable_count = given.variables().count();
+  frozen.variable_count = given.variables().count() - frozen.state.size();
   saved.add_warnings(frozen.warnings);
   for (const Warnings* more : {&std::as_const(of_state), &inliner.warnings(), &writes.warnings()})
     frozen.warnings.insert(frozen.warnings.end(), more->begin(), more->end());
@@ -98,10 +129,10 @@ inline Status remove_variables(const FreezeJob& job, const MutableGraph& graph, 
 }
 
 inline Result<Frozen> freeze_graph(const Model& model, const Draft& bare, const FreezeOptions& options,
-                                   std::vector<std::string>& flags) {
+                                   const KeyTable& carried, RefusedWrites& refused) {
   Result<Selected> selected = select_to_freeze(model, options);
   if (!selected) return selected.error();
-  const FreezeJob job{model, bare, options, *std::move(selected), UnwrapTpu::is_needed(model)};
+  const FreezeJob job{model, bare, options, *std::move(selected), UnwrapTpu::is_needed(model), carried};
   SavedValues saved(model, options);
   Result<LoadedState> state = state_after_loading(job, saved);
   if (!state) return state.error();
@@ -110,8 +141,9 @@ inline Result<Frozen> freeze_graph(const Model& model, const Draft& bare, const 
   graph.promise_same_shapes();
   Boundary boundary{Captures(model, graph)};
   Frozen frozen{bare};
+  if (!job.selected.signature.empty()) frozen.signature = job.selected.signature;
   Status status = Cutter(model, graph, boundary).run(job.selected, options);
-  if (status) status = remove_variables(job, graph, boundary, *state, saved, frozen, flags);
+  if (status) status = remove_variables(job, graph, boundary, *state, saved, frozen, refused);
   if (!status) return status.error();
   *state = {};  // The commit needs the room.
   Warnings later = std::exchange(frozen.warnings, {});
@@ -128,6 +160,19 @@ inline Result<Frozen> freeze_graph(const Model& model, const Draft& bare, const 
   return frozen;
 }
 
+/// Only freezing tells which writes are neither dead nor idle, and so which variables to carry. A carried one
+/// decides no branch, which may bring more writes to life.
+inline Result<Frozen> freeze_with_state(const Model& model, const Draft& bare, const FreezeOptions& options,
+                                        RefusedWrites& refused) {
+  for (KeyTable carried;;) {
+    refused = {};
+    Result<Frozen> frozen = freeze_graph(model, bare, options, carried, refused);
+    const std::size_t known = carried.size();
+    for (const std::string& name : refused.variables) carried.add(name);
+    if (!options.carries_state || carried.size() == known) return frozen;
+  }
+}
+
 /// Tries the few ways to fix boolean inputs, and adds the first that would freeze to the error.
 inline Error suggest_setting(const Error& error, const Model& model, const Draft& bare, const FreezeOptions& options,
                              const std::vector<std::string>& flags) {
@@ -142,7 +187,7 @@ inline Error suggest_setting(const Error& error, const Model& model, const Draft
         tried.values[flags[flag]] = value;
         advice += concat(' ', option_names().values, ' ', flags[flag], '=', value);
       }
-      if (std::vector<std::string> unused; freeze_graph(model, bare, tried, unused))
+      if (RefusedWrites unused; freeze_with_state(model, bare, tried, unused))
         return with_cause(error, concat(error.cause(), ", or rule the write out with", advice));
     }
   }
@@ -161,11 +206,12 @@ inline Status check_shapes(const Model& frozen) {
 }
 
 inline Result<Frozen> freeze_model(const Draft& draft, const FreezeOptions& options) {
-  const Result<Draft> bare = graph_only(draft);
+  const Result<Draft> opened = open_named_calls(draft, options);
+  const Result<Draft> bare = opened ? graph_only(*opened) : opened;
   if (!bare) return bare.error();
-  std::vector<std::string> flags;
-  Result<Frozen> frozen = freeze_graph(draft.skeleton(), *bare, options, flags);
-  if (!frozen) return suggest_setting(frozen.error(), draft.skeleton(), *bare, options, flags);
+  RefusedWrites refused;
+  Result<Frozen> frozen = freeze_with_state(opened->skeleton(), *bare, options, refused);
+  if (!frozen) return suggest_setting(frozen.error(), opened->skeleton(), *bare, options, refused.flags);
   Result<Draft> annotated = splice_graph(frozen->draft, [](Splicer& graph) {
     while (graph.next(pb::GraphDef::debug_info)) graph.drop();  // It is of the old nodes.
   });

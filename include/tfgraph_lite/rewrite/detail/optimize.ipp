@@ -179,6 +179,10 @@ class Optimizer {
     std::vector<std::string> fed, fetched = result_.initializers;
     for (const auto& [key, tensor] : result_.inputs) fed.push_back(tensor);
     for (const auto& [key, tensor] : result_.outputs) fetched.push_back(tensor);
+    for (const CarriedState& state : result_.state) {
+      fed.push_back(state.input);
+      fetched.push_back(state.output);
+    }
     sort_ascending(fed);
     sort_ascending(fetched);
     fetched.insert(fetched.begin(), fed.begin(), fed.end());

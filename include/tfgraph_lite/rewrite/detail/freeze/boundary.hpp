@@ -21,7 +21,7 @@ struct Boundary {
     std::string key;  ///< Empty for an input that goes by its node's name.
     TensorRef tensor;
     TensorType type;
-    std::string named = {};               ///< What the user called this input, if at all.
+    std::string named = {};               ///< What the user called it, if at all.
     bool is_shaped = false;               ///< Its shape was asked for.
     std::optional<Shape> ruled_out = {};  ///< The declared shape, if it rules that one out.
   };

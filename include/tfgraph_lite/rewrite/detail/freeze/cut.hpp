@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "tfgraph_lite/analyze/detail/serving/features.hpp"
 #include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/rewrite/detail/endpoints.hpp"
 #include "tfgraph_lite/rewrite/detail/freeze/boundary.hpp"
@@ -31,7 +32,7 @@ class Cutter {
       : model_(model), graph_(graph), boundary_(boundary), frames_(model.graph()) {}
 
   Status run(const Selected& selected, const FreezeOptions& options) {
-    boundary_.has_keys = options.outputs.empty();
+    boundary_.has_keys = options.outputs.empty() || !options.signature.empty();
     Status status;
     for (const SelectedTensor& input : selected.inputs) status = status ? add_input(input) : status;
     if (status) status = selected.trace ? add_call(*selected.trace) : add_outputs(selected.outputs);
@@ -61,7 +62,9 @@ class Cutter {
   }
 
   Result<End> from_cut(const Edge& tensor, std::string_view name, std::string_view role) {
-    if (Status status = check_outside_loops(frames_, tensor.node, role); !status) return status.error();
+    const bool is_same_each_round = role == "fixed" && tensor.node.op() == "Const";
+    if (Status status = check_outside_loops(frames_, tensor.node, role); !status && !is_same_each_round)
+      return status.error();
     if (!inferred_) {
       Result<Inference> inferred = infer(model_);
       if (!inferred) return inferred.error();
@@ -87,19 +90,32 @@ class Cutter {
       input->type.shape = *end.shape;
       input->is_shaped = true;
     }
+    if (end.key.empty()) features_[end.called()] = feature_at(end.tensor);
     boundary_.inputs.push_back(*input);
     has_new_inputs_ = has_new_inputs_ || end.key.empty();
     return {};
   }
 
+  // The key of the tf.Example's feature that a tensor is, if it is one.
+  std::string feature_at(const Edge& tensor) const {
+    const std::vector<NamedTensor> features = features_by_port(tensor.node.view(), [&](std::size_t slot) {
+      return graph_.constant(graph_.node(tensor.node.id()).input(slot));
+    });
+    const auto port = static_cast<std::size_t>(tensor.port);
+    return port < features.size() ? features[port].key : std::string();
+  }
+
   Status add_outputs(const std::vector<SelectedTensor>& ends) {
+    Table<TensorRef> by_key;
     for (const SelectedTensor& end : ends) {
       const NodeRef node = graph_.node(end.tensor.node.id());
       const Result<End> output =
-          end.is_named ? End{end.key, node.output(is_tensor(end.tensor) ? end.tensor.port : kControlPort), {}}
+          end.is_named ? End{end.key, node.output(is_tensor(end.tensor) ? end.tensor.port : kControlPort), {}, end.key}
                        : from_signature(end);
       if (!output) return output.error();
       if (Status status = check_outside_loops(frames_, end.tensor.node, "an output"); !status) return status;
+      if (by_key.emplace(end.key, output->tensor) != output->tensor)
+        return make_error(Errc::bad_argument, in_quotes(end.key), " is a node, and the key of another output too");
       boundary_.outputs.push_back(*output);
     }
     if (!boundary_.has_keys)  // The order in which they are named makes no difference.
@@ -174,6 +190,7 @@ class Cutter {
     inputs.erase(std::remove_if(inputs.begin(), inputs.end(), is_set), inputs.end());
     if (!fixed_.insert(tensor_key(node.id(), tensor.port()))) return refuse("it is fixed twice");
     const NodeRef holder = is_variable(node) ? node : add_cut(tensor, graph_.add_constant(*value, cut_name(tensor)));
+    if (holder != node && frames_.is_in_loop(node.id())) holder.set_controls(node.controls());
     boundary_.fixed.push_back({name, holder, *value, needed.has(node.id())});
     return {};
   }
@@ -240,8 +257,16 @@ class Cutter {
     for (const End& input : boundary_.inputs) {
       if (named.insert(input.tensor.node().id()) && claim(input.key)) input.tensor.node().rename(input.key);
     }
+    for (End& input : boundary_.inputs) {
+      const std::string* feature = input.key.empty() ? features_.find(input.named) : nullptr;
+      if (feature == nullptr || feature->empty() || keys.contains(*feature)) continue;
+      keys.add(input.key = *feature);
+      if (is_valid_name(input.key)) input.tensor.node().rename(input.key);
+    }
     for (End& output : boundary_.outputs) {
-      if (!claim(output.key) || (output.tensor.port() == 0 && output.tensor.node().name() == output.key)) continue;
+      if (!output.named.empty() || !claim(output.key) ||
+          (output.tensor.port() == 0 && output.tensor.node().name() == output.key))
+        continue;
       const NodeRef relay = graph_.add(output.key, "Identity", {output.tensor}).set_attr("T", output.type.dtype);
       output.tensor = relay.rename(output.key).output();
     }
@@ -264,7 +289,8 @@ class Cutter {
   std::optional<Inference> inferred_;
   bool has_new_inputs_ = false;
   KeyTable fixed_;
-  std::vector<TensorRef> old_;  // The tensors that were cut.
+  Table<std::string> features_;  // By the name of a cut.
+  std::vector<TensorRef> old_;   // The tensors that were cut.
 };
 
 }  // namespace tfgraph_lite::detail

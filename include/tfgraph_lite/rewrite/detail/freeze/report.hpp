@@ -48,6 +48,7 @@ inline Status report_ends(const Model& model, const MutableGraph& graph, const B
     frozen.inputs[input.key.empty() ? std::string(node.name()) : input.key] = tensor_name_of(input.tensor);
     is_fed[node.id()] = true;
   }
+  for (const CarriedState& state : frozen.state) is_fed[graph.find_tensor(state.input).node().id()] = true;
   for (const AssetView& asset : assets_of(model.meta_graph())) {
     const TensorRef tensor = stored_tensor(graph, model.graph().find_tensor(asset.tensor()));
     if (!tensor || is_fed[tensor.node().id()]) continue;

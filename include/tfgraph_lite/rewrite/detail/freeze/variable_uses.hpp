@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tfgraph_lite/rewrite/detail/freeze/variables.hpp"
+#include "tfgraph_lite/rewrite/detail/mutable/reader.hpp"
 
 // Turns one node that is given variables into one that is given their values.
 namespace tfgraph_lite::detail {
@@ -115,7 +116,8 @@ struct Obstacle {
     }
     return in_function(
         node_error(Errc::unsupported, node, "the outputs need this ", node.op(), ", which writes to the variable ",
-                   in_quotes(variable->name), "; a frozen graph cannot, so choose outputs that only read it"),
+                   in_quotes(variable->name), "; a frozen graph cannot, so make it an input and an output with ",
+                   option_names().carries_state, ", or choose outputs that only read it"),
         function);
   }
 };

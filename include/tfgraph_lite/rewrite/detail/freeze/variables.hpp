@@ -14,7 +14,8 @@ struct FrozenVariable {
   std::string name;
   TensorType type;
   bool is_ref = false;
-  NodeRef node;  ///< Has the value. False where the variable may be read in another way, or may be another.
+  NodeRef node;         ///< Has the value. False where the variable may be read in another way, or may be another.
+  TensorType declared;  ///< What it may hold after a write.
 };
 
 /// What a node lacks. That does no harm if the node goes, as one in a dead branch does.
@@ -79,11 +80,18 @@ class FrozenVariables {
 
   /// The variable that a node of the top level was, or null.
   const FrozenVariable* of(NodeId id) const { return id < by_node_.size() ? by_node_[id] : nullptr; }
+  /// The one of the top level with this name, or null.
+  const FrozenVariable* named(std::string_view name) const {
+    for (std::size_t index = 0; index < by_key_.size(); ++index) {
+      if (by_key_.value(index)->name == name) return by_key_.value(index);
+    }
+    return nullptr;
+  }
   std::size_t count() const { return by_key_.size(); }
 
  private:
   static FrozenVariable describe(const NodeRef& node, std::string_view name) {
-    return {std::string(name), variable_type(node), node.op() != "VarHandleOp", node};
+    return {std::string(name), variable_type(node), node.op() != "VarHandleOp", node, variable_type(node)};
   }
 
   FrozenVariable& add(const NodeRef& node, std::string_view name) {

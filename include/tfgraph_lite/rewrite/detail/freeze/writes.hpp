@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tfgraph_lite/rewrite/detail/freeze/value_flow.hpp"
@@ -90,31 +92,38 @@ class Writes {
     const std::vector<NodeRef> targets = boundary_.targets();
     std::vector<bool> is_asked_for(graph_.id_count());
     for (const NodeRef& node : graph_.fan_in(targets)) is_asked_for[node.id()] = true;
-    for (const auto& [node, obstacle, error] : writes) {
+    Status status;
+    for (const Write& write : writes) {
+      const auto& [node, obstacle, error] = write;
       const MutableGraph body = graph_of(node);
       const NodeRef& variable = obstacle->variable->node;
       const bool is_wanted = body.name().empty() ? is_asked_for[node.id()] : !targets.empty();
       const bool may_have_decided = has_trusted_values_ && !variable.is_fed();
-      if (!obstacle->is_only_write || !variable || may_have_decided || is_wanted || !node.outputs_in_use().empty())
-        return refuse(error);
+      if (!obstacle->is_only_write || !variable || may_have_decided || is_wanted || !node.outputs_in_use().empty()) {
+        refuse(write, status);
+        continue;
+      }
       for (const TensorRef& input : node.inputs()) {
         if (!is_variable(input.node())) node.add_control(body.control_for(input));
       }
       node.become("NoOp");
     }
-    if (Status status = remove_unread(graph_); !status) return status;
+    if (status) status = remove_unread(graph_);
+    if (!status) return status;
     KeyTable names;
     for (const Write& write : writes) {
       const FrozenVariable& variable = *write.obstacle->variable;
-      if (variable.node) return refuse(write.error);
+      if (variable.node) refuse(write, status);
       if (!names.insert(variable.name)) continue;
       warnings_.push_back(
           concat("the write to ", in_quotes(variable.name), " is left out, since no output depends on that variable"));
     }
-    return {};
+    return status;
   }
 
   bool has_refused() const { return has_refused_; }
+  /// The variables whose writes it refused.
+  const std::vector<std::string>& written() const { return written_; }
   const Warnings& warnings() const { return warnings_; }
 
  private:
@@ -162,15 +171,18 @@ class Writes {
     });
   }
 
-  Status refuse(const Error& error) {
-    has_refused_ = true;
-    return error;
+  // The first error stays.
+  void refuse(const Write& write, Status& status) {
+    if (!std::exchange(has_refused_, true)) status = write.error;
+    if (write.obstacle->is_only_write || write.node.traits().changes_resource())
+      written_.push_back(write.obstacle->variable->name);
   }
 
   MutableGraph graph_;
   const Boundary& boundary_;
   const Obstacles& obstacles_;
   bool has_trusted_values_ = false, has_refused_ = false;
+  std::vector<std::string> written_;
   Warnings warnings_;
 };
 
