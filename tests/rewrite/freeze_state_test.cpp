@@ -65,6 +65,11 @@ TEST_CASE("a frozen graph's initializers are found again, and its SavedModel run
   const tfg::Frozen again = must(tfg::freeze(must(tfg::to_saved_model(first))));
   CHECK(again.initializers.size() == expected.size());
   CHECK(again.assets.size() == first.assets.size());
+
+  // A GraphDef does not say which Placeholder is an asset's path.
+  tfg::Frozen unnamed = first;
+  for (const auto& [tensor, path] : std::exchange(unnamed.assets, {})) unnamed.inputs[tensor] = tensor;
+  CHECK(has(to_string(tfg::to_saved_model(unnamed).error()), "which no loader feeds"));
 }
 
 TEST_CASE("a node inside a call goes by the name that freezing gives it") {

@@ -40,6 +40,29 @@ inline Status add_tensors(const Inference& types, const std::map<std::string, st
   return {};
 }
 
+/// A loader feeds the init op only the assets, and the outputs only the signature's inputs.
+inline Status check_feeds(const Frozen& frozen) {
+  const Model& model = frozen.draft.skeleton();
+  const Program program(model);
+  Walk served(program), loaded(program);
+  for (const auto& [key, name] : frozen.outputs) served.add(model.graph().find_tensor(name));
+  for (const CarriedState& state : frozen.state) served.add(model.graph().find_tensor(state.output));
+  for (const std::string& name : frozen.initializers) loaded.add(model.graph().find_tensor(name));
+  for (const auto& [name, path] : frozen.assets) {
+    const Node node = model.graph().find_tensor(name).node;
+    if (node.op() != "Placeholder" || !served.has(node.id())) continue;
+    return make_error(Errc::unsupported, "the outputs read the asset ", in_quotes(path), ", but a loader gives its ",
+                      "path only to the init op; make ", in_quotes(name), " an input with ", option_names().inputs);
+  }
+  for (const auto& [key, name] : frozen.inputs) {
+    const Node node = model.graph().find_tensor(name).node;
+    if (node.op() != "Placeholder" || !loaded.has(node.id())) continue;
+    return make_error(Errc::unsupported, "the initializers need the input ", in_quotes(key),
+                      ", which no loader feeds; give it a value with ", option_names().values);
+  }
+  return {};
+}
+
 inline Result<Patchwork> signature_of(const Frozen& frozen) {
   const Model& model = frozen.draft.skeleton();
   std::map<std::string, std::string> inputs = frozen.inputs, outputs = frozen.outputs;
@@ -48,15 +71,7 @@ inline Result<Patchwork> signature_of(const Frozen& frozen) {
         !outputs.emplace(parse_input(state.output).node, state.output).second)
       return make_error(Errc::bad_argument, "the signature has a key that the state ", in_quotes(state.name), " needs");
   }
-  const Program program(model);
-  Walk served(program);
-  for (const auto& [key, name] : outputs) served.add(model.graph().find_tensor(name));
-  for (const auto& [name, path] : frozen.assets) {
-    const Node node = model.graph().find_tensor(name).node;
-    if (node.op() != "Placeholder" || !served.has(node.id())) continue;
-    return make_error(Errc::unsupported, "the outputs read the asset ", in_quotes(path), ", but a loader gives its ",
-                      "path only to the init op; make ", in_quotes(name), " an input with ", option_names().inputs);
-  }
+  if (Status status = check_feeds(frozen); !status) return status.error();
   const Result<Inference> types = infer(model);
   if (!types) return types.error();
   Patchwork signature;
