@@ -95,6 +95,18 @@ def cases() -> list[Case]:
     def stateless(x: tf.Tensor) -> tf.Tensor:
         return x + tf.random.stateless_normal([3], [1, 2])
 
+    def pixels(x: tf.Tensor) -> tf.Tensor:
+        return tf.cast(x * 1000, tf.uint8)
+
+    def unsorted(x: tf.Tensor) -> tf.Tensor:
+        return tf.math.top_k(x, 5, sorted=False)[0]
+
+    def shifted(x: tf.Tensor) -> tf.Tensor:
+        return tf.bitwise.left_shift(1, tf.cast(x > 0, tf.int32) * 40)
+
+    def power(x: tf.Tensor) -> tf.Tensor:
+        return tf.pow(2, tf.cast(x > 0, tf.int32) - 1)
+
     return [
         Case("convnext", (2, 16, 16, 3), convnext(), CALLS, beats_grappler=True),
         Case("compiled_checks", (3,), compiled(fails), f"{CALLS} Assert CheckNumerics"),
@@ -102,6 +114,10 @@ def cases() -> list[Case]:
         Case("compiled_pool", (1, 1, 2, 2), compiled(pool), warning="needed for its MaxPool"),
         Case("compiled_dilation", (1, 3, 3, 3, 1), compiled(dilated), warning="needed for its Conv3D"),
         Case("compiled_draw", (3,), compiled(stateless), warning="needed for its StatelessRandom"),
+        Case("compiled_cast", (8,), compiled(pixels), warning="needed for its Cast"),
+        Case("compiled_top", (30,), compiled(unsorted), warning="needed for its TopKV2"),
+        Case("compiled_shift", (8,), compiled(shifted), warning="needed for its LeftShift"),
+        Case("compiled_power", (8,), compiled(power), warning="needed for its Pow"),
         Case("recurrent", (2, 4, 3), recurrent(), LOOPS, "--unroll=4"),
         Case("one_round", (3,), repeated(1, noisy), LOOPS),
         Case("nested_loops", (3,), repeated(2, repeated(3, tf.sin)), LOOPS, "--unroll=3"),

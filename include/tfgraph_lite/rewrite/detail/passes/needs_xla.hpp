@@ -94,6 +94,17 @@ inline bool has_too_many_axes(const MutableGraph& body, const NodeRef& node) {
   });
 }
 
+/// XLA clamps a float that an integer cannot hold, shifts all bits out, takes negative powers of integers and always
+/// sorts the top values. A CPU's kernels do none of that.
+inline bool gives_other_values(const NodeRef& node) {
+  const std::string_view op = node.op();
+  if (op == "TopKV2") return !node.attr("sorted").as_bool().value_or(true);
+  if (!is_among(op, "Cast LeftShift Pow RightShift")) return false;
+  const auto is_whole = [](DType dtype) { return contains(dtype_name(dtype), "int"); };
+  const DType from = node.input(0).dtype();
+  return is_whole(node.output().dtype()) && (op != "Cast" || (!is_whole(from) && from != DType::boolean));
+}
+
 /// For a node that runs no function. XLA draws other random numbers, from the same seed too.
 inline bool is_needed_for(const MutableGraph& body, const NodeRef& node) {
   const std::string_view op = node.op();
@@ -106,7 +117,7 @@ inline bool is_needed_for(const MutableGraph& body, const NodeRef& node) {
   for (const TensorRef& tensor : {node.input(0), node.input(1), node.output()}) {
     if (tensor.dtype() != DType::invalid && lacks_kernel(op, tensor.dtype())) return true;
   }
-  return has_odd_window(body, node) || has_too_many_axes(body, node);
+  return gives_other_values(node) || has_odd_window(body, node) || has_too_many_axes(body, node);
 }
 
 }  // namespace tfgraph_lite::detail::xla
