@@ -8,7 +8,7 @@ extern "C" {
 #endif
 
 /* Gives the size of the model's next few bytes, which is 0 at its end. They are valid until the next call. */
-size_t board_receive(const void** chunk);
+size_t board_receive(const void** data);
 /* The name of a layer that was asked for, or NULL after the last. */
 const char* board_layer(size_t number);
 /* Writes the next bytes of the flash. */

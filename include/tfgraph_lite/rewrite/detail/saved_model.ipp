@@ -30,7 +30,7 @@ inline Status add_tensors(const Inference& types, const std::map<std::string, st
       return make_error(Errc::bad_argument, in_quotes(name), " is no tensor, so a SavedModel's signature cannot hold ",
                         "it; write a GraphDef instead");
     }
-    const TensorType type = types.type_of(tensor);
+    const TensorType& type = types.type_of(tensor);
     Encoder info;
     info.sized(pb::TensorInfo::name, name)
         .integer(pb::TensorInfo::dtype, static_cast<std::int64_t>(base_dtype(type.dtype)))
