@@ -14,10 +14,7 @@
 #include "tfgraph_lite/base/result.hpp"
 #include "tfgraph_lite/base/span.hpp"
 #include "tfgraph_lite/io/detail/mapping.hpp"
-
-#if defined(_WIN32)
 #include "tfgraph_lite/io/detail/native_path.hpp"
-#endif
 
 namespace tfgraph_lite::detail {
 
