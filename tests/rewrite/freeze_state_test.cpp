@@ -48,6 +48,20 @@ TEST_CASE("a write that no output depends on is no state") {
   CHECK(must(carried(typed("set", "AssignVariableOp", {"v", "x"}) + typed("y", "Neg", {"x", "^set"}))).state.empty());
 }
 
+TEST_CASE("a write that only a branch's unused result reads never runs, so it is no state") {
+  const std::string floats = sized(1, sized(6, std::string(2, '\1')));
+  const std::string branch =
+      node("if", "StatelessIf", {"x", "read", "after"},
+           type_attr("Tcond", 1) + attr("Tin", floats) + attr("Tout", floats) + func_attr("then_branch", "both") +
+               func_attr("else_branch", "both") + attr("_lower_using_switch_merge", std::string("\x28\x01")));
+  const std::string nodes = typed("read", "ReadVariableOp", {"v"}) +
+                            typed("add", "AssignAddVariableOp", {"v", "read"}) + typed("after", "Neg", {"x", "^add"}) +
+                            branch + function("both", {"a", "b"}, {"c", "d"}, returns("c", "a") + returns("d", "b"));
+  CHECK(must(carried(nodes + typed("y", "Neg", {"if"}))).state.empty());
+  CHECK(must(carried(nodes + typed("y", "Neg", {"if"}), false)).variable_count == 1);
+  CHECK(must(carried(nodes + typed("y", "Sub", {"if", "if:1"}))).state.size() == 1);
+}
+
 TEST_CASE("a SavedModel of a frozen graph has its state in the signature") {
   const tfg::Model model = drafts::reload(must(tfg::to_saved_model(must(carried(counter())))));
   const tfg::Frozen again = must(tfg::freeze(model));

@@ -11,6 +11,7 @@
 #include "tfgraph_lite/rewrite/detail/freeze/variable_uses.hpp"
 #include "tfgraph_lite/rewrite/detail/freeze/write_values.hpp"
 #include "tfgraph_lite/rewrite/detail/inline/inliner.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/lowered_inputs.hpp"
 
 namespace tfgraph_lite::detail {
 
@@ -104,7 +105,8 @@ class CarryState {
         if (!access.callees.empty() || (is_passed && node.traits().flow == FlowRole::merge)) break;
       }
     }
-    Status status = check_order(accesses);
+    Status status = depth == 0 ? check_all_run(accesses) : Status();
+    if (status) status = check_order(accesses);
     for (const Access& access : accesses) status = status ? give_value(access, thread) : status;
     for (const NodeRef& node : status&& body.name().empty() ? order : std::vector<NodeRef>()) {
       const bool is_last = !thread.writes.empty() && node == thread.writes.back();
@@ -254,6 +256,16 @@ class CarryState {
       }
     }
     return readers;
+  }
+
+  // The new output would run a write that TensorFlow prunes with the unused result of a branch or loop.
+  Status check_all_run(const Array<Access>& accesses) const {
+    const std::vector<bool> is_run = LoweredInputs().nodes_run(graph_);
+    for (const Access& access : accesses) {
+      if (access.writes && !is_run[access.node.id()])
+        return refuse(access.node, "only a result that nothing reads depends on this write, so it may never run");
+    }
+    return {};
   }
 
   Status check_order(const Array<Access>& accesses) const {

@@ -85,8 +85,9 @@ class Writes {
     return has_changed ? Status() : has_changed.error();
   }
 
-  /// A write can go if, without it, nothing needs its variable. Any other is refused.
+  /// A write can go if only unused results lead to it or, without it, nothing needs its variable. Any other is refused.
   Status remove_idle() {
+    if (Status status = is_any_pruned() ? remove_unread(graph_) : Status(); !status) return status;
     const std::vector<Write> writes = find();
     if (writes.empty()) return {};
     const std::vector<NodeRef> targets = boundary_.targets();
@@ -149,6 +150,15 @@ class Writes {
       }
     }
     return writes;
+  }
+
+  // Whether only an unused result of a branch or loop leads to some write, so that TensorFlow never runs it.
+  bool is_any_pruned() const {
+    const std::vector<Write> writes = find();
+    const std::vector<bool> is_run = writes.empty() ? std::vector<bool>() : LoweredInputs().nodes_run(graph_);
+    return std::any_of(writes.begin(), writes.end(), [&](const Write& write) {
+      return graph_of(write.node).name().empty() && !is_run[write.node.id()];
+    });
   }
 
   // Whether an output, a check or the like may read one of their variables, so that not all of them are idle.

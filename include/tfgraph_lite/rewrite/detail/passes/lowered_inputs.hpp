@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -45,7 +46,36 @@ class LoweredInputs {
     return in_order;
   }
 
+  /// By id, whether TensorFlow runs a node of the top level for its roots.
+  std::vector<bool> nodes_run(const MutableGraph& graph) {
+    std::vector<TensorRef> fetched;
+    for (const NodeRef& node : graph.nodes()) {
+      for (std::int32_t port = kControlPort; node.is_root() && port < std::max(node.output_count(), 0); ++port)
+        fetched.push_back(node.output(port));
+    }
+    return nodes_run_for(graph, std::move(fetched), 0);
+  }
+
  private:
+  // The same in any body, for some tensors, or with `kControlPort` for control dependencies.
+  std::vector<bool> nodes_run_for(const MutableGraph& body, std::vector<TensorRef> pending, std::uint32_t depth) {
+    std::vector<bool> is_run(body.id_count());
+    KeyTable seen;
+    while (!pending.empty()) {
+      const TensorRef tensor = std::move(pending.back());
+      pending.pop_back();
+      const NodeRef node = tensor.node();
+      const bool by_output = is_lowered(node);
+      if (!seen.insert(pair_key(node.id(), by_output ? static_cast<std::uint32_t>(tensor.port()) : 0))) continue;
+      if (node) is_run[node.id()] = true;
+      for (const NodeRef& control : node.controls()) pending.push_back(control.output(kControlPort));
+      for (std::size_t slot = 0; !by_output && slot < node.input_count(); ++slot) pending.push_back(node.input(slot));
+      for (const std::size_t slot : by_output ? of(body, node, tensor.port(), depth) : std::vector<std::size_t>())
+        pending.push_back(node.input(slot));
+    }
+    return is_run;
+  }
+
   // The places of those that lead to one result, or to the control outputs.
   const std::vector<std::size_t>& arguments_of(const MutableGraph& graph, std::string_view function,
                                                std::int32_t result, std::uint32_t depth) {
@@ -60,21 +90,10 @@ class LoweredInputs {
     if (static_cast<std::size_t>(result) < results.size()) pending.push_back(results[static_cast<std::size_t>(result)]);
     for (const NodeRef& node : result == kControlPort ? body->control_results() : std::vector<NodeRef>())
       pending.push_back(node.output(kControlPort));
-    KeyTable seen;
-    while (!pending.empty()) {
-      const TensorRef tensor = std::move(pending.back());
-      pending.pop_back();
-      const NodeRef node = tensor.node();
-      const bool by_output = is_lowered(node);
-      if (!seen.insert(pair_key(node.id(), by_output ? static_cast<std::uint32_t>(tensor.port()) : 0))) continue;
-      for (const NodeRef& control : node.controls()) pending.push_back(control.output(kControlPort));
-      for (std::size_t slot = 0; !by_output && slot < node.input_count(); ++slot) pending.push_back(node.input(slot));
-      for (const std::size_t slot : by_output ? of(*body, node, tensor.port(), depth + 1) : std::vector<std::size_t>())
-        pending.push_back(node.input(slot));
-    }
+    const std::vector<bool> is_run = nodes_run_for(*body, std::move(pending), depth + 1);
     const std::vector<NodeRef> arguments = body->arguments();
     for (std::size_t place = 0; place < arguments.size(); ++place) {
-      if (seen.contains(pair_key(arguments[place].id(), 0))) places.push_back(place);
+      if (is_run[arguments[place].id()]) places.push_back(place);
     }
     return places;
   }
