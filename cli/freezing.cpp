@@ -6,7 +6,6 @@
 #include "input_shapes.hpp"
 #include "limits.hpp"
 #include "output.hpp"
-#include "save_result.hpp"
 #include "tfgraph_lite/rewrite/save.hpp"
 #include "tfgraph_lite/rewrite/saved_model.hpp"
 
@@ -48,7 +47,7 @@ tfg::Status read_inputs_and_values(const Arguments& arguments, tfg::FreezeOption
 
 }  // namespace
 
-std::vector<Flag> freezing_flags(const std::vector<Flag>& more) {
+std::vector<Flag> freezing_flags(const std::vector<Flag>& more, const Flag& out) {
   std::vector<Flag> flags = {
       {"signature", "KEY", "The signature to freeze; by default serving_default, or the only one"},
       {"output", "NAME", "A node or tensor to freeze, alone or besides --signature; may be repeated"},
@@ -62,13 +61,30 @@ std::vector<Flag> freezing_flags(const std::vector<Flag>& more) {
       {"state", nullptr, "Make an input and an output of each variable that the outputs read and write"},
   };
   flags.insert(flags.end(), more.begin(), more.end());
-  flags.push_back({"o", "OUT", "The file to write, as text if it ends in .pbtxt or .txt; or DIR/ for a SavedModel"});
+  flags.push_back(out);
   flags.push_back(kJsonFlag);
   return flags;
 }
 
-tfg::Result<FreezeRequest> read_freeze_request(const Arguments& arguments) {
-  if (const tfg::Status status = require_output(arguments); !status) return status.error();
+std::vector<Flag> optimizing_flags(std::vector<Flag> more, const Flag& out) {
+  more.insert(more.begin(),
+              {{"strip-checks", nullptr, "Remove Assert, CheckNumerics and printing, with what only they need"},
+               {"unroll", "N", "Unroll loops that are known to run at most N rounds"},
+               {"skip", "PASS", "A pass to leave out, by its name in optimize's report; may be repeated"}});
+  return freezing_flags(more, out);
+}
+
+tfg::Status read_optimize_flags(const Arguments& arguments, tfg::OptimizeOptions& options) {
+  const tfg::Result<std::int64_t> rounds = arguments.number("unroll", 1, 1, INT32_MAX);
+  if (!rounds) return rounds.error();
+  options.unroll = static_cast<std::size_t>(*rounds);
+  options.skip = arguments.values("skip");
+  options.strips_checks = arguments.has("strip-checks");
+  return {};
+}
+
+tfg::Result<FreezeRequest> read_freeze_request(const Arguments& arguments, NameCheck check_name) {
+  if (const tfg::Status status = require_output(arguments, check_name); !status) return status.error();
   if (arguments.value("o") == "-" && arguments.has("json"))
     return usage_error("--json and -o - would both write to standard output");
   tfg::FreezeOptions options{arguments.value("signature"), arguments.values("output"), {}};
@@ -97,24 +113,34 @@ tfg::Result<int> save_frozen(const tfg::Frozen& frozen, const Arguments& argumen
   return save_result(is_folder ? tfg::to_saved_model(frozen) : frozen.draft, arguments);
 }
 
-void add_how_to_run(Json& json, const tfg::Frozen& frozen) {
-  const auto add_object = [&](std::string_view key, const NamesByKey& members) {
-    json.key(key).begin_object();
-    for (const auto& [name, value] : members) json.member(name, value);
-    json.end_object();
-  };
-  add_object("inputs", frozen.inputs);
-  add_object("outputs", frozen.outputs);
-  json.key("initializers").array(frozen.initializers);
-  add_object("assets", frozen.assets);
+void add_names(Json& json, std::string_view key, const NamesByKey& names) {
+  json.key(key).begin_object();
+  for (const auto& [name, value] : names) json.member(name, value);
+  json.end_object();
+}
+
+void add_state(Json& json, const std::vector<tfg::CarriedState>& carried) {
   json.key("state").begin_array();
-  for (const tfg::CarriedState& state : frozen.state)
-    json.begin_object()
-        .member("name", state.name)
-        .member("input", state.input)
-        .member("output", state.output)
-        .end_object();
+  for (const tfg::CarriedState& state : carried) {
+    json.begin_object().member("name", state.name).member("input", state.input);
+    json.member("output", state.output).end_object();
+  }
   json.end_array();
+}
+
+void add_how_to_run(Json& json, const tfg::Frozen& frozen) {
+  add_names(json, "inputs", frozen.inputs);
+  add_names(json, "outputs", frozen.outputs);
+  json.key("initializers").array(frozen.initializers);
+  add_names(json, "assets", frozen.assets);
+  add_state(json, frozen.state);
+}
+
+void print_state(const std::vector<tfg::CarriedState>& carried) {
+  Table table("  ");
+  for (const tfg::CarriedState& each : carried) table.add({each.name, each.input, each.output});
+  if (!carried.empty()) print("\nState: feed each input what its output was in the last run\n");
+  table.print();
 }
 
 void print_how_to_run(const tfg::Frozen& frozen) {
@@ -123,10 +149,8 @@ void print_how_to_run(const tfg::Frozen& frozen) {
     print_frozen_tensors("Inputs", *types, frozen.inputs);
     print_frozen_tensors("Outputs", *types, frozen.outputs);
   }
-  Table state("  "), initializers("  "), assets("  ");
-  for (const tfg::CarriedState& each : frozen.state) state.add({each.name, each.input, each.output});
-  if (!frozen.state.empty()) print("\nState: feed each input what its output was in the last run\n");
-  state.print();
+  print_state(frozen.state);
+  Table initializers("  "), assets("  ");
   for (const std::string& name : frozen.initializers) initializers.add({name});
   for (const auto& [tensor, path] : frozen.assets) assets.add({tensor, path});
   if (!frozen.initializers.empty()) print("\nInitializers, to run once\n");

@@ -82,6 +82,10 @@ void name_options_as_flags() {
   names.carries_state = "--state";
   names.uses_moving_averages = "--moving-averages";
   names.allow_outputs_in_loops = "--allow-in-loops";
+  names.opset = "--opset";
+  names.converters = "--pass-through";
+  names.channels_first = "--channels-first";
+  names.export_onnx = "tfgraph export";
   names.summarize = "tfgraph inspect";
   names.annotate = "convert --add-shapes";
   names.load_without_weights = "tfgraph inspect - < MODEL";

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -59,13 +58,11 @@ void print_optimized(const tfg::Optimized& optimized) {
 }
 
 tfg::Result<int> run_optimize(const Arguments& arguments) {
-  const tfg::Result<std::int64_t> rounds = arguments.number("unroll", 1, 1, INT32_MAX);
-  if (!rounds) return rounds.error();
+  tfg::OptimizeOptions options;
+  if (const tfg::Status status = read_optimize_flags(arguments, options); !status) return status.error();
   const tfg::Result<FreezeRequest> request = read_freeze_request(arguments);
   if (!request) return request.error();
-  tfg::OptimizeOptions options{request->options, arguments.values("skip")};
-  options.strips_checks = arguments.has("strip-checks");
-  options.unroll = static_cast<std::size_t>(*rounds);
+  static_cast<tfg::FreezeOptions&>(options) = request->options;
   const tfg::Result<tfg::Optimized> optimized =
       with_progress("optimizing", [&] { return tfg::optimize(request->model, options); });
   if (!optimized) return optimized.error();
@@ -80,9 +77,7 @@ const Registration kOptimize({
     "Freeze, then simplify for inference: fold constants and batch norms, remove what does nothing",
     "MODEL [the flags of freeze] [--strip-checks] [--unroll N] [(--skip PASS)...] -o OUT [--json]",
     "tfgraph optimize my_model/ --input image=1x224x224x3 -o optimized.pb",
-    freezing_flags({{"strip-checks", nullptr, "Remove Assert, CheckNumerics and printing, with what only they need"},
-                    {"unroll", "N", "Unroll loops that are known to run at most N rounds"},
-                    {"skip", "PASS", "A pass to leave out, by its name in the report; may be repeated"}}),
+    optimizing_flags(),
     run_optimize,
 });
 

@@ -10,7 +10,6 @@
 #include "limits.hpp"
 #include "output.hpp"
 #include "progress.hpp"
-#include "tfgraph_lite/rewrite/save.hpp"
 #include "tfgraph_lite/weights/protect.hpp"
 
 namespace tfgraph {
@@ -26,12 +25,12 @@ tfg::Status refuse_extensions(const Arguments& arguments, std::initializer_list<
   return usage_error("cannot write a ", extension, " file; ", instead);
 }
 
-tfg::Status require_output(const Arguments& arguments) {
+tfg::Status require_output(const Arguments& arguments, NameCheck check_name) {
   if (!arguments.has("o")) {
     return usage_error("say where to write the result, with -o OUT",
                        arguments.has("output") ? "; --output names a node, not a file" : "");
   }
-  tfg::Status is_model = tfg::check_model_name(output_path(arguments));
+  tfg::Status is_model = check_name(output_path(arguments));
   if (!is_model || !arguments.has("checkpoint")) return is_model;
   const tfg::Result<tfg::Checkpoint> checkpoint = tfg::open_checkpoint(arguments.value("checkpoint"), limits());
   return checkpoint ? tfg::check_output_path(output_path(arguments), *checkpoint) : checkpoint.error();

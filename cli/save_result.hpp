@@ -5,9 +5,12 @@
 #include <string_view>
 
 #include "command.hpp"
-#include "tfgraph_lite/rewrite/draft.hpp"
+#include "tfgraph_lite/rewrite/save.hpp"
 
 namespace tfgraph {
+
+/// Fails if a path has the name of another format than the command writes.
+using NameCheck = tfg::Status (*)(const std::string&);
 
 inline constexpr Flag kOutputFlag = {
     "o", "OUT", "Where to write: a .pb file, a .pbtxt file for text, or a folder for a whole SavedModel"};
@@ -21,7 +24,7 @@ tfg::Status refuse_extensions(const Arguments& arguments, std::initializer_list<
                               std::string_view instead);
 
 /// Fails unless `-o` names a place for a TensorFlow model. Call it before any work.
-tfg::Status require_output(const Arguments& arguments);
+tfg::Status require_output(const Arguments& arguments, NameCheck check_name = tfg::check_model_name);
 
 /// If `-o` is another name for standard output, such as /dev/stdout, keeps everything else out of that.
 tfg::Status reserve_standard_output(const Arguments& arguments);

@@ -34,18 +34,32 @@ std::string with_dtypes(const tfg::UnsupportedOp& one) {
 void print_cuts(const tfg::Support& support) {
   if (support.optimize_removes_all) return print("\nAfter tfgraph optimize, every op is supported.\n");
   const bool is_after = support.optimize_removes_some;
-  const tfg::SupportedPart& part = is_after ? support.optimized_part : support.largest_part;
+  if (!is_after)
+    return print_part(support.largest_part, support.node_count, "supported part", "prune MODEL", "part.pb");
+  print_part(support.optimized_part, support.optimized_node_count, "supported part of what optimize writes",
+             "prune OPTIMIZED", "part.pb");
+}
+
+}  // namespace
+
+void print_part(const tfg::SupportedPart& part, std::size_t node_count, const char* what, const char* command,
+                const char* out) {
   if (part.node_count == 0) return;
   std::string flags;
   for (const std::string& input : part.inputs) flags += " --input " + shell_word(input);
   for (const std::string& output : part.outputs) flags += " --output " + shell_word(output);
-  print(concat("\nThe largest supported part", is_after ? " of what optimize writes" : "", " has ",
-               with_commas(part.node_count), " of ",
-               counted(is_after ? support.optimized_node_count : support.node_count, "node"), ". To cut it out:\n  ",
-               "tfgraph prune ", is_after ? "OPTIMIZED" : "MODEL", tfg::printable(flags), " -o part.pb\n"));
+  print(concat("\nThe largest ", what, " has ", with_commas(part.node_count), " of ", counted(node_count, "node"),
+               ". To cut it out:\n  tfgraph ", command, tfg::printable(flags), " -o ", out, '\n'));
 }
 
-}  // namespace
+void write_part(Json& json, const tfg::SupportedPart& part, bool is_after_optimize) {
+  if (part.node_count == 0) {
+    json.null();
+    return;
+  }
+  json.begin_object().key("inputs").array(part.inputs).key("outputs").array(part.outputs);
+  json.member("node_count", part.node_count).member("after_optimize", is_after_optimize).end_object();
+}
 
 tfg::Result<tfg::Support> check_supported_ops(const tfg::Model& model, const Arguments& arguments,
                                               const tfg::Selection& selection) {
@@ -67,13 +81,8 @@ void write_support(Json& json, const tfg::Support& support) {
     json.raw(one.count_after_optimize ? std::to_string(*one.count_after_optimize) : "null").end_object();
   }
   json.end_array().key("added_by_optimize").array(support.added_by_optimize).key("largest_part");
-  const tfg::SupportedPart& part = support.optimize_removes_some ? support.optimized_part : support.largest_part;
-  if (part.node_count == 0) {
-    json.null();
-    return;
-  }
-  json.begin_object().key("inputs").array(part.inputs).key("outputs").array(part.outputs);
-  json.member("node_count", part.node_count).member("after_optimize", support.optimize_removes_some).end_object();
+  const bool is_after = support.optimize_removes_some;
+  write_part(json, is_after ? support.optimized_part : support.largest_part, is_after);
 }
 
 void print_support(const tfg::Support& support) {

@@ -14,4 +14,9 @@ tfg::Result<tfg::Support> check_supported_ops(const tfg::Model& model, const Arg
 void write_support(Json& json, const tfg::Support& support);
 void print_support(const tfg::Support& support);
 
+/// Says how to cut a part out with `tfgraph COMMAND`, if there is one.
+void print_part(const tfg::SupportedPart& part, std::size_t node_count, const char* what, const char* command,
+                const char* out);
+void write_part(Json& json, const tfg::SupportedPart& part, bool is_after_optimize);
+
 }  // namespace tfgraph

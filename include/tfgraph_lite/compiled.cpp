@@ -1,3 +1,3 @@
 // The whole of the compiled library, for a build that defines TFGRAPH_LITE_COMPILED in its other files.
 #define TFGRAPH_LITE_IMPLEMENTATION
-#include "tfgraph_lite/tfgraph_lite.hpp"
+#include "tfgraph_lite/onnx.hpp"

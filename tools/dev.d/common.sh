@@ -145,5 +145,11 @@ run_promise() { PYTHONPATH=tools:tools/lint "$1" -B -u -m promise "${@:2}"; }
 
 need_tensorflow() { try_need_tensorflow || exit 2; }
 
+# The same, with ONNX and ONNX Runtime beside it.
+need_onnx() {
+  need_tensorflow
+  try_need_conda "$TFGRAPH_TF_PREFIX" check-model tensorflow-cpu=2.19.1 onnx=1.20 onnxruntime=1.26 || exit 2
+}
+
 # tensorflow_python ARGUMENT...: runs the Python that has TensorFlow, quietly and with its plain CPU kernels.
 tensorflow_python() { TF_CPP_MIN_LOG_LEVEL=3 TF_ENABLE_ONEDNN_OPTS=0 "$TFGRAPH_TF_PREFIX/bin/python" "$@"; }

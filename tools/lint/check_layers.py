@@ -9,10 +9,11 @@ from pathlib import Path
 LIBRARY = Path(__file__).resolve().parents[2] / "include/tfgraph_lite"
 ROOT = LIBRARY.parent.parent
 CORE_LAYERS = ("base", "wire", "schema", "view", "stream", "graph")
-HOSTED_LAYERS = ("text", "ops", "eval", "model", "io", "weights", "infer", "analyze", "rewrite")
+HOSTED_LAYERS = ("text", "ops", "eval", "model", "io", "weights", "infer", "analyze", "rewrite", "onnx")
 LAYERS = CORE_LAYERS + HOSTED_LAYERS
 CORE_UMBRELLA = "core.hpp"
-FULL_UMBRELLA = "tfgraph_lite.hpp"
+HOSTED_UMBRELLA = "tfgraph_lite.hpp"
+EXPORT_UMBRELLA = "onnx.hpp"
 
 # Standard headers that are usable with no heap and no operating system.
 FREESTANDING = {
@@ -155,11 +156,14 @@ def cycle_faults(checked: list[str], headers: Headers) -> Iterator[str]:
 
 
 def find_faults(checked: list[str], headers: Headers) -> Iterator[str]:
-    reached = reached_from(FULL_UMBRELLA, headers)
+    reached = {umbrella: reached_from(umbrella, headers) for umbrella in (HOSTED_UMBRELLA, EXPORT_UMBRELLA)}
     for header in checked:
         yield from (f"{header}: {fault}" for fault in header_faults(header, headers))
-        if header not in reached:
-            yield f"{header}: is not reached from {FULL_UMBRELLA}"
+        umbrella = EXPORT_UMBRELLA if header.startswith("onnx") else HOSTED_UMBRELLA
+        if header not in reached[umbrella]:
+            yield f"{header}: is not reached from {umbrella}"
+        if umbrella == EXPORT_UMBRELLA and header in reached[HOSTED_UMBRELLA]:
+            yield f"{header}: is reached from {HOSTED_UMBRELLA}, whose users do not export"
     yield from cycle_faults(checked, headers)
 
 

@@ -12,6 +12,8 @@ struct OptionNames {
   std::string_view forces_shapes = "`forces_shapes`", carries_state = "`carries_state`";
   std::string_view uses_moving_averages = "`uses_moving_averages`";
   std::string_view allow_outputs_in_loops = "`allow_outputs_in_loops`";
+  std::string_view opset = "`opset`", converters = "`converters`", channels_first = "`channels_first`";
+  std::string_view export_onnx = "`export_onnx`";
   std::string_view summarize = "`summarize`", annotate = "`annotate`";
   std::string_view load_without_weights = "`load` with `needs_weights` off";
 };

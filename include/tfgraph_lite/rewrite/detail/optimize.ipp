@@ -9,11 +9,11 @@
 #include <vector>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
-#include "tfgraph_lite/base/detail/hosted/sort.hpp"
 #include "tfgraph_lite/base/hosted/error_text.hpp"
 #include "tfgraph_lite/base/hosted/suggest.hpp"
 #include "tfgraph_lite/rewrite/detail/freeze/resources.hpp"
 #include "tfgraph_lite/rewrite/detail/importable.hpp"
+#include "tfgraph_lite/rewrite/detail/open_frozen.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/depend_on_branch.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/dissolve_arrays.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/dissolve_lists.hpp"
@@ -155,7 +155,7 @@ class Optimizer {
       if (op == "InplaceAdd" || op == "InplaceSub" || op == "InplaceUpdate") changes_tensors_ = true;
       if (op == "TemporaryVariable" || op == "Variable" || op == "VariableV2") has_references = true;
     });
-    for (const MutableGraph& body : has_references ? open().bodies() : std::vector<MutableGraph>()) {
+    for (const MutableGraph& body : has_references ? open_frozen(result_).bodies() : std::vector<MutableGraph>()) {
       for (const NodeRef& node : body.nodes()) {
         for (std::size_t slot = 0; slot < node.input_count(); ++slot)
           changes_tensors_ = changes_tensors_ || (is_ref(node.input(slot).dtype()) && !takes_ref(node, slot));
@@ -172,25 +172,6 @@ class Optimizer {
   bool has_applied(std::string_view name) const {
     const auto is_it = [&](const PassReport& report) { return report.name == name && report.changes != 0; };
     return std::any_of(result_.passes.begin(), result_.passes.end(), is_it);
-  }
-
-  // By name, so that the order of the nodes does not depend on how the outputs were asked for.
-  MutableGraph open() const {
-    std::vector<std::string> fed, fetched = result_.initializers;
-    for (const auto& [key, tensor] : result_.inputs) fed.push_back(tensor);
-    for (const auto& [key, tensor] : result_.outputs) fetched.push_back(tensor);
-    for (const CarriedState& state : result_.state) {
-      fed.push_back(state.input);
-      fetched.push_back(state.output);
-    }
-    sort_ascending(fed);
-    sort_ascending(fetched);
-    fetched.insert(fetched.begin(), fed.begin(), fed.end());
-    for (const auto& [tensor, path] : result_.assets) fetched.push_back(fed.emplace_back(tensor));
-    MutableGraph graph(result_.draft, fetched);
-    for (const std::string& name : fed) graph.mark_fed(graph.find_tensor(name).node());
-    graph.promise_same_shapes();
-    return graph;
   }
 
   // Gives whether any changed something.
@@ -216,7 +197,8 @@ class Optimizer {
   }
 
   Status run_round() {
-    const MutableGraph graph = open();
+    const MutableGraph graph = open_frozen(result_);
+    graph.promise_same_shapes();
     const std::uint64_t most = std::min(options_.max_grown_bytes, result_.draft.skeleton().limits().max_model_bytes);
     Pipeline pipeline(options_, Room(options_.max_constant_growth, most - std::min(most, result_.draft.size())),
                       options_.unroll > 1 && (has_applied("unroll_loops") || has_applied("unroll_frames")));

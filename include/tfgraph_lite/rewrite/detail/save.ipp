@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "tfgraph_lite/base/detail/hosted/definition.hpp"
+#include "tfgraph_lite/base/hosted/option_names.hpp"
 #include "tfgraph_lite/io/detail/model_folder.hpp"
 #include "tfgraph_lite/io/detail/paths.hpp"
 #include "tfgraph_lite/rewrite/save.hpp"
@@ -164,8 +165,10 @@ TFGRAPH_LITE_DEFINE Status check_model_name(const std::string& path) {
   const bool is_foreign = detail::has_extension(
       path, ".onnx .tflite .h5 .hdf5 .keras .json .safetensors .npy .npz .pt .pth .mlmodel .zip .tar .gz .tgz");
   if (!is_foreign || detail::is_folder(path)) return {};
-  return detail::file_error(path, Errc::bad_argument, "cannot write a ", detail::extension_of(path), " file; the ",
-                            "result is a TensorFlow model, binary (.pb) or text (.pbtxt)");
+  return detail::file_error(
+      path, Errc::bad_argument, "cannot write a ", detail::extension_of(path), " file; the ",
+      "result is a TensorFlow model, binary (.pb) or text (.pbtxt)",
+      detail::has_extension(path, ".onnx") ? detail::concat("; for ONNX, use ", option_names().export_onnx) : "");
 }
 
 TFGRAPH_LITE_DEFINE Result<Warnings> save(const Draft& draft, const std::string& path) {

@@ -1,0 +1,132 @@
+#pragma once
+
+#include <cstddef>
+
+#include "tfgraph_lite/onnx/detail/build/slices.hpp"
+#include "tfgraph_lite/onnx/detail/build/subgraphs.hpp"
+
+// A list is an ONNX sequence, in which an item that was never set is a scalar zero. Where its items are known to be the
+// rows of a tensor it is read from that, so that the usual loop over time has no sequence at all.
+namespace tfgraph_lite::detail::lowering {
+
+inline Contents contents_of(Value list) { return list && list->contents != nullptr ? *list->contents : Contents(); }
+
+/// What stays true of a list once its items change.
+inline Contents lasting_contents(Value list) {
+  return {{}, {}, contents_of(list).element_shape, contents_of(list).grows};
+}
+
+inline Value as_list(Value sequence, const Contents& contents) {
+  if (!sequence) return {};
+  sequence->is_sequence = true;
+  sequence->type.shape = {};
+  sequence->contents = &sequence->builder->new_contents(contents);
+  return sequence;
+}
+
+inline bool is_list(Value x) {
+  if (x && !x->is_sequence) refuse(x, "its list does not come from an op that makes one");
+  return x && x->is_sequence;
+}
+
+inline Value list_of_rows(Value rows, Contents contents) {
+  contents.rows = rows;
+  contents.reserved = {};
+  return as_list(make("SplitToSequence", {rows}, {{"keepdims", 0}}), contents);
+}
+
+/// Of `count` items, none of them set.
+inline Value reserved_list(Value count, DType dtype, Contents contents) {
+  if (!count) return {};
+  if (onnx_number(dtype) == 0) return refuse(count, concat("ONNX has no lists of ", to_string(dtype)));
+  contents.reserved = as_size(count);
+  if (number_of(count) == 0)
+    return as_list(count->builder->emit("SequenceEmpty", {}, {{"dtype", onnx_number(dtype)}}, {{dtype, {}}}).outputs[0],
+                   contents);
+  return as_list(make("SplitToSequence", {expand(scalar(count, dtype, 0), contents.reserved)}, {{"keepdims", 0}}),
+                 contents);
+}
+
+/// As a size.
+inline Value length_of(Value list) {
+  const Contents contents = contents_of(list);
+  if (contents.rows || contents.reserved) return contents.rows ? size_of(contents.rows, 0) : contents.reserved;
+  return is_list(list) ? as_size(typed(make("SequenceLength", {list}), DType::int64, Shape::scalar())) : Value();
+}
+
+/// As it is stored.
+inline Value stored_item(Value list, Value place) { return make("SequenceAt", {list, as_scalar(place)}); }
+
+inline Value appended(Value list, Value x) {
+  return as_list(make("SequenceInsert", {list, x}), lasting_contents(list));
+}
+
+/// With unset items added, until it has `count`.
+inline Value lengthened(Value list, Value count) {
+  const auto add = [](Value, const Values& x) { return Round{{appended(x[0], Operand(0).like(x[0]))}}; };
+  return as_list(Loop{as_scalar(maximum(as_size(count) - length_of(list), 0)), {}, {list}}.build(add)[0],
+                 lasting_contents(list));
+}
+
+inline Value with_item(Value list, Value place, Value x, bool grows) {
+  if (!is_list(list) || !x) return {};
+  if (x.dtype() != list.dtype() || x->is_sequence) return refuse(list, "its item is of another dtype than the list's");
+  const Contents contents = lasting_contents(list);
+  if (number_of(place) == 0 && number_of(length_of(list)) == 1) return list_of_rows(unsqueeze(x, {0}), contents);
+  if (number_of(place) && number_of(length_of(list)) > number_of(place)) grows = false;
+  const Value rest =
+      as_list(make("SequenceErase", {grows ? lengthened(list, int64(place) + 1) : list, as_scalar(place)}), {});
+  return as_list(make("SequenceInsert", {rest, x, as_scalar(place)}), contents);
+}
+
+/// The rows, with zeros after them up to the length of the reserved list `blank`. Where there may be no rows, their
+/// other sizes are not to be trusted, and come from what the list declares.
+inline Value filled_up(Value rows, Value blank) {
+  const Contents contents = contents_of(blank);
+  Value wanted = contents.reserved;
+  if (known_size(rows, 0) < 1 && known_size(contents.element_shape, 0) == rank_of(rows) - 1 &&
+      !is_constant(contents.element_shape))
+    wanted = sizes({wanted, contents.element_shape});
+  if (number_of(wanted) == 0) return list_of_rows(rows, contents);
+  const Index count = known_size(wanted, 0);
+  return list_of_rows(pad_from(rows, 0, ints(rows, repeated(count, 0)), maximum(wanted - sizes_of(rows, 0, count), 0)),
+                      contents);
+}
+
+/// The shape that an unset item has: what is `known`, or else what is `declared` and the set items have.
+inline Value item_shape(Value list, const Shape& known, Value declared) {
+  if (known.element_count() >= 0) return ints(list, known.sizes());
+  Value zeros = scalar(list, DType::boolean, 0);
+  for (const Value shape : {declared, contents_of(list).element_shape}) {
+    if (shape) zeros = expand(zeros, where(less(shape, 0), 1, shape));
+  }
+  const auto widen = [&](Value place, const Values& x) {
+    return Round{{expand(x[0], shape_of(stored_item(list, place)))}};
+  };
+  return shape_of(contents_of(list).reserved ? zeros : Loop{as_scalar(length_of(list)), {}, {zeros}}.build(widen)[0]);
+}
+
+inline Value read_item(Value list, Value place, const Shape& known, Value declared) {
+  if (!is_list(list)) return {};
+  if (const Value rows = contents_of(list).rows) return gather(rows, as_scalar(place));
+  const Value x = stored_item(list, place);
+  if (known.element_count() >= 0) return expand(x, ints(list, known.sizes()));
+  const Values read = branch(
+      as_scalar(equal(size_of(shape_of(x), 0), 0)),
+      [&] { return Values{expand(x, item_shape(list, known, declared))}; }, [&] { return Values{x}; });
+  return read.empty() ? Value() : read[0];
+}
+
+/// The items at `places`, or all if that is false, as one tensor.
+inline Value stacked(Value list, Value places, const Shape& known, Value declared) {
+  if (!is_list(list)) return {};
+  if (const Value rows = contents_of(list).rows) return places ? gather(rows, places) : rows;
+  const Value count = places ? size_of(places, 0) : length_of(list), shape = item_shape(list, known, declared);
+  const auto take = [&](Value round, const Values&) {
+    return Round{{}, {expand(stored_item(list, places ? gather(places, round) : round), shape)}};
+  };
+  const Value rows = Loop{as_scalar(count), {}, {}, {}, 1}.build(take)[0];
+  return number_of(count) > 0 ? rows : reshape(rows, sizes({count, shape}));
+}
+
+}  // namespace tfgraph_lite::detail::lowering

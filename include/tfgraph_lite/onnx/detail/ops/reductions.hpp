@@ -1,0 +1,161 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "tfgraph_lite/onnx/detail/build/subgraphs.hpp"
+#include "tfgraph_lite/onnx/detail/step.hpp"
+
+// Reductions, scans and searches.
+namespace tfgraph_lite::detail::lowering {
+
+/// Over the axes in input 1, which need not be constant.
+inline Value reduce_input(Lowering& to, std::string_view op, Value x) {
+  const bool keeps_axes = flag(to, "keep_dims");
+  if (const std::optional<Ints> axes = numbers_of(to.input(1))) {
+    const Shape shape = to.output_type().shape;
+    if (axes->empty() || x.shape().element_count() != 0 || shape.element_count() < 0)
+      return reduce(op, x, *axes, keeps_axes);
+    const Value neutral = op == "ReduceMax" || op == "ReduceMin" ? bound(x, op == "ReduceMax")
+                                                                 : Operand(op == "ReduceProd" ? 1 : 0).like(x);
+    return expand(neutral, ints(x, shape.sizes()));
+  }
+  if (op != "ReduceSum" && to.opset() < 18) return refuse(to, "axes that vary need opset 18", 18);
+  const Value axes = flat(int64(to.input(1)));
+  const Value from_start = axes % maximum(size_of(shape_of(x), 0), 1);
+  return make(op, {x, from_start}, {{"keepdims", keeps_axes}, {"noop_with_empty_axes", 1}});
+}
+
+/// The global pool of an NCHW value, if the node reduces just its spatial axes. Runtimes have fast kernels for these.
+inline Value global_pool(Lowering& to, std::string_view op) {
+  const Value x = to.input(0);
+  const Held held = Held::of(x);
+  const std::optional<Ints> axes = numbers_of(to.input(1));
+  if (!held.is_moved() || !axes || !is_float(x) || x.dtype() == DType::float64) return {};
+  if (axes_of(x, *axes) != part(counting(rank_of(x)), 1, rank_of(x) - 1) || is_in(0, x.shape().sizes())) return {};
+  const Value pooled =
+      shaped(make(op, {held.value}), part(held.value.shape().sizes(), 0, 2) + repeated(rank_of(x) - 2, 1));
+  return flag(to, "keep_dims") ? held.restore(pooled) : make("Flatten", {pooled});
+}
+
+/// The mean of no floats is NaN, which runtimes do not agree on, so a count that may be zero is divided by.
+inline Value mean(Lowering& to) {
+  if (const Value pooled = global_pool(to, "GlobalAveragePool")) return pooled;
+  const Value x = to.input(0);
+  const std::optional<Ints> axes = numbers_of(to.input(1));
+  if (axes && axes->empty()) return x;
+  if (axes && is_float(x) && all_of(*axes, [&](Index axis) { return known_size(x, axis) > 0; }))
+    return reduce("ReduceMean", x, *axes, flag(to, "keep_dims"));
+  const Value count = reduce("ReduceProd", sizes({gather(shape_of(x), flat(to.input(1))), 1}), {0});
+  if (is_float(x)) return reduce_input(to, "ReduceSum", precise(x)) / cast(count, precise(x).dtype());
+  if (x.dtype() == DType::uint64) return refuse(to, "ONNX's ReduceMean does not take uint64");
+  return reduce_input(to, "ReduceSum", int64(x)) / maximum(count, 1);
+}
+
+inline Value largest(Lowering& to) {
+  const Value pooled = global_pool(to, "GlobalMaxPool");
+  return pooled ? pooled : reduce_input(to, "ReduceMax", to.input(0));
+}
+
+inline Value arg_extreme(Lowering& to) {
+  const Held held = Held::of(to.input(0), true);
+  const Index axis = held.axis(axis_of(to.input(0), fixed_int(to, 1, "axis")));
+  return held.restore_without(make(to.node().op(), {held.value}, {{"axis", axis}, {"keepdims", 0}}), {axis});
+}
+
+inline Value running_sum(Value x, Value axis, bool is_exclusive = false, bool is_reverse = false) {
+  return make("CumSum", {x, as_scalar(axis)}, {{"exclusive", is_exclusive}, {"reverse", is_reverse}});
+}
+
+/// Each round multiplies by the products that lie twice as far back.
+inline Value running_product(Lowering& to) {
+  Value x = to.input(0);
+  const Index axis = axis_of(x, fixed_int(to, 1, "axis"));
+  if (!has_rank(x, 1)) return {};
+  const Value size = size_of(x, axis), zero = ints(x, {0}), one = ints(x, {1});
+  const auto delayed = [&](Value y, Value by) { return slice(pad_from(y, axis, by, zero, 1), axis, 0, size); };
+  if (flag(to, "reverse")) x = reversed(x, {axis});
+  if (flag(to, "exclusive")) x = shaped(delayed(x, one), x.shape());
+  const auto step = [&](Value, const Values& y) {
+    const Value reach = y[1] * 2;
+    return Round{{y[0] * delayed(y[0], y[1]), reach}, {}, as_scalar(less(reach, size))};
+  };
+  x = Loop{{}, as_scalar(less(one, size)), {x, one}, {x.shape(), {1}}}.build(step)[0];
+  return flag(to, "reverse") ? reversed(x, {axis}) : x;
+}
+
+/// Along the last axis, with their places. Of equal ones the first comes first.
+inline Values top(Value x, Value count, bool is_largest = true) {
+  return make_many("TopK", 2, {x, as_size(count)}, {{"largest", is_largest}});
+}
+
+inline Values top_k(Lowering& to) {
+  return top(to.input(0), is(to, "TopK") ? ints(to.input(0), {int_attr(to, "k")}) : to.input(1));
+}
+
+inline Value in_top_k(Lowering& to) {
+  const Value scores = shaped(to.input(0), Ints{-1, -1}), target = shaped(int64(to.input(1)), Ints{-1});
+  const Value classes = size_of(scores, 1),
+              k = is(to, "InTopK") ? ints(scores, {int_attr(to, "k")}) : as_size(to.input(2));
+  const Value is_class = both(at_least(target, 0), less(target, classes));
+  const Value own = make("GatherElements", {scores, unsqueeze(where(is_class, target, 0), {1})}, {{"axis", 1}});
+  const Value is_finite = reduce("ReduceMin", less(abs(scores), kInfinity), {1});
+  return both(both(is_class, is_finite), less(sum(int64(greater(scores, own)), {1}), k));
+}
+
+/// How many of the last axis of `edges` lie below each of `x`, or with `takes_equal` not above it.
+inline Value count_below(Value edges, Value x, bool takes_equal) {
+  const Value each = unsqueeze(x, {-1});
+  return sum(int64(takes_equal ? opposite(less(each, edges)) : less(edges, each)), {-1});
+}
+
+inline Value bucketize(Lowering& to) {
+  std::vector<float> edges;
+  for (const float edge : to.node().attr("boundaries").as_floats().value_or({})) edges.push_back(edge);
+  if (edges.empty()) return expand(scalar(to.input(0), DType::int32, 0), shape_of(to.input(0)));
+  const Value x = is_float(to.input(0)) ? to.input(0) : single(to.input(0));
+  return count_below(cast(to.constant(Tensor::of({static_cast<Index>(edges.size())}, edges)), x.dtype()), x, true);
+}
+
+inline Values unique(Lowering& to) {
+  if (!is(to, "Unique UniqueWithCounts") && !fixed_ints(to, 1, "axis").empty() && rank_of(to.input(0)) != 1)
+    return refuse_all(to, "it compares slices");
+  const Values found = make_many("Unique", 4, {to.input(0)}, {{"sorted", 0}});
+  return {found[0], found[2], found[3]};
+}
+
+inline Value coordinates_of(Value mask) {
+  if (!has_rank(mask)) return {};
+  const Value found = shaped(make("NonZero", {cast(rank_of(mask) == 0 ? flat(mask) : mask, DType::boolean)}),
+                             Ints{std::max<Index>(rank_of(mask), 1), -1});
+  return slice(transpose(found, {1, 0}), 1, 0, rank_of(mask));
+}
+
+inline constexpr Row kReductionRows[] = {
+    {"Sum", [](Lowering& to) { return reduce_input(to, "ReduceSum", to.input(0)); }},
+    {"Mean", mean},
+    {"Prod", [](Lowering& to) { return reduce_input(to, "ReduceProd", to.input(0)); }, "axes that vary need opset 18"},
+    {"Max", largest, "axes that vary need opset 18"},
+    {"Min", [](Lowering& to) { return reduce_input(to, "ReduceMin", to.input(0)); }, "axes that vary need opset 18"},
+    {"Any", [](Lowering& to) { return reduce_input(to, "ReduceMax", cast(to.input(0), DType::uint8)); },
+     "axes that vary need opset 18"},
+    {"All", [](Lowering& to) { return reduce_input(to, "ReduceMin", cast(to.input(0), DType::uint8)); },
+     "axes that vary need opset 18"},
+    {"EuclideanNorm", [](Lowering& to) { return reduce_input(to, "ReduceL2", to.input(0)); }, "floats"},
+    {"L2Loss", [](Value x) { return sum(square(flat(x)), {0}) / 2; }},
+    {"ArgMax ArgMin", arg_extreme, "a constant axis"},
+    {"Cumsum",
+     [](Lowering& to) { return running_sum(to.input(0), to.input(1), flag(to, "exclusive"), flag(to, "reverse")); }},
+    {"Cumprod", running_product, "a constant axis"},
+    {"TopK TopKV2", top_k},
+    {"NthElement",
+     [](Lowering& to) { return item(top(to.input(0), to.input(1) + 1, flag(to, "reverse"))[0], -1, -1); }},
+    {"InTopK InTopKV2", in_top_k},
+    {"Bucketize", bucketize},
+    {"LowerBound", [](Value edges, Value x) { return count_below(unsqueeze(edges, {1}), x, false); }},
+    {"UpperBound", [](Value edges, Value x) { return count_below(unsqueeze(edges, {1}), x, true); }},
+    {"Unique UniqueV2 UniqueWithCounts UniqueWithCountsV2", unique, "a vector"},
+    {"Where", coordinates_of},
+};
+
+}  // namespace tfgraph_lite::detail::lowering

@@ -1,0 +1,1 @@
+"""Holds each converter of `tfgraph export` against TensorFlow, on seeded random graphs."""
