@@ -21,5 +21,6 @@ if(TFGRAPH_LITE_TESTS AND NOT CMAKE_CROSSCOMPILING)
   add_example_test(consumer_map "digits.pb" "^image:0 -> conv1/Conv2D\n.*\ndense/BiasAdd:0 -> scores\n")
   add_example_test(fold_scale "../../tests/data/scaled_conv.pbtxt '${CMAKE_CURRENT_BINARY_DIR}/folded.pbtxt' && cat '${CMAKE_CURRENT_BINARY_DIR}/folded.pbtxt'"
                    "^folded conv\n.*float_val: 6\n.*op: \"Identity\"")
+  add_example_test(onnx_ops "| diff - ../../docs/onnx-ops.md" "^")
   add_example_test(pipe "< digits.pb" "^image = Placeholder\n.*\nscores = Softmax\n")
 endif()

@@ -1,8 +1,9 @@
-"""Has OpenCV and TFLite take what optimize makes of Keras models, and compares their results with Keras's.
+"""Has OpenCV, TFLite and OpenVINO run what optimize and export make of Keras models, and compares with Keras.
 
-python tests/tensorflow/check_consumers.py TFGRAPH OPENCV_PYTHON [--small]
+python tests/tensorflow/check_consumers.py TFGRAPH OPENCV_PYTHON RUNTIMES [--small]
 
-Run it with a Python that has TensorFlow. OPENCV_PYTHON is one that has cv2. --small leaves out the classifiers.
+Run it with a Python that has TensorFlow. OPENCV_PYTHON is one that has cv2. RUNTIMES is a conda prefix
+with OpenVINO and a recent cv2, for the ONNX models. --small leaves out the classifiers.
 """
 
 import argparse
@@ -19,7 +20,7 @@ import tensorflow as tf
 
 RUN_OPENCV = """
 import sys, cv2, numpy as np
-net = cv2.dnn.readNetFromTensorflow(sys.argv[1])
+net = cv2.dnn.readNet(sys.argv[1])
 x = np.load(sys.argv[2])
 net.setInput(np.ascontiguousarray(x.transpose(0, 3, 1, 2)) if x.ndim == 4 else x)
 y = net.forward()
@@ -72,10 +73,15 @@ def optimize(tfgraph: str, model: keras.Model, graph: Path, *flags: str) -> dict
     )
 
 
-def opencv_result(python: str, graph: Path, x: np.ndarray) -> np.ndarray:
+def result_of(runner: list[str], graph: Path, x: np.ndarray) -> np.ndarray:
     np.save(graph.with_suffix(".npy"), x)
-    subprocess.run([python, "-c", RUN_OPENCV, graph, graph.with_suffix(".npy")], check=True)
+    subprocess.run([*runner, graph, graph.with_suffix(".npy")], check=True)
     return np.load(graph.with_suffix(".npy"))
+
+
+def export(tfgraph: str, folder: Path, *flags: str) -> Path:
+    subprocess.run([tfgraph, "export", folder, *flags, "-o", f"{folder}.onnx"], check=True, stdout=subprocess.DEVNULL)
+    return Path(f"{folder}.onnx")
 
 
 def tflite_result(graph: Path, names: dict, x: np.ndarray) -> np.ndarray:
@@ -99,8 +105,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tfgraph")
     parser.add_argument("opencv_python")
+    parser.add_argument("runtimes")
     parser.add_argument("--small", action="store_true")
     args = parser.parse_args()
+    opencv = [args.opencv_python, "-c", RUN_OPENCV]
+    recent_opencv = [f"{args.runtimes}/bin/python", "-c", RUN_OPENCV]
+    openvino = [sys.executable, str(Path(__file__).with_name("run_openvino.py")), args.runtimes]
     keras.utils.set_random_seed(0)
     rng, verdicts = np.random.default_rng(0), []
     with tempfile.TemporaryDirectory() as scratch:
@@ -112,8 +122,15 @@ def main() -> int:
             models += [(name, classifier(name, rng), []) for name in CLASSIFIERS]
         for name, model, flags in models:
             graph, x = Path(scratch) / f"{name}.pb", rng.random((1, *model.input_shape[1:]), dtype=np.float32)
-            optimize(args.tfgraph, model, graph, *flags)
-            verdicts.append(agrees(f"OpenCV, {name}", opencv_result(args.opencv_python, graph, x), model(x).numpy()))
+            (key,), right = optimize(args.tfgraph, model, graph, *flags)["inputs"], model(x).numpy()
+            verdicts.append(agrees(f"OpenCV, {name}", result_of(opencv, graph, x), right))
+            exported = export(args.tfgraph, graph.with_suffix(""))
+            verdicts.append(agrees(f"OpenVINO, {name} as ONNX", result_of(openvino, exported, x), right))
+            if name in CLASSIFIERS:  # OpenCV takes NCHW, and no open size.
+                exported = export(
+                    args.tfgraph, graph.with_suffix(""), f"--channels-first={key}", f"--input={key}=1x96x96x3"
+                )
+                verdicts.append(agrees(f"OpenCV, {name} as ONNX", result_of(recent_opencv, exported, x), right))
     return 0 if all(verdicts) else 1
 
 

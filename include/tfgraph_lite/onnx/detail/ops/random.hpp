@@ -5,8 +5,7 @@
 #include "tfgraph_lite/onnx/detail/build/subgraphs.hpp"
 #include "tfgraph_lite/onnx/detail/ops/shapes.hpp"
 
-// Random ops, which draw other numbers than TensorFlow's from the same distribution. A stateless op promises the same
-// numbers for the same seed, so it is refused.
+// Random ops, which draw other numbers than TensorFlow's from the same distribution.
 namespace tfgraph_lite::detail::lowering {
 
 inline Value draw(Lowering& to, std::string_view op, Value like, const Attributes& attributes = {}) {

@@ -19,6 +19,7 @@
 #include "tfgraph_lite/onnx/detail/ops/scattering.hpp"
 #include "tfgraph_lite/onnx/detail/ops/shapes.hpp"
 #include "tfgraph_lite/onnx/detail/ops/slicing.hpp"
+#include "tfgraph_lite/onnx/detail/ops/stateless_random.hpp"
 #include "tfgraph_lite/onnx/detail/ops/tables.hpp"
 
 namespace tfgraph_lite::detail::lowering {
@@ -45,6 +46,7 @@ inline constexpr Family kFamilies[] = {
     {"Detection", kDetectionRows},
     {"Quantization", kQuantizationRows},
     {"Random numbers", kRandomRows},
+    {"Stateless random numbers", kStatelessRandomRows},
     {"Tables and strings", kTableRows},
     {"Lists and arrays", kListRows},
     {"Control flow", kControlFlowRows},

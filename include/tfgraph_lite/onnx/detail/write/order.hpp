@@ -21,6 +21,18 @@ inline void respell_transpose(OnnxNode& node) {
   node.inputs.push_back(node.inputs[0]->builder->constant(Tensor::of({length(sizes)}, sizes), "shape", node.body));
 }
 
+/// A constant kernel gets a row for each output, the only form that OpenCV 4.6 reads rightly.
+inline void respell_gemm(OnnxNode& node) {
+  if (!node.attributes.empty() || node.inputs.size() < 2 || !is_constant(node.inputs[1])) return;
+  const Value kernel = node.inputs[1];
+  Body* const current = std::exchange(kernel->builder->body, kernel->body);
+  const Value rows = transpose(kernel, {1, 0});
+  kernel->builder->body = current;
+  if (!rows) return;
+  node.inputs[1] = rows;
+  node.attributes.emplace_back("transB", 1);
+}
+
 /// Lists, in their bodies, the nodes and constants that `roots` need. The order follows from the graph alone, and not
 /// from the order in which a compiler evaluated a converter's arguments. Gives all the nodes.
 inline std::vector<OnnxNode*> list_needed(const Values& roots) {
@@ -39,6 +51,7 @@ inline std::vector<OnnxNode*> list_needed(const Values& roots) {
     if (!std::exchange(x->is_live, true) && x->is_constant()) x->body->constants.push_back(x);
     if (node == nullptr || std::exchange(node->is_live, true)) continue;
     if (node->op == "Transpose") respell_transpose(*node);
+    if (node->op == "Gemm") respell_gemm(*node);
     pending.emplace_back(x, true);
     for (const Subgraph& subgraph : node->subgraphs) add(subgraph.body->outputs);
     add(node->inputs);
