@@ -149,15 +149,6 @@ nb::object unsupported_op(const tfg::UnsupportedOp& each) {
                                   {"count_after_optimize", left ? nb::object(number(*left)) : nb::none()}});
 }
 
-nb::object supported_part(const tfg::Support& support) {
-  const tfg::SupportedPart& part = support.optimize_removes_some ? support.optimized_part : support.largest_part;
-  if (part.node_count == 0) return nb::none();
-  return record("SupportedPart", {{"inputs", texts(part.inputs)},
-                                  {"outputs", texts(part.outputs)},
-                                  {"node_count", number(part.node_count)},
-                                  {"after_optimize", nb::bool_(support.optimize_removes_some)}});
-}
-
 nb::tuple find_unsupported(const Model& model, const std::string& list, const std::string& signature,
                            const std::vector<std::string>& outputs, const std::string& function,
                            std::optional<std::size_t> trace, const nb::dict& input_shapes, bool force_shapes) {
@@ -165,9 +156,10 @@ nb::tuple find_unsupported(const Model& model, const std::string& list, const st
   const std::vector<tfg::SupportedOp> supported = must(tfg::parse_supported_ops(list));
   const tfg::Draft draft = model.draft();
   const tfg::Support found = must(without_gil([&] { return tfg::find_unsupported(draft, supported, selection, {}); }));
+  const tfg::SupportedPart& part = found.optimize_removes_some ? found.optimized_part : found.largest_part;
   const nb::object made = record("Support", {{"unsupported", list_of(found.unsupported, unsupported_op)},
                                              {"added_by_optimize", texts(found.added_by_optimize)},
-                                             {"largest_part", supported_part(found)},
+                                             {"largest_part", part_record(part, found.optimize_removes_some)},
                                              {"optimize_refusal", text_or_none(found.optimize_refusal)}});
   return nb::make_tuple(made, texts(found.warnings));
 }
@@ -199,6 +191,14 @@ nb::object diff(const Model& first, const Model& second, bool graph_only) {
 }
 
 }  // namespace
+
+nb::object part_record(const tfg::SupportedPart& part, bool is_after_optimize) {
+  if (part.node_count == 0) return nb::none();
+  return record("SupportedPart", {{"inputs", texts(part.inputs)},
+                                  {"outputs", texts(part.outputs)},
+                                  {"node_count", number(part.node_count)},
+                                  {"after_optimize", nb::bool_(is_after_optimize)}});
+}
 
 void bind_analyses(nb::module_& module) {
   module.def("summarize", summarize).def("infer", infer).def("check", check).def("audit", audit).def("draw", draw);

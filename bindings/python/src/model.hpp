@@ -5,6 +5,7 @@
 #include <string>
 
 #include "convert.hpp"
+#include "tfgraph_lite/analyze/support.hpp"
 #include "tfgraph_lite/infer/inference.hpp"
 #include "tfgraph_lite/rewrite/draft.hpp"
 
@@ -37,6 +38,8 @@ class Model {
 };
 
 std::vector<tfg::OpDef> parse_ops(const std::vector<std::string>& declarations);
+/// None for a part with no nodes.
+nb::object part_record(const tfg::SupportedPart& part, bool is_after_optimize);
 
 void bind_graph(nb::class_<Model>& model, nb::module_& module);
 void bind_model(nb::module_& module);
@@ -44,5 +47,6 @@ void bind_stream(nb::module_& module);
 void bind_analyses(nb::module_& module);
 void bind_mutable_graph(nb::module_& module);
 void bind_rewrites(nb::module_& module);
+void bind_export(nb::module_& module);
 
 }  // namespace binding

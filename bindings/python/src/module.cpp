@@ -11,6 +11,7 @@ NB_MODULE(_native, module) {
   names.forces_shapes = "`force_shapes`";
   names.carries_state = "`state`";
   names.uses_moving_averages = "`moving_averages`";
+  names.export_onnx = "`tfg.export`";
   // Only the command, which the package installs, has these.
   names.allow_outputs_in_loops = "the command's --allow-in-loops";
   names.annotate = "tfgraph convert --add-shapes";
@@ -21,4 +22,5 @@ NB_MODULE(_native, module) {
   binding::bind_analyses(module);
   binding::bind_mutable_graph(module);
   binding::bind_rewrites(module);
+  binding::bind_export(module);
 }

@@ -104,11 +104,6 @@ NodeRef add_node(const Editor& self, std::string_view name, std::string_view op,
   return {self, added.set_inputs(tensors)};
 }
 
-tfg::Tensor values_of(nb::handle value) {
-  const nb::object tensor = call(from_package("tfgraph_lite._arrays", "to_tensor"), value);
-  return must(nb::cast<const Tensor&>(tensor).values);
-}
-
 TensorRef add_constant(const Editor& self, nb::handle value, std::string_view name) {
   return {self, self.add_constant(values_of(value), name)};
 }

@@ -1,7 +1,8 @@
+#include "rewrite.hpp"
+
 #include <deque>
 
 #include "model.hpp"
-#include "mutable_graph.hpp"
 #include "tfgraph_lite/rewrite/freeze.hpp"
 #include "tfgraph_lite/rewrite/optimize.hpp"
 #include "tfgraph_lite/rewrite/prune.hpp"
@@ -42,24 +43,13 @@ tfg::FreezeOptions freeze_options(const Model& model, const std::string& signatu
   return options;
 }
 
-nb::object dict_of(const std::map<std::string, std::string>& entries, nb::object (*convert)(std::string_view)) {
-  nb::dict all;
-  for (const auto& [key, value] : entries) all[text(key)] = convert(value);
-  return all;
-}
-
 nb::object frozen_record(const char* type, const tfg::Frozen& frozen) {
-  nb::list state;
-  for (const tfg::CarriedState& each : frozen.state) {
-    state.append(record("CarriedState",
-                        {{"name", text(each.name)}, {"input", text(each.input)}, {"output", text(each.output)}}));
-  }
   return record(type, {{"model", nb::cast(Model(frozen.draft))},
                        {"inputs", dict_of(frozen.inputs, text)},
                        {"outputs", dict_of(frozen.outputs, text)},
                        {"initializers", texts(frozen.initializers)},
                        {"assets", dict_of(frozen.assets, file_path)},
-                       {"state", state},
+                       {"state", list_of(frozen.state, state_record)},
                        {"signature", text(frozen.signature)}});
 }
 
@@ -84,26 +74,6 @@ nb::tuple freeze(const Model& model, const tfg::FreezeOptions& options) {
   const tfg::Frozen frozen = must(without_gil([&] { return tfg::freeze(draft, options); }));
   return nb::make_tuple(frozen_record("Frozen", frozen), texts(frozen.warnings));
 }
-
-/// What it raises passes through the library.
-class PythonPass final : public tfg::Pass {
- public:
-  explicit PythonPass(nb::handle function)
-      : function_(nb::borrow(function)),
-        name_(nb::str(nb::getattr(function, "__name__", nb::type_name(function.type()))).c_str()) {}
-
-  std::string_view name() const override { return name_; }
-
-  bool rewrite(const tfg::MutableGraph& graph, const tfg::NodeRef& node) override {
-    const nb::object changed = call(function_, tfg::MutableGraph(graph), NodeRef{graph, node});
-    if (!nb::isinstance<nb::bool_>(changed)) throw nb::type_error("a pass must return whether it changed the graph");
-    return nb::cast<bool>(changed);
-  }
-
- private:
-  nb::object function_;
-  std::string name_;
-};
 
 nb::tuple optimize(const Model& model, const tfg::FreezeOptions& freezing, bool strip_checks, std::size_t unroll,
                    const Names& skip, const nb::tuple& passes) {
@@ -131,6 +101,17 @@ nb::tuple optimize(const Model& model, const tfg::FreezeOptions& freezing, bool 
 }
 
 }  // namespace
+
+nb::object dict_of(const std::map<std::string, std::string>& entries, nb::object (*convert)(std::string_view)) {
+  nb::dict all;
+  for (const auto& [key, value] : entries) all[text(key)] = convert(value);
+  return all;
+}
+
+nb::object state_record(const tfg::CarriedState& state) {
+  return record("CarriedState",
+                {{"name", text(state.name)}, {"input", text(state.input)}, {"output", text(state.output)}});
+}
 
 void bind_rewrites(nb::module_& module) {
   const nb::class_<tfg::FreezeOptions> options(module, "FreezeOptions");

@@ -74,6 +74,11 @@ tfg::Result<tfg::Tensor> tensor_from_content(const tfg::TensorType& type, tfg::B
   return tfg::Tensor::from_source(type, std::make_shared<CopiedSource>(content));
 }
 
+tfg::Tensor values_of(nb::handle value) {
+  const nb::object tensor = call(from_package("tfgraph_lite._arrays", "to_tensor"), value);
+  return must(nb::cast<const Tensor&>(tensor).values);
+}
+
 void bind_tensors(nb::module_& module) {
   static const PyType_Slot kSlots[] = {{Py_bf_getbuffer, reinterpret_cast<void*>(lend_buffer)}, {0, nullptr}};
   const nb::class_<Buffer> buffer(module, "_Buffer", nb::type_slots(kSlots));

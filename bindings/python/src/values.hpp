@@ -19,6 +19,8 @@ struct Tensor {
 nb::object to_python(const tfg::TensorView& view, tfg::Result<tfg::Tensor> values);
 /// A tensor that owns a copy of its content.
 tfg::Result<tfg::Tensor> tensor_from_content(const tfg::TensorType& type, tfg::Bytes content);
+/// From a `Tensor`, or a copy of an array.
+tfg::Tensor values_of(nb::handle value);
 
 /// Only the holder of an attr knows what keeps its tensors alive.
 using TensorReader = std::function<nb::object(const tfg::TensorView&)>;

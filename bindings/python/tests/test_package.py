@@ -33,6 +33,7 @@ def test_the_wheel_has_the_licences_of_what_it_holds():
         "tfg.load(bytes(model))",
         "[weight.numpy() for weight in tfg.weights(model).values()]",
         "tfg.optimize(model, outputs='scores', passes=[lambda graph, node: time.sleep(0.001) is True])",
+        "tfg.export(model, outputs='scores', converters={'Softmax': lambda to: to.set_output(0, to.input(0))})",
     ],
 )
 def test_the_interpreter_ends_well_while_daemon_threads_are_in_calls(models, work):
@@ -72,10 +73,9 @@ def test_stubs_and_docstrings_cover_the_api():
             assert {name for name in members if not name.startswith("_")} <= stated <= members.keys()
 
 
-def test_a_long_call_lets_other_threads_run():
-    text = b"".join(b'node { name: "n%d" op: "NoOp" }' % number for number in range(50000))
+def run_beside_this_thread(work):
     finished, interval = [], sys.getswitchinterval()
-    thread = threading.Thread(target=lambda: finished.append(tfg.load(text)))
+    thread = threading.Thread(target=lambda: finished.append(work()))
     sys.setswitchinterval(1000)  # So that this thread goes on only when the other lets it.
     try:
         thread.start()
@@ -83,7 +83,22 @@ def test_a_long_call_lets_other_threads_run():
     finally:
         sys.setswitchinterval(interval)
     thread.join()
-    assert was_running and len(finished[0].graph) == 50000
+    assert was_running
+    return finished[0]
+
+
+def test_a_long_call_lets_other_threads_run():
+    text = b"".join(b'node { name: "n%d" op: "NoOp" }' % number for number in range(50000))
+    assert len(run_beside_this_thread(lambda: tfg.load(text)).graph) == 50000
+
+
+@pytest.mark.filterwarnings("ignore:the rank of")
+def test_an_export_with_no_python_converter_lets_other_threads_run():
+    text = b'node { name: "n0" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }'
+    text += b"".join(b'node { name: "n%d" op: "Mine" input: "n%d" }' % (number + 1, number) for number in range(3000))
+    model, converters = tfg.load(text, custom_ops="Mine(x: float32) -> (y: float32)"), {"Mine": tfg.pass_through("a.b")}
+    exported = run_beside_this_thread(lambda: tfg.export(model, outputs="n3000", converters=converters))
+    assert exported.op_counts == {"a.b::Mine": 3000}
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])

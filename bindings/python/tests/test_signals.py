@@ -11,7 +11,7 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="it needs timers and 
 @pytest.fixture
 def press_ctrl_c_soon():
     previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    yield lambda: signal.setitimer(signal.ITIMER_REAL, 0.15)
+    yield lambda seconds=0.15: signal.setitimer(signal.ITIMER_REAL, seconds)
     signal.setitimer(signal.ITIMER_REAL, 0)
     signal.signal(signal.SIGALRM, previous)
 
@@ -37,3 +37,13 @@ def test_ctrl_c_stops_a_load_that_waits_for_a_pipe(press_ctrl_c_soon, tmp_path):
     with open(tmp_path / "pipe", "r+b", buffering=0), pytest.raises(KeyboardInterrupt):
         press_ctrl_c_soon()
         tfg.load(tmp_path / "pipe")
+
+
+def test_ctrl_c_stops_an_export(press_ctrl_c_soon, tmp_path):
+    nodes = [b'node { name: "n0" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }']
+    sine = b'node { name: "n%d" op: "Sin" input: "n%d" attr { key: "T" value { type: DT_FLOAT } } }'
+    model = tfg.load(b"".join(nodes + [sine % (number + 1, number) for number in range(30000)]))
+    with pytest.raises(KeyboardInterrupt):
+        press_ctrl_c_soon(0.01)
+        tfg.export(model, tmp_path / "model.onnx", outputs="n30000")
+    assert not os.listdir(tmp_path)

@@ -8,9 +8,10 @@ tfg.save(tfg.freeze(model).model, "frozen.pb")
 """
 
 from ._analyze import audit, check, cost, diff, draw, find_unsupported, infer, summarize
-from ._errors import Error, FileError, ModelWarning, NotFoundError, UnsupportedError
+from ._errors import Error, ExportError, FileError, ModelWarning, NotFoundError, UnsupportedError
+from ._export import SourceNode, export, pass_through
 from ._files import iter_nodes, load, save, weights
-from ._native import Graph, Model, MutableGraph, Node, NodeRef, Tensor, TensorRef
+from ._native import Graph, Lowering, Model, MutableGraph, Node, NodeRef, OnnxModel, Tensor, TensorRef, Value
 from ._native import version as _version
 from ._records import (
     Audit,
@@ -20,9 +21,11 @@ from ._records import (
     Difference,
     Doubt,
     Edge,
+    Exported,
     Finding,
     Frozen,
     NamedTensor,
+    Obstacle,
     Optimized,
     Problem,
     Signature,
@@ -51,12 +54,15 @@ __all__ = [
     "Doubt",
     "Edge",
     "Error",
+    "ExportError",
+    "Exported",
     "FileError",
     "Finding",
     "CarriedState",
     "Frozen",
     "FunctionRef",
     "Graph",
+    "Lowering",
     "Model",
     "ModelWarning",
     "MutableGraph",
@@ -64,10 +70,13 @@ __all__ = [
     "Node",
     "NodeRef",
     "NotFoundError",
+    "Obstacle",
+    "OnnxModel",
     "Optimized",
     "Problem",
     "Shape",
     "Signature",
+    "SourceNode",
     "StreamedNode",
     "Summary",
     "Support",
@@ -80,18 +89,21 @@ __all__ = [
     "UnsupportedError",
     "UnsupportedOp",
     "Use",
+    "Value",
     "ValueChange",
     "audit",
     "check",
     "cost",
     "diff",
     "draw",
+    "export",
     "find_unsupported",
     "freeze",
     "infer",
     "iter_nodes",
     "load",
     "optimize",
+    "pass_through",
     "prune",
     "save",
     "summarize",

@@ -2,7 +2,10 @@
 
 import warnings
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ._records import Obstacle, SupportedPart
 
 
 class Error(Exception):
@@ -26,6 +29,13 @@ class FileError(Error, OSError):
 
 class UnsupportedError(Error):
     """The model is valid, but this cannot be done to it; as when a rewrite could not keep its results."""
+
+
+class ExportError(UnsupportedError):
+    """Some ops have no exact form in ONNX. `largest_part` says where to cut what `optimize` gives, to export most."""
+
+    obstacles: "list[Obstacle]"
+    largest_part: "SupportedPart | None"
 
 
 class ModelWarning(UserWarning):

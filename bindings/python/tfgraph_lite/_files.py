@@ -8,7 +8,7 @@ from typing import Protocol
 
 from . import _native
 from ._errors import warn
-from ._native import Model, Tensor
+from ._native import Model, OnnxModel, Tensor
 from ._records import StreamedNode
 from ._values import Names, Path, encode_path, names
 
@@ -49,13 +49,16 @@ def load(
     return model
 
 
-def save(model: Model, path: Path) -> None:
+def save(model: Model | OnnxModel, path: Path) -> None:
     """Writes a model whole or not at all: as text if `path` ends in .pbtxt or .txt, and otherwise in binary form.
 
     A SavedModel is written as a folder, with its variables and assets, unless `path` ends as a model's file does.
-    The extension of another format, such as .onnx, is refused.
+    The extension of another format is refused: only the model that `export` gives is written as .onnx.
     """
-    warn(_native.save(model, encode_path(path)))
+    if isinstance(model, OnnxModel):
+        model.save(path)
+    else:
+        warn(_native.save(model, encode_path(path)))
 
 
 def iter_nodes(file: Readable) -> Iterator[StreamedNode]:

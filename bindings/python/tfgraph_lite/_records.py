@@ -8,7 +8,7 @@ from __future__ import annotations
 from types import SimpleNamespace as Record
 from typing import Any
 
-from ._native import Model, Node, NodeRef
+from ._native import Model, Node, NodeRef, OnnxModel
 from ._values import DType, Shape
 
 
@@ -248,3 +248,29 @@ class Optimized(Frozen):
     changes: dict[str, int]
     ops_before: int
     ops_after: int
+
+
+class Exported(Record):
+    """An ONNX model, and how to run it.
+
+    `inputs` and `outputs` go from a signature's key to a name in the ONNX graph, and `types` from that to text such as
+    'float32[batch, 10]'. `op_counts` is by ONNX op, and includes loops and branches.
+    """
+
+    model: OnnxModel
+    inputs: dict[str, str]
+    outputs: dict[str, str]
+    state: list[CarriedState]
+    types: dict[str, str]
+    opset: int
+    op_counts: dict[str, int]
+
+
+class Obstacle(Record):
+    """Nodes of one op that have no exact form in ONNX. `opset` is the lowest that would do, if any would."""
+
+    op: str
+    count: int
+    example: str
+    reason: str
+    opset: int | None

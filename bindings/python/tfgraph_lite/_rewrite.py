@@ -59,6 +59,11 @@ def freeze_options(
     )
 
 
+def check_unroll(unroll: int) -> None:
+    if unroll < 1:
+        raise ValueError(f"unroll must be at least 1, not {unroll}")
+
+
 def to_saved_model(frozen: Frozen) -> Model:
     """A SavedModel of what `freeze` or `optimize` gave, with its signature, init op and assets, for `save`."""
     return _native.to_saved_model(frozen, {tensor: encode_path(path) for tensor, path in frozen.assets.items()})
@@ -122,8 +127,7 @@ def optimize(
     options = freeze_options(
         model, signature, outputs, function, trace, inputs, force_shapes, values, checkpoint, moving_averages, state
     )
-    if unroll < 1:
-        raise ValueError(f"unroll must be at least 1, not {unroll}")
+    check_unroll(unroll)
     optimized, warnings = _native.optimize(model, options, bool(strip_checks), unroll, names(skip), tuple(passes))
     warn(warnings)
     return optimized
