@@ -93,6 +93,9 @@ TFGRAPH_LITE_DEFINE std::vector<Value> Lowering::add_many(std::string_view op, s
   namespace lowering = detail::lowering;
   lowering::Builder& builder = step_->builder;
   if (op.empty() || count == 0) refuse("its converter adds a node with no op or no output");
+  if (operands.empty() && !detail::contains(op, "::") &&
+      !detail::is_among(op, "Constant Optional RandomNormal RandomUniform SequenceEmpty"))
+    refuse(detail::concat("its converter gives ", op, " no operands"));
   if (!builder.obstacle.empty()) return std::vector<Value>(count);
   if (operands.empty()) return builder.emit(op, {}, attributes, std::vector<TensorType>(count, output_type())).outputs;
   std::vector<Value> given = operands;

@@ -121,7 +121,7 @@ class ValueFlow {
     const Result<const Callee*> callee = freeze_callee(body, node, call, {}, depth);
     if (!callee) return callee.error();
     const FrozenVariable* returned = first_of((*callee)->results);
-    return returned != nullptr ? Obstacle{returned, {}}.error(node) : Status();
+    return returned != nullptr ? VariableObstacle{returned, {}}.error(node) : Status();
   }
 
   Result<Carried> adapt_caller(const MutableGraph& body, const NodeRef& node, const Carried& inputs,
@@ -182,7 +182,7 @@ class ValueFlow {
         const FrozenVariable* one = port < outputs.size() ? outputs[port] : nullptr;
         const FrozenVariable* other = port < choice->size() ? (*choice)[port] : nullptr;
         if (one == other || (one != nullptr && other != nullptr && one->type == other->type)) continue;
-        return Obstacle{one != nullptr ? one : other, {}}.error(node);
+        return VariableObstacle{one != nullptr ? one : other, {}}.error(node);
       }
     }
     for (const FrozenVariable*& output : outputs) output = any_like(output);

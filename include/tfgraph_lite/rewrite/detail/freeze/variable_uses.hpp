@@ -102,7 +102,7 @@ inline bool read_values(const MutableGraph& graph, const NodeRef& node, const Ca
 }
 
 /// A node that needs a variable itself. It may yet turn out to be in a dead branch.
-struct Obstacle {
+struct VariableObstacle {
   const FrozenVariable* variable = nullptr;
   std::string_view function;
   bool is_only_write = false;  ///< All that it does is to change this one variable.
@@ -123,10 +123,10 @@ struct Obstacle {
 };
 
 /// Each such node is given a handle of its own, and these go by the handles' shared names.
-using Obstacles = Table<Obstacle>;
+using Obstacles = Table<VariableObstacle>;
 
 /// Null for a node that is no such handle.
-inline const Obstacle* obstacle_given(const NodeRef& handle, const Obstacles& obstacles) {
+inline const VariableObstacle* obstacle_given(const NodeRef& handle, const Obstacles& obstacles) {
   return is_variable(handle) ? obstacles.find(text_attr(handle, "shared_name")) : nullptr;
 }
 

@@ -130,11 +130,11 @@ class Writes {
  private:
   struct Write {
     NodeRef node;
-    const Obstacle* obstacle;
+    const VariableObstacle* obstacle;
     Error error;
   };
 
-  static void set_known(const Obstacle& obstacle, bool is_known) {
+  static void set_known(const VariableObstacle& obstacle, bool is_known) {
     const NodeRef& node = obstacle.variable->node;
     if (node) Handles::body(node)->nodes[node.id()].is_fed = !is_known;
   }
@@ -144,7 +144,7 @@ class Writes {
     for (const MutableGraph& body : obstacles_.empty() ? std::vector<MutableGraph>() : graph_.bodies()) {
       for (const NodeRef& node : body.sorted_nodes()) {
         for (std::size_t slot = 0; slot < node.input_count(); ++slot) {
-          if (const Obstacle* obstacle = obstacle_given(node.input(slot).node(), obstacles_))
+          if (const VariableObstacle* obstacle = obstacle_given(node.input(slot).node(), obstacles_))
             writes.push_back({node, obstacle, obstacle->error(node)});
         }
       }
