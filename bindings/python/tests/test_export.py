@@ -214,6 +214,8 @@ def test_a_converter_may_refuse_or_raise(custom):
     with pytest.raises(tfg.ExportError) as raised:
         convert(custom, lambda to: to.refuse("its gain is not 1"))
     assert raised.value.obstacles[0].reason == "its gain is not 1"
+    with pytest.raises(tfg.ExportError, match="gives Transpose no operands"):
+        convert(custom, lambda to: to.set_output(0, to.add("Transpose", [])))
     with pytest.raises(ZeroDivisionError):
         convert(custom, lambda to: 1 / 0)
 
