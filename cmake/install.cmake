@@ -4,7 +4,8 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 set(single_include "${PROJECT_BINARY_DIR}/single_include")
-set(single_headers "${single_include}/tfgraph_lite.hpp" "${single_include}/tfgraph_lite_core.hpp")
+set(single_headers tfgraph_lite_core.hpp tfgraph_lite.hpp tfgraph_lite_onnx.hpp)
+list(TRANSFORM single_headers PREPEND "${single_include}/")
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/include/*.[hi]pp")
 add_custom_command(
   OUTPUT ${single_headers}

@@ -10,7 +10,7 @@ function(tfgraph_lite_write_pieces include_dir result)
   foreach(definition IN LISTS definitions)
     if(DEFINED CMAKE_UNITY_BUILD AND NOT CMAKE_UNITY_BUILD)
       set(piece "${definition}")
-    elseif(definition MATCHES "/(base|view|stream|graph|text|ops|model|io|infer)/|/(summary|tensor)[.]ipp"
+    elseif(definition MATCHES "^tfgraph_lite/(base|view|stream|graph|text|ops|model|io|infer)/|/(summary|tensor)[.]ipp"
            AND NOT definition MATCHES "/(assets|atomic_file|frames|objects|print|selection|walk)[.]ipp")
       set(piece load)
     else()

@@ -1,5 +1,5 @@
-# Writes the two single headers, tfgraph_lite.hpp and tfgraph_lite_core.hpp: first all declarations, then the
-# definitions of the .ipp files, which TFGRAPH_LITE_COMPILED hides.
+# Writes the single headers, each of which holds the one before: tfgraph_lite_core.hpp, tfgraph_lite.hpp and
+# tfgraph_lite_onnx.hpp. The declarations come first, then the .ipp files' definitions, which TFGRAPH_LITE_COMPILED hides.
 #   cmake [-DOUTPUT_DIR=DIR] -P tools/amalgamate.cmake        (DIR is build/single_include by default)
 
 cmake_minimum_required(VERSION 3.21)
@@ -21,7 +21,7 @@ endfunction()
 
 # Appends HEADER to `output`, with the library's headers that are not yet in `written` in place of its includes.
 # An .ipp file that it ends by including joins the list `definitions` instead.
-# Each part keeps a guard of its own, so that one program may include both single headers.
+# Each part keeps a guard of its own, so that one program may include several single headers.
 function(append_header header output)
   if(header IN_LIST written)
     return()
@@ -86,3 +86,4 @@ endfunction()
 
 amalgamate(tfgraph_lite/core.hpp tfgraph_lite_core.hpp)
 amalgamate(tfgraph_lite/tfgraph_lite.hpp tfgraph_lite.hpp)
+amalgamate(tfgraph_lite/onnx.hpp tfgraph_lite_onnx.hpp)

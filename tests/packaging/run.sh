@@ -4,7 +4,8 @@
 set -euo pipefail
 
 routes=(single_header find_package cpack fetch_content pkg_config meson_subproject meson_install
-  single_header_compiled find_package_compiled fetch_content_compiled pkg_config_compiled meson_compiled)
+  single_header_onnx single_header_compiled find_package_compiled fetch_content_compiled pkg_config_compiled meson_compiled
+  onnx_headers)
 if (($# > 0)); then routes=("$@"); fi
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
@@ -51,16 +52,49 @@ route_single_header() {
   compile_and_run clang++ -std=c++20 "${strict[@]}" "${core[@]}"
   compile_and_run clang++ -std=c++17 "${strict[@]}" "${full[@]}" -include tfgraph_lite_core.hpp
   g++ -std=c++20 "${strict[@]}" "${full[@]}" -fsyntax-only main.cpp
+  clang++ -std=c++17 "${strict[@]}" -DSINGLE_HEADER='"tfgraph_lite_onnx.hpp"' -fsyntax-only exporter.cpp
 }
 
 # expect_no_definitions OBJECT: it calls `load`, and leaves that to the compiled library.
 expect_no_definitions() { nm --demangle "$1" | grep ' U tfgraph_lite::load('; }
 
+# expect_no_export PROGRAM: it was linked with the compiled library, and has none of the ONNX layer.
+expect_no_export() { if nm --demangle "$1" | grep -E 'tfgraph_lite::(onnx|detail::lowering)::'; then false; fi; }
+
+run_exporter() { [[ $("$1") == "Swish became Mul Sigmoid" ]]; }
+
+# The single headers together, in both orders.
+route_single_header_onnx() {
+  cmake -DOUTPUT_DIR="$PWD" -P "$root/tools/amalgamate.cmake"
+  local compile=(clang++ -std=c++17 "${strict[@]}" -DTFGRAPH_LITE_COMPILED -DSINGLE_HEADER='"tfgraph_lite_onnx.hpp"')
+  echo '#define TFGRAPH_LITE_IMPLEMENTATION' >library.cpp
+  printf '#include "tfgraph_lite%s.hpp"\n' _core "" _onnx >>library.cpp
+  "${compile[@]}" -c library.cpp exporter.cpp
+  expect_no_definitions exporter.o
+  clang++ library.o exporter.o -o exporter
+  run_exporter ./exporter
+  "${compile[@]}" -include tfgraph_lite_onnx.hpp -include tfgraph_lite.hpp -fsyntax-only exporter.cpp
+}
+
+# Header-only: the single header, the umbrella, and each of the layer's public headers alone.
+route_onnx_headers() {
+  local compiler header
+  cmake -DOUTPUT_DIR="$PWD" -P "$root/tools/amalgamate.cmake"
+  g++ -std=c++20 "${strict[@]}" -DSINGLE_HEADER='"tfgraph_lite_onnx.hpp"' exporter.cpp -o exporter
+  run_exporter ./exporter
+  for compiler in g++ clang++; do
+    for header in "$root"/include/tfgraph_lite/onnx{,/*}.hpp; do
+      "$compiler" -std=c++17 "${strict[@]}" "-I$root/include" -fsyntax-only -xc++ - <<<"#include \"$header\""
+    done
+  done
+}
+
 route_single_header_compiled() {
   cmake -DOUTPUT_DIR="$PWD" -P "$root/tools/amalgamate.cmake"
-  if grep '^#define TFGRAPH_LITE_.*_[HI]PP$' tfgraph_lite.hpp | sort | uniq -d | grep .; then false; fi # Nothing twice.
+  if grep '^#define TFGRAPH_LITE_.*_[HI]PP$' tfgraph_lite{,_onnx}.hpp | sort | uniq -d | grep .; then false; fi # Nothing twice.
   printf '#define TFGRAPH_LITE_IMPLEMENTATION\n#include "tfgraph_lite.hpp"\n' >library.cpp
-  clang++ -std=c++17 "${strict[@]}" -DTFGRAPH_LITE_COMPILED -DSINGLE_HEADER='"tfgraph_lite.hpp"' -DUSE_LOAD -c ./*.cpp
+  clang++ -std=c++17 "${strict[@]}" -DTFGRAPH_LITE_COMPILED -DSINGLE_HEADER='"tfgraph_lite.hpp"' -DUSE_LOAD \
+    -c library.cpp main.cpp count_nodes.cpp
   expect_no_definitions main.o
   clang++ ./*.o -o consumer
   run_consumer ./consumer
@@ -69,13 +103,15 @@ route_single_header_compiled() {
 route_find_package() {
   build_library
   cmake --install library --prefix "$PWD/prefix"
-  ls prefix/include/tfgraph_lite.hpp prefix/include/tfgraph_lite_core.hpp
+  ls prefix/include/tfgraph_lite{_core,,_onnx}.hpp
   cmake_and_run -DCMAKE_PREFIX_PATH="$PWD/prefix" "$@"
 }
 
 route_find_package_compiled() {
   route_find_package -DCOMPILED=ON
   expect_no_definitions build/CMakeFiles/consumer.dir/main.cpp.o
+  expect_no_export build/consumer
+  run_exporter build/exporter
 }
 
 route_cpack() {
@@ -97,6 +133,8 @@ route_fetch_content() {
 route_fetch_content_compiled() {
   route_fetch_content -DCOMPILED=ON
   expect_no_definitions build/CMakeFiles/consumer.dir/main.cpp.o
+  expect_no_export build/consumer
+  run_exporter build/exporter
 }
 
 compile_by_pkg_config() {
@@ -136,9 +174,11 @@ route_meson_subproject() {
 route_meson_compiled() {
   copy_project subprojects/tfgraph_lite
   meson setup build --wrap-mode=forcefallback --buildtype=plain
-  meson compile -C build compiled_consumer
+  meson compile -C build compiled_consumer exporter
   expect_no_definitions build/compiled_consumer.p/main.cpp.o
+  expect_no_export build/compiled_consumer
   run_consumer build/compiled_consumer
+  run_exporter build/exporter
 }
 
 route_meson_install() {

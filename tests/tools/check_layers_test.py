@@ -11,6 +11,8 @@ PUBLIC = "#pragma once\nnamespace tfgraph_lite {}\n"
 def faults_after_adding(header: str, line: str) -> list[str]:
     headers = dict.fromkeys(HEADERS, PUBLIC)
     headers["tfgraph_lite.hpp"] = "#pragma once\n" + "".join(f'#include "tfgraph_lite/{name}"\n' for name in HEADERS)
+    headers["onnx/f.hpp"] = PUBLIC
+    headers["onnx.hpp"] = '#pragma once\n#include "tfgraph_lite/onnx/f.hpp"\n'
     headers[header] = headers.get(header, PUBLIC) + line
     return list(find_faults(sorted(headers), headers))
 
@@ -20,6 +22,7 @@ class LayerCheck(unittest.TestCase):
         for header, line in (
             ("view/c.hpp", '#include "tfgraph_lite/base/a.hpp"'),
             ("text/d.hpp", '#include "tfgraph_lite/base/hosted/b.hpp"'),
+            ("onnx/f.hpp", '#include "tfgraph_lite/io/e.hpp"'),
             ("base/a.hpp", "#include <cstdint>"),
             ("base/hosted/b.hpp", "#include <vector>"),
             ("io/e.hpp", "#include <unistd.h>"),
@@ -40,6 +43,8 @@ class LayerCheck(unittest.TestCase):
             ("text/d.hpp", "#include <sys/mman.h>", "only io/"),
             ("text/d.hpp", 'auto* file = std::fopen("x", "r");', "only io/"),
             ("view/new.hpp", "", "not reached"),
+            ("onnx/new.hpp", "", "not reached from onnx.hpp"),
+            ("tfgraph_lite.hpp", '#include "tfgraph_lite/onnx/f.hpp"', "whose users do not export"),
             ("text/d.hpp", 'fail("cut it with --input");', "option_names"),
             ("text/d.hpp", 'fail("see tfgraph inspect");', "option_names"),
         ):

@@ -159,7 +159,7 @@ def find_faults(checked: list[str], headers: Headers) -> Iterator[str]:
     reached = {umbrella: reached_from(umbrella, headers) for umbrella in (HOSTED_UMBRELLA, EXPORT_UMBRELLA)}
     for header in checked:
         yield from (f"{header}: {fault}" for fault in header_faults(header, headers))
-        umbrella = EXPORT_UMBRELLA if header.startswith("onnx") else HOSTED_UMBRELLA
+        umbrella = EXPORT_UMBRELLA if layer_of(header) in ("onnx", EXPORT_UMBRELLA) else HOSTED_UMBRELLA
         if header not in reached[umbrella]:
             yield f"{header}: is not reached from {umbrella}"
         if umbrella == EXPORT_UMBRELLA and header in reached[HOSTED_UMBRELLA]:

@@ -12,13 +12,13 @@ ROOT = Path(__file__).resolve().parents[2]
 PRELUDE = """
 #include <cstdio>
 #include <string>
-#include <tfgraph_lite/tfgraph_lite.hpp>
+#include <tfgraph_lite/onnx.hpp>
 #include <vector>
 namespace tfg = tfgraph_lite;
 """
 BLOCK = re.compile(r"(?:<!-- given:(?P<given>(?:(?!-->).)*)-->\s*)?^ *```cpp\n(?P<code>.*?)^ *```", re.M | re.S)
 INCLUDE = re.compile(r"^ *#include.*$", re.M)
-SINGLE_HEADER = re.compile(r'[<"]tfgraph_lite(_core)?\.hpp[>"]')
+SINGLE_HEADER = re.compile(r'[<"]tfgraph_lite(_core|_onnx)?\.hpp[>"]')
 FUNCTION_DEFINITION = re.compile(r"^(template\b|(?!else\b)[\w:]+(<.*>)?[\w:&* ]* [&*]?\w+\([^=;\[]*\) *\{)", re.M)
 
 

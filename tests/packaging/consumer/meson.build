@@ -14,3 +14,10 @@ executable(
   dependencies: dependency('tfgraph_lite_compiled', fallback: 'tfgraph_lite'),
   build_by_default: false,
 )
+
+executable(
+  'exporter',
+  'exporter.cpp',
+  dependencies: dependency('tfgraph_lite_compiled', fallback: 'tfgraph_lite'),
+  build_by_default: false,
+)
