@@ -136,8 +136,9 @@ inline Value join(Values parts, Index axis) {
     total = total < 0 || size < 0 || size > kMaxTensorElements ? -1 : total + size;
   }
   put(sizes, axis, total);
-  const auto moved = std::find_if(parts.begin(), parts.end(), [](Value x) { return Held::of(x).is_moved(); });
-  const Held held = moved != parts.end() ? Held::of(*moved) : Held();
+  const bool is_any = all_of(parts, [&](Value x) { return Held::of(x, true).order == Held::of(parts[0], true).order; });
+  const auto moved = std::find_if(parts.begin(), parts.end(), [&](Value x) { return Held::of(x, is_any).is_moved(); });
+  const Held held = moved != parts.end() ? Held::of(*moved, is_any) : Held();
   for (Value& x : parts) x = held.is_moved() ? transpose(x, inverse(held.order)) : x;
   const Value result = held.restore(make("Concat", parts, {{"axis", held.axis(axis)}}));
   return rank_of(lead) < 0 ? result : shaped(result, sizes);
@@ -151,6 +152,8 @@ inline Value gather(Value x, Value indices, Index axis = 0) {
   if (std::optional<Ints> picks = numbers_of(indices); picks && rank_of(x) > 0) {
     if (rank_of(indices) == 1 && length(*picks) == size && *picks == counting(size)) return x;
     for (Index& pick : *picks) pick += pick < 0 && size > 0 ? size : 0;
+    if (rank_of(indices) == 0 && size == 1 && *picks == Ints{0} && made_by(x, "Unsqueeze") != nullptr)
+      return squeeze(x, {axis});
     const auto pick = [&](auto& e) {
       return eval::picked(e, x->constant, to_size(axis), to_size(axis) + 1, *picks, indices.shape().sizes());
     };

@@ -45,6 +45,7 @@ inline Value slice(Value x, Index axis, const Operand& start, const Operand& end
 }
 
 inline Value reversed(Value x, const Ints& axes) {
+  if (const Held held = Held::of(x, true); held.is_moved()) return held.restore(reversed(held.value, held.axes(axes)));
   const Value back = ints(x, repeated(length(axes), -1));
   return shaped(slice_axes(x, axes, back, ints(x, repeated(length(axes), -kEnd)), back), x.shape());
 }
