@@ -54,7 +54,10 @@ TFGRAPH_LITE_DEFINE Result<Exported> export_onnx(const Draft& draft, const Expor
   if (!structured) return with_path(structured.error(), draft.skeleton().path());
   Frozen frozen = static_cast<const Frozen&>(*optimized);
   frozen.draft = *structured;
-  Result<Exported> exported = lowering::Exporter(draft.skeleton(), *optimized, frozen, options).run(refusal);
+  const Result<Frozen> layers = options.is_layerwise ? freeze(draft, options) : frozen;
+  if (!layers) return layers.error();
+  Result<Exported> exported = lowering::Exporter(draft.skeleton(), *optimized, frozen, options)
+                                  .run(options.is_layerwise ? &*layers : nullptr, refusal);
   return exported ? std::move(exported) : with_path(exported.error(), draft.skeleton().path());
 }
 

@@ -36,7 +36,8 @@ class Exporter {
         file_(share_new<OnnxFile>(OnnxFile{source, options.checkpoint})),
         result_{OnnxModel(file_)} {}
 
-  Result<Exported> run(Refusal* report) {
+  /// `layers` is what `freeze` gives, if its tensors are to be outputs.
+  Result<Exported> run(const Frozen* layers, Refusal* report) {
     result_.opset = options_.opset;
     result_.warnings = frozen_.warnings;
     check_channels_first();
@@ -51,6 +52,7 @@ class Exporter {
     lowerer_.lower(scope_, graph_.sorted_nodes());
     if (!lowerer_.status) return lowerer_.status.error();
     add_outputs();
+    if (layers != nullptr) add_layers(open_frozen(*layers));
 
     Values roots;
     for (const End& output : outputs_) roots.push_back(output.value);
@@ -174,15 +176,23 @@ class Exporter {
     for (const auto& [key, tensor] : frozen_.outputs) add_output(key, result_.outputs[key], tensor);
     for (std::size_t index = 0; index < frozen_.state.size(); ++index)
       add_output({}, result_.state[index].output, frozen_.state[index].output);
-    for (const NodeRef& node : options_.is_layerwise ? graph_.sorted_nodes() : std::vector<NodeRef>()) {
-      if (!optimized_.draft.skeleton().graph().find(node.name()) || node.is_fed() || node.op() == "Switch") continue;
+  }
+
+  // An If or a While that has lost outputs numbers the others differently, and a loop computes only those that are
+  // read.
+  void add_layers(const MutableGraph& named) {
+    for (const NodeRef& node : graph_.sorted_nodes()) {
+      const NodeRef original = named.find(node.name());
+      if (!original || (!node.calls().empty() && original.output_count() != node.output_count())) continue;
+      if (node.is_fed() || is_among(node.op(), "Const Switch")) continue;
       const Values& outputs = scope_.outputs[node.id()];
-      for (std::size_t port = 0; port < outputs.size() && node.op() != "Const"; ++port) {
+      for (std::size_t port = 0; port < outputs.size(); ++port) {
         const Value x = outputs[port];
         const std::string tensor = concat(node.name(), ':', port);
         const bool is_tensor =
             x && x->contents == nullptr && !x->is_sequence && (x->producer == nullptr || !x->producer->op.empty());
-        const bool is_read = port == 0 || !node.output(static_cast<std::int32_t>(port)).uses().empty();
+        const bool is_read =
+            (port == 0 && node.calls().empty()) || !node.output(static_cast<std::int32_t>(port)).uses().empty();
         if (is_tensor && is_read && result_.outputs.count(tensor) == 0)
           add_output({}, result_.outputs[tensor] = names_.claim(tensor), tensor);
       }
