@@ -188,7 +188,11 @@ class Lowerer {
     OnnxNode& marker = builder_.emit({}, inputs, {}, {{}});
     marker.obstacle = is_whole ? builder_.obstacle : "an output that is read has no form in ONNX";
     marker.opset = builder_.obstacle_opset;
-    if (is_whole && to.node().has_side_effect()) required.push_back(marker.outputs[0]);
+    if (is_whole && to.node().has_side_effect()) {
+      // An initializer of a table is in the way only of what reads that table.
+      Contents* const table = resources.is_initializing && to.input(0) ? to.input(0)->contents : nullptr;
+      (table != nullptr && table->table ? table->keys : required.emplace_back()) = marker.outputs[0];
+    }
     for (std::size_t port = 0; port < to->outputs.size(); ++port) {
       Value& output = to->outputs[port];
       if (output) continue;
@@ -201,7 +205,7 @@ class Lowerer {
 
   // What a list of TensorFlow 1's is held in, which claims to be a float.
   static constexpr std::string_view kFlowOps =
-      "Enter Exit Merge TensorArrayV3 TensorArrayWriteV3 TensorArrayScatterV3 TensorArraySplitV3";
+      "Enter Exit Identity If Merge TensorArrayV3 TensorArrayWriteV3 TensorArrayScatterV3 TensorArraySplitV3 While";
 
   Builder& builder_;
   const ExportOptions& options_;

@@ -9,8 +9,6 @@
 // rows of a tensor it is read from that, so that the usual loop over time has no sequence at all.
 namespace tfgraph_lite::detail::lowering {
 
-inline Contents contents_of(Value list) { return list && list->contents != nullptr ? *list->contents : Contents(); }
-
 /// What stays true of a list once its items change.
 inline Contents lasting_contents(Value list) {
   return {{}, {}, contents_of(list).element_shape, contents_of(list).grows};
@@ -20,6 +18,8 @@ inline Value as_list(Value sequence, const Contents& contents) {
   if (!sequence) return {};
   sequence->is_sequence = true;
   sequence->type.shape = {};
+  if (OnnxNode* node = sequence->producer; node != nullptr && sequence.dtype() == DType::bfloat16)
+    node->obstacle = "ONNX has no lists of bfloat16";
   sequence->contents = &sequence->builder->new_contents(contents);
   return sequence;
 }
@@ -29,21 +29,8 @@ inline bool is_list(Value x) {
   return x && x->is_sequence;
 }
 
-inline Value list_of_rows(Value rows, Contents contents) {
-  contents.rows = rows;
-  contents.reserved = {};
-  return as_list(make("SplitToSequence", {rows}, {{"keepdims", 0}}), contents);
-}
-
-/// Of `count` items, none of them set.
-inline Value reserved_list(Value count, DType dtype, Contents contents) {
-  if (!count) return {};
-  if (onnx_number(dtype) == 0) return refuse(count, concat("ONNX has no lists of ", to_string(dtype)));
-  contents.reserved = as_size(count);
-  if (number_of(count) == 0)
-    return as_list(count->builder->emit("SequenceEmpty", {}, {{"dtype", onnx_number(dtype)}}, {{dtype, {}}}).outputs[0],
-                   contents);
-  return as_list(make("SplitToSequence", {expand(scalar(count, dtype, 0), contents.reserved)}, {{"keepdims", 0}}),
+inline Value empty_list(Builder& builder, DType dtype, const Contents& contents = {}) {
+  return as_list(builder.emit("SequenceEmpty", {}, {{"dtype", onnx_number(dtype)}}, {{dtype, {}}}).outputs[0],
                  contents);
 }
 
@@ -59,6 +46,34 @@ inline Value stored_item(Value list, Value place) { return make("SequenceAt", {l
 
 inline Value appended(Value list, Value x) {
   return as_list(make("SequenceInsert", {list, x}), lasting_contents(list));
+}
+
+/// The rows of `x`, or with `lengths` its parts. ONNX Runtime splits few dtypes, so the others go as int64.
+inline Value split_to_list(Value x, Value lengths, const Contents& contents) {
+  if (!x) return {};
+  if (is_float(x) || is_one_of(x.dtype(), kIndices | eval::kStrings))
+    return as_list(lengths ? make("SplitToSequence", {x, lengths}) : make("SplitToSequence", {x}, {{"keepdims", 0}}),
+                   contents);
+  const Value wide = split_to_list(int64(x), lengths, {});
+  const auto narrow = [&](Value round, const Values& list) {
+    return Round{{appended(list[0], cast(stored_item(wide, round), x.dtype()))}};
+  };
+  return as_list(Loop{as_scalar(length_of(wide)), {}, {empty_list(*x->builder, x.dtype())}}.build(narrow)[0], contents);
+}
+
+inline Value list_of_rows(Value rows, Contents contents) {
+  contents.rows = rows;
+  contents.reserved = {};
+  return split_to_list(rows, {}, contents);
+}
+
+/// Of `count` items, none of them set.
+inline Value reserved_list(Value count, DType dtype, Contents contents) {
+  if (!count) return {};
+  if (onnx_number(dtype) == 0) return refuse(count, concat("ONNX has no lists of ", to_string(dtype)));
+  contents.reserved = as_size(count);
+  if (number_of(count) == 0) return empty_list(*count->builder, dtype, contents);
+  return split_to_list(expand(scalar(count, dtype, 0), contents.reserved), {}, contents);
 }
 
 /// With unset items added, until it has `count`.
@@ -79,31 +94,36 @@ inline Value with_item(Value list, Value place, Value x, bool grows) {
   return as_list(make("SequenceInsert", {rest, x, as_scalar(place)}), contents);
 }
 
-/// The rows, with zeros after them up to the length of the reserved list `blank`. Where there may be no rows, their
-/// other sizes are not to be trusted, and come from what the list declares.
-inline Value filled_up(Value rows, Value blank) {
-  const Contents contents = contents_of(blank);
-  Value wanted = contents.reserved;
-  if (known_size(rows, 0) < 1 && known_size(contents.element_shape, 0) == rank_of(rows) - 1 &&
-      !is_constant(contents.element_shape))
-    wanted = sizes({wanted, contents.element_shape});
-  if (number_of(wanted) == 0) return list_of_rows(rows, contents);
-  const Index count = known_size(wanted, 0);
-  return list_of_rows(pad_from(rows, 0, ints(rows, repeated(count, 0)), maximum(wanted - sizes_of(rows, 0, count), 0)),
-                      contents);
+/// A loop of no rounds gives rows whose open sizes are 0. This widens them to `shape`, where that is not -1.
+inline Value widened_rows(Value rows, Value shape) {
+  const Index rank = rank_of(rows) - 1;
+  if (rank < 1 || known_size(shape, 0) != rank) return rows;
+  const std::optional<Ints> known = numbers_of(shape);
+  if (known && (is_in(kUnknownSize, *known) || *known == part(rows.shape().sizes(), 1))) return rows;
+  return pad_from(rows, 1, ints(rows, repeated(rank, 0)), maximum(shape - sizes_of(rows, 1, rank + 1), 0));
 }
 
-/// The shape that an unset item has: what is `known`, or else what is `declared` and the set items have.
-inline Value item_shape(Value list, const Shape& known, Value declared) {
+/// The reserved list `blank`, with its first items set to the rows. `count` is their number, if that is at hand.
+inline Value filled_up(Value blank, Value rows, Value count) {
+  const Contents contents = contents_of(blank);
+  const bool is_full =
+      number_of(contents.reserved) == 0 || before_reshaping(count) == before_reshaping(contents.reserved);
+  if (!is_full) rows = pad_from(rows, 0, ints(rows, {0}), maximum(contents.reserved - size_of(rows, 0), 0));
+  return list_of_rows(rows, contents);
+}
+
+/// The shape that an unset item has: what is `known`, or else what is `declared` and the set items at `places` have.
+inline Value item_shape(Value list, const Shape& known, Value declared, Value places = {}) {
   if (known.element_count() >= 0) return ints(list, known.sizes());
   Value zeros = scalar(list, DType::boolean, 0);
   for (const Value shape : {declared, contents_of(list).element_shape}) {
     if (shape) zeros = expand(zeros, where(less(shape, 0), 1, shape));
   }
-  const auto widen = [&](Value place, const Values& x) {
-    return Round{{expand(x[0], shape_of(stored_item(list, place)))}};
+  if (contents_of(list).reserved) return shape_of(zeros);
+  const auto widen = [&](Value round, const Values& x) {
+    return Round{{expand(x[0], shape_of(stored_item(list, places ? gather(places, round) : round)))}};
   };
-  return shape_of(contents_of(list).reserved ? zeros : Loop{as_scalar(length_of(list)), {}, {zeros}}.build(widen)[0]);
+  return shape_of(Loop{as_scalar(places ? size_of(places, 0) : length_of(list)), {}, {zeros}}.build(widen)[0]);
 }
 
 inline Value read_item(Value list, Value place, const Shape& known, Value declared) {
@@ -120,11 +140,23 @@ inline Value read_item(Value list, Value place, const Shape& known, Value declar
 /// The items at `places`, or all if that is false, as one tensor.
 inline Value stacked(Value list, Value places, const Shape& known, Value declared) {
   if (!is_list(list)) return {};
-  if (const Value rows = contents_of(list).rows) return places ? gather(rows, places) : rows;
-  const Value count = places ? size_of(places, 0) : length_of(list), shape = item_shape(list, known, declared);
-  const auto take = [&](Value round, const Values&) {
-    return Round{{}, {expand(stored_item(list, places ? gather(places, round) : round), shape)}};
+  if (Value rows = contents_of(list).rows) {
+    if (known.has_rank() && rows.dtype() != DType::string) rows = widened_rows(rows, ints(rows, known.sizes()));
+    return places ? gather(rows, places) : rows;
+  }
+  const Value count = places ? size_of(places, 0) : length_of(list), shape = item_shape(list, known, declared, places);
+  if (contents_of(list).reserved) return expand(Operand(0).like(list), sizes({count, shape}));
+  const auto item_at = [&](Value round) {
+    return expand(stored_item(list, places ? gather(places, round) : round), shape);
   };
+  if (list.dtype() ==
+      DType::string) {  // ONNX Runtime's Loop cannot stack these. A first item keeps the list from being empty.
+    const auto add = [&](Value round, const Values& x) { return Round{{appended(x[0], item_at(round))}}; };
+    const Value first = appended(empty_list(*list->builder, DType::string), expand(Operand(0).like(list), shape));
+    const Value all = Loop{as_scalar(count), {}, {first}}.build(add)[0];
+    return slice(make("ConcatFromSequence", {all}, {{"axis", 0}, {"new_axis", 1}}), 0, 1, kEnd);
+  }
+  const auto take = [&](Value round, const Values&) { return Round{{}, {item_at(round)}}; };
   const Value rows = Loop{as_scalar(count), {}, {}, {}, 1}.build(take)[0];
   return number_of(count) > 0 ? rows : reshape(rows, sizes({count, shape}));
 }

@@ -17,13 +17,18 @@ inline constexpr std::size_t kMostNestedBodies = 30;
 inline Value stand_in(Value like, const Shape& shape) {
   const Value made = like->builder->new_value({like.dtype(), like->is_sequence ? Shape() : shape});
   made->is_sequence = like->is_sequence;
+  made->is_doubtful = like->is_doubtful;
   return made;
 }
+
+inline Contents contents_of(Value list) { return list && list->contents != nullptr ? *list->contents : Contents(); }
 
 /// An Identity, for an output that must be a value of its own.
 inline Value copy_of(Value x) {
   OnnxNode& node = x->builder->emit("Identity", {x}, {}, {x.type()});
   node.outputs[0]->is_sequence = x->is_sequence;
+  node.outputs[0]->is_doubtful = x->is_doubtful;
+  node.outputs[0]->contents = x->is_sequence ? x->contents : nullptr;
   x->builder->require_opset(node, x->is_sequence ? 14 : 0);
   return node.outputs[0];
 }
@@ -47,12 +52,18 @@ inline Body* build_body(Builder& builder, FunctionRef<Values()> build) {
 
 /// Gives a node an output like each of these.
 inline Values add_outputs(OnnxNode& node, const Values& likes) {
-  for (const Value like : likes) node.outputs.emplace_back(stand_in(like, {}))->producer = &node;
+  for (const Value like : likes) {
+    node.outputs.emplace_back(stand_in(like, {}))->producer = &node;
+    if (like.dtype() == DType::bfloat16) like->builder->require_opset(node, 16);
+  }
   return node.outputs;
 }
 
+/// What follows a refused node passes, so that the report names that node and not the loop or branch around it.
 inline bool are_alike(const Values& a, const Values& b) {
-  const auto is_alike = [](Value x, Value y) { return x.dtype() == y.dtype() && x->is_sequence == y->is_sequence; };
+  const auto is_alike = [](Value x, Value y) {
+    return x->is_doubtful || y->is_doubtful || (x.dtype() == y.dtype() && x->is_sequence == y->is_sequence);
+  };
   return std::equal(a.begin(), a.end(), b.begin(), b.end(), is_alike);
 }
 
@@ -63,10 +74,23 @@ inline Values branch(Value condition, FunctionRef<Values()> then, FunctionRef<Va
   Body* const first = build_body(builder, then);
   Body* const second = build_body(builder, otherwise);
   if (first == nullptr || second == nullptr) return {};
-  if (!are_alike(first->outputs, second->outputs)) builder.refuse("its branches give different types");
+  if (!are_alike(first->outputs, second->outputs)) {
+    builder.refuse("its branches give different types");
+    return {};
+  }
   OnnxNode& node = builder.emit("If", {condition}, {}, {});
   node.subgraphs = {{"then_branch", first}, {"else_branch", second}};
-  return add_outputs(node, first->outputs);
+  Values results = add_outputs(node, first->outputs);
+  for (std::size_t index = 0; index < results.size(); ++index) {
+    const Value a = first->outputs[index], b = second->outputs[index];
+    results[index]->is_doubtful = a->is_doubtful || b->is_doubtful;
+    if (!a->is_sequence) continue;
+    Contents& common = *(results[index]->contents = &builder.new_contents({}));
+    common.grows = contents_of(a).grows || contents_of(b).grows;
+    if (contents_of(a).element_shape == contents_of(b).element_shape)
+      common.element_shape = contents_of(a).element_shape;
+  }
+  return results;
 }
 
 /// What one round of a loop gives.
@@ -110,6 +134,7 @@ struct Loop {
     Values results = add_outputs(node, Values(body->outputs.begin() + 1, body->outputs.end()));
     for (std::size_t index = 0; index < results.size(); ++index) {
       const Value last = body->outputs[index + 1];
+      if (last->is_doubtful) continue;
       if (index < carried.size()) {
         shaped(results[index], shape(index));
       } else if (rank_of(last) >= 0) {

@@ -46,19 +46,11 @@ inline Value truth_of(Value x) {
   return either(first, both(is_filled, as_scalar(greater(size_of(shape_of(x), 0), 0))));
 }
 
-/// A list that a branch gives may grow. Where it does not, TensorFlow would have refused an item past its end.
-inline Values with_contents(Values results) {
-  for (Value& result : results) {
-    if (result && result->is_sequence) result = as_list(result, {{}, {}, {}, true});
-  }
-  return results;
-}
-
 inline Values choose(Lowering& to) {
   const Values arguments = inputs_of(to, 1, to.inputs().size());
-  return with_contents(branch(
+  return branch(
       truth_of(to.input(0)), [&] { return call_for_outputs(to, function_attr(to, "then_branch"), arguments); },
-      [&] { return call_for_outputs(to, function_attr(to, "else_branch"), arguments); }));
+      [&] { return call_for_outputs(to, function_attr(to, "else_branch"), arguments); });
 }
 
 /// Halves the branches from `first` up to `last`, so that many are not nested deeply.
@@ -79,8 +71,7 @@ inline Values choose_by_index(Lowering& to) {
     names.push_back(function.name());
   if (names.empty()) return refuse_all(to, "it has no branches");
   const Value index = as_scalar(to.input(0));
-  const Values results = choose_among(to, where(less(index, 0), names.size(), index), names, 0, names.size());
-  return names.size() == 1 ? results : with_contents(results);
+  return choose_among(to, where(less(index, 0), names.size(), index), names, 0, names.size());
 }
 
 inline constexpr Row kCallRow = {"PartitionedCall StatefulPartitionedCall", call_in_place, "not one that needs XLA"};

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tfgraph_lite/onnx/detail/ops/branches.hpp"
+#include "tfgraph_lite/onnx/detail/ops/lists.hpp"
 
 namespace tfgraph_lite::detail::lowering {
 
@@ -41,11 +42,8 @@ class WhileLoop {
     std::size_t next = 0, next_rows = loop.carried.size();
     for (std::size_t index = 0; index < count; ++index) {
       const Role role = variables_[index].role;
-      Value& last = finals[index];
-      if (role == Role::collected) last = filled_up(outputs[next_rows++], last);
-      if (role == Role::overwritten) last = list_of_rows(unsqueeze(outputs[next++], {0}), lasting_contents(last));
-      if (role == Role::carried)
-        last = last->is_sequence ? as_list(outputs[next++], lasting_contents(last)) : outputs[next++];
+      if (role == Role::fixed || role == Role::counter) continue;
+      finals[index] = final_value(index, outputs[role == Role::collected ? next_rows++ : next++], loop.count);
     }
     return finals;
   }
@@ -123,10 +121,28 @@ class WhileLoop {
                             tests_[index].output().uses().empty();
     if (!is_private || start.dtype() == DType::string || !body_.type_of(item_of(index)).shape.has_rank())
       return Role::carried;
-    if (writer.op() == "TensorListPushBack") return number_of(reserved) == 0 ? Role::collected : Role::carried;
-    if (is_counter(arguments_, writer.input(1))) return Role::collected;
-    return number_of(reserved) == 1 && is_scalar(fixed_value(body_, arguments_, writer.input(1)), 0) ? Role::overwritten
-                                                                                                     : Role::carried;
+    const bool is_pushed = writer.op() == "TensorListPushBack";
+    if (is_pushed ? number_of(reserved) == 0 : is_counter(arguments_, writer.input(1)))
+      return has_even_items(index) ? Role::collected : Role::carried;
+    const bool is_single = !is_pushed && number_of(reserved) == 1;
+    return is_single && is_scalar(fixed_value(body_, arguments_, writer.input(1)), 0) ? Role::overwritten
+                                                                                      : Role::carried;
+  }
+
+  // Whether a list's items have one shape, as is known, or as they must for TensorFlow not to fail.
+  bool has_even_items(std::size_t index) const {
+    if (body_.type_of(item_of(index)).shape.element_count() >= 0) return true;
+    const Value handle = fixed_value(body_, arguments_, writer_of(index).input(0));
+    const NodeRef array = contents_of(handle).table;
+    if (array && array.attr("identical_element_shapes").as_bool().value_or(false)) return true;
+    for (std::vector<Use> uses = to_.node().output(static_cast<std::int32_t>(index)).uses(); !uses.empty();) {
+      const NodeRef reader = uses.back().node;
+      uses.pop_back();
+      if (reader.computes({"TensorListStack"}) || gathers_all(reader)) return true;
+      if (!reader.computes({"Identity"})) continue;
+      for (const Use& use : reader.output().uses()) uses.push_back(use);
+    }
+    return false;
   }
 
   // If the condition is that each of some counters is below a fixed bound, the least of those.
@@ -136,6 +152,10 @@ class WhileLoop {
     std::vector<TensorRef> terms = condition_.results();
     for (std::size_t next = 0; next < terms.size();) {
       const NodeRef term = origin_of(terms[next++]).node();
+      if (term.computes({"EnsureShape"})) {
+        terms.push_back(term.input(0));
+        continue;
+      }
       if (term.computes({"LogicalAnd"}) && terms.size() < kMostTerms) {
         terms.insert(terms.end(), {term.input(0), term.input(1)});
         continue;
@@ -189,6 +209,17 @@ class WhileLoop {
     }
     if (has_condition) result.goes_on = test(then);
     return result;
+  }
+
+  // What a variable is after the loop, from the Loop's output for it.
+  Value final_value(std::size_t index, Value output, Value rounds) const {
+    const Value start = to_.input(index);
+    const Role role = variables_[index].role;
+    if (!output || output->is_doubtful || !start->is_sequence) return output;
+    if (role == Role::carried) return as_list(output, lasting_contents(start));
+    if (role == Role::overwritten) return list_of_rows(unsqueeze(output, {0}), lasting_contents(start));
+    if (known_size(output, 0) < 1) output = widened_rows(output, contents_of(start).element_shape);
+    return filled_up(start, output, rounds);
   }
 
   // The item that has just been put in a list. If the list was refused, that marker takes its place.

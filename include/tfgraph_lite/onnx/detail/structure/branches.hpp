@@ -167,7 +167,9 @@ class BranchStructure {
     made.set_attr("Tcond", DType::boolean)
         .set_attr("Tin", Outline::dtypes_of(arguments))
         .set_attr("Tout", Outline::dtypes_of(results));
-    arguments.insert(arguments.begin(), scalar_predicate(branch));
+    const NodeRef predicate = become_scalar(graph_.add(concat(made.name(), "/predicate"), "NoOp"), branch.predicate);
+    set_region(predicate, branch.outer);
+    arguments.insert(arguments.begin(), predicate.output());
     made.set_inputs(arguments);
     for (std::size_t port = 0; port < merges.size(); ++port) {
       replace_index(merges[port], otherwise, arguments[0]);
@@ -175,15 +177,6 @@ class BranchStructure {
           .become("Identity", {made.output(static_cast<std::int32_t>(port))})
           .set_attr("T", Outline::dtype_of(results[port]));
     }
-  }
-
-  // A Switch takes only a scalar, where an If takes any tensor.
-  TensorRef scalar_predicate(const Branch& branch) {
-    const TensorRef shape = graph_.add_constant(Tensor::of<std::int32_t>({0}, {}));
-    const NodeRef scalar =
-        graph_.add(concat(branch.predicate.node().name(), "/scalar"), "Reshape", {branch.predicate, shape});
-    for (const NodeRef& node : {shape.node(), scalar}) set_region(node, branch.outer);
-    return scalar.output();
   }
 
   // A Merge's second output says which input it took.

@@ -36,7 +36,8 @@ class LoopStructure {
       functions[1].add_result("fixed", arguments[place].output());
     for (const MutableGraph& function : functions) {
       for (const NodeRef& node : function.nodes()) {
-        if (node.computes({"LoopCond", "NextIteration"})) become_identity(node, node.input(0));
+        if (node.computes({"LoopCond"})) become_scalar(node, node.input(0));
+        if (node.computes({"NextIteration"})) become_identity(node, node.input(0));
       }
     }
     const std::string_view scope = head(condition_.name(), condition_.name().rfind('/'));

@@ -86,6 +86,11 @@ class Outline {
   KeyTable places_;
 };
 
+/// Says that a predicate is a scalar. A Switch takes nothing else, where an If or a While takes any tensor.
+inline NodeRef become_scalar(const NodeRef& node, const TensorRef& predicate) {
+  return node.become("EnsureShape", {predicate}).set_attr("T", DType::boolean).set_attr("shape", Shape::scalar());
+}
+
 /// Whether two copies of a node could give different results.
 inline bool must_run_once(const NodeRef& node) {
   if (node.calls().empty())
