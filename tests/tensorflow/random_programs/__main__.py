@@ -1,7 +1,8 @@
 """Compares tfgraph's rewrites of random programs with what TensorFlow makes of the originals.
 
 Each program is called several times over, with inputs that pass and fail its checks. A rewrite must give the same
-results and errors. It may refuse, with exit 2 and a message, only a program that writes state.
+results and errors. It may refuse, with exit 2 and a message, only a program that writes state. An export leaves
+the checks out, runs in ONNX Runtime, and may also refuse what NO_ONNX_FORM lists.
 """
 
 import argparse
@@ -18,6 +19,10 @@ from .running import configure_tensorflow
 from .saving import save_program
 
 MOST_UNSUITABLE = 0.1  # A larger share means that the generator is broken.
+COMMANDS = (
+    *("freeze", "inline", "optimize", "optimize --unroll=3", "optimize --strip-checks", "optimize --state"),
+    *("export", "export --state", "export --layerwise"),
+)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -25,9 +30,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--tfgraph", required=True, help="the command to test")
     parser.add_argument("--seed", type=int, default=0, help="the first program's seed; the others count up from it")
     parser.add_argument("--count", type=int, default=25)
-    parser.add_argument(
-        "--commands", default="freeze,inline,optimize,optimize --unroll=3,optimize --strip-checks,optimize --state"
-    )
+    parser.add_argument("--commands", default=",".join(COMMANDS))
     parser.add_argument("--without", default="", metavar="KIND,...", help=f"leave out some of: {', '.join(KINDS)}")
     parser.add_argument("--folder", type=Path, default=Path("build-random"), help="where failed programs stay")
     parser.add_argument("--keep", action="store_true", help="keep the programs that pass, too")

@@ -14,11 +14,12 @@ import numpy as np
 import tensorflow as tf
 
 from .program import WIDTH, Program
-from .running import Runner, Values, frozen_loaded, tf1_loaded, tf2_loaded
+from .running import Runner, Values, exported_loaded, frozen_loaded, tf1_loaded, tf2_loaded
 from .state_steps import CHECK_MESSAGE, FAILS_ASSERT, FAILS_NUMERICS
 
 Outcome = Values | None  # None: one of the program's checks failed.
 Loaded = AbstractContextManager[Runner]
+NO_ONNX_FORM = re.compile(r"StringLength: ONNX has no such op|\w+Call: the model has XLA compile it")
 
 
 class Unsuitable(Exception):
@@ -95,7 +96,7 @@ def difference(ours: Outcome, right: Outcome) -> str | None:
     if ours.keys() != right.keys():
         return f"the outputs are {sorted(ours)}, for {sorted(right)}"
     for key in sorted(right):
-        a, b = np.asarray(ours[key]), np.asarray(right[key])
+        a, b = (np.asarray(each, object if isinstance(each, bytes) else None) for each in (ours[key], right[key]))
         if not is_close(a, b):
             return f"{key} is {a.dtype}{list(a.shape)} {a.ravel()[:4]}, for {b.dtype}{list(b.shape)} {b.ravel()[:4]}"
     return None
@@ -157,12 +158,31 @@ class Comparison:
                 return f"in call {number} (k={call['k']}, flag={call['flag']}) {found}"
         return None
 
+    def layer_fault(self, exported: Path, report: Any) -> str | None:
+        """Each output must be the tensor of that name in the graph that `freeze` writes, unless it is random."""
+        path = exported.with_suffix(".pb")
+        words = [self.tfgraph, "freeze", str(self.path), "-o", str(path), "--json"]
+        frozen = json.loads(subprocess.run(words, capture_output=True, check=True).stdout)
+        types = report["types"]
+        report["outputs"] = {key: name for key, name in report["outputs"].items() if "bfloat" not in types[name]}
+        frozen["outputs"] = {key: key for key in report["outputs"]} | frozen["outputs"]
+        try:
+            with exported_loaded(exported, report) as ours, frozen_loaded(path, frozen) as right:
+                feeds = self.calls(False)[0]
+                found, first, second = ours(feeds), right(feeds), right(feeds)
+                settled = [key for key in first if not difference({key: first[key]}, {key: second[key]})]
+                return difference({key: found[key] for key in settled}, {key: first[key] for key in settled})
+        except Exception as error:
+            return f"the layers do not run: {brief(error)}"
+
     def verdict(self, command: str, is_fixed: bool) -> Verdict:
         label, is_inline = command.replace(" ", "") + "_fixed" * is_fixed, command == "inline"
         right = self.original(is_fixed)
-        out = self.path.with_name(label if is_inline else f"{label}.pb")
+        is_export = command.startswith("export")
+        out = self.path.with_name(label + ("" if is_inline else ".onnx" if is_export else ".pb"))
         words = [self.tfgraph, *command.split(), str(self.path), *self.fixed.flags() * is_fixed, "-o", str(out)]
         words += [] if is_inline else ["--json"]
+        words += [f"--opset={(16, 18, 21)[self.seed % 3]}"] if is_export else []
 
         def failed(cause: str) -> Verdict:
             return Verdict(label, "FAILED", cause, " ".join(words))
@@ -171,6 +191,12 @@ class Comparison:
             done = subprocess.run(words, capture_output=True, text=True, errors="replace", timeout=120, check=False)
         except subprocess.TimeoutExpired:
             return failed("it did not end")
+        if done.returncode == 2 and is_export and done.stdout:
+            reasons = [f"{each['op']}: {each['reason']}" for each in json.loads(done.stdout)["unsupported"]]
+            is_state = self.may_refuse(right, is_fixed)
+            if all(NO_ONNX_FORM.match(each) or (is_state and "changes a table" in each) for each in reasons):
+                return Verdict(label, "refused", reasons[0])
+            return failed(f"it refused {'; '.join(reasons)}")
         if done.returncode == 2 and done.stderr.strip():
             if "--state" in command and "--state" in cause_of(done.stderr, self.path):
                 return failed(f"it gave no reason not to carry the state: {done.stderr.strip()}")
@@ -179,8 +205,12 @@ class Comparison:
             return failed(f"it refused a program that writes no state: {done.stderr.strip()}")
         if done.returncode != 0:
             return failed(f"it ended with {done.returncode}: {done.stderr.strip()[-400:]}")
-        loaded = self.load(out) if is_inline else frozen_loaded(out, json.loads(done.stdout))
-        fault = self.fault(loaded, right, is_fixed, "--strip-checks" in command)
+        load = exported_loaded if is_export else frozen_loaded
+        if "--layerwise" in command:
+            fault = self.layer_fault(out, json.loads(done.stdout))
+        else:
+            loaded = self.load(out) if is_inline else load(out, json.loads(done.stdout))
+            fault = self.fault(loaded, right, is_fixed, is_export or "--strip-checks" in command)
         return failed(fault) if fault else Verdict(label, "same")
 
     def verdicts(self, commands: dict[str, bool]) -> Iterator[Verdict]:
@@ -188,6 +218,8 @@ class Comparison:
         for command, can_fix in commands.items():
             if "--state" in command and not self.writes and len(commands) > 1:
                 continue
+            if "--layerwise" in command and self.seed % 3 != 0 and len(commands) > 1:
+                continue
             yield self.verdict(command, False)
-            if can_fix:
+            if can_fix and "--layerwise" not in command:
                 yield self.verdict(command, True)

@@ -1,4 +1,4 @@
-"""Has TensorFlow run a model as it is written, without Grappler's arithmetic."""
+"""Has TensorFlow run a model as it is written, without Grappler's arithmetic, and ONNX Runtime an export."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import tensorflow as tf
+from export_cases.running import run_onnx
 
 v1 = tf.compat.v1
 Values = dict[str, np.ndarray]
@@ -84,3 +85,18 @@ def frozen_loaded(path: Path, report: Any) -> Iterator[Runner]:
         yield run
     finally:
         session.close()
+
+
+@contextmanager
+def exported_loaded(path: Path, report: Any) -> Iterator[Runner]:
+    """The same for an ONNX model. The first call feeds no state, and so has the saved values."""
+    state: Values = {}
+
+    def run(feeds: Values) -> Values:
+        given = {name: feeds[key] for key, name in report["inputs"].items() if key in feeds}
+        carried = {each["input"]: each["output"] for each in report["state"]}
+        results = run_onnx(path, [*report["outputs"].values(), *carried.values()], given | state)
+        state.update(zip(carried, results[len(report["outputs"]) :], strict=True))
+        return dict(zip(report["outputs"], results, strict=False))
+
+    yield run

@@ -69,6 +69,7 @@ def save_tf1(place: Place, path: Path, *lengths: int) -> None:
                 session,
                 ["serve"],
                 {"serving_default": signature},
+                assets_collection=v1.get_collection(v1.GraphKeys.ASSET_FILEPATHS),
                 main_op=main_op,
                 strip_default_attrs=place.chance(0.5),
             )

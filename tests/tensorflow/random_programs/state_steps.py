@@ -131,6 +131,37 @@ def static_table(place: Place) -> Step:
     return lambda x, settings: x + table.lookup(keys(settings.k)) * to_float(table.size())
 
 
+@kind(1.2, where=allows_tables)
+def file_table(place: Place) -> Step:
+    """A vocabulary among the assets, whose lines have a number, a word and a weight."""
+    program, index = place.program, tf.lookup.TextFileIndex
+    delimiter, ending = place.pick("\t", ",", ";"), place.pick("\n", "\r\n")
+    lines = [delimiter.join(row) for row in (("3", "é", "0.5"), (" 0", "b c", "-1e-1"), ("1 ", "", " 2"))]
+    path = program.folder / f"vocabulary_{program.rng.getrandbits(32)}.txt"
+    path.write_bytes((ending.join(lines) + place.pick("", ending, ending + "\r")).encode())
+    key_columns = {
+        "line": (tf.string, index.WHOLE_LINE, [*lines, "none"]),
+        "word": (tf.string, 1, ["", "none", "é", "b c"]),
+        "number": (tf.int64, 0, range(4)),
+        "place": (tf.int64, index.LINE_NUMBER, range(4)),
+    }
+    value_columns = {"place": (tf.int64, index.LINE_NUMBER), "number": (tf.int64, 0), "weight": (tf.float32, 2)}
+    key_dtype, key_index, keys = key_columns[place.option(*key_columns)]
+    dtype, value_index = value_columns[place.option(*value_columns)]
+    count, offset = place.pick(None, None, 2), place.pick(0, 0, 2)
+    entries = tf.lookup.TextFileInitializer(
+        str(path), key_dtype, key_index, dtype, value_index, count, delimiter, value_index_offset=offset
+    )
+    table = tf.lookup.StaticHashTable(entries, -2)
+    program.state.append(table)
+
+    def run(x: tf.Tensor, settings: Settings) -> tf.Tensor:
+        key = tf.gather(tf.constant(list(keys), key_dtype), settings.k % 4)
+        return x + to_float(table.lookup(key)) * to_float(table.size())
+
+    return run
+
+
 @kind(1.5, where=allows_tables)
 def mutable_table(place: Place) -> Step:
     program, keys, tables = place.program, keys_of(place), tf.lookup.experimental
