@@ -98,6 +98,12 @@ inline Value transpose(Value x, const Ints& order) {
   if (const Held held = Held::of(x, true); held.is_moved()) return transpose(held.value, permuted(held.order, order));
   if (made_by(x, "Cast") != nullptr && is_constant(x->producer->inputs[0]))
     return cast(transpose(x->producer->inputs[0], order), x.dtype());
+  if (const OnnxNode* node = made_by(x, "Expand");
+      node != nullptr && rank_of(node->inputs[0]) == 0 && x.shape().element_count() > 0) {
+    const Ints sizes = permuted(x.shape().sizes(), order);  // One repeated value is the same in any order.
+    const Value shape = x->builder->constant(Tensor::of({length(sizes)}, sizes));
+    return x->builder->emit("Expand", {node->inputs[0], shape}, {}, {{x.dtype(), Shape(sizes)}}).outputs[0];
+  }
   const Value moved =
       conversion("Transpose", x, {{"perm", order}}, {x.dtype(), Shape(permuted(x.shape().sizes(), order))});
   if (!x->is_constant()) return moved;
