@@ -28,6 +28,7 @@ class Draw:
         self.ops: dict[str, int] = {}  # How many of these ONNX ops the highest opset must give.
         self.tolerance = 1.0  # Times the usual one.
         self.check: Callable[[list[np.ndarray]], bool] | None = None  # In place of TensorFlow's values.
+        self.right: list[np.ndarray] | None = None  # The outputs, if TensorFlow cannot run this graph on a CPU.
         self.opens_sizes = self.chance(0.5)
 
     def chance(self, share: float = 0.5) -> bool:

@@ -63,7 +63,7 @@ def run_tensorflow(case: Case, draw: Draw) -> tuple[Any, list[str], list[np.ndar
     config = v1.ConfigProto(intra_op_parallelism_threads=1, inter_op_parallelism_threads=1)
     config.graph_options.rewrite_options.disable_meta_optimizer = True
     with v1.Session(graph=graph, config=config) as session:
-        values = session.run(outputs, {f"{name}:0": value for name, value in draw.feeds.items()})
+        values = draw.right or session.run(outputs, {f"{name}:0": value for name, value in draw.feeds.items()})
     right = [np.asarray(value, dtype=object if isinstance(value, bytes) else None) for value in values]
     return graph.as_graph_def(), [output.op.name for output in outputs], right
 
