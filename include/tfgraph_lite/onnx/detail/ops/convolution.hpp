@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
-#include <string_view>
+#include <utility>
 
 #include "tfgraph_lite/onnx/detail/ops/window.hpp"
+#include "tfgraph_lite/rewrite/detail/passes/integer_source.hpp"
 
 // Convolutions and pools.
 namespace tfgraph_lite::detail::lowering {
@@ -29,70 +31,112 @@ inline Index group_count(Lowering& to, Value kernel, Index channels) {
 }
 
 inline Value convolution(Lowering& to) {
-  const Index count = is(to, "Conv3D") ? 3 : 2;
+  if (is(to, "Conv") && !has_rank(to.input(1), 3)) return {};
+  const Index count = is(to, "Conv") ? rank_of(to.input(1)) - 2 : is(to, "Conv3D") ? 3 : 2;
   const Value given = shaped(to.input(1), repeated(count + 2, -1));
   Window window(to, to.input(0), count, part(given.shape().sizes(), 0, count));
   if (!window.is_valid()) return {};
-  window.absorb_pad(repeated(count, INT32_MAX));
+  window.drop_added_axis();
+  window.absorb_pad(false);
   if (!window.settle_padding()) window.pad_input(0);
-  const Index groups = group_count(to, given, window.channels()), dropped = window.drop_added_axis();
-  const Value kernel = onnx_kernel(given, is(to, "DepthwiseConv2dNative"));
+  const Value kernel = onnx_kernel(window.without_added_axis(given), is(to, "DepthwiseConv2dNative"));
   Attributes attributes = window.attributes(true);
-  attributes.emplace_back("group", groups);
-  return window.restore(
-      make("Conv", {window.to_onnx(window.x), dropped < 0 ? kernel : squeeze(kernel, {2 + dropped})}, attributes),
-      dropped);
+  attributes.emplace_back("group", group_count(to, given, window.channels()));
+  return window.from_onnx(make("Conv", {window.to_onnx(window.x), kernel}, attributes));
+}
+
+/// By how much the size at `place` of a transposed convolution's input 0 exceeds `stride` times that of its image's
+/// `axis`, if it is worked out so. Keras does that for open sizes.
+inline std::optional<Index> growth_past_stride(Lowering& to, Index place, Index axis, Index stride) {
+  IntegerSource size{to.node().input(0), place};
+  Index factor = 1, growth = 0;
+  for (int depth = 0; depth < 4 && factor <= 1 << 16; ++depth) {
+    size = integer_source(to->scope.graph, size.tensor, to_size(size.place));
+    growth += factor * size.offset;
+    const NodeRef node = size.tensor.node();
+    if (node.computes({"Shape"}) && node.input(0) == to.node().input(2) && size.place == axis && factor == stride)
+      return growth;
+    if (!node.computes({"Mul", "Sub"}) || rank_of(to->scope[size.tensor]) != 0) break;
+    const std::optional<Index> number = integer_at(to->scope.graph, node.input(1), 0);
+    if (!number) break;
+    if (node.op() == "Sub") growth -= factor * *number;
+    if (node.op() == "Mul") factor *= *number;
+    size.tensor = node.input(0);
+  }
+  return std::nullopt;
+}
+
+/// The spatial sizes of a transposed convolution's image and of its result, or constants that need the same padding.
+inline std::pair<Value, Value> transposed_sizes(Lowering& to, const Window& window) {
+  const Index first = window.first_axis(), count = length(window.kernel);
+  const Index skipped = known_size(to.input(0), 0) == count ? 0 : first;  // Input 0 may list them alone.
+  const Shape shape = to.output_type().shape;
+  Ints given, wanted;
+  for (const Index axis : counting(count)) {
+    const Index from = known_size(window.x, first + axis), into = at(shape.sizes(), first + axis);
+    const bool is_known = from >= 0 && into >= 0;
+    const std::optional<Index> size =
+        is_known ? into : growth_past_stride(to, skipped + axis, first + axis, at(window.strides, axis));
+    if (!size) break;
+    given.push_back(is_known ? from : 0);
+    wanted.push_back(*size);
+  }
+  if (length(wanted) == count) return {ints(window.x, given), ints(window.x, wanted)};
+  return {sizes_of(window.x, first, first + count),
+          shaped(slice(int64(to.input(0)), 0, skipped, skipped + count), Ints{count})};
 }
 
 /// The whole transposed convolution is cropped, or padded with zeros, to the sizes in input 0.
 inline Value transposed_convolution(Lowering& to) {
   const Index count = is(to, "Conv3DBackpropInputV2") ? 3 : 2;
-  const Value given = shaped(to.input(1), repeated(count + 2, -1));
-  Window window(to, to.input(2), count, part(given.shape().sizes(), 0, count));
+  const Value kernel = shaped(to.input(1), repeated(count + 2, -1));
+  Window window(to, to.input(2), count, part(kernel.shape().sizes(), 0, count));
   if (!window.is_valid()) return {};
+  const auto [given, wanted] = transposed_sizes(to, window);
+  const Value whole = (given - 1) * ints(kernel, window.strides) + ints(kernel, window.reach());
+  const Value before = window.is_same ? window.same_padding(wanted) / 2 : ints(kernel, window.before);
+  const Value excess = whole - before - wanted, missing = maximum(-excess, 0);
+  const bool is_fixed = is_constant(excess);
+  const Ints none = repeated(count, 0);
+  const auto if_fixed = [&](Value amounts) { return is_fixed ? numbers_of(amounts).value_or(none) : none; };
+  window.is_same = false;
+  window.before = if_fixed(before);
+  window.after = if_fixed(maximum(excess, 0));
   const Index first = window.first_axis();
   const Shape shape = to.output_type().shape;
-  const Ints known = part(shape.sizes(), first, first + count);
-  const Index skipped = known_size(to.input(0), 0) == count ? 0 : first;
-  const Value wanted = length(known) == count && !is_in(kUnknownSize, known)
-                           ? ints(given, known)
-                           : slice(int64(to.input(0)), 0, skipped, skipped + count);
-  const Value before = window.is_same ? window.same_padding(wanted) / 2 : ints(given, window.before);
-  const Value whole =
-      (sizes_of(window.x, first, first + count) - 1) * ints(given, window.strides) + ints(given, window.reach());
-  const Value excess = whole - before - wanted, after = maximum(excess, 0), missing = maximum(-excess, 0);
-  const bool is_fixed = numbers_of(before) && numbers_of(excess);
-  window.is_same = false;
-  window.before = is_fixed ? numbers_of(before).value_or(Ints()) : repeated(count, 0);
-  window.after = is_fixed ? numbers_of(after).value_or(Ints()) : repeated(count, 0);
   Attributes attributes = window.attributes(true);
-  attributes.emplace_back("group", group_count(to, given, at(shape.sizes(), first == 1 ? count + 1 : 1)));
-  if (is_fixed) attributes.emplace_back("output_padding", numbers_of(missing).value_or(Ints()));
-  const Value kernel = onnx_kernel(given, is(to, "DepthwiseConv2dNativeBackpropInput"));
-  const Value result = window.from_onnx(make("ConvTranspose", {window.to_onnx(window.x), kernel}, attributes));
+  attributes.emplace_back("group", group_count(to, kernel, at(shape.sizes(), first == 1 ? count + 1 : 1)));
+  if (if_fixed(missing) != none) attributes.emplace_back("output_padding", if_fixed(missing));
+  const Value weights = onnx_kernel(kernel, is(to, "DepthwiseConv2dNativeBackpropInput"));
+  const Value result = window.from_onnx(make("ConvTranspose", {window.to_onnx(window.x), weights}, attributes));
   if (is_fixed) return result;
-  return slice_axes(pad_from(result, first, ints(given, repeated(count, 0)), missing),
-                    part(counting(first + count), first), before, before + wanted);
+  return slice_axes(pad_from(result, first, ints(kernel, none), missing), part(counting(first + count), first), before,
+                    before + wanted);
 }
 
-/// Zeros around the result of a Relu change no maximum.
-inline void prepare_max_pool(Lowering& to, Window& window) {
-  Ints most = window.kernel;
-  for (Index& size : most) --size;
-  const NodeRef source = to.node().input(0).node();
-  if (source.input(0).node().computes({"Relu", "Relu6"})) window.absorb_pad(most);
-  if (!window.settle_padding()) window.pad_input(bound(window.x, true));
-}
-
-inline Value pool(Lowering& to) {
-  Window window(to, to.input(0), is(to, "AvgPool3D MaxPool3D") ? 3 : 2);
+inline Value max_pool(Lowering& to) {
+  Window window(to, to.input(0), is(to, "MaxPool3D") ? 3 : 2);
   if (!window.is_valid()) return {};
-  const bool is_average = is(to, "AvgPool AvgPool3D");
-  if (!is_average) prepare_max_pool(to, window);
-  if (is_average && !window.settle_padding()) return refuse(to, "a window smaller than its stride needs known sizes");
-  const Index dropped = window.drop_added_axis();
-  return window.restore(
-      make(is_average ? "AveragePool" : "MaxPool", {window.to_onnx(window.x)}, window.attributes(false)), dropped);
+  window.drop_added_axis();
+  window.absorb_pad(true);
+  if (!window.settle_padding()) window.pad_input(bound(window.x, true));
+  return window.from_onnx(make("MaxPool", {window.to_onnx(window.x)}, window.attributes(false)));
+}
+
+/// Where the input itself must be padded, each mean is divided by the share of its window that lies within.
+inline Value average_pool(Lowering& to) {
+  Window window(to, to.input(0), is(to, "AvgPool3D") ? 3 : 2);
+  if (!window.is_valid()) return {};
+  window.drop_added_axis();
+  const auto mean = [](const Window& over) {
+    return over.from_onnx(make("AveragePool", {over.to_onnx(over.x)}, over.attributes(false)));
+  };
+  if (window.settle_padding()) return mean(window);
+  Window within = window;
+  within.x = expand(Operand(1).like(window.x), shape_of(window.x));
+  within.pad_input(0);
+  window.pad_input(0);
+  return mean(window) / mean(within);
 }
 
 /// ONNX counts places through NCHW, and TensorFlow through NHWC.
@@ -140,10 +184,11 @@ inline Value dilation(Lowering& to) {
 }
 
 inline constexpr Row kConvolutionRows[] = {
-    {"Conv2D Conv3D DepthwiseConv2dNative", convolution},
+    {"Conv Conv2D Conv3D DepthwiseConv2dNative", convolution},
     {"Conv2DBackpropInput Conv3DBackpropInputV2 DepthwiseConv2dNativeBackpropInput", transposed_convolution},
-    {"AvgPool AvgPool3D MaxPool MaxPool3D MaxPoolV2", pool, "a window over the spatial axes"},
-    {"MaxPoolWithArgmax", max_pool_with_places},
+    {"AvgPool AvgPool3D", average_pool},
+    {"MaxPool MaxPool3D MaxPoolV2", max_pool, "a constant window over the spatial axes"},
+    {"MaxPoolWithArgmax", max_pool_with_places, "known sizes, if it pads and its window is smaller than its stride"},
     {"ExtractImagePatches", image_patches},
     {"Dilation2D", dilation, "floats"},
 };

@@ -71,7 +71,7 @@ inline Value softmax(std::string_view op, Value x, Index axis = -1) {
 inline Values cross_entropy(Lowering& to) {
   Value scores = shaped(to.input(0), Ints{-1, -1}), labels = to.input(1);
   if (is(to, "SoftmaxCrossEntropyWithLogits")) {
-    if (scores.shape() != labels.shape()) scores = expand(scores, shape_of(shaped(labels, Ints{-1, -1})));
+    if (known_size(scores, 1) < 2) scores = expand(scores, shape_of(labels));  // One score may broadcast.
     const Value logs = softmax("LogSoftmax", scores);
     return {-sum(labels * logs, {1}), exp(logs) - labels};
   }

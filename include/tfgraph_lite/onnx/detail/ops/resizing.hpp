@@ -27,8 +27,9 @@ struct Resampling {
 
   Value scale() const {
     const Value plain = single(old_size) / single(new_size);
-    return aligns_corners ? where(greater(new_size, 1), single(old_size - 1) / single(maximum(new_size - 1, 1)), plain)
-                          : plain;
+    if (!aligns_corners) return plain;
+    return where(greater(minimum(old_size, new_size), 1), single(old_size - 1) / single(maximum(new_size - 1, 1)),
+                 plain);
   }
 
   /// Where each new pixel lies among the old.

@@ -43,7 +43,6 @@ class Window {
   Index first_axis() const { return is_last_ ? 1 : 2; }
   Index channels() const { return known_size(x, is_last_ ? -1 : 1); }
   Value to_onnx(Value image) const { return is_last_ ? channels_first(image) : image; }
-  Value from_onnx(Value image) const { return is_last_ ? channels_last(image) : image; }
 
   /// How far the kernel reaches on each axis, with its dilations.
   Ints reach() const {
@@ -71,23 +70,32 @@ class Window {
     return same_padding(is_in(kUnknownSize, known) ? sizes_of(x, first_axis(), first_axis() + count_) : ints(x, known));
   }
 
-  /// Takes in a Pad with zeros before the node, if the node pads nothing of its own and would add no more than `most`.
-  void absorb_pad(const Ints& most) {
-    const NodeRef source = to_.node().input(0).node();
-    const std::optional<Ints> pads = source.computes({"Pad"}) ? numbers_of(to_->scope[source.input(1)]) : std::nullopt;
-    if (is_same || !pads || length(*pads) != 2 * count_ + 4 || before + after != repeated(2 * count_, 0)) return;
-    for (Index place = 0; place < length(*pads); ++place) {
-      if (at(*pads, place) < 0 || at(*pads, place) > at(most, place / 2 - first_axis(), 0)) return;
+  /// Takes in a Pad with zeros before the node, if the node pads nothing of its own. Zeros change no maximum only
+  /// around the result of a Relu, and while no window has them alone.
+  void absorb_pad(bool is_maximum) {
+    const TensorRef given = to_.node().input(0), padded = dropped_ < 0 ? given : given.node().input(0);
+    const NodeRef source = padded.node();
+    if (!source.computes({"Pad"}) || to_->scope[padded] != x || is_same || before + after != repeated(2 * count_, 0))
+      return;
+    if (is_maximum && !source.input(0).node().computes({"Relu", "Relu6"})) return;
+    const Ints pads = numbers_of(to_->scope[source.input(1)]).value_or(Ints());
+    if (length(pads) != 2 * count_ + 4) return;
+    for (Index place = 0; place < length(pads); ++place) {
+      const Index size = at(kernel, place / 2 - first_axis(), 0);
+      if (at(pads, place) < 0 || at(pads, place) > (size == 0 ? 0 : is_maximum ? size - 1 : INT32_MAX)) return;
     }
-    add_pads(*pads);
+    add_pads(pads);
     x = shaped(to_->scope[source.input(0)], repeated(count_ + 2, -1));
   }
 
   /// Pads the input itself, for what ONNX's attributes cannot say.
   void pad_input(const Operand& filler) {
     const Value total = is_same ? same_padding() : Value(), half = total / 2;
+    Ints kept = x.shape().sizes();
+    for (const Index axis : counting(count_)) put(kept, first_axis() + axis, kUnknownSize);
     x = is_same ? pad_from(x, first_axis(), half, total - half, filler)
                 : pad_from(x, first_axis(), ints(x, before), ints(x, after), filler);
+    x = shaped(x, kept);
     before = after = repeated(count_, 0);
     is_same = false;
   }
@@ -110,23 +118,26 @@ class Window {
     return true;
   }
 
-  /// TensorFlow has no 1-D ops, and adds an axis for them. This drops it again, and gives its place or else -1.
-  Index drop_added_axis() {
-    if (count_ != 2 || !to_.node().input(0).node().computes({"ExpandDims"})) return -1;
-    for (const Index axis : {0, 1}) {
-      if (known_size(x, first_axis() + axis) != 1 || at(kernel, axis) != 1 || at(before, axis) + at(after, axis) != 0)
-        continue;
-      x = squeeze(x, {first_axis() + axis});
-      for (Ints* list : {&kernel, &strides, &dilations, &before, &after}) *list = without(*list, {axis});
-      --count_;
-      return axis;
-    }
-    return -1;
+  /// TensorFlow has no 1-D ops, and adds an axis for them. This drops it again.
+  void drop_added_axis() {
+    if (count_ != 2 || !to_.node().input(0).node().computes({"ExpandDims"})) return;
+    const auto is_idle = [&](Index axis) {
+      return known_size(x, first_axis() + axis) == 1 && at(kernel, axis) == 1 &&
+             at(before, axis) + at(after, axis) == 0;
+    };
+    dropped_ = is_idle(0) ? 0 : is_idle(1) ? 1 : -1;
+    if (dropped_ < 0) return;
+    x = squeeze(x, {first_axis() + dropped_});
+    for (Ints* list : {&kernel, &strides, &dilations, &before, &after}) *list = without(*list, {dropped_});
+    --count_;
   }
 
+  Value without_added_axis(Value weights) const { return dropped_ < 0 ? weights : squeeze(weights, {dropped_}); }
+
   /// Of an ONNX result, in TensorFlow's layout and with the axis that was dropped.
-  Value restore(Value result, Index dropped) const {
-    return dropped < 0 ? from_onnx(result) : unsqueeze(from_onnx(result), {first_axis() + dropped});
+  Value from_onnx(Value image) const {
+    if (is_last_) image = channels_last(image);
+    return dropped_ < 0 ? image : unsqueeze(image, {first_axis() + dropped_});
   }
 
   Attributes attributes(bool has_dilations) const {
@@ -156,7 +167,7 @@ class Window {
   }
 
   Lowering& to_;
-  Index count_;
+  Index count_, dropped_ = -1;
   bool is_last_ = true;
 };
 
