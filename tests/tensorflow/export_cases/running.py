@@ -112,7 +112,8 @@ def try_case(tfgraph: str, case: Case, seed: int, folder: Path, tally: Tally, op
         return
     path = folder / "graph.pb"
     path.write_bytes(graph_def.SerializeToString())
-    for opset in (LOWEST_OPSET, HIGHEST_OPSET):
+    has_empty = any(value.size == 0 for value in (*draw.feeds.values(), *values))  # Opset 13 cannot reshape to those.
+    for opset in (LOWEST_OPSET + has_empty, HIGHEST_OPSET):
         report = export(tfgraph, path, [*(f"--output={name}" for name in names), *draw.flags], opset)
         try:
             verdict = compare(draw, report, path.with_suffix(".onnx"), dict(zip(names, values, strict=True)), optimizes)
