@@ -217,8 +217,7 @@ class Exporter {
 
   // Computing these in float32 would not be exact.
   void warn_of_doubles(const std::vector<OnnxNode*>& nodes) {
-    constexpr std::string_view kOnlySingle =
-        "Acos Acosh Asin Asinh Atan Atanh AveragePool Conv ConvTranspose Cosh Det Erf GRU LRN LSTM Sinh";
+    constexpr std::string_view kOnlySingle = "Acos Asin Atan AveragePool Conv ConvTranspose Det Erf GRU LRN LSTM";
     for (const OnnxNode* node : nodes) {
       if (node->outputs[0].dtype() == DType::float64 && is_among(node->op, kOnlySingle))
         builder_.warn(concat("ONNX Runtime cannot run ", node->op, " on float64, though ONNX allows it"));

@@ -144,6 +144,8 @@ inline Value join(Values parts, Index axis) {
   return rank_of(lead) < 0 ? result : shaped(result, sizes);
 }
 
+inline Value places_in(Value x);
+
 inline Value gather(Value x, Value indices, Index axis = 0) {
   if (!x || !indices) return {};
   axis = axis_of(x, axis);
@@ -164,6 +166,8 @@ inline Value gather(Value x, Value indices, Index axis = 0) {
       return x->is_size ? as_sizes(result, x.dtype()) : result;
     }
   }
+  if (x.dtype() == DType::string && axis != -1 && axis != rank_of(x) - 1)  // ONNX Runtime copies one string of a row.
+    return gather(flat(x), gather(places_in(x), indices, axis));
   const Held held = rank_of(indices) == 0 || rank_of(indices) == 1 ? Held::of(x) : Held{x};
   Value result = make("Gather", {held.value, indices}, {{"axis", held.axis(axis)}});
   result = rank_of(indices) == 0 ? held.restore_without(result, {held.axis(axis)}) : held.restore(result);
@@ -248,6 +252,11 @@ inline Value positions(Value count) {
   return shaped(make("Range", {Operand(0).like(end), end, Operand(1).like(end)}),
                 Ints{known && *known >= 0 ? *known : -1});
 }
+
+inline Value element_count(Value x) { return shaped(make("Size", {Held::of(x, true).value}), Shape::scalar()); }
+
+/// The place of each element in the flattened tensor.
+inline Value places_in(Value x) { return reshape(positions(element_count(x)), shape_of(x)); }
 
 /// A vector as axis `axis` of a tensor of this rank, to broadcast against one.
 inline Value along(Value vector, Index axis, Index rank) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 
 #include "tfgraph_lite/onnx/detail/build/subgraphs.hpp"
@@ -95,6 +96,27 @@ inline Value arc_tangent(Value given_y, Value given_x) {
 /// ONNX Runtime has many functions only for float32, so a float64 one is built from those that it has.
 inline bool is_double(Value x) { return x.dtype() == DType::float64; }
 
+inline Value sine(Value x) { return make("Sin", {x}); }
+inline Value cosine(Value x) { return is_double(x) ? 1 - 2 * square(sine(x / 2)) : make("Cos", {x}); }
+
+/// From exp(x / 2), since exp(x) overflows before the result does.
+inline Value hyperbolic_cosine(Value x) {
+  if (!is_double(x)) return make("Cosh", {x});
+  const Value root = exp(abs(x) / 2);
+  return root / 2 * root + 0.5 / square(root);
+}
+
+inline Value area_sine(Value x) {
+  if (!is_double(x)) return make("Asinh", {x});
+  const Value size = abs(x), near = log_one_plus(size + square(x) / (1 + sqrt(1 + square(x))));
+  return make("Sign", {x}) * where(less(size, 1e9), near, log(size) + std::log(2.0));
+}
+
+inline Value area_cosine(Value x) { return is_double(x) ? 2 * area_sine(sqrt((x - 1) / 2)) : make("Acosh", {x}); }
+inline Value area_tangent(Value x) {
+  return is_double(x) ? (log_one_plus(x) - log_one_plus(-x)) / 2 : make("Atanh", {x});
+}
+
 inline Value softplus(Value x) {
   return is_double(x) ? maximum(x, 0) + log_one_plus(exp(-abs(x))) : make("Softplus", {x});
 }
@@ -189,7 +211,7 @@ inline constexpr Row kArithmeticRows[] = {
     {"Div RealDiv", "Div"},
     {"Neg", "Neg"},
     {"Abs", "Abs"},
-    {"Sign", "Sign"},
+    {"Sign", [](Value x) { return make("Sign", {precise(x)}); }},
     {"Maximum", "Max"},
     {"Minimum", "Min"},
     {"ClipByValue", clip_by_value},
@@ -210,7 +232,7 @@ inline constexpr Row kArithmeticRows[] = {
     {"Rsqrt", [](Value x) { return make("Reciprocal", {sqrt(x)}); }},
     {"Ceil", "Ceil"},
     {"Floor", "Floor"},
-    {"Rint Round", [](Value x) { return is_float(x) ? make("Round", {x}) : x; }},
+    {"Rint Round", "Round", "floats"},
     {"Exp", "Exp"},
     {"Expm1", exp_minus_one},
     {"Log", "Log"},
@@ -218,18 +240,18 @@ inline constexpr Row kArithmeticRows[] = {
     {"Erf", "Erf"},
     {"Erfc", complementary_erf},
     {"Sin", "Sin"},
-    {"Cos", "Cos"},
-    {"Tan", [](Value x) { return is_double(x) ? make("Sin", {x}) / make("Cos", {x}) : make("Tan", {x}); }},
+    {"Cos", cosine},
+    {"Tan", [](Value x) { return is_double(x) ? sine(x) / cosine(x) : make("Tan", {x}); }},
     {"Asin", "Asin"},
     {"Acos", "Acos"},
     {"Atan", "Atan"},
     {"Atan2", arc_tangent},
-    {"Sinh", "Sinh"},
-    {"Cosh", "Cosh"},
+    {"Sinh", [](Value x) { return is_double(x) ? tanh(x) * hyperbolic_cosine(x) : make("Sinh", {x}); }},
+    {"Cosh", hyperbolic_cosine},
     {"Tanh", "Tanh"},
-    {"Asinh", "Asinh"},
-    {"Acosh", "Acosh"},
-    {"Atanh", "Atanh"},
+    {"Asinh", area_sine},
+    {"Acosh", area_cosine},
+    {"Atanh", area_tangent},
     {"Cross", cross},
     {"Cast", convert_dtype, "no `Truncate`"},
     {"Bitcast", bitcast, "integers"},
@@ -253,7 +275,7 @@ inline constexpr Row kLogicRows[] = {
     {"Equal", are_equal, "two strings that vary need opset 19"},
     {"NotEqual", [](Value a, Value b) { return opposite(are_equal(a, b)); }, "two strings that vary need opset 19"},
     {"ApproximateEqual",
-     [](Lowering& to) { return less(abs(to.input(0) - to.input(1)), float_attr(to, "tolerance")); }},
+     [](Lowering& to) { return at_most(abs(to.input(0) - to.input(1)), float_attr(to, "tolerance")); }},
     {"Less", "Less"},
     {"LessEqual", "LessOrEqual"},
     {"Greater", "Greater"},

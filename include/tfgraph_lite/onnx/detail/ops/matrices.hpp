@@ -71,16 +71,26 @@ inline Value einsum_as_product(Value x, const std::string& own, Value kernel, co
   x = transpose(x, order(own, outer + summed));
   kernel = transpose(kernel, order(other, summed + added));
   const auto kept = static_cast<Index>(outer.size()), inner = static_cast<Index>(summed.size());
-  const Value lead = sizes_of(x, 0, kept), rows = count_of(kernel, 0, inner),
-              last = sizes_of(kernel, inner, rank_of(kernel));
+  const Value rows = count_of(kernel, 0, inner), last = sizes_of(kernel, inner, rank_of(kernel));
   const Ints known = part(x.shape().sizes(), 0, kept);
-  const Value start =
-      std::count(known.begin(), known.end(), -1) == 1 && kernel.shape().element_count() > 0 && !is_in(0, known)
-          ? ints(x, known)
-          : lead;
+  const bool is_implied =  // Reshape works out one open size by itself.
+      std::count(known.begin(), known.end(), -1) == 1 && kernel.shape().element_count() > 0 && !is_in(0, known);
+  const Value start = is_implied ? ints(x, known) : sizes_of(x, 0, kept);
   const Value matrix = reshape(kernel, sizes({rows, count_of(kernel, inner, rank_of(kernel))}));
   const Value product = make("MatMul", {inner == 1 ? x : reshape(x, sizes({start, rows})), matrix});
   return transpose(added.size() == 1 ? product : reshape(product, sizes({start, last})), order(outer + added, result));
+}
+
+/// An ellipsis must stand for as many axes in both operands, where TensorFlow broadcasts.
+inline Values with_equal_ellipses(Value a, std::string_view first, Value b, std::string_view second) {
+  if (!contains(first, "...") || !contains(second, "...")) return {a, b};
+  if (!has_rank(a) || !has_rank(b)) return {Value()};
+  const Index more = rank_of(a) - static_cast<Index>(first.size()) - rank_of(b) + static_cast<Index>(second.size());
+  const auto widened = [](Value x, std::string_view term, Index count) {
+    const auto start = static_cast<Index>(term.find('.'));
+    return count > 0 ? unsqueeze(x, part(counting(start + count), start)) : x;
+  };
+  return {widened(a, first, -more), widened(b, second, more)};
 }
 
 inline Value einsum(Lowering& to) {
@@ -104,7 +114,10 @@ inline Value einsum(Lowering& to) {
                                             labels_of(tail(rest, 1), to.output_type().shape.rank()));
     if (product) return product;
   }
-  return make("Einsum", to.inputs(), {{"equation", equation}});
+  if (any_of(rest, [&](char label) { return label != '.' && rest.find(label) != rest.rfind(label); }))
+    return refuse(to, "its result repeats a label");
+  const Values operands = to.input(1) ? with_equal_ellipses(to.input(0), first, to.input(1), terms) : to.inputs();
+  return make("Einsum", operands, {{"equation", equation}});
 }
 
 /// For each place in a matrix, how far it lies above the main diagonal.
@@ -129,13 +142,25 @@ inline Index diagonal_number(Lowering& to, std::size_t slot) {
 
 /// Puts the last axis of `diagonal` on diagonal `number` of `base`.
 inline Value set_diagonal(Value base, Value diagonal, Index number, Value rows, Value columns) {
-  const Value padded = gather(diagonal, minimum(positions(number < 0 ? columns : rows), size_of(diagonal, -1) - 1), -1);
-  return where(equal(diagonal_numbers(rows, columns), number), unsqueeze(padded, {number < 0 ? -2 : -1}), base);
+  const Value places = minimum(unsqueeze(positions(rows), {1}), minimum(positions(columns), size_of(diagonal, -1) - 1));
+  return where(equal(diagonal_numbers(rows, columns), number), gather(diagonal, places, -1), base);
+}
+
+/// Diag takes a tensor of any rank as a vector, and gives each of its axes twice.
+inline Value spread_on_diagonal(Value x) {
+  const Value vector = flat(x), size = size_of(vector, 0);
+  const Value matrix = set_diagonal(Operand(0).like(x), vector, 0, size, size);
+  return rank_of(x) == 1 ? matrix : reshape(matrix, sizes({shape_of(x), shape_of(x)}));
+}
+
+inline Value diagonal_of_halves(Value x) {
+  const Index half = rank_of(x) / 2;
+  const Value size = count_of(x, 0, half);
+  return gather(flat(x), reshape(positions(size) * (size + 1), sizes_of(x, 0, half)));
 }
 
 inline Value make_diagonal(Lowering& to) {
   const Value x = to.input(0);
-  if (is(to, "Diag") && rank_of(x) != 1) return refuse(to, "its input is not a vector");
   const Index number = diagonal_number(to, 1);
   Value rows = size_of(x, -1) + std::abs(number), columns = rows;
   const Index given_rows = to.input(2) ? fixed_int(to, 2, "size") : -1,
@@ -154,7 +179,7 @@ inline Value replace_diagonal(Lowering& to) {
 
 inline Value take_diagonal(Lowering& to) {
   const Value x = to.input(0);
-  if (!has_rank(x, 2) || (is(to, "DiagPart") && rank_of(x) != 2)) return refuse(to, "its input is not a matrix");
+  if (!has_rank(x, 2)) return {};
   const Index number = diagonal_number(to, 1), down = std::max<Index>(-number, 0), right = std::max<Index>(number, 0);
   const Value rows = size_of(x, -2), columns = size_of(x, -1);
   const Value places = positions(minimum(rows - down, columns - right)) * (columns + 1) + (columns * down + right);
@@ -163,11 +188,13 @@ inline Value take_diagonal(Lowering& to) {
 
 inline constexpr Row kMatrixRows[] = {
     {"BatchMatMul BatchMatMulV2 BatchMatMulV3 MatMul", matrix_product},
-    {"Einsum", einsum},
+    {"Einsum", einsum, "no label twice in the result"},
     {"MatrixDeterminant", "Det"},
     {"MatrixBandPart", band_part},
-    {"Diag MatrixDiag MatrixDiagV2 MatrixDiagV3", make_diagonal, "one constant diagonal"},
-    {"DiagPart MatrixDiagPart MatrixDiagPartV2 MatrixDiagPartV3", take_diagonal, "one constant diagonal"},
+    {"Diag", spread_on_diagonal},
+    {"DiagPart", diagonal_of_halves},
+    {"MatrixDiag MatrixDiagV2 MatrixDiagV3", make_diagonal, "one constant diagonal"},
+    {"MatrixDiagPart MatrixDiagPartV2 MatrixDiagPartV3", take_diagonal, "one constant diagonal"},
     {"MatrixSetDiag MatrixSetDiagV2 MatrixSetDiagV3", replace_diagonal, "one constant diagonal"},
 };
 

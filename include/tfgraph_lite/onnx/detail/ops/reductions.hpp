@@ -9,28 +9,34 @@
 // Reductions, scans and searches.
 namespace tfgraph_lite::detail::lowering {
 
-/// Over the axes in input 1, which need not be constant.
+/// The axes in input 1, if they are known.
+inline std::optional<Ints> reduced_axes(Lowering& to) {
+  return to.input(1).shape().element_count() == 0 ? Ints() : numbers_of(to.input(1));
+}
+
+/// Over the axes in input 1, which need not be constant. ONNX Runtime ignores a negative axis of an empty tensor.
 inline Value reduce_input(Lowering& to, std::string_view op, Value x) {
-  const bool keeps_axes = flag(to, "keep_dims");
-  if (const std::optional<Ints> axes = numbers_of(to.input(1))) {
-    const Shape shape = to.output_type().shape;
-    if (axes->empty() || x.shape().element_count() != 0 || shape.element_count() < 0)
-      return reduce(op, x, *axes, keeps_axes);
-    const Value neutral = op == "ReduceMax" || op == "ReduceMin" ? bound(x, op == "ReduceMax")
-                                                                 : Operand(op == "ReduceProd" ? 1 : 0).like(x);
-    return expand(neutral, ints(x, shape.sizes()));
-  }
-  if (op != "ReduceSum" && to.opset() < 18) return refuse(to, "axes that vary need opset 18", 18);
-  const Value axes = flat(int64(to.input(1)));
-  const Value from_start = axes % maximum(size_of(shape_of(x), 0), 1);
+  const bool keeps_axes = flag(to, "keep_dims"), takes_input = op == "ReduceSum" || to.opset() >= 18;
+  const std::optional<Ints> axes = reduced_axes(to);
+  if (axes && (rank_of(x) >= 0 || !takes_input || all_of(*axes, [](Index axis) { return axis >= 0; })))
+    return reduce(op, x, *axes, keeps_axes);
+  if (!takes_input) return refuse(to, "axes that vary need opset 18", 18);
+  const Value from_start = flat(int64(to.input(1))) % maximum(size_of(shape_of(x), 0), 1);
   return make(op, {x, from_start}, {{"keepdims", keeps_axes}, {"noop_with_empty_axes", 1}});
+}
+
+/// Whether each axis in input 1 is known to have elements.
+inline bool reduces_something(Lowering& to) {
+  const std::optional<Ints> axes = reduced_axes(to);
+  if (!axes) return to.input(0).shape().element_count() > 0;
+  return all_of(*axes, [&](Index axis) { return known_size(to.input(0), axis) > 0; });
 }
 
 /// The global pool of an NCHW value, if the node reduces just its spatial axes. Runtimes have fast kernels for these.
 inline Value global_pool(Lowering& to, std::string_view op) {
   const Value x = to.input(0);
   const Held held = Held::of(x);
-  const std::optional<Ints> axes = numbers_of(to.input(1));
+  const std::optional<Ints> axes = reduced_axes(to);
   if (!held.is_moved() || !axes || !is_float(x) || x.dtype() == DType::float64) return {};
   if (axes_of(x, *axes) != part(counting(rank_of(x)), 1, rank_of(x) - 1) || is_in(0, x.shape().sizes())) return {};
   const Value pooled =
@@ -42,19 +48,33 @@ inline Value global_pool(Lowering& to, std::string_view op) {
 inline Value mean(Lowering& to) {
   if (const Value pooled = global_pool(to, "GlobalAveragePool")) return pooled;
   const Value x = to.input(0);
-  const std::optional<Ints> axes = numbers_of(to.input(1));
+  const std::optional<Ints> axes = reduced_axes(to);
   if (axes && axes->empty()) return x;
-  if (axes && is_float(x) && all_of(*axes, [&](Index axis) { return known_size(x, axis) > 0; }))
-    return reduce("ReduceMean", x, *axes, flag(to, "keep_dims"));
+  if (axes && is_float(x) && reduces_something(to)) return reduce("ReduceMean", x, *axes, flag(to, "keep_dims"));
   const Value count = reduce("ReduceProd", sizes({gather(shape_of(x), flat(to.input(1))), 1}), {0});
   if (is_float(x)) return reduce_input(to, "ReduceSum", precise(x)) / cast(count, precise(x).dtype());
   if (x.dtype() == DType::uint64) return refuse(to, "ONNX's ReduceMean does not take uint64");
   return reduce_input(to, "ReduceSum", int64(x)) / maximum(count, 1);
 }
 
-inline Value largest(Lowering& to) {
-  const Value pooled = global_pool(to, "GlobalMaxPool");
-  return pooled ? pooled : reduce_input(to, "ReduceMax", to.input(0));
+/// ONNX Runtime gives 0 as the largest or least of no integers, and compares int64 wrongly from 2^31 on.
+inline Value largest_or_least(Lowering& to) {
+  const bool is_max = is(to, "Max");
+  if (const Value pooled = is_max ? global_pool(to, "GlobalMaxPool") : Value()) return pooled;
+  const Value x = to.input(0), exact = x.dtype() == DType::uint32 ? cast(x, DType::float64) : x;
+  const Value found = reduce_input(to, is_max ? "ReduceMax" : "ReduceMin", exact);
+  if (is_float(x) || reduces_something(to)) return found;
+  return where(equal(element_count(x), 0), cast(bound(x, is_max), exact.dtype()), found);
+}
+
+/// The least of no floats is true, unlike that of no bytes.
+inline Value all_true(Lowering& to) {
+  return reduce_input(to, "ReduceMin", cast(to.input(0), reduces_something(to) ? DType::uint8 : DType::float32));
+}
+
+/// Over no axes, ReduceL2 would leave the signs.
+inline Value euclidean_norm(Lowering& to) {
+  return reduce_input(to, "ReduceL2", to.input(1).shape().element_count() > 0 ? to.input(0) : abs(to.input(0)));
 }
 
 inline Value arg_extreme(Lowering& to) {
@@ -106,7 +126,13 @@ inline Value in_top_k(Lowering& to) {
 /// How many of the last axis of `edges` lie below each of `x`, or with `takes_equal` not above it.
 inline Value count_below(Value edges, Value x, bool takes_equal) {
   const Value each = unsqueeze(x, {-1});
-  return sum(int64(takes_equal ? opposite(less(each, edges)) : less(edges, each)), {-1});
+  const Value below = int64(takes_equal ? opposite(less(each, edges)) : less(edges, each));
+  return rank_of(x) >= 0 ? sum(below, {-1}) : make("ReduceSum", {below, size_of(shape_of(x), 0)}, {{"keepdims", 0}});
+}
+
+inline Value search_rows(Lowering& to) {
+  const Value edges = shaped(to.input(0), Ints{-1, -1}), x = shaped(to.input(1), Ints{-1, -1});
+  return count_below(unsqueeze(edges, {1}), x, is(to, "UpperBound"));
 }
 
 inline Value bucketize(Lowering& to) {
@@ -118,30 +144,36 @@ inline Value bucketize(Lowering& to) {
 }
 
 inline Values unique(Lowering& to) {
-  if (!is(to, "Unique UniqueWithCounts") && !fixed_ints(to, 1, "axis").empty() && rank_of(to.input(0)) != 1)
-    return refuse_all(to, "it compares slices");
-  const Values found = make_many("Unique", 4, {to.input(0)}, {{"sorted", 0}});
+  Attributes attributes = {{"sorted", 0}};
+  const Ints axis = to.input(1) ? fixed_ints(to, 1, "axis") : Ints();
+  if (!axis.empty() && rank_of(to.input(0)) != 1) attributes.emplace_back("axis", axis_of(to.input(0), axis[0]));
+  const Values found = make_many("Unique", 4, {to.input(0)}, attributes);
   return {found[0], found[2], found[3]};
 }
 
+/// The elements of `x` that are not among `others`, and their places.
+inline Values list_difference(Lowering& to) {
+  const Value x = shaped(to.input(0), Ints{-1}), others = to.input(1);
+  const Value is_kept = equal(sum(int64(equal(unsqueeze(x, {1}), others)), {1}), 0);
+  return {make("Compress", {x, is_kept}), make("Compress", {positions(size_of(x, 0)), is_kept})};
+}
+
+/// ONNX Runtime gives a scalar one coordinate, where it should have none.
 inline Value coordinates_of(Value mask) {
-  if (!has_rank(mask)) return {};
-  const Value found = shaped(make("NonZero", {cast(rank_of(mask) == 0 ? flat(mask) : mask, DType::boolean)}),
-                             Ints{std::max<Index>(rank_of(mask), 1), -1});
-  return slice(transpose(found, {1, 0}), 1, 0, rank_of(mask));
+  const Value found = make("NonZero", {cast(rank_of(mask) == 0 ? flat(mask) : mask, DType::boolean)});
+  const Value rows = transpose(shaped(found, Ints{rank_of(mask) == 0 ? 1 : rank_of(mask), -1}), {1, 0});
+  return slice(rows, 1, 0, size_of(shape_of(mask), 0));
 }
 
 inline constexpr Row kReductionRows[] = {
     {"Sum", [](Lowering& to) { return reduce_input(to, "ReduceSum", to.input(0)); }},
     {"Mean", mean},
     {"Prod", [](Lowering& to) { return reduce_input(to, "ReduceProd", to.input(0)); }, "axes that vary need opset 18"},
-    {"Max", largest, "axes that vary need opset 18"},
-    {"Min", [](Lowering& to) { return reduce_input(to, "ReduceMin", to.input(0)); }, "axes that vary need opset 18"},
+    {"Max Min", largest_or_least, "axes that vary need opset 18"},
     {"Any", [](Lowering& to) { return reduce_input(to, "ReduceMax", cast(to.input(0), DType::uint8)); },
      "axes that vary need opset 18"},
-    {"All", [](Lowering& to) { return reduce_input(to, "ReduceMin", cast(to.input(0), DType::uint8)); },
-     "axes that vary need opset 18"},
-    {"EuclideanNorm", [](Lowering& to) { return reduce_input(to, "ReduceL2", to.input(0)); }, "floats"},
+    {"All", all_true, "axes that vary need opset 18"},
+    {"EuclideanNorm", euclidean_norm, "floats; axes that vary need opset 18"},
     {"L2Loss", [](Value x) { return sum(square(flat(x)), {0}) / 2; }},
     {"ArgMax ArgMin", arg_extreme, "a constant axis"},
     {"Cumsum",
@@ -152,9 +184,9 @@ inline constexpr Row kReductionRows[] = {
      [](Lowering& to) { return item(top(to.input(0), to.input(1) + 1, flag(to, "reverse"))[0], -1, -1); }},
     {"InTopK InTopKV2", in_top_k},
     {"Bucketize", bucketize},
-    {"LowerBound", [](Value edges, Value x) { return count_below(unsqueeze(edges, {1}), x, false); }},
-    {"UpperBound", [](Value edges, Value x) { return count_below(unsqueeze(edges, {1}), x, true); }},
-    {"Unique UniqueV2 UniqueWithCounts UniqueWithCountsV2", unique, "a vector"},
+    {"LowerBound UpperBound", search_rows},
+    {"Unique UniqueV2 UniqueWithCounts UniqueWithCountsV2", unique, "a constant axis"},
+    {"ListDiff", list_difference, "strings need opset 19"},
     {"Where", coordinates_of},
 };
 

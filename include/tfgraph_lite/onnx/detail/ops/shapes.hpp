@@ -15,8 +15,6 @@ inline Values shapes_of_inputs(Lowering& to) {
   return shapes;
 }
 
-inline Value element_count(Value x) { return shaped(make("Size", {Held::of(x, true).value}), Shape::scalar()); }
-
 inline Value broadcast_sizes(Value a, Value b) {
   const Value rank = maximum(size_of(shaped(a, Ints{-1}), 0), size_of(shaped(b, Ints{-1}), 0));
   for (Value* x : {&a, &b}) *x = pad(*x, rank - size_of(*x, 0), ints(a, {0}), 1);
@@ -123,6 +121,7 @@ inline Values sides_of(Value paddings) {
 }
 
 inline Value pad_with_constant(Lowering& to) {
+  if (rank_of(to.input(0)) == 0 || known_size(to.input(1), 0) == 0) return to.input(0);
   const Values sides = sides_of(to.input(1));
   return is(to, "PadV2") ? pad(to.input(0), sides[0], sides[1], to.input(2)) : pad(to.input(0), sides[0], sides[1]);
 }
@@ -151,21 +150,30 @@ inline Value move_blocks(Lowering& to) {
   return channels_last(make(to.node().op(), {channels_first(x)}, block));
 }
 
-/// SpaceToBatchND and its inverse. A spatial axis is split into its outer part and its place within a block.
+/// From [batch, outer, within, outer, within..., rest] to [within..., batch, outer..., rest], where each of `count`
+/// spatial axes is split into its outer part and its place within a block.
+inline Ints blocks_to_front(Index count, Index rank) {
+  Ints within, outer;
+  for (const Index axis : counting(count)) {
+    outer.push_back(2 * axis + 1);
+    within.push_back(2 * axis + 2);
+  }
+  return within + Ints{0} + outer + part(counting(rank + count), 2 * count + 1);
+}
+
+/// SpaceToBatchND and its inverse.
 inline Value move_blocks_by_batch(Lowering& to) {
   Value x = to.input(0);
   const bool is_old = is(to, "BatchToSpace SpaceToBatch"), is_to_batch = is(to, "SpaceToBatch SpaceToBatchND");
-  const Ints block = is_old ? repeated(2, int_attr(to, "block_size")) : fixed_ints(to, 1, "block shape");
-  const Index count = length(block), volume = product_of_sizes(block);
-  if (!has_rank(x, count + 1) || volume < 1) return {};
+  const Value blocks = is_old ? ints(x, repeated(2, int_attr(to, "block_size"))) : int64(to.input(1));
+  const Index count = known_size(blocks, 0);
+  if (count < 1 || count > Index{kMaxTensorRank}) return refuse(to, "the length of its block shape is unknown");
+  if (!has_rank(x, count + 1)) return {};
   const Values sides = sides_of(shaped(to.input(is_old ? 1 : 2), Ints{count, 2}));
-  const Value rest = sizes_of(x, count + 1, rank_of(x)), blocks = ints(x, block);
-  Ints order(to_size(rank_of(x) + count));  // From [batch, outer, within, outer, within..., rest].
-  for (Index axis = 0; axis < length(order); ++axis)
-    put(order, axis,
-        axis < count       ? 2 * axis + 2
-        : axis > 2 * count ? axis
-                           : std::max<Index>(2 * (axis - count) - 1, 0));
+  const Value rest = sizes_of(x, count + 1, rank_of(x));
+  const Ints order = blocks_to_front(count, rank_of(x));
+  Value volume = ints(x, {1});
+  for (const Index axis : counting(count)) volume = volume * item(blocks, axis);
   if (is_to_batch) {
     x = pad_from(x, 1, sides[0], sides[1]);
     const Value outer = sizes_of(x, 1, count + 1) / blocks, batch = size_of(x, 0);
@@ -208,8 +216,8 @@ inline constexpr Row kShapeRows[] = {
     {"OneHot", one_hot},
     {"Pad PadV2", pad_with_constant},
     {"MirrorPad", mirror_pad},
-    {"DepthToSpace SpaceToDepth", move_blocks},
-    {"BatchToSpace BatchToSpaceND SpaceToBatch SpaceToBatchND", move_blocks_by_batch, "a constant block shape"},
+    {"DepthToSpace SpaceToDepth", move_blocks, "no 64-bit integers"},
+    {"BatchToSpace BatchToSpaceND SpaceToBatch SpaceToBatchND", move_blocks_by_batch},
 };
 
 }  // namespace tfgraph_lite::detail::lowering

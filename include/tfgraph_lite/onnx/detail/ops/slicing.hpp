@@ -47,7 +47,8 @@ class StridedSlice {
   // From the value before a Pack, where there is one, since the Pack's other elements are often all that varies.
   Value element(std::size_t slot, Index place) const {
     const NodeRef source = to_.node().input(slot).node();
-    if (source.computes({"Pack"})) return as_size(to_->scope[source.input(to_size(place))]);
+    if (source.computes({"Pack"}) && to_size(place) < source.input_count())
+      return as_size(to_->scope[source.input(to_size(place))]);
     return gather(shaped(int64(to_.input(slot)), Ints{-1}), ints(x_, {place}));
   }
 
@@ -64,6 +65,7 @@ class StridedSlice {
       return;
     }
     kept += direction;
+    if (known_size(x_, own) == 0) return;  // ONNX's shape inference would find an element in it, going back.
     const Value step = element(3, place), is_back = less(step, 0), end_of_axis = ints(x_, {kEnd});
     const Value start = has("begin_mask", place) ? -int64(is_back) : element(1, place);
     Value end = has("end_mask", place) ? where(is_back, -kEnd, end_of_axis) : element(2, place);
@@ -87,7 +89,7 @@ class StridedSlice {
 
 inline Value gather_nd(Value x, Value indices, Index batch_axes = 0) {
   const Index depth = known_size(indices, -1);
-  if (depth == 0) return refuse(x, "its indices are empty");
+  if (depth == 0) return expand(x, sizes({slice(shape_of(indices), 0, 0, -1), shape_of(x)}));
   const Value result =
       make("GatherND", {x, int64(indices)}, batch_axes == 0 ? Attributes{} : Attributes{{"batch_dims", batch_axes}});
   if (depth < 0 || depth > rank_of(x)) return result;
@@ -109,13 +111,27 @@ inline Value gather_along(Lowering& to) {
                                part(all, batch, batch + picked) + part(all, axis + picked));
 }
 
+/// The first Reverse has a bool for each axis.
+inline Value reverse_axes(Lowering& to) {
+  const Value x = to.input(0);
+  const std::optional<Ints> given = numbers_of(int64(to.input(1)));
+  if (!given) return refuse(to, "its axes must be constant");
+  Ints axes;
+  for (const Index place : counting(length(*given))) {
+    const Index axis = is(to, "Reverse") ? place : at(*given, place);
+    if (known_size(x, axis) != 0 && (is(to, "ReverseV2") || at(*given, place) != 0)) axes.push_back(axis);
+  }
+  return reversed(x, axes_of(x, axes));
+}
+
 /// ONNX's op wants the batch and time axes to be the first two.
 inline Value reverse_sequence(Lowering& to) {
   const Value x = to.input(0);
   if (!has_rank(x, 2)) return {};
   const Index batch = axis_of(x, int_attr(to, "batch_dim")), time = axis_of(x, int_attr(to, "seq_dim"));
   const Ints first = as_set(Ints{batch, time}), order = first + without(counting(rank_of(x)), first);
-  const Value lengths = maximum(int64(to.input(1)), 1);  // ONNX Runtime gives zeros for a length of 0.
+  // ONNX Runtime gives zeros for a length of 0.
+  const Value lengths = maximum(int64(to.input(1)), minimum(size_of(x, time), 1));
   return transpose(make("ReverseSequence", {transpose(x, order), lengths},
                         {{"batch_axis", batch > time}, {"time_axis", batch < time}}),
                    inverse(order));
@@ -132,11 +148,16 @@ inline Value roll(Lowering& to) {
   return x;
 }
 
+/// `x`, with its first `count` axes as one.
+inline Value as_rows(Value x, Index count) {
+  if (!has_rank(x, count)) return {};
+  return count == 1 ? x : reshape(x, sizes({count_of(x, 0, count), sizes_of(x, count, rank_of(x))}));
+}
+
 inline Values partition(Lowering& to) {
   const Value x = to.input(0), labels = to.input(1);
-  if (!has_rank(labels) || !has_rank(x, rank_of(labels))) return {};
-  const Value rows =
-      reshape(x, sizes({count_of(labels, 0, rank_of(labels)), sizes_of(x, rank_of(labels), rank_of(x))}));
+  if (!has_rank(labels)) return {};
+  const Value rows = as_rows(x, rank_of(labels));
   Values parts;
   for (const Index label : counting(static_cast<Index>(to->outputs.size())))
     parts.push_back(make("Compress", {rows, equal(flat(labels), label)}, {{"axis", 0}}));
@@ -148,8 +169,7 @@ inline constexpr Row kSlicingRows[] = {
     {"StridedSlice", [](Lowering& to) { return StridedSlice(to).convert(); }},
     {"Gather GatherV2", gather_along, "a constant axis"},
     {"GatherNd", [](Value x, Value indices) { return gather_nd(x, indices); }},
-    {"ReverseV2", [](Lowering& to) { return reversed(to.input(0), axes_of(to.input(0), fixed_ints(to, 1, "axes"))); },
-     "constant axes"},
+    {"Reverse ReverseV2", reverse_axes, "constant axes"},
     {"ReverseSequence", reverse_sequence},
     {"Roll", roll, "constant axes"},
     {"DynamicPartition", partition},

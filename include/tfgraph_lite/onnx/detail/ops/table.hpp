@@ -19,6 +19,7 @@
 #include "tfgraph_lite/onnx/detail/ops/scattering.hpp"
 #include "tfgraph_lite/onnx/detail/ops/shapes.hpp"
 #include "tfgraph_lite/onnx/detail/ops/slicing.hpp"
+#include "tfgraph_lite/onnx/detail/ops/sparse.hpp"
 #include "tfgraph_lite/onnx/detail/ops/stateless_random.hpp"
 #include "tfgraph_lite/onnx/detail/ops/tables.hpp"
 
@@ -36,7 +37,8 @@ inline constexpr Family kFamilies[] = {
     {"Reductions, scans and searches", kReductionRows},
     {"Shapes", kShapeRows},
     {"Slices and gathers", kSlicingRows},
-    {"Scatters, segments and sparse tensors", kScatteringRows},
+    {"Scatters and segments", kScatteringRows},
+    {"Sparse and ragged tensors", kSparseRows},
     {"Matrices", kMatrixRows},
     {"Convolutions and pools", kConvolutionRows},
     {"Biases, norms and softmax", kNormalizationRows},
