@@ -123,7 +123,8 @@ def padded_by_hand(d: Draw) -> Any:
     x = d.one_of(tf.nn.relu, tf.identity)(d.image([2, 4, 5, 2]))
     x = tf.pad(x, [[0, d.one_of(0, 0, 0, 1)], *[[d.number(0, 3), d.number(0, 2)] for _ in range(2)], [0, 0]])
     padding = d.one_of("VALID", "VALID", "SAME")
-    return tf.nn.conv2d(x, d.weights(3, 2, 2, 3), 2, padding), tf.nn.max_pool2d(x, 3, 2, padding)
+    pooled = d.one_of(tf.nn.max_pool2d, tf.nn.max_pool2d, tf.nn.avg_pool2d)(x, 3, 2, padding)
+    return pooled if d.chance(0.7) else tf.nn.conv2d(x, d.weights(3, 2, 2, 3), 2, padding)
 
 
 @for_each("plain depthwise")

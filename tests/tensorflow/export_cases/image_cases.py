@@ -23,10 +23,11 @@ def resize(d: Draw, op: str) -> Any:
 
 @case
 def crop_and_resize(d: Draw) -> Any:
+    """No box ends on an edge, where it is up to TensorFlow's compiler whether rounding takes a pixel outside."""
     x, count = picture(d, 1), d.number(0, 4)
     return raw.CropAndResize(
         image=x,
-        boxes=d.input(tf.float32, [count, 4], -0.2, 1.2),
+        boxes=d.feed(d.rng.uniform(-0.2, 1.2, [count, 4]), tf.float32),
         box_ind=d.input(tf.int32, [count], 0, len(d.feeds["x0"]) - 1),
         crop_size=d.operand([d.number(1, 4), d.number(1, 4)], tf.int32),
         method=d.one_of("bilinear", "nearest"),

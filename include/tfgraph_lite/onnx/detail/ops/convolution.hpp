@@ -114,11 +114,21 @@ inline Value transposed_convolution(Lowering& to) {
                     before + wanted);
 }
 
+/// ONNX Runtime takes a Pad with zeros into a pool, though that changes a maximum. It leaves one with -0.0 alone.
+inline Value with_padding_kept(Value x) {
+  const Held held = Held::of(x);
+  const OnnxNode* const node = made_by(held.value, "Pad");
+  if (node == nullptr || node->inputs.size() != 2 || !is_float(x)) return x;
+  const Value padded = make("Pad", {node->inputs[0], node->inputs[1], Operand(-0.0).like(x)}, node->attributes);
+  return held.restore(shaped(padded, held.value.shape()));
+}
+
 inline Value max_pool(Lowering& to) {
   Window window(to, to.input(0), is(to, "MaxPool3D") ? 3 : 2);
   if (!window.is_valid()) return {};
   window.drop_added_axis();
   window.absorb_pad(true);
+  window.x = with_padding_kept(window.x);
   if (!window.settle_padding()) window.pad_input(bound(window.x, true));
   return window.from_onnx(make("MaxPool", {window.to_onnx(window.x)}, window.attributes(false)));
 }
@@ -128,6 +138,7 @@ inline Value average_pool(Lowering& to) {
   Window window(to, to.input(0), is(to, "AvgPool3D") ? 3 : 2);
   if (!window.is_valid()) return {};
   window.drop_added_axis();
+  window.x = with_padding_kept(window.x);
   const auto mean = [](const Window& over) {
     return over.from_onnx(make("AveragePool", {over.to_onnx(over.x)}, over.attributes(false)));
   };

@@ -24,38 +24,55 @@ inline std::optional<Index> lasting_padding(Lowering& to, const NodeRef& split, 
   return padded.offset - cropped.offset;
 }
 
+/// Whether an axis with a block of 1 is neither padded nor cropped.
+inline bool leaves_axis(Lowering& to, const NodeRef& split, Index axis) {
+  if (axis > known_size(to.input(1), 0)) return true;
+  const Index size = known_size(to->scope[split.input(0)], axis);
+  return size > 0 && size == known_size(to->scope[split.output()], axis) && lasting_padding(to, split, axis, 0) == 0 &&
+         lasting_padding(to, split, axis, 1) == 0;
+}
+
+/// The `pads` of `inner` once it is dilated. ONNX's axis `i` is TensorFlow's `order[i]`, and has `rates[i]`.
+inline std::optional<Ints> dilated_pads(Lowering& to, const NodeRef& split, const OnnxNode& inner, const Ints& order,
+                                        const Ints& rates) {
+  const Ints own = inner.integers("pads");
+  Ints pads;
+  for (const Index side : {0, 1}) {
+    for (Index axis = 2; axis < length(order); ++axis) {
+      const std::optional<Index> added = lasting_padding(to, split, at(order, axis), side);
+      if (!added || at(rates, axis) < 1 || at(rates, axis) > INT32_MAX || at(own, length(pads)) > INT32_MAX)
+        return std::nullopt;
+      pads.push_back(at(own, length(pads)) * at(rates, axis) + (inner.op == "Conv" ? *added : -*added));
+      if (pads.back() < 0) return std::nullopt;
+    }
+  }
+  return pads;
+}
+
 /// SpaceToBatchND -> Conv or ConvTranspose -> BatchToSpaceND    =>    the same, dilated        or else a false value
 inline Value dilated_convolution(Lowering& to) {
   const Held held = Held::of(to.input(0));
-  const bool is_transposed = made_by(held.value, "ConvTranspose") != nullptr;
-  const OnnxNode* const node = made_by(held.value, is_transposed ? "ConvTranspose" : "Conv");
-  const NodeRef split = node != nullptr ? space_to_batch_before(to.node()) : NodeRef();
-  if (!split || held.value->readers != 1) return {};
+  const OnnxNode* node = made_by(held.value, "Conv");
+  if (node == nullptr) node = made_by(held.value, "ConvTranspose");
+  const NodeRef split = space_to_batch_before(to.node());
+  if (node == nullptr || !split || held.value->readers != 1) return {};
   const Index rank = rank_of(held.value);
   const Ints order = held.is_moved() ? inverse(held.order) : counting(rank), ones = repeated(rank - 2, 1);
-  const Value parts = to->scope[split.output()], whole = to->scope[split.input(0)];
-  const std::optional<Ints> block = numbers_of(to.input(1));
-  if (!block || block != numbers_of(to->scope[split.input(1)]) || length(*block) >= rank) return {};
-  if (rank_of(parts) != rank || rank_of(whole) != rank || transpose(parts, order) != node->inputs[0]) return {};
-  if (node->integers("strides") != ones || node->integers("dilations") != ones) return {};
-  const Ints rates = permuted(Ints{1} + *block + repeated(rank, 1), order), inner = node->integers("pads");
-  if (rates[1] != 1 || known_size(whole, order[1]) != known_size(parts, order[1])) return {};
-  if (order[1] <= length(*block) && (known_size(whole, order[1]) < 0 || lasting_padding(to, split, order[1], 0) != 0 ||
-                                     lasting_padding(to, split, order[1], 1) != 0))
+  if (node->integers("strides") != ones || node->integers("dilations") != ones ||
+      !node->integers("output_padding").empty())
     return {};
-  if (!node->integers("output_padding").empty()) return {};
-  Ints pads;
-  for (const Index side : {0, 1}) {
-    for (Index axis = 2; axis < rank; ++axis) {
-      const std::optional<Index> added = lasting_padding(to, split, at(order, axis), side);
-      if (!added || at(rates, axis) < 1 || at(rates, axis) > INT32_MAX) return {};
-      pads.push_back(at(inner, length(pads)) * at(rates, axis) + (is_transposed ? -*added : *added));
-      if (pads.back() < 0) return {};
-    }
-  }
+  const Value parts = to->scope[split.output()], whole = to->scope[split.input(0)];
+  if (rank < 3 || rank_of(parts) != rank || rank_of(whole) != rank || transpose(parts, order) != node->inputs[0])
+    return {};
+  const std::optional<Ints> block = numbers_of(to.input(1));
+  if (!block || rank_of(to.input(1)) != 1 || block != numbers_of(to->scope[split.input(1)]) || length(*block) >= rank)
+    return {};
+  const Ints rates = permuted(Ints{1} + *block + repeated(rank, 1), order);
+  const std::optional<Ints> pads = dilated_pads(to, split, *node, order, rates);
+  if (!pads || rates[1] != 1 || !leaves_axis(to, split, order[1])) return {};
   Values inputs = node->inputs;
   inputs[0] = transpose(whole, order);
-  Attributes attributes = {{"dilations", part(rates, 2)}, {"pads", pads}};
+  Attributes attributes = {{"dilations", part(rates, 2)}, {"pads", *pads}};
   for (const onnx::Attribute& attribute : node->attributes) {
     if (is_among(attribute.key(), "kernel_shape strides group")) attributes.push_back(attribute);
   }

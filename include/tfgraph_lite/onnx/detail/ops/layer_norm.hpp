@@ -26,7 +26,7 @@ class LayerNorms : Terms {
     }
     if (terms.size() == 2 && terms[0].scale < 0) std::swap(terms[0], terms[1]);
     if (terms.empty() || terms.size() > 2 || terms[0].scale != 1 || sum.shift != 0) return {};
-    if (Norm norm; terms.size() == 1 && read_batch_norm(terms[0], norm)) return layer_norm_node(norm, offset);
+    if (Norm rows; terms.size() == 1 && read_batch_norm(terms[0], rows)) return layer_norm_node(rows, offset);
     Norm norm, other;
     const TensorRef first = normalized_in(terms[0], norm);
     if (!first) return {};
@@ -74,8 +74,8 @@ class LayerNorms : Terms {
       const TensorRef both_factors = std::exchange(*shared, input(*shared));
       term.factors.push_back(input(both_factors, 1));
     }
-    TensorRef rest,
-        root = term.divisors.size() == 1 && is_op(term.divisors[0], "Sqrt") ? term.divisors[0] : TensorRef();
+    TensorRef rest, root;
+    if (term.divisors.size() == 1 && is_op(term.divisors[0], "Sqrt")) root = term.divisors[0];
     if (term.divisors.size() > (root ? 1U : 0U)) return {};
     for (const TensorRef& factor : term.factors) {
       TensorRef& role = is_op(factor, "Rsqrt") ? root : is_constant(value(factor)) ? norm.scale : rest;
@@ -90,8 +90,7 @@ class LayerNorms : Terms {
                                  : is_all(to_->scope.graph, tensor, wanted);
   }
 
-  // Keras 2 makes each row a channel: Reshape([1, rows, size, 1]) -> FusedBatchNorm in training -> Reshape, and a
-  // scale.
+  // Keras 2 makes each row a channel: Reshape([1, rows, size, 1]) -> FusedBatchNorm in training -> Reshape
   bool read_batch_norm(const Product& term, Norm& norm) const {
     if (!term.has(1) && !term.has(2)) return false;
     const bool is_scale_first = term.has(2) && is_constant(value(term.factors[0]));

@@ -41,7 +41,8 @@ struct Resampling {
   Value within(Value places) const { return minimum(maximum(int64(places), 0), old_size - 1); }
 
   Value nearest() const {
-    const Value source = (single(positions(new_size)) + (has_half_pixels ? 0.5 : 0.0)) * scale(), below = floor(source);
+    const Value places = single(positions(new_size));
+    const Value source = (has_half_pixels ? places + 0.5 : places) * scale(), below = floor(source);
     return within(aligns_corners ? below + single(at_least(source - below, 0.5)) : below);
   }
 
