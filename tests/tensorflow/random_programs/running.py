@@ -93,7 +93,8 @@ def exported_loaded(path: Path, report: Any) -> Iterator[Runner]:
     state: Values = {}
 
     def run(feeds: Values) -> Values:
-        given = {name: feeds[key] for key, name in report["inputs"].items() if key in feeds}
+        # ONNX has every input fed, even one that only unused steps read. Those are like x.
+        given = {name: feeds.get(key, feeds["x"] * np.nan) for key, name in report["inputs"].items()}
         carried = {each["input"]: each["output"] for each in report["state"]}
         results = run_onnx(path, [*report["outputs"].values(), *carried.values()], given | state)
         state.update(zip(carried, results[len(report["outputs"]) :], strict=True))

@@ -194,7 +194,28 @@ def mutable_table(place: Place) -> Step:
     return run
 
 
-@kind(4, where=lambda place: place.program.style in ("tf1", "tf1_switch"))
+def has_main_op(place: Place) -> bool:
+    return place.program.style in ("tf1", "tf1_switch")
+
+
+@kind(1, where=lambda place: allows_tables(place) and has_main_op(place))
+def startup_table(place: Place) -> Step:
+    """Has the main op change a table of rows, and fill one that nothing reads by an op that ONNX lacks."""
+    program, keys = place.program, keys_of(place)
+    default, rows = place.numbers((WIDTH,)), place.numbers((3, WIDTH))
+    table = tf.lookup.experimental.MutableHashTable(keys(0).dtype, tf.float32, default, checkpoint=False)
+    changes = {
+        "insert": lambda: table.insert(keys([0, 1, 3]), rows),
+        "insert_twice": lambda: table.insert(keys([1, 2, 1]), -rows),
+        "remove": lambda: table.remove(keys([1, 5])),
+    }
+    program.at_startup += [changes[place.option(*changes)] for _ in range(place.pick(0, 1, 2, 3))]
+    words = tf.strings.regex_replace(["a", "b"], "a", "c")
+    program.state += [table, tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(words, [1, 2]), 0)]
+    return lambda x, settings: x + table.lookup(keys([settings.k])) * to_float(table.size() + 1)
+
+
+@kind(4, where=has_main_op)
 def startup_writes(place: Place) -> Step:
     """Has the main op read and write two variables, in turn."""
     a, b = (place.variable(place.numbers((WIDTH,))) for _ in range(2))

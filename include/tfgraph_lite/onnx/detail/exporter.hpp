@@ -184,7 +184,7 @@ class Exporter {
     for (const NodeRef& node : graph_.sorted_nodes()) {
       const NodeRef original = named.find(node.name());
       if (!original || (!node.calls().empty() && original.output_count() != node.output_count())) continue;
-      if (node.is_fed() || is_among(node.op(), "Const Switch")) continue;
+      if (node.is_fed() || node.op() == "Const" || original.op() == "Switch") continue;
       const Values& outputs = scope_.outputs[node.id()];
       for (std::size_t port = 0; port < outputs.size(); ++port) {
         const Value x = outputs[port];

@@ -181,6 +181,13 @@ class Lowerer {
     return x;
   }
 
+  // An initializer that touches just one table is in the way only of what reads that table.
+  Contents* table_filled_by(Lowering& to) const {
+    const auto is_handle = [](Value x) { return x && x->contents != nullptr && x->contents->table; };
+    const bool has_one = is_handle(to.input(0)) && !any_of(inputs_of(to, 1, to.inputs().size()), is_handle);
+    return resources.is_initializing && has_one && to.node().calls().empty() ? to.input(0)->contents : nullptr;
+  }
+
   void mark_refused(Lowering& to, bool is_whole) {
     Values inputs = to.inputs();
     const auto is_no_value = [](Value x) { return !x || (x->contents != nullptr && !x->is_sequence); };
@@ -189,9 +196,8 @@ class Lowerer {
     marker.obstacle = is_whole ? builder_.obstacle : "an output that is read has no form in ONNX";
     marker.opset = builder_.obstacle_opset;
     if (is_whole && to.node().has_side_effect()) {
-      // An initializer of a table is in the way only of what reads that table.
-      Contents* const table = resources.is_initializing && to.input(0) ? to.input(0)->contents : nullptr;
-      (table != nullptr && table->table ? table->keys : required.emplace_back()) = marker.outputs[0];
+      Contents* const table = table_filled_by(to);
+      (table != nullptr ? table->keys : required.emplace_back()) = marker.outputs[0];
     }
     for (std::size_t port = 0; port < to->outputs.size(); ++port) {
       Value& output = to->outputs[port];
