@@ -52,7 +52,7 @@ def changed_list(d: Draw, dtype: tf.DType, shape: list[int]) -> tuple[tf.Tensor,
             )
         elif change == "resize":
             items, count = raw.TensorListResize(input_handle=items, size=at), place
-        elif change == "scatter":
+        elif change == "scatter" and place <= count:  # TensorFlow fills a gap here with floats, whatever the dtype.
             items = raw.TensorListScatterIntoExistingList(input_handle=items, tensor=x[None], indices=at[None])
             count = max(count, place + 1)
         else:
@@ -102,7 +102,9 @@ def written_array(d: Draw) -> Any:
         x, at = d.input(dtype, shape), d.operand(place, tf.int32)
         written = lambda array=array, at=at, x=x: array.write(at, x)  # noqa: E731
         array = written() if d.chance() else tf.cond(truth(d), written, lambda array=array: array)
-    return array.size(), d.one_of(array.stack, array.concat, lambda: array.read(bound(d, 0, count - 1)))()
+    return array.size(), d.one_of(
+        array.stack, array.concat if shape else array.stack, lambda: array.read(bound(d, 0, count - 1))
+    )()
 
 
 @in_both_styles
@@ -114,7 +116,7 @@ def array_filled_by_a_loop(d: Draw) -> Any:
     array = tf.TensorArray(dtype, size, grows, clear_after_read=False, element_shape=d.one_of(shape, shape, None))
     goes_on = d.one_of(lambda i, _: i < rounds, lambda i, _: i * i < rounds * rounds)
     array = tf.while_loop(goes_on, lambda i, a: (i + 1, a.write(i, x[i])), (0, array))[1]
-    d.ops = {} if dtype == tf.string else NO_SEQUENCES
+    d.ops = {} if dtype == tf.string or tf.get_static_value(rounds) == 1 else NO_SEQUENCES  # One round is unrolled.
     return array.size(), array.stack()
 
 

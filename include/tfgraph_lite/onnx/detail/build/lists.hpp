@@ -97,18 +97,25 @@ inline Value with_item(Value list, Value place, Value x, bool grows) {
 /// A loop of no rounds gives rows whose open sizes are 0. This widens them to `shape`, where that is not -1.
 inline Value widened_rows(Value rows, Value shape) {
   const Index rank = rank_of(rows) - 1;
-  if (rank < 1 || known_size(shape, 0) != rank) return rows;
+  if (rank < -1 && is_constant(shape) && !is_in(kUnknownSize, numbers_of(shape).value_or(Ints())))
+    return reshape(rows, sizes({size_of(rows, 0), shape}));
+  if (rank < 1 || known_size(shape, 0) != rank || rows.dtype() == DType::string) return rows;
   const std::optional<Ints> known = numbers_of(shape);
   if (known && (is_in(kUnknownSize, *known) || *known == part(rows.shape().sizes(), 1))) return rows;
   return pad_from(rows, 1, ints(rows, repeated(rank, 0)), maximum(shape - sizes_of(rows, 1, rank + 1), 0));
 }
 
+/// Whether `count` items are known to leave none of a reserved list unset.
+inline bool fills(Value count, Value blank) {
+  const Value reserved = contents_of(blank).reserved;
+  if (number_of(reserved)) return number_of(count).value_or(0) >= *number_of(reserved);
+  return before_reshaping(count) == before_reshaping(reserved);
+}
+
 /// The reserved list `blank`, with its first items set to the rows. `count` is their number, if that is at hand.
 inline Value filled_up(Value blank, Value rows, Value count) {
   const Contents contents = contents_of(blank);
-  const bool is_full =
-      number_of(contents.reserved) == 0 || before_reshaping(count) == before_reshaping(contents.reserved);
-  if (!is_full) rows = pad_from(rows, 0, ints(rows, {0}), maximum(contents.reserved - size_of(rows, 0), 0));
+  if (!fills(count, blank)) rows = pad_from(rows, 0, ints(rows, {0}), maximum(contents.reserved - size_of(rows, 0), 0));
   return list_of_rows(rows, contents);
 }
 
@@ -137,11 +144,20 @@ inline Value read_item(Value list, Value place, const Shape& known, Value declar
   return read.empty() ? Value() : read[0];
 }
 
+/// What `build` gives for `count` items. ONNX has no way to join none, so then it is an empty tensor of rows of
+/// `shape`.
+inline Value unless_empty(Value list, Value count, Value shape, FunctionRef<Value()> build) {
+  const auto nothing = [&] { return Values{expand(Operand(0).like(list), sizes({0, shape}))}; };
+  if (number_of(count)) return number_of(count) == 0 ? nothing()[0] : build();
+  const Values results = branch(as_scalar(equal(count, 0)), nothing, [&] { return Values{build()}; });
+  return results.empty() ? Value() : results[0];
+}
+
 /// The items at `places`, or all if that is false, as one tensor.
 inline Value stacked(Value list, Value places, const Shape& known, Value declared) {
   if (!is_list(list)) return {};
   if (Value rows = contents_of(list).rows) {
-    if (known.has_rank() && rows.dtype() != DType::string) rows = widened_rows(rows, ints(rows, known.sizes()));
+    if (known.element_count() >= 0) rows = widened_rows(rows, ints(rows, known.sizes()));
     return places ? gather(rows, places) : rows;
   }
   const Value count = places ? size_of(places, 0) : length_of(list), shape = item_shape(list, known, declared, places);
@@ -149,16 +165,14 @@ inline Value stacked(Value list, Value places, const Shape& known, Value declare
   const auto item_at = [&](Value round) {
     return expand(stored_item(list, places ? gather(places, round) : round), shape);
   };
-  if (list.dtype() ==
-      DType::string) {  // ONNX Runtime's Loop cannot stack these. A first item keeps the list from being empty.
-    const auto add = [&](Value round, const Values& x) { return Round{{appended(x[0], item_at(round))}}; };
-    const Value first = appended(empty_list(*list->builder, DType::string), expand(Operand(0).like(list), shape));
-    const Value all = Loop{as_scalar(count), {}, {first}}.build(add)[0];
-    return slice(make("ConcatFromSequence", {all}, {{"axis", 0}, {"new_axis", 1}}), 0, 1, kEnd);
-  }
   const auto take = [&](Value round, const Values&) { return Round{{}, {item_at(round)}}; };
-  const Value rows = Loop{as_scalar(count), {}, {}, {}, 1}.build(take)[0];
-  return number_of(count) > 0 ? rows : reshape(rows, sizes({count, shape}));
+  const auto add = [&](Value round, const Values& x) { return Round{{appended(x[0], item_at(round))}}; };
+  return unless_empty(list, count, shape, [&] {
+    if (list.dtype() != DType::string) return Loop{as_scalar(count), {}, {}, {}, 1}.build(take)[0];
+    // ONNX Runtime's Loop cannot stack strings.
+    const Value items = Loop{as_scalar(count), {}, {empty_list(*list->builder, DType::string)}}.build(add)[0];
+    return make("ConcatFromSequence", {items}, {{"axis", 0}, {"new_axis", 1}});
+  });
 }
 
 }  // namespace tfgraph_lite::detail::lowering

@@ -34,13 +34,13 @@ inline Value new_list(Lowering& to) {
 }
 
 inline Value scattered(Value list, Value places, Value rows, bool grows) {
-  const OnnxNode* range = made_by(int64(places), "Range");
+  const OnnxNode* range = made_by(made_by(places, "Range") != nullptr ? places : int64(places), "Range");
   const std::optional<Ints> known = numbers_of(places);
   const bool is_in_order =
       known ? *known == counting(length(*known))
             : range != nullptr && number_of(range->inputs[0]) == 0 && number_of(range->inputs[2]) == 1;
   if (is_in_order && contents_of(list).reserved && rank_of(rows) > 0 && rows.dtype() != DType::string)
-    return filled_up(list, rows, range != nullptr ? range->inputs[1] : Value());
+    return filled_up(list, rows, range != nullptr ? int64(range->inputs[1]) : size_of(places, 0));
   const auto set = [&](Value round, const Values& x) {
     return Round{{with_item(x[0], gather(places, round), gather(rows, round), grows)}};
   };
@@ -66,14 +66,9 @@ inline Values concatenated(Lowering& to, Value list, Value declared) {
   };
   const Value count = as_scalar(length_of(list));
   const Values taken = Loop{count, {}, {empty_list(to->builder, list.dtype())}, {}, 1}.build(take);
-  const auto nothing = [&] {
-    const Value shape = item_shape(list, {}, declared);
-    return Values{expand(Operand(0).like(list), sizes({0, slice(shape, 0, 1, kEnd)}))};
-  };
-  const Values joined = branch(equal(count, 0), nothing, [&] {
-    return Values{make("ConcatFromSequence", {taken[0]}, {{"axis", 0}})};
-  });
-  return {joined.empty() ? Value() : joined[0], taken[1]};
+  const auto all = [&] { return make("ConcatFromSequence", {taken[0]}, {{"axis", 0}}); };
+  const Value blank = reserved_list(ints(list, {0}), list.dtype(), lasting_contents(list));
+  return {unless_empty(list, count, slice(item_shape(blank, {}, declared), 0, 1, kEnd), all), taken[1]};
 }
 
 inline Values concatenate_list(Lowering& to) {

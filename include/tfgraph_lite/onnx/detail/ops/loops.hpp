@@ -31,9 +31,9 @@ class WhileLoop {
     for (std::size_t index = 0; index < count; ++index)
       variables_.push_back({origin_of(results_[index]) == arguments_[index].output() ? Role::fixed : Role::carried});
     for (std::size_t index = 0; index < count; ++index) variables_[index].counts = counts_rounds(index);
-    for (std::size_t index = 0; index < count; ++index) variables_[index].role = role_of(index);
     Loop loop;
     loop.count = round_count();
+    for (std::size_t index = 0; index < count; ++index) variables_[index].role = role_of(index, loop.count);
     if (!loop.count) loop.goes_on = test(to_.inputs());
     for (std::size_t index = 0; index < count; ++index) add_start(index, loop);
     const Values outputs =
@@ -109,7 +109,7 @@ class WhileLoop {
     return writer_of(index).input(writer_of(index).op() == "TensorListPushBack" ? 1 : 2);
   }
 
-  Role role_of(std::size_t index) const {
+  Role role_of(std::size_t index, Value rounds) const {
     if (variables_[index].counts) return is_used(to_, static_cast<std::int32_t>(index)) ? Role::carried : Role::counter;
     const Value start = to_.input(index), reserved = contents_of(start).reserved;
     const NodeRef writer = writer_of(index);
@@ -119,12 +119,12 @@ class WhileLoop {
     const bool is_private = origin_of(list) == arguments_[index].output() &&
                             has_one_reader(arguments_[index].output()) && has_one_reader(writer.output()) &&
                             tests_[index].output().uses().empty();
-    if (!is_private || start.dtype() == DType::string || !body_.type_of(item_of(index)).shape.has_rank())
-      return Role::carried;
+    if (!is_private || start.dtype() == DType::string) return Role::carried;
+    const bool has_rank = body_.type_of(item_of(index)).shape.has_rank();
     const bool is_pushed = writer.op() == "TensorListPushBack";
     if (is_pushed ? number_of(reserved) == 0 : is_counter(arguments_, writer.input(1)))
-      return has_even_items(index) ? Role::collected : Role::carried;
-    const bool is_single = !is_pushed && number_of(reserved) == 1;
+      return has_even_items(index) && (has_rank || fills(rounds, start)) ? Role::collected : Role::carried;
+    const bool is_single = !is_pushed && has_rank && number_of(reserved) == 1;
     return is_single && is_scalar(fixed_value(body_, arguments_, writer.input(1)), 0) ? Role::overwritten
                                                                                       : Role::carried;
   }
