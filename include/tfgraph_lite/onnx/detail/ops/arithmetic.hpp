@@ -224,7 +224,7 @@ inline constexpr Row kArithmeticRows[] = {
     {"Xdivy", [](Value a, Value b) { return where(equal(a, 0), 0, a / b); }},
     {"Xlogy", [](Value a, Value b) { return where(equal(a, 0), 0, a * log(b)); }},
     {"Xlog1py", [](Value a, Value b) { return where(equal(a, 0), 0, precise(a) * log_one_plus(b)); }},
-    {"Inv Reciprocal", "Reciprocal"},
+    {"Inv Reciprocal", "Reciprocal", "floats"},
     {"Pow", power},
     {"Square", square},
     {"SquaredDifference", [](Value a, Value b) { return square(a - b); }},

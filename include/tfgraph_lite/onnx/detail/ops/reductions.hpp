@@ -29,7 +29,7 @@ inline Value reduce_input(Lowering& to, std::string_view op, Value x) {
 inline bool reduces_something(Lowering& to) {
   const std::optional<Ints> axes = reduced_axes(to);
   if (!axes) return to.input(0).shape().element_count() > 0;
-  return all_of(*axes, [&](Index axis) { return known_size(to.input(0), axis) > 0; });
+  return all_of(axes_of(to.input(0), *axes), [&](Index axis) { return known_size(to.input(0), axis) > 0; });
 }
 
 /// The global pool of an NCHW value, if the node reduces just its spatial axes. Runtimes have fast kernels for these.
@@ -167,19 +167,19 @@ inline Value coordinates_of(Value mask) {
 
 inline constexpr Row kReductionRows[] = {
     {"Sum", [](Lowering& to) { return reduce_input(to, "ReduceSum", to.input(0)); }},
-    {"Mean", mean},
+    {"Mean", mean, "no uint64"},
     {"Prod", [](Lowering& to) { return reduce_input(to, "ReduceProd", to.input(0)); }, "axes that vary need opset 18"},
-    {"Max Min", largest_or_least, "axes that vary need opset 18"},
+    {"Max Min", largest_or_least, "no uint64; axes that vary need opset 18"},
     {"Any", [](Lowering& to) { return reduce_input(to, "ReduceMax", cast(to.input(0), DType::uint8)); },
      "axes that vary need opset 18"},
     {"All", all_true, "axes that vary need opset 18"},
     {"EuclideanNorm", euclidean_norm, "floats; axes that vary need opset 18"},
     {"L2Loss", [](Value x) { return sum(square(flat(x)), {0}) / 2; }},
-    {"ArgMax ArgMin", arg_extreme, "a constant axis"},
+    {"ArgMax ArgMin", arg_extreme, "a constant axis; no uint64"},
     {"Cumsum",
      [](Lowering& to) { return running_sum(to.input(0), to.input(1), flag(to, "exclusive"), flag(to, "reverse")); }},
     {"Cumprod", running_product, "a constant axis"},
-    {"TopK TopKV2", top_k},
+    {"TopK TopKV2", top_k, "no uint64"},
     {"NthElement",
      [](Lowering& to) { return item(top(to.input(0), to.input(1) + 1, flag(to, "reverse"))[0], -1, -1); }},
     {"InTopK InTopKV2", in_top_k},

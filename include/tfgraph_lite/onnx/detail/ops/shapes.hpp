@@ -110,7 +110,8 @@ inline Value one_hot(Lowering& to) {
   const Value indices = int64(to.input(0));
   const Index axis = int_attr(to, "axis");
   if (axis != -1 && !has_rank(indices)) return {};
-  const Value classes = axis == -1 ? positions(to.input(1)) : along(positions(to.input(1)), axis, rank_of(indices) + 1);
+  Value classes = positions(to.input(1));
+  if (axis != -1) classes = along(classes, axis_of(indices, axis, 1), rank_of(indices) + 1);
   return where(equal(unsqueeze(indices, {axis}), classes), as_scalar(to.input(2)), as_scalar(to.input(3)));
 }
 
@@ -214,7 +215,7 @@ inline constexpr Row kShapeRows[] = {
     {"Range", range},
     {"LinSpace", evenly_spaced},
     {"OneHot", one_hot},
-    {"Pad PadV2", pad_with_constant},
+    {"Pad PadV2", pad_with_constant, "no strings"},
     {"MirrorPad", mirror_pad},
     {"DepthToSpace SpaceToDepth", move_blocks, "no 64-bit integers"},
     {"BatchToSpace BatchToSpaceND SpaceToBatch SpaceToBatchND", move_blocks_by_batch},

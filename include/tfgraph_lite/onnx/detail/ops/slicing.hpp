@@ -118,7 +118,7 @@ inline Value reverse_axes(Lowering& to) {
   if (!given) return refuse(to, "its axes must be constant");
   Ints axes;
   for (const Index place : counting(length(*given))) {
-    const Index axis = is(to, "Reverse") ? place : at(*given, place);
+    const Index axis = axis_of(x, is(to, "Reverse") ? place : at(*given, place));
     if (known_size(x, axis) != 0 && (is(to, "ReverseV2") || at(*given, place) != 0)) axes.push_back(axis);
   }
   return reversed(x, axes_of(x, axes));
