@@ -94,6 +94,7 @@ inline Value transpose(Value x, const Ints& order) {
   if (!x) return x;
   if (x->is_sequence || is_in(-1, inverse(order)) || (rank_of(x) >= 0 && rank_of(x) != length(order)))
     return refuse(x, "its input has the wrong rank");
+  if (rank_of(x) < 0) x = shaped(x, repeated(length(order), -1));  // For those who look through the Transpose.
   if (order == counting(length(order))) return x;
   if (const Held held = Held::of(x, true); held.is_moved()) return transpose(held.value, permuted(held.order, order));
   if (made_by(x, "Cast") != nullptr && is_constant(x->producer->inputs[0]))
