@@ -1,6 +1,8 @@
 // Exports any model, at any opset. It must refuse, or write the same bytes twice: well-formed protobuf in which each
-// name is defined once, and before it is read.
+// name is defined once, and before it is read. Leaks are looked for only at exit, since libFuzzer would run each input
+// again.
 // seeds: fuzz/seeds/export/*.pb tests/data/optimize/*loop*.pb tests/data/optimize/*branch*.pb
+// flags: -detect_leaks=0
 #include "tfgraph_lite/onnx/export.hpp"
 
 #include <set>
@@ -70,8 +72,8 @@ tfg::ExportOptions choose_options(const tfg::Graph& graph, fuzz::Input& input) {
     if (node.consumers().empty()) options.outputs.emplace_back(node.name());
   }
   if (options.outputs.empty()) return options;
-  // One op that is refused would keep all the others from being written.
-  if (input.below(4) == 0) options.outputs = {options.outputs[input.below(options.outputs.size())]};
+  // One op that is refused would keep all the others from being written, and one output is much quicker.
+  if (input.below(4) != 0) options.outputs = {options.outputs[input.below(options.outputs.size())]};
   if (input.below(16) == 0) options.channels_first = {options.outputs[0]};
   if (input.below(16) == 0) {
     const tfg::Node node = graph.node(static_cast<tfg::NodeId>(input.below(graph.node_count())));
