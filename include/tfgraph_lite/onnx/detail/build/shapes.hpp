@@ -260,6 +260,7 @@ inline Value places_in(Value x) { return reshape(positions(element_count(x)), sh
 
 /// A vector as axis `axis` of a tensor of this rank, to broadcast against one.
 inline Value along(Value vector, Index axis, Index rank) {
+  if (axis < 0) return refuse(vector, "its axis is out of range");
   return unsqueeze(vector, part(counting(std::max<Index>(rank - axis, 0)), 1));
 }
 
