@@ -18,8 +18,8 @@ class Window:
         self.kernel = [d.number(1, 3) for _ in range(count)]
         self.rates = [d.number(1, 3) if dilates else 1 for _ in range(count)]
         self.strides = [d.number(1, 3)] * count if is_even else [d.number(1, 3) for _ in range(count)]
-        if count == 3:  # With wider gaps TensorFlow's own 3-D CPU kernels shift SAME's windows, against its docs.
-            self.strides = [min(stride, size + 1) for stride, size in zip(self.strides, self.kernel, strict=True)]
+        if count == 3:
+            d.refusal = "3-D kernels disagree"
         sizes = [(size - 1) * rate + d.number(1, 5) for size, rate in zip(self.kernel, self.rates, strict=True)]
         self.lead = [d.one_of(0, 1, 1, 2, 2, 3), *sizes]
         self.padding = d.one_of("SAME", "SAME", "VALID", "EXPLICIT" if lists_pads else "VALID")

@@ -133,3 +133,12 @@ def coordinates(d: Draw) -> Any:
 def largest_uint64(d: Draw) -> Any:
     may_refuse(d, "does not take uint64")
     return reduced(d, d.one_of("Max", "Mean", "Sum"), d.input(tf.uint64, [2, 3]), 2)
+
+
+@case
+def order_of_large_int64(d: Draw) -> Any:
+    shape = d.shape(1)
+    highs, lows = d.values(tf.int64, [2, *shape], -2, 2), d.values(tf.int64, [2, *shape], 0, 2**32)
+    a, b = (d.feed(each) for each in highs * d.one_of(2**32, 2**61) + lows)
+    extremes = [reduced(d, op, a, len(shape)) for op in ("Max", "Min")]
+    return [*extremes, tf.maximum(a, b), tf.minimum(a, 3), tf.sign(a), tf.nn.relu(a), tf.nn.relu6(a), tf.argmax(a, -1)]

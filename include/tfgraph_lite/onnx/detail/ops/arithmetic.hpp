@@ -133,11 +133,19 @@ inline Value leaky_relu(Lowering& to) {
   return is_double(x) ? where(greater(x, 0), x, x * alpha) : make("LeakyRelu", {x}, {{"alpha", alpha}});
 }
 
+/// ONNX Runtime's Max, Min and Sign misread int64 from 2^31 on, and its comparisons do not.
+inline bool is_long(Value x) { return x.dtype() == DType::int64 && !is_constant(x); }
+inline Value larger(Value a, Value b) { return is_long(a) || is_long(b) ? where(less(a, b), b, a) : maximum(a, b); }
+inline Value smaller(Value a, Value b) { return is_long(a) || is_long(b) ? where(less(b, a), b, a) : minimum(a, b); }
+inline Value sign(Value x) {
+  return is_long(x) ? int64(greater(x, 0)) - int64(less(x, 0)) : make("Sign", {precise(x)});
+}
+
 inline Value clip_by_value(Lowering& to) {
   const std::optional<double> low = number_of<double>(to.input(1)), high = number_of<double>(to.input(2));
   const bool is_plain = rank_of(to.input(1)) == 0 && rank_of(to.input(2)) == 0 && low && high && *low <= *high;
   if (is_plain && is_float(to.input(0))) return clip(to.input(0), *low, *high);
-  return maximum(minimum(to.input(0), to.input(2)), to.input(1));
+  return larger(smaller(to.input(0), to.input(2)), to.input(1));
 }
 
 inline Value bit_not(Value x) { return x && x->builder->opset >= 18 ? make("BitwiseNot", {x}) : -1 - x; }
@@ -211,9 +219,9 @@ inline constexpr Row kArithmeticRows[] = {
     {"Div RealDiv", "Div"},
     {"Neg", "Neg"},
     {"Abs", "Abs"},
-    {"Sign", [](Value x) { return make("Sign", {precise(x)}); }},
-    {"Maximum", "Max"},
-    {"Minimum", "Min"},
+    {"Sign", sign},
+    {"Maximum", larger},
+    {"Minimum", smaller},
     {"ClipByValue", clip_by_value},
     {"FloorDiv", floor_divide},
     {"FloorMod", floor_mod},
@@ -258,8 +266,9 @@ inline constexpr Row kArithmeticRows[] = {
 };
 
 inline constexpr Row kActivationRows[] = {
-    {"Relu", [](Value x) { return is_float(x) ? make("Relu", {x}) : maximum(x, 0); }},
-    {"Relu6", [](Value x) { return clip(x, 0, 6); }},
+    {"Relu", [](Value x) { return is_float(x) ? make("Relu", {x}) : larger(x, Operand(0).like(x)); }},
+    {"Relu6",
+     [](Value x) { return is_long(x) ? smaller(larger(x, Operand(0).like(x)), Operand(6).like(x)) : clip(x, 0, 6); }},
     {"LeakyRelu", leaky_relu},
     {"Elu", elu},
     {"Selu", selu},

@@ -15,8 +15,9 @@ inline std::optional<Ints> reduced_axes(Lowering& to) {
 }
 
 /// Over the axes in input 1, which need not be constant. ONNX Runtime ignores a negative axis of an empty tensor.
-inline Value reduce_input(Lowering& to, std::string_view op, Value x) {
-  const bool keeps_axes = flag(to, "keep_dims"), takes_input = op == "ReduceSum" || to.opset() >= 18;
+inline Value reduce_input(Lowering& to, std::string_view op, Value x, bool always_keeps_axes = false) {
+  const bool keeps_axes = always_keeps_axes || flag(to, "keep_dims"),
+             takes_input = op == "ReduceSum" || to.opset() >= 18;
   const std::optional<Ints> axes = reduced_axes(to);
   if (axes && (rank_of(x) >= 0 || !takes_input || all_of(*axes, [](Index axis) { return axis >= 0; })))
     return reduce(op, x, *axes, keeps_axes);
@@ -57,12 +58,23 @@ inline Value mean(Lowering& to) {
   return reduce_input(to, "ReduceSum", int64(x)) / maximum(count, 1);
 }
 
-/// ONNX Runtime gives 0 as the largest or least of no integers, and compares int64 wrongly from 2^31 on.
+/// ONNX Runtime compares int64 wrongly from 2^31 on, so its halves are compared as float64: first the high one, and
+/// then the low one of those that tie.
+inline Value reduce_halves(Lowering& to, std::string_view op, Value x) {
+  constexpr Index kHalf = Index{1} << 32;
+  const Value rest = x % kHalf, low = cast(rest, DType::float64), high = cast((x - rest) / kHalf, DType::float64);
+  const Value is_best = equal(high, reduce_input(to, op, high, true));
+  return int64(reduce_input(to, op, high)) * kHalf +
+         int64(reduce_input(to, op, where(is_best, low, op == "ReduceMax" ? 0 : kHalf)));
+}
+
+/// ONNX Runtime gives 0 as the largest or least of no integers.
 inline Value largest_or_least(Lowering& to) {
   const bool is_max = is(to, "Max");
   if (const Value pooled = is_max ? global_pool(to, "GlobalMaxPool") : Value()) return pooled;
   const Value x = to.input(0), exact = x.dtype() == DType::uint32 ? cast(x, DType::float64) : x;
-  const Value found = reduce_input(to, is_max ? "ReduceMax" : "ReduceMin", exact);
+  const std::string_view op = is_max ? "ReduceMax" : "ReduceMin";
+  const Value found = x.dtype() == DType::int64 ? reduce_halves(to, op, x) : reduce_input(to, op, exact);
   if (is_float(x) || reduces_something(to)) return found;
   return where(equal(element_count(x), 0), cast(bound(x, is_max), exact.dtype()), found);
 }

@@ -33,6 +33,8 @@ class Window {
     if (!all_of(kernel, is_sane) || length(kernel) != count_) to.refuse("the sizes of its kernel must be known");
     if (!all_of(strides + dilations, is_sane)) to.refuse("its strides or dilations are out of range");
     x = shaped(input, repeated(count_ + 2, -1));
+    if (count_ == 3 && is_same && is_valid() && may_be_shifted())
+      to.refuse("with SAME and a stride so far past the window, TensorFlow's own 3-D kernels disagree");
   }
 
   Value x;  ///< In TensorFlow's layout.
@@ -148,6 +150,15 @@ class Window {
   }
 
  private:
+  // Where SAME leaves two or more places unread, the CPU's kernels center the windows, and the others do not.
+  bool may_be_shifted() const {
+    const Ints all = reach();
+    return any_of(counting(count_), [&](Index axis) {
+      const Index size = known_size(x, first_axis() + axis), stride = at(strides, axis);
+      return (size > 0 ? (size - 1) % stride + 1 : stride) - at(all, axis) >= 2;
+    });
+  }
+
   Ints spatial_part(const Ints& list, Index others) {
     Ints spatial = part(list, first_axis(), first_axis() + count_);
     if (length(list) != count_ + 2 || list[0] != others || at(list, is_last_ ? count_ + 1 : 1) != others) {

@@ -63,8 +63,10 @@ class Replay {
     }
     if (node.op() == "LookupTableImportV2" && inputs.size() > 1 && step->inputs[1].node != kNoStep &&
         state_.steps[step->inputs[1].node].node.traits().effect == OpEffect::restores &&
-        graph_.type_of(inputs[1]).shape.rank() != 1)
+        graph_.type_of(inputs[1]).shape.rank() != 1) {
       inputs[1] = without_shape(inputs[1]);
+      for (std::size_t slot = 1; slot < inputs.size(); ++slot) inputs[slot] = own_copy(inputs[slot]);
+    }
     node.set_inputs(inputs);
     if (takes_default(*step) && node.name() != step->node.name()) become_relay(node, inputs, {node.output().dtype()});
   }
@@ -207,6 +209,11 @@ class Replay {
     return graph_.add(concat(name, "/any_shape"), "ParseTensor", {bytes.output()})
         .set_attr("out_type", tensor.dtype())
         .output();
+  }
+
+  // The table goes on to write into the tensors that it is given, and TensorFlow would merge those of two equal tables.
+  TensorRef own_copy(const TensorRef& tensor) const {
+    return graph_.add(concat(tensor.node().name(), "/copy"), "DeepCopy", {tensor}).output();
   }
 
   void fail(const Error& error) {
