@@ -21,7 +21,9 @@ class AtomicFile final : public Sink {
   ~AtomicFile() override = default;
 
   Status write(Bytes piece) override { return append(piece); }
-  /// Flushes to the disk, then replaces the target in one step. It fails if any `write` did. Call it once.
+  /// Puts what was written on the disk, so that a full one shows before another file is committed.
+  Status flush();
+  /// Flushes, then replaces the target in one step. It fails if any `write` did. Call it once.
   Status commit();
 
  private:

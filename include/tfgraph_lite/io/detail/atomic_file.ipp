@@ -35,9 +35,13 @@ class AtomicFile::Writer final : private Sink {
     return status_;
   }
 
-  Status commit() {
+  Status flush() {
     if (!status_ || !buffer_.finish()) return status_;
-    if (!target_.empty() && !detail::sync_file(file_)) return fail("write it");
+    return target_.empty() || detail::sync_file(file_) ? Status() : fail("write it");
+  }
+
+  Status commit() {
+    if (!flush()) return status_;
     if (close(file_.release()) != 0 && errno != EINTR) return fail("write it");
     if (!target_.empty()) {
       std::error_code code;
@@ -109,6 +113,7 @@ TFGRAPH_LITE_DEFINE AtomicFile::AtomicFile(const std::string& path) : writer_(de
 TFGRAPH_LITE_DEFINE AtomicFile::AtomicFile(AtomicFile&& other) noexcept = default;
 
 TFGRAPH_LITE_DEFINE Status AtomicFile::append(Bytes piece) { return writer_->add(piece); }
+TFGRAPH_LITE_DEFINE Status AtomicFile::flush() { return writer_->flush(); }
 TFGRAPH_LITE_DEFINE Status AtomicFile::commit() { return writer_->commit(); }
 
 TFGRAPH_LITE_DEFINE Status write_atomically(const std::string& path, detail::FunctionRef<Status(Sink&)> write) {

@@ -21,12 +21,14 @@ inline Status check_target(const OnnxFile& file, const std::string& path) {
   return file.checkpoint ? check_output_path(path, *file.checkpoint) : Status();
 }
 
-/// The data is committed last but one, so that a failure while it is written leaves both old files as they were.
+/// Both are on the disk before either is replaced, since an old model would read new data as its own.
 inline Status save_with_data(const OnnxFile& file, const std::string& path) {
   const std::string target = file_to_replace(path), data_path = target + ".data";
   if (target.empty())
     return file_error(path, Errc::bad_argument, "the model needs a second file for its weights; name a file");
   if (Status status = check_target(file, data_path); !status) return status;
+  if (is_same_place(data_path, target))
+    return file_error(data_path, Errc::bad_argument, "this is a link to the ONNX model; remove it");
   Fields data;
   const Fields model = file.encode(&data, file_name_of(data_path));
   if (model.size() > INT32_MAX)
@@ -34,6 +36,7 @@ inline Status save_with_data(const OnnxFile& file, const std::string& path) {
   const HeldInterrupts interrupts(true);
   Result<AtomicFile> out = AtomicFile::create(path);
   Status status = out ? model.write(*out) : out.error();
+  if (status) status = out->flush();
   if (status)
     status = write_atomically(
         data_path, [&](Sink& sink) { return data.write(sink); }, interrupts);
