@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "tfgraph_lite/base/detail/hosted/function_ref.hpp"
 #include "tfgraph_lite/infer/infer.hpp"
 #include "tfgraph_lite/onnx/detail/build/graph.hpp"
 
@@ -22,7 +23,8 @@ class OpenSizes {
 
   /// The first `input_count` are the inputs.
   OpenSizes(const Model& model, std::vector<End> ends, std::size_t input_count)
-      : model_(model), ends_(std::move(ends)) {
+      : model_(model), ends_(std::move(ends)), node_count_(model.graph().node_count()) {
+    for (const FunctionView& function : model.functions()) node_count_ += function.nodes().count();
     for (std::size_t end = 0; end < ends_.size(); ++end) {
       for (std::size_t axis = 0; axis < ends_[end].shape.sizes().size(); ++axis) {
         if (ends_[end].shape[axis] < 0) sizes_.push_back({end, axis, sizes_.size()});
@@ -33,13 +35,9 @@ class OpenSizes {
 
   /// For each end, a name for each axis that is open. The first input's first is `batch`.
   std::vector<std::vector<std::string>> names() {
-    for (std::size_t size = 0; size < given_ && size < kMostTried; ++size) {
-      for (std::size_t other = 0; other < size && sizes_[size].same == size; ++other) {
-        if (sizes_[other].same == other && sizes_[other].end != sizes_[size].end && must_be_equal(other, size))
-          sizes_[size].same = other;
-      }
-    }
-    for (std::size_t size = 0; size < given_ && size < kMostTried && given_ < sizes_.size(); ++size) {
+    for (std::size_t size = 1; size < given_ && !is_spent(); ++size) sizes_[size].same = first_equal_to(size);
+    work_ = 0;
+    for (std::size_t size = 0; size < given_ && given_ < sizes_.size() && !is_spent(); ++size) {
       if (sizes_[size].same == size) follow(size);
     }
     std::vector<std::vector<std::string>> all;
@@ -56,37 +54,47 @@ class OpenSizes {
   struct Size {
     std::size_t end, axis, same;
   };
-  struct Trial {
-    std::size_t size;
-    Index number;
-  };
 
-  static constexpr std::size_t kMostTried = 32;
   static constexpr Index kRound = 3 << 10;
 
-  // With a number for these sizes and all that equal them. Nothing if the graph rules them out, or time is up.
-  std::optional<Inference> infer_with(std::initializer_list<Trial> trials) {
-    if (is_spent()) return std::nullopt;
-    work_ += model_.graph().node_count() + 1;
+  // Equal sizes all take the number of the first. Nothing if the graph rules the numbers out.
+  std::optional<Inference> infer_with(FunctionRef<Index(std::size_t)> number_of) {
+    work_ += node_count_;
     InferOptions options;
     options.is_sound = true;
-    for (const Trial& trial : trials) {
-      for (std::size_t index = 0; index < given_; ++index) {
-        const End& end = ends_[sizes_[index].end];
-        if (sizes_[index].same == trial.size)
-          options.input_shapes.emplace(end.tensor, end.shape).first->second[sizes_[index].axis] = trial.number;
-      }
+    for (std::size_t index = 0; index < given_; ++index) {
+      const End& end = ends_[sizes_[index].end];
+      if (const Index number = number_of(sizes_[index].same); number != kUnknownSize)
+        options.input_shapes.emplace(end.tensor, end.shape).first->second[sizes_[index].axis] = number;
     }
     Result<Inference> found = infer(model_, options);
     if (!found || !misfits_of(*found).empty()) return std::nullopt;
     return *std::move(found);
   }
 
-  bool is_spent() const { return work_ > (std::size_t{1} << 21); }
+  // The sizes that are left then keep names of their own.
+  bool is_spent() const { return work_ > (std::size_t{1} << 20); }
+
+  // If it can differ from all the earlier ones at once, they need not be tried one by one.
+  std::size_t first_equal_to(std::size_t size) {
+    if (infer_with(
+            [&](std::size_t each) { return each <= size ? kRound * static_cast<Index>(each + 1) : kUnknownSize; }))
+      return size;
+    for (std::size_t other = 0; other < size && !is_spent(); ++other) {
+      if (sizes_[other].same == other && sizes_[other].end != sizes_[size].end && must_be_equal(other, size))
+        return other;
+    }
+    return size;
+  }
 
   // Sizes that only broadcast are not equal, since one may be 1.
   bool must_be_equal(std::size_t a, std::size_t b) {
-    const auto fit = [&](Index first, Index second) { return infer_with({{a, first}, {b, second}}).has_value(); };
+    const auto fit = [&](Index first, Index second) {
+      return infer_with([&](std::size_t each) { return each == a   ? first
+                                                       : each == b ? second
+                                                                   : kUnknownSize; })
+          .has_value();
+    };
     return !fit(kRound, 2 * kRound) && !fit(2 * kRound, kRound) && !fit(1, kRound) && !fit(kRound, 1) &&
            fit(kRound, kRound) && fit(2 * kRound, 2 * kRound);
   }
@@ -96,8 +104,8 @@ class OpenSizes {
     std::vector<int> matches(sizes_.size());
     int fitting = 0;
     for (const Index number : {Index{1}, Index{1000003}, kRound}) {
-      const std::optional<Inference> found = infer_with({{given, number}});
-      if (is_spent()) return;
+      const std::optional<Inference> found =
+          infer_with([&](std::size_t each) { return each == given ? number : kUnknownSize; });
       fitting += found ? 1 : 0;
       for (std::size_t index = given_; found && index < sizes_.size(); ++index) {
         const Shape& shape = found->type_of(found->graph().find_tensor(ends_[sizes_[index].end].tensor)).shape;
@@ -112,7 +120,7 @@ class OpenSizes {
   const Model& model_;
   std::vector<End> ends_;
   std::vector<Size> sizes_;  // The first `given_` are the inputs'.
-  std::size_t given_ = 0, work_ = 0;
+  std::size_t node_count_, given_ = 0, work_ = 0;
 };
 
 }  // namespace tfgraph_lite::detail::lowering
