@@ -33,6 +33,18 @@ tfg::Status read_export_flags(const Arguments& arguments, tfg::ExportOptions& op
   return read_optimize_flags(arguments, options);
 }
 
+/// Such as for a mistyped op.
+void warn_of_idle_converters(const tfg::ExportOptions& options, const tfg::Exported& exported) {
+  for (const auto& converter : options.converters) {
+    const auto is_it = [&](const auto& counted) {
+      const std::size_t colons = counted.first.rfind("::");
+      return colons != std::string::npos && counted.first.substr(colons + 2) == converter.first;
+    };
+    if (std::none_of(exported.op_counts.begin(), exported.op_counts.end(), is_it))
+      warn(concat("--pass-through ", in_quotes(converter.first), " changes nothing: no output needs such an op"));
+  }
+}
+
 void print_exported_as_json(const tfg::Exported& exported) {
   Json json;
   add_names(json.begin_object(), "inputs", exported.inputs);
@@ -127,6 +139,7 @@ tfg::Result<int> run_export(const Arguments& arguments) {
       !saved)
     return saved.error();
   for (const std::string& warning : exported->warnings) warn(warning);
+  warn_of_idle_converters(options, *exported);
   if (arguments.value("o") != "-") (arguments.has("json") ? print_exported_as_json : print_exported)(*exported);
   return kDone;
 }
@@ -134,9 +147,8 @@ tfg::Result<int> run_export(const Arguments& arguments) {
 const Registration kExport({
     "export",
     "Optimize, then write ONNX",
-    "MODEL [the flags of optimize] [--opset N] [(--channels-first NAME)...] [--layerwise] [(--pass-through "
-    "OP=DOMAIN)...] "
-    "[--external-data] -o OUT.onnx [--json]",
+    "MODEL [the flags of optimize] [--opset N] [(--channels-first NAME)...] [--layerwise] "
+    "[(--pass-through OP=DOMAIN)...] [--external-data] -o OUT.onnx [--json]",
     "tfgraph export my_model/ -o model.onnx",
     optimizing_flags(
         {{"opset", "N", "The ONNX opset, from 13 to 21; by default 18"},

@@ -22,6 +22,28 @@ TEST_CASE("export says how to run the model") {
   CHECK(has(run_in(temp, kDigits + "-o m.pb").err, "the result is an ONNX model"));
 }
 
+TEST_CASE("export warns of a --pass-through that changes nothing") {
+  const TempFolder temp;
+  const Outcome mistyped = run_in(temp, kDigits + "-o m.onnx --pass-through Rleu=a.b --pass-through Softmax=a.b");
+  CHECK(has(mistyped.err, "--pass-through 'Rleu' changes nothing"));
+  CHECK(!has(mistyped.err, "Softmax"));
+  CHECK(has(run_in(temp, kDigits + "-o m.onnx --pass-through Relu=ai.onnx").err, "cannot be a custom domain"));
+}
+
+TEST_CASE("a model that does not fit on the disk leaves the old data too") {
+  const TempFolder temp;
+  temp.write("m.onnx", "old model");
+  temp.write("m.onnx.data", "old data");
+  const std::string name(9000, 'x');  // So that the model is larger than its data.
+  temp.write("m.pbtxt",
+             R"(node { op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } name: ")" + name + "\" }");
+  const std::string line = "tfgraph export m.pbtxt --output " + name + " --external-data -o ";
+  CHECK(has(run_in(temp, "(trap '' XFSZ; ulimit -f 8; " + line + "m.onnx)").err, "m.onnx: cannot write it"));
+  CHECK(read_file(temp / "m.onnx") == "old model");
+  CHECK(read_file(temp / "m.onnx.data") == "old data");
+  CHECK(has(run_in(temp, "ln -s n.onnx n.onnx.data; " + line + "n.onnx").err, "a link to the ONNX model"));
+}
+
 TEST_CASE("a refused export writes nothing, and lists what is in the way") {
   const TempFolder temp;
   temp.write("m.onnx", "old");

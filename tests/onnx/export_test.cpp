@@ -92,6 +92,37 @@ TEST_CASE("a mistyped or flat channels_first is refused") {
   CHECK(has(to_string(tfg::export_onnx(must(graph.commit()), options).error()), "needs at least three axes"));
 }
 
+TEST_CASE("an input keeps its key, and is NCHW by any of its keys") {
+  const tfg::Model model = model_from(R"(meta_graphs {
+    meta_info_def { tags: "serve" }
+    graph_def {
+      node { name: "in" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } }
+             attr { key: "shape" value { shape { dim { size: 2 } dim { size: 3 } dim { size: 4 } } } } }
+      node { name: "out" op: "Sin" input: "in" attr { key: "T" value { type: DT_FLOAT } } } }
+    signature_def { key: "serving_default" value {
+      inputs { key: "x" value { name: "in:0" } } inputs { key: "z" value { name: "in:0" } }
+      outputs { key: "x" value { name: "out:0" } } outputs { key: "x_1" value { name: "out:0" } } } } })");
+  tfg::ExportOptions options;
+  options.channels_first = {"z"};
+  const tfg::Exported exported = must(tfg::export_onnx(model, options));
+  using Names = std::map<std::string, std::string>;
+  CHECK(exported.inputs == Names{{"x", "x"}, {"z", "x"}});
+  CHECK(exported.outputs == Names{{"x", "x_2"}, {"x_1", "x_1"}});
+  CHECK(exported.types.at("x") == "float32[2, 4, 3]");
+  CHECK(exported.types.at("x_1") == "float32[2, 3, 4]");
+}
+
+TEST_CASE("many inputs share their batch, and keep their own lengths") {
+  const tfg::MutableGraph graph;
+  std::vector<tfg::TensorRef> parts;
+  for (int number = 10; number < 50; ++number)
+    parts.push_back(input(graph, ("x" + std::to_string(number)).c_str(), {-1, -1}));
+  parts.push_back(graph.add_constant(tfg::Tensor::of<std::int32_t>(tfg::Shape::scalar(), {1}), "axis"));
+  graph.keep(graph.add("y", "ConcatV2").set_inputs(parts).set_attr("N", 40).set_attr("T", tfg::DType::float32));
+  const tfg::Exported exported = must(tfg::export_onnx(must(graph.commit()), up_to({"y"})));
+  for (const auto& [name, type] : exported.types) CHECK(type == "float32[batch, " + name + "_1]");
+}
+
 TEST_CASE("one refusal lists all that is in the way, and where to cut") {
   const tfg::MutableGraph graph;
   tfg::TensorRef x = graph.add("first", "Lgamma", {input(graph, "x", {2, 2})}).output();

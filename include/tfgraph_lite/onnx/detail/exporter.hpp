@@ -41,7 +41,7 @@ class Exporter {
     result_.opset = options_.opset;
     result_.warnings = frozen_.warnings;
     check_channels_first();
-    for (const auto& [key, tensor] : frozen_.outputs) result_.outputs[key] = names_.claim(key);
+    name_ends();
     add_inputs();
     add_assets();
     if (!status_) return status_.error();
@@ -89,6 +89,21 @@ class Exporter {
     }
   }
 
+  // Keys of one input share its name. An output with an input's key gets another, and one that is no other output's.
+  void name_ends() {
+    Table<std::string> by_tensor;
+    for (const auto& [key, tensor] : frozen_.inputs) {
+      std::string& name = by_tensor[tensor];
+      if (name.empty()) name = names_.claim(key);
+      result_.inputs[key] = name;
+    }
+    for (const std::size_t clashes : {0U, 1U}) {
+      for (const auto& [key, tensor] : frozen_.outputs) {
+        if (frozen_.inputs.count(key) == clashes) result_.outputs[key] = names_.claim(key);
+      }
+    }
+  }
+
   // The order that takes an end to its layout in the ONNX model. Empty where that is TensorFlow's.
   Ints order_for(const std::string& key, const Shape& shape) {
     if (key.empty() || !is_in(key, options_.channels_first)) return {};
@@ -110,17 +125,17 @@ class Exporter {
   }
 
   // A constant default becomes an initializer, which ONNX lets a feed replace.
-  std::string add_input(const std::string& key, std::string_view wanted, const std::string& tensor) {
+  void add_input(const std::string& key, const std::string& name, const std::string& tensor) {
     const TensorRef source = graph_.find_tensor(tensor);
     TensorType type = graph_.type_of(source);
     type.dtype = plain_dtype(type.dtype);
     if (onnx_number(type.dtype) == 0)
-      fail(Errc::unsupported, "the input ", in_quotes(wanted), " is of ", to_string(type.dtype),
+      fail(Errc::unsupported, "the input ", in_quotes(name), " is of ", to_string(type.dtype),
            ", which ONNX has no ops for");
     const Ints order = order_for(key, type.shape);
     if (!order.empty()) type.shape = Shape(permuted(type.shape.sizes(), order));
     const Value x = builder_.new_value(type);
-    add_end(inputs_, x, names_.claim(wanted), tensor, order);
+    add_end(inputs_, x, name, tensor, order);
     builder_.origin = &builder_.new_origin(source.node(), nullptr);
     scope_.outputs[source.node().id()] = {order.empty() ? x : channels_last(x)};
     if (source.node().op() == "PlaceholderWithDefault") {
@@ -128,22 +143,25 @@ class Exporter {
       const Value given = fallback ? builder_.constant(*fallback) : Value();
       inputs_.back().fallback = (order.empty() ? given : transpose(given, order)).constant().value_or(Tensor());
       if (!fallback)
-        builder_.warn(concat("the input ", in_quotes(x->name), " must be fed, since its default is not a constant"));
+        builder_.warn(concat("the input ", in_quotes(name), " must be fed, since its default is not a constant"));
     }
     builder_.origin = nullptr;
     builder_.obstacle.clear();
-    return x->name;
   }
 
   void add_inputs() {
-    Table<std::string> by_tensor;
+    Table<std::string> moved;  // By tensor, any of its keys that `channels_first` has.
     for (const auto& [key, tensor] : frozen_.inputs) {
-      std::string& name = by_tensor[tensor];
-      if (name.empty()) name = add_input(key, key, tensor);
-      result_.inputs[key] = name;
+      if (is_in(key, options_.channels_first)) moved[tensor] = key;
     }
-    for (const CarriedState& state : frozen_.state)
-      result_.state.push_back({state.name, add_input({}, state.name, state.input), names_.claim(state.name + "/next")});
+    KeyTable added;
+    for (const auto& [key, tensor] : frozen_.inputs) {
+      if (added.insert(tensor)) add_input(moved[tensor], result_.inputs[key], tensor);
+    }
+    for (const CarriedState& state : frozen_.state) {
+      result_.state.push_back({state.name, names_.claim(state.name), names_.claim(state.name + "/next")});
+      add_input({}, result_.state.back().input, state.input);
+    }
   }
 
   // Only what the model lists as an asset is read, and through its own folder.
@@ -178,8 +196,7 @@ class Exporter {
       add_output({}, result_.state[index].output, frozen_.state[index].output);
   }
 
-  // An If or a While that has lost outputs numbers the others differently, and a loop computes only those that are
-  // read.
+  // An If or a While that has lost outputs renumbers the others, and a loop computes only those that are read.
   void add_layers(const MutableGraph& named) {
     for (const NodeRef& node : graph_.sorted_nodes()) {
       const NodeRef original = named.find(node.name());

@@ -39,7 +39,7 @@ inline void pass_through(Lowering& to, const std::string& domain) {
   const OpDef* definition = to->scope.graph.base().skeleton().ops().find(to.node().op());
   if (definition == nullptr)
     return to.refuse(concat("its outputs are unknown; declare it with ", option_names().custom_ops));
-  if (domain.empty() || contains(domain, "::"))
+  if (domain.empty() || domain == "ai.onnx" || contains(domain, "::"))
     return to.refuse(concat(in_quotes(domain), " cannot be a custom domain"));
   KeyTable seen;
   for (const std::vector<ArgumentDef>* arguments : {&definition->inputs, &definition->outputs}) {
