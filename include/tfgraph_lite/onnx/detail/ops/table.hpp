@@ -18,6 +18,7 @@
 #include "tfgraph_lite/onnx/detail/ops/resizing.hpp"
 #include "tfgraph_lite/onnx/detail/ops/scattering.hpp"
 #include "tfgraph_lite/onnx/detail/ops/shapes.hpp"
+#include "tfgraph_lite/onnx/detail/ops/signals.hpp"
 #include "tfgraph_lite/onnx/detail/ops/slicing.hpp"
 #include "tfgraph_lite/onnx/detail/ops/sparse.hpp"
 #include "tfgraph_lite/onnx/detail/ops/stateless_random.hpp"
@@ -46,6 +47,7 @@ inline constexpr Family kFamilies[] = {
     {"Resizing", kResizingRows},
     {"Colours", kColorRows},
     {"Detection", kDetectionRows},
+    {"Spectra and decoding", kSignalRows},
     {"Quantization", kQuantizationRows},
     {"Random numbers", kRandomRows},
     {"Stateless random numbers", kStatelessRandomRows},
