@@ -194,6 +194,8 @@ def bits(d: Draw) -> Any:
 def shifts(d: Draw) -> Any:
     dtype = d.one_of(*INTEGERS)
     x, by = d.feed(extremes(d, dtype, [30])), d.operand(d.values(dtype, d.one_of([], [30]), -3, 70))
+    if dtype == tf.int64:
+        by = by + d.feed(d.values(dtype, [30], -2, 2) * 2**31)
     return apply("LeftShift RightShift", x, by) + apply("Invert", x)
 
 

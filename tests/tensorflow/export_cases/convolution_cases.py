@@ -88,10 +88,17 @@ def pool(d: Draw, op: str) -> Any:
     return getattr(raw, op)(**{"value" if op == "AvgPool" else "input": x}, ksize=[1, *w.kernel, 1], **w.attrs())
 
 
+@for_each("MaxPool MaxPoolV2")
+def pool_of_channels(d: Draw, op: str) -> Any:
+    window = [1, 1, 1, d.number(2, 3)]
+    x = image_of(d, [*d.shape(3, 3), window[3] * d.number(1, 3)], d.one_of(tf.float32, tf.float32, tf.float16))
+    return getattr(raw, op)(input=x, ksize=window, strides=window, padding=d.one_of("SAME", "VALID"))
+
+
 @case
 def pool_with_places(d: Draw) -> Any:
     w, d.refusal = Window(d, 2), "smaller than its stride"
-    x = d.input(tf.float32, [*w.lead, d.number(1, 3)])
+    x = d.input(d.one_of(tf.float32, tf.uint8), [*w.lead, d.number(1, 3)], -1, 1)
     return raw.MaxPoolWithArgmax(input=x, ksize=[1, *w.kernel, 1], include_batch_in_index=d.chance(), **w.attrs())
 
 

@@ -99,7 +99,9 @@ def condition_of_any_type(d: Draw) -> Any:
 def case_by_index(d: Draw) -> Any:
     x, count = d.input(tf.float32, d.shape(1)), d.number(1, 6)
     branches = [lambda n=n: (x[n:] * n, n) for n in range(count)]
-    return tf.switch_case(d.feed(d.number(-2, count + 1), tf.int32), branches)
+    index = d.feed(d.number(-2, count + 1), tf.int32)
+    numbers = [tf.function(lambda n=n: n * 1.5, autograph=False).get_concrete_function() for n in range(count)]
+    return tf.switch_case(index, branches), raw.Case(branch_index=index, input=[], Tout=[tf.float32], branches=numbers)
 
 
 @case

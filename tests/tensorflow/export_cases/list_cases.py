@@ -165,6 +165,15 @@ def stack_between_loops(d: Draw) -> Any:
 
 
 @case
+def closed_array(d: Draw) -> Any:
+    handle, flow = raw.TensorArrayV3(size=1, dtype=tf.float32)
+    flow = raw.TensorArrayWriteV3(handle=handle, index=0, value=d.input(tf.float32, d.shape()), flow_in=flow)
+    x = raw.TensorArrayReadV3(handle=handle, index=0, flow_in=flow, dtype=tf.float32)
+    with tf.control_dependencies([x]), tf.control_dependencies([raw.TensorArrayCloseV3(handle=handle)]):
+        return tf.identity(x)
+
+
+@case
 def write_that_is_only_awaited(d: Draw) -> Any:
     handle, flow = raw.TensorArrayV3(size=2, dtype=tf.float32)
     x = d.input(tf.float32, d.shape())

@@ -8,6 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from .drawing import FLOATS, INDICES, Draw, case, for_each, raw, v1
+from .operands import make_graph_old
 
 
 @case
@@ -30,6 +31,20 @@ def batch_norm(d: Draw, op: str) -> Any:
     attrs = {"epsilon": 0.01, "exponential_avg_factor": d.one_of(1.0, 0.25), "is_training": d.chance()}
     d.tolerance = 1 if x.dtype == tf.float16 else 5
     return getattr(raw, op)(x=x, **given, **attrs, data_format=layout)[:3]
+
+
+@case
+def statistics_of_no_batch(d: Draw) -> Any:
+    return v1.nn.fused_batch_norm(d.input(tf.float32, [0, 2, 3, 2]), d.weights(2), d.weights(2))
+
+
+@case
+def ops_of_the_first_release(d: Draw) -> Any:
+    make_graph_old()
+    x, d.tolerance = d.image([2, 3, 1, 4]), 5
+    given = {key: d.operand(d.values(tf.float32, [4], 0.5, 2)) for key in ("m", "v", "beta", "gamma")}
+    y = raw.BatchNormWithGlobalNormalization(t=x, **given, variance_epsilon=0.01, scale_after_normalization=d.chance())
+    return raw.BiasAddV1(value=y, bias=d.weights(4))
 
 
 @case

@@ -13,6 +13,11 @@ def may_refuse(d: Draw, reason: str) -> None:
     d.refusal = f"{d.refusal}|{reason}" if d.refusal else reason
 
 
+def make_graph_old() -> None:
+    """So that it may have ops that TensorFlow has since removed."""
+    tf.import_graph_def(v1.GraphDef(versions={"producer": 6}))
+
+
 def fed(d: Draw, value: Any, dtype: tf.DType, needs_rank: bool = False) -> tf.Tensor:
     """A Placeholder, now and then of unknown rank."""
     if not d.chance(0.1):

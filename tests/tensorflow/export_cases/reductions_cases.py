@@ -6,7 +6,7 @@ import numpy as np
 import tensorflow as tf
 
 from .drawing import ANY, FLOATS, INDICES, NUMBERS, Draw, case, for_each, raw
-from .operands import extremes, fed, indices, may_refuse, some_axes, tensor
+from .operands import extremes, fed, indices, make_graph_old, may_refuse, some_axes, tensor
 
 ORDERED = tuple(dtype for dtype in NUMBERS if dtype != tf.uint64)
 
@@ -43,7 +43,8 @@ def reduction_of_large_integers(d: Draw, op: str) -> Any:
 def global_pools(d: Draw) -> Any:
     shape = d.shape(3, 5, may_be_empty=False)
     x, axes = d.image(shape), list(range(1, len(shape) - 1))
-    return tf.reduce_mean(x, axes, d.chance()), tf.reduce_max(x, axes, d.chance())
+    masked = tf.where(d.input(tf.bool, [shape[0]] + [1] * (len(shape) - 1)), x, -np.inf)
+    return tf.reduce_mean(x, axes, d.chance()), tf.reduce_max(masked, axes, d.chance())
 
 
 @case
@@ -72,6 +73,16 @@ def top_k(d: Draw) -> Any:
     shape = [*d.shape(may_be_empty=False), d.number(0, 9)]
     x, k = tensor(d, d.one_of(*ORDERED), shape), d.operand(d.number(0, shape[-1]), tf.int32)
     return tuple(raw.TopKV2(input=x, k=k, index_type=d.one_of(*INDICES)))
+
+
+@case
+def first_top_k(d: Draw) -> Any:
+    """TensorFlow can no longer run it."""
+    make_graph_old()
+    x, k = d.values(tf.float32, [2, 6]), d.number(1, 6)
+    order = np.argsort(-x, kind="stable")[:, :k].astype(np.int32)
+    d.right = [np.take_along_axis(x, order, 1), order]
+    return tuple(raw.TopK(input=d.feed(x), k=k))
 
 
 @case

@@ -94,3 +94,10 @@ def histogram(d: Draw) -> Any:
     limits, count = d.operand([d.number(-3, 0), d.number(1, 3)], dtype), indices(d, d.number(1, 6), tf.int32)
     x = tensor(d, dtype, d.shape())
     return raw.HistogramFixedWidth(values=x, value_range=limits, nbins=count, dtype=d.one_of(*INDICES))
+
+
+@case
+def bins_of_large_int64(d: Draw) -> Any:
+    x = d.feed(d.values(tf.int64, [30], 0, 4) * 2**31 + d.values(tf.int64, [30], 0, 4))
+    counts = raw.DenseBincount(input=x, size=np.int64(4), weights=tf.zeros([0]))
+    return counts, raw.HistogramFixedWidth(values=x, value_range=np.int64([-1, 2**33]), nbins=5)

@@ -154,7 +154,7 @@ def even_spacing(d: Draw) -> Any:
 def one_hot(d: Draw) -> Any:
     shape, dtype = d.shape(), d.one_of(*ANY)
     axis = d.number(-1, len(shape))
-    x, depth = tensor(d, d.one_of(*INDICES, tf.uint8, tf.int8), shape, axis != -1), indices(d, d.number(0, 4), tf.int32)
+    x, depth = tensor(d, d.one_of(*INDICES, tf.uint8, tf.int8), shape), indices(d, d.number(0, 4), tf.int32)
     return raw.OneHot(indices=x, depth=depth, on_value=single(d, dtype), off_value=single(d, dtype), axis=axis)
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from .drawing import ANY, INDICES, NUMBERS, Draw, case, for_each, raw
+from .drawing import ANY, INDICES, NUMBERS, Draw, case, for_each, raw, v1
 from .operands import fed, indices, places, some_axes, tensor
 
 
@@ -15,6 +15,12 @@ def slice_by_size(d: Draw) -> Any:
     sizes = [d.one_of(-1, size - start, d.number(0, size - start)) for size, start in zip(shape, begin, strict=True)]
     x = tensor(d, d.one_of(*ANY), shape)
     return raw.Slice(input=x, begin=indices(d, begin, dtype), size=indices(d, sizes, dtype))
+
+
+@case
+def slice_of_a_scalar(d: Draw) -> Any:
+    d.feeds["unranked"], none = d.values(tf.float32, []), tf.zeros([0], tf.int32)
+    return raw.Slice(input=v1.placeholder(tf.float32, None, "unranked"), begin=none, size=none)
 
 
 def strided(d: Draw, x: tf.Tensor, shape: list[int], steps: list[int]) -> tf.Tensor:

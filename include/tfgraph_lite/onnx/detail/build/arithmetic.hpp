@@ -114,6 +114,12 @@ inline Value sigmoid(Value x) { return make("Sigmoid", {x}); }
 inline Value square(Value x) { return x * x; }
 inline Value single(Value x) { return cast(x, DType::float32); }
 
+/// Halves go up. Adding 0.5 first would round the sum.
+inline Value round_half_up(Value x) {
+  const Value below = floor(x);
+  return below + cast(at_least(x - below, 0.5), x.dtype());
+}
+
 /// A short float as float32, for a formula whose steps would each lose too much. `set_output` casts the result back.
 inline Value precise(Value x) { return is_float(x) && x.dtype() != DType::float64 ? single(x) : x; }
 

@@ -98,7 +98,7 @@ inline constexpr Operator kAllOperators[] = {
 
     {"MatMul", kWide},
     {"Einsum", kNumbers, O::ignores_sign},
-    {"Gemm Conv ConvTranspose AveragePool GlobalAveragePool GlobalMaxPool", kReal, O::keeps_rank},
+    {"Gemm Conv ConvTranspose AveragePool GlobalAveragePool", kReal, O::keeps_rank},
     {"MaxPool", kReal | kBytes, O::keeps_rank | O::picks},
     {"Det", kReal},
     {"BatchNormalization LRN LogSoftmax Softmax", kReal, O::keeps_shape},

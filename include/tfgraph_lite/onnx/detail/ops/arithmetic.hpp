@@ -137,6 +137,9 @@ inline Value leaky_relu(Lowering& to) {
 inline bool is_long(Value x) { return x.dtype() == DType::int64 && !is_constant(x); }
 inline Value larger(Value a, Value b) { return is_long(a) || is_long(b) ? where(less(a, b), b, a) : maximum(a, b); }
 inline Value smaller(Value a, Value b) { return is_long(a) || is_long(b) ? where(less(b, a), b, a) : minimum(a, b); }
+inline Value clip_exactly(Value x, Index low, Index high) {
+  return smaller(larger(x, Operand(low).like(x)), Operand(high).like(x));
+}
 inline Value sign(Value x) {
   return is_long(x) ? int64(greater(x, 0)) - int64(less(x, 0)) : make("Sign", {precise(x)});
 }
@@ -152,7 +155,7 @@ inline Value bit_not(Value x) { return x && x->builder->opset >= 18 ? make("Bitw
 
 /// TensorFlow takes a shift that is too far, or negative, as the nearest that is not.
 inline Value shift(Value x, Value by, std::string_view direction) {
-  const Value amount = cast(minimum(maximum(by, 0), number_format(x.dtype()).bits - 1), DType::uint64);
+  const Value amount = cast(clip_exactly(by, 0, number_format(x.dtype()).bits - 1), DType::uint64);
   return cast(make("BitShift", {cast(x, DType::uint64), amount}, {{"direction", direction}}), x.dtype());
 }
 
@@ -267,8 +270,7 @@ inline constexpr Row kArithmeticRows[] = {
 
 inline constexpr Row kActivationRows[] = {
     {"Relu", [](Value x) { return is_float(x) ? make("Relu", {x}) : larger(x, Operand(0).like(x)); }},
-    {"Relu6",
-     [](Value x) { return is_long(x) ? smaller(larger(x, Operand(0).like(x)), Operand(6).like(x)) : clip(x, 0, 6); }},
+    {"Relu6", [](Value x) { return is_float(x) ? clip(x, 0, 6) : clip_exactly(x, 0, 6); }},
     {"LeakyRelu", leaky_relu},
     {"Elu", elu},
     {"Selu", selu},

@@ -123,7 +123,20 @@ inline Value with_padding_kept(Value x) {
   return held.restore(shaped(padded, held.value.shape()));
 }
 
+/// TensorFlow can also pool runs of channels, if they do not overlap and it pools nothing else. Else a false value.
+inline Value max_over_channels(Lowering& to) {
+  const bool has_inputs = is(to, "MaxPoolV2");
+  const Ints window = has_inputs ? fixed_ints(to, 1, "window") : ints_attr(to, "ksize");
+  const Ints strides = has_inputs ? fixed_ints(to, 2, "strides") : ints_attr(to, "strides");
+  const Index run = at(window, 3);
+  if (run < 2 || window != Ints{1, 1, 1, run} || strides != window || has_channels_first(to)) return {};
+  const Value x = shaped(to.input(0), repeated(4, -1));
+  if (!is_float(x)) return {};
+  return reduce("ReduceMax", reshape(x, sizes({sizes_of(x, 0, 3), size_of(x, 3) / run, run})), {4});
+}
+
 inline Value max_pool(Lowering& to) {
+  if (const Value pooled = max_over_channels(to)) return pooled;
   Window window(to, to.input(0), is(to, "MaxPool3D") ? 3 : 2);
   if (!window.is_valid()) return {};
   window.drop_added_axis();
@@ -150,12 +163,14 @@ inline Value average_pool(Lowering& to) {
   return mean(window) / mean(within);
 }
 
-/// ONNX counts places through NCHW, and TensorFlow through NHWC.
+/// ONNX counts places through NCHW, and TensorFlow through NHWC. ONNX Runtime finds no place in a window of its dtype's
+/// least number, so bytes go as floats.
 inline Values max_pool_with_places(Lowering& to) {
   Window window(to, to.input(0), 2);
   if (!window.is_valid() || !window.settle_padding())
     return refuse_all(to, "a window smaller than its stride needs known sizes");
-  const Values found = make_many("MaxPool", 2, {window.to_onnx(window.x)}, window.attributes(false));
+  const Value x = is_one_of(window.x.dtype(), kBytes) ? single(window.x) : window.x;
+  const Values found = make_many("MaxPool", 2, {window.to_onnx(x)}, window.attributes(false));
   const Value area = count_of(window.x, 1, 3), channels = size_of(window.x, 3), plane = found[1] / area;
   Value place = found[1] % area * channels + plane % channels;
   if (flag(to, "include_batch_in_index")) place = place + plane / channels * (area * channels);
@@ -198,7 +213,8 @@ inline constexpr Row kConvolutionRows[] = {
     {"Conv Conv2D Conv3D DepthwiseConv2dNative", convolution},
     {"Conv2DBackpropInput Conv3DBackpropInputV2 DepthwiseConv2dNativeBackpropInput", transposed_convolution},
     {"AvgPool AvgPool3D", average_pool},
-    {"MaxPool MaxPool3D MaxPoolV2", max_pool, "a constant window over the spatial axes"},
+    {"MaxPool MaxPool3D MaxPoolV2", max_pool,
+     "a constant window, over the spatial axes or else over channels of floats"},
     {"MaxPoolWithArgmax", max_pool_with_places, "known sizes, if it pads and its window is smaller than its stride"},
     {"ExtractImagePatches", image_patches},
     {"Dilation2D", dilation, "floats"},

@@ -13,8 +13,8 @@ inline Value kept_boxes(Value boxes, Value scores, Value most, Value overlap, Va
 }
 
 inline Values suppress(Lowering& to) {
-  const Value boxes = shaped(to.input(0), Ints{-1, 4}), scores = shaped(to.input(1), Ints{-1}),
-              most = as_size(to.input(2));
+  const Value boxes = shaped(to.input(0), Ints{-1, 4}), scores = shaped(to.input(1), Ints{-1});
+  const Value most = as_size(to.input(2));
   const bool is_soft = is(to, "NonMaxSuppressionV5");
   if (is_soft && number_of<double>(to.input(5)) != 0.0) return refuse_all(to, "ONNX has no soft suppression");
   const Value overlap = to.input(3) ? to.input(3) : scalar(boxes, DType::float32, float_attr(to, "iou_threshold"));
@@ -31,8 +31,8 @@ inline Values suppress(Lowering& to) {
 /// The kept scores are laid out as [image, class * box] among -inf, from which TopK takes each image's best.
 inline Values suppress_combined(Lowering& to) {
   const Value given = shaped(to.input(0), Ints{-1, -1, -1, 4}), scores = transpose(to.input(1), {0, 2, 1});
-  const Value images = size_of(scores, 0), classes = size_of(scores, 1), count = size_of(scores, 2),
-              zero = ints(given, {0});
+  const Value images = size_of(scores, 0), classes = size_of(scores, 1), count = size_of(scores, 2);
+  const Value zero = ints(given, {0});
   const bool is_shared = known_size(given, 2) == 1;
   const Value boxes =
       is_shared ? squeeze(given, {2}) : expand(transpose(given, {0, 2, 1, 3}), sizes({images, classes, count, 4}));

@@ -163,8 +163,8 @@ inline Value make_diagonal(Lowering& to) {
   const Value x = to.input(0);
   const Index number = diagonal_number(to, 1);
   Value rows = size_of(x, -1) + std::abs(number), columns = rows;
-  const Index given_rows = to.input(2) ? fixed_int(to, 2, "size") : -1,
-              given_columns = to.input(3) ? fixed_int(to, 3, "size") : -1;
+  const Index given_rows = to.input(2) ? fixed_int(to, 2, "size") : -1;
+  const Index given_columns = to.input(3) ? fixed_int(to, 3, "size") : -1;
   if (given_rows >= 0 || given_columns >= 0) {
     rows = given_rows >= 0 ? ints(x, {given_rows}) : size_of(x, -1) + std::max<Index>(-number, 0);
     columns = given_columns >= 0 ? ints(x, {given_columns}) : size_of(x, -1) + std::max<Index>(number, 0);

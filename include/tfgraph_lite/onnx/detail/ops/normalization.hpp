@@ -22,19 +22,20 @@ inline Value bias_gradient(Lowering& to) {
                         : Value();
 }
 
-/// The statistics are of this batch, and its variance is reported without bias.
+/// The statistics are of this batch, and its variance is reported without bias. Those of an empty batch are NaN.
 inline Values training_norm(Lowering& to, Value x, Index axis) {
   const Ints others = without(counting(rank_of(x)), {axis});
   const Value mean = reduce("ReduceMean", x, others, true), centered = x - mean;
   const Value variance = reduce("ReduceMean", square(centered), others, true);
   const auto channels = [&](std::size_t slot) { return along(shaped(to.input(slot), Ints{-1}), axis, rank_of(x)); };
   const Value count = single(count_of(x, 0, axis) * count_of(x, axis + 1, rank_of(x)));
+  const Value one_or_nan = where(equal(count, 0), kNotANumber, Operand(1).like(count));
   const double factor = float_attr(to, "exponential_avg_factor");
   const auto moved = [&](std::size_t slot, Value now) {
     return factor == 1 ? now : to.input(slot) * (1 - factor) + now * factor;
   };
-  return {centered * (channels(1) / sqrt(variance + float_attr(to, "epsilon"))) + channels(2), moved(3, flat(mean)),
-          moved(4, flat(variance) * (count / maximum(count - 1, 1)))};
+  return {centered * (channels(1) / sqrt(variance + float_attr(to, "epsilon"))) + channels(2),
+          moved(3, flat(mean) * one_or_nan), moved(4, flat(variance) * (one_or_nan * count / maximum(count - 1, 1)))};
 }
 
 inline Values batch_norm(Lowering& to) {
@@ -47,6 +48,14 @@ inline Values batch_norm(Lowering& to) {
       make("BatchNormalization", {is_first ? x : channels_first(x), to.input(1), to.input(2), to.input(3), to.input(4)},
            {{"epsilon", float_attr(to, "epsilon")}});
   return {is_first ? result : channels_last(result), to.input(3), to.input(4)};
+}
+
+/// The first models, such as Inception's, have this form. Its inputs are x, mean, variance, offset and scale.
+inline Value global_batch_norm(Lowering& to) {
+  const Value x = shaped(to.input(0), repeated(4, -1)), mean = to.input(1);
+  const Value scale = flag(to, "scale_after_normalization") ? to.input(4) : expand(Operand(1).like(x), shape_of(mean));
+  return channels_last(make("BatchNormalization", {channels_first(x), scale, to.input(3), mean, to.input(2)},
+                            {{"epsilon", float_attr(to, "variance_epsilon")}}));
 }
 
 inline Value local_response_norm(Lowering& to) {
@@ -85,6 +94,7 @@ inline constexpr Row kNormalizationRows[] = {
     {"BiasAdd BiasAddV1", bias_add},
     {"BiasAddGrad", bias_gradient},
     {"FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3", batch_norm},
+    {"BatchNormWithGlobalNormalization", global_batch_norm},
     {"LRN", local_response_norm, "a positive alpha and beta"},
     {"Softmax", [](Value x) { return softmax("Softmax", x); }},
     {"LogSoftmax", [](Value x) { return softmax("LogSoftmax", x); }},

@@ -60,7 +60,7 @@ inline Value fake_quantize(Lowering& to) {
   const Value low = end(1, "min"), given = end(2, "max"), is_void = both(equal(low, 0), equal(given, 0));
   const Value span = where(is_void, 1, given - low), scale = span / (highest - lowest);
   const Value ideal = minimum(maximum(lowest - low / scale, lowest), highest);
-  const Value zero = floor(ideal) + single(at_least(ideal - floor(ideal), 0.5));
+  const Value zero = round_half_up(ideal);
   const Value start = (lowest - zero) * scale, stop = where(is_void, 0, (highest - zero) * scale);
   const Value shifted = maximum(minimum(x, stop), start) - start;
   const Value steps = is(to, "FakeQuantWithMinMaxVars") ? shifted / scale : shifted * ((highest - lowest) / span);
@@ -97,8 +97,8 @@ inline Value quantize_and_dequantize(Lowering& to) {
   Value x = to.input(0);
   if (flag(to, "range_given"))
     x = maximum(minimum(x, where(is_by_low, step * highest, high)), where(is_by_low, low, step * lowest));
-  const Value level = x * minimum(by_low, by_high),
-              result = (is_half_up ? floor(level + 0.5) : make("Round", {level})) * step;
+  const Value level = x * minimum(by_low, by_high);
+  const Value result = (is_half_up ? floor(level + 0.5) : make("Round", {level})) * step;
   if (is_half_up || !flag(to, "range_given")) return result;
   const Value scale = axis == -1 ? step : flat(step);
   return quantize_and_back(to, result, scale, scale * 0, lowest, highest, axis);

@@ -16,8 +16,8 @@ inline std::optional<Ints> reduced_axes(Lowering& to) {
 
 /// Over the axes in input 1, which need not be constant. ONNX Runtime ignores a negative axis of an empty tensor.
 inline Value reduce_input(Lowering& to, std::string_view op, Value x, bool always_keeps_axes = false) {
-  const bool keeps_axes = always_keeps_axes || flag(to, "keep_dims"),
-             takes_input = op == "ReduceSum" || to.opset() >= 18;
+  const bool keeps_axes = always_keeps_axes || flag(to, "keep_dims");
+  const bool takes_input = op == "ReduceSum" || to.opset() >= 18;
   const std::optional<Ints> axes = reduced_axes(to);
   if (axes && (rank_of(x) >= 0 || !takes_input || all_of(*axes, [](Index axis) { return axis >= 0; })))
     return reduce(op, x, *axes, keeps_axes);
@@ -33,21 +33,21 @@ inline bool reduces_something(Lowering& to) {
   return all_of(axes_of(to.input(0), *axes), [&](Index axis) { return known_size(to.input(0), axis) > 0; });
 }
 
-/// The global pool of an NCHW value, if the node reduces just its spatial axes. Runtimes have fast kernels for these.
-inline Value global_pool(Lowering& to, std::string_view op) {
+/// The global pool of an NCHW value, if a Mean is over just its spatial axes. Runtimes have fast kernels for it.
+inline Value global_average(Lowering& to) {
   const Value x = to.input(0);
   const Held held = Held::of(x);
   const std::optional<Ints> axes = reduced_axes(to);
   if (!held.is_moved() || !axes || !is_float(x) || x.dtype() == DType::float64) return {};
   if (axes_of(x, *axes) != part(counting(rank_of(x)), 1, rank_of(x) - 1) || is_in(0, x.shape().sizes())) return {};
-  const Value pooled =
-      shaped(make(op, {held.value}), part(held.value.shape().sizes(), 0, 2) + repeated(rank_of(x) - 2, 1));
+  const Value pooled = shaped(make("GlobalAveragePool", {held.value}),
+                              part(held.value.shape().sizes(), 0, 2) + repeated(rank_of(x) - 2, 1));
   return flag(to, "keep_dims") ? held.restore(pooled) : make("Flatten", {pooled});
 }
 
 /// The mean of no floats is NaN, which runtimes do not agree on, so a count that may be zero is divided by.
 inline Value mean(Lowering& to) {
-  if (const Value pooled = global_pool(to, "GlobalAveragePool")) return pooled;
+  if (const Value pooled = global_average(to)) return pooled;
   const Value x = to.input(0);
   const std::optional<Ints> axes = reduced_axes(to);
   if (axes && axes->empty()) return x;
@@ -68,10 +68,9 @@ inline Value reduce_halves(Lowering& to, std::string_view op, Value x) {
          int64(reduce_input(to, op, where(is_best, low, op == "ReduceMax" ? 0 : kHalf)));
 }
 
-/// ONNX Runtime gives 0 as the largest or least of no integers.
+/// ONNX Runtime gives 0 as the largest or least of no integers. Its GlobalMaxPool will not do, which never gives -inf.
 inline Value largest_or_least(Lowering& to) {
   const bool is_max = is(to, "Max");
-  if (const Value pooled = is_max ? global_pool(to, "GlobalMaxPool") : Value()) return pooled;
   const Value x = to.input(0), exact = x.dtype() == DType::uint32 ? cast(x, DType::float64) : x;
   const std::string_view op = is_max ? "ReduceMax" : "ReduceMin";
   const Value found = x.dtype() == DType::int64 ? reduce_halves(to, op, x) : reduce_input(to, op, exact);
@@ -127,8 +126,8 @@ inline Values top_k(Lowering& to) {
 
 inline Value in_top_k(Lowering& to) {
   const Value scores = shaped(to.input(0), Ints{-1, -1}), target = shaped(int64(to.input(1)), Ints{-1});
-  const Value classes = size_of(scores, 1),
-              k = is(to, "InTopK") ? ints(scores, {int_attr(to, "k")}) : as_size(to.input(2));
+  const Value classes = size_of(scores, 1);
+  const Value k = is(to, "InTopK") ? ints(scores, {int_attr(to, "k")}) : as_size(to.input(2));
   const Value is_class = both(at_least(target, 0), less(target, classes));
   const Value own = make("GatherElements", {scores, unsqueeze(where(is_class, target, 0), {1})}, {{"axis", 1}});
   const Value is_finite = reduce("ReduceMin", less(abs(scores), kInfinity), {1});

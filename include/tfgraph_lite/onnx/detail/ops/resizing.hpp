@@ -42,8 +42,8 @@ struct Resampling {
 
   Value nearest() const {
     const Value places = single(positions(new_size));
-    const Value source = (has_half_pixels ? places + 0.5 : places) * scale(), below = floor(source);
-    return within(aligns_corners ? below + single(at_least(source - below, 0.5)) : below);
+    const Value source = (has_half_pixels ? places + 0.5 : places) * scale();
+    return within(aligns_corners ? round_half_up(source) : floor(source));
   }
 
   /// The whole number by which it grows, or 0.
@@ -98,8 +98,8 @@ inline Value resize_bicubic(Lowering& to) {
   for (const Index axis : {1, 2}) {
     const Resampling along_axis(to, x, axis);
     const double a = along_axis.has_half_pixels ? -0.5 : -0.75;
-    const Value source = unsqueeze(along_axis.sources(), {1}), taps = single(ints(x, {-1, 0, 1, 2})),
-                below = floor(source);
+    const Value source = unsqueeze(along_axis.sources(), {1}), taps = single(ints(x, {-1, 0, 1, 2}));
+    const Value below = floor(source);
     const Value distance = abs(make("Round", {(source - below) * 1024}) / 1024 - taps), places = int64(below + taps);
     Value weights = where(at_most(distance, 1), ((a + 2) * distance - (a + 3)) * square(distance) + 1,
                           ((a * distance - 5 * a) * distance + 8 * a) * distance - 4 * a);
@@ -141,7 +141,7 @@ inline Value crop_and_resize(Lowering& to) {
     const Value is_within = both(at_least(source, 0), at_most(source, last)), safe = where(is_within, source, 0);
     const Value below = floor(safe);
     is_inside = both(is_inside, is_within);
-    low.push_back(int64(is_nearest ? below + single(at_least(safe - below, 0.5)) : below));
+    low.push_back(int64(is_nearest ? round_half_up(safe) : below));
     high.push_back(int64(ceil(safe)));
     share.push_back(unsqueeze(safe - below, {3}));
   }

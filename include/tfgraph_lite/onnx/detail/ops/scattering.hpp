@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <string_view>
 
+#include "tfgraph_lite/onnx/detail/ops/arithmetic.hpp"
 #include "tfgraph_lite/onnx/detail/ops/reductions.hpp"
 #include "tfgraph_lite/onnx/detail/ops/slicing.hpp"
 
@@ -121,8 +122,8 @@ inline Value count_bins(Lowering& to) {
   const Value x = int64(to.input(0)), count = as_size(to.input(1)), given = flat(to.input(2));
   const bool has_rows = is(to, "DenseBincount") && has_rank(x) && rank_of(x) == 2;
   const Value bins = count + 1, row_count = has_rows ? size_of(x, 0) : ints(x, {1});  // The last bin takes the rest.
-  const Value places =
-      flat(has_rows ? minimum(x, count) + unsqueeze(positions(row_count) * bins, {1}) : minimum(x, count));
+  const Value bin = to.input(0).dtype() == DType::int64 ? smaller(x, count) : minimum(x, count);
+  const Value places = flat(has_rows ? bin + unsqueeze(positions(row_count) * bins, {1}) : bin);
   const Value weights = pad(given, ints(x, {0}), size_of(places, 0) - size_of(given, 0), 1);
   Value found = flag(to, "binary_output")
                     ? collect_rows(0, row_count * bins, places, expand(Operand(1).like(given), size_of(places, 0)), {})
@@ -132,11 +133,11 @@ inline Value count_bins(Lowering& to) {
 }
 
 inline Value histogram(Lowering& to) {
-  const Value x = flat(to.input(0)), low = item(to.input(1), 0), high = item(to.input(1), 1),
-              count = as_scalar(to.input(2));
-  const Value bins = cast(count, DType::float64),
-              width = cast(high, DType::float64) / bins - cast(low, DType::float64) / bins;
-  const Value places = int64(minimum(cast(maximum(x, low) - low, DType::float64) / width, bins - 1));
+  const Value x = flat(to.input(0)), low = item(to.input(1), 0), high = item(to.input(1), 1);
+  const Value count = as_scalar(to.input(2));
+  const Value bins = cast(count, DType::float64);
+  const Value width = cast(high, DType::float64) / bins - cast(low, DType::float64) / bins;
+  const Value places = int64(minimum(cast(larger(x, low) - low, DType::float64) / width, bins - 1));
   return collect_rows(0, count, places, expand(scalar(x, dtype_attr(to, "dtype"), 1), size_of(places, 0)), "add");
 }
 

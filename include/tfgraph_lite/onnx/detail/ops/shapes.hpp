@@ -109,9 +109,13 @@ inline Value evenly_spaced(Lowering& to) {
 inline Value one_hot(Lowering& to) {
   const Value indices = int64(to.input(0));
   const Index axis = int_attr(to, "axis");
-  if (axis != -1 && !has_rank(indices)) return {};
   Value classes = positions(to.input(1));
-  if (axis != -1) classes = along(classes, axis_of(indices, axis, 1), rank_of(indices) + 1);
+  if (axis >= 0 && rank_of(indices) < 0) {
+    const Value ones = expand(ints(indices, {1}), size_of(shape_of(indices), 0) - axis_of(indices, axis));
+    classes = reshape(classes, sizes({size_of(classes, 0), ones}));
+  } else if (axis != -1) {
+    classes = has_rank(indices) ? along(classes, axis_of(indices, axis, 1), rank_of(indices) + 1) : Value();
+  }
   return where(equal(unsqueeze(indices, {axis}), classes), as_scalar(to.input(2)), as_scalar(to.input(3)));
 }
 

@@ -11,6 +11,7 @@ namespace tfgraph_lite::detail::lowering {
 inline Value slice_by_size(Lowering& to) {
   const Value x = to.input(0), begin = int64(to.input(1)), size = int64(to.input(2));
   const Value end = where(less(size, 0), kEnd - begin, size) + begin;
+  if (known_size(begin, 0) == 0) return x;  // A scalar.
   if (rank_of(x) < 0) return make("Slice", {x, begin, end});
   Ints axes;
   for (const Index axis : counting(rank_of(x))) {

@@ -50,8 +50,8 @@ inline Values fill_empty_rows(Lowering& to) {
   const Value zero = ints(rows, {0}), no = scalar(rows, DType::boolean, 0);
   const Value is_empty = collect_rows(1, item(to.input(2), 0), rows, expand(no, size_of(rows, 0)), {});
   const Value empty = coordinates_of(is_empty), added = pad_from(empty, 1, zero, size_of(indices, 1) - 1);
-  const Value all = join({indices, added}, 0),
-              order = shaped(top(item(all, 0, 1), size_of(all, 0), false)[1], Ints{-1});
+  const Value all = join({indices, added}, 0);
+  const Value order = shaped(top(item(all, 0, 1), size_of(all, 0), false)[1], Ints{-1});
   const Value values = join({to.input(1), expand(as_scalar(to.input(3)), size_of(empty, 0))}, 0);
   return {gather(all, order), gather(values, order), is_empty,
           slice(invert_permutation(order), 0, 0, size_of(rows, 0))};

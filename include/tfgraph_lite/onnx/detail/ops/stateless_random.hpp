@@ -63,13 +63,13 @@ inline Value stateless_draw(Lowering& to) {
   Value drawn;
   if (contains(to.node().op(), "Normal")) {  // Box and Muller's pairs.
     const DType wide = dtype == DType::float64 ? dtype : DType::float32;
-    const Value words = random_words(to, (count + 1) / 2, 2 * width),
-                angle = fraction_of(words, width, wide) * (2 * kPi);
+    const Value words = random_words(to, (count + 1) / 2, 2 * width);
+    const Value angle = fraction_of(words, width, wide) * (2 * kPi);
     const Value radius = sqrt(log(maximum(fraction_of(words, 0, wide), 1e-7)) * -2);
     drawn = flat(stack({make("Sin", {angle}) * radius, make("Sin", {angle + kPi / 2}) * radius}, 1));
   } else if (contains(to.node().op(), "Int")) {
-    const Value words = random_words(to, count, width),
-                least = cast(int64(to.input(to.inputs().size() - 2)), DType::uint64);
+    const Value words = random_words(to, count, width);
+    const Value least = cast(int64(to.input(to.inputs().size() - 2)), DType::uint64);
     const Value bits = width == 1 ? item(words, 0, 1) : item(words, 0, 1) + item(words, 1, 1) * kWordRange;
     drawn = least + bits % (cast(int64(to.input(to.inputs().size() - 1)), DType::uint64) - least);
   } else {
