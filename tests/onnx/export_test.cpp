@@ -112,6 +112,22 @@ TEST_CASE("an input keeps its key, and is NCHW by any of its keys") {
   CHECK(exported.types.at("x_1") == "float32[2, 3, 4]");
 }
 
+TEST_CASE("a signature's input keeps its default") {
+  const tfg::Model model = model_from(R"(meta_graphs {
+    meta_info_def { tags: "serve" }
+    graph_def {
+      node { name: "half" op: "Const" attr { key: "dtype" value { type: DT_FLOAT } }
+             attr { key: "value" value { tensor { dtype: DT_FLOAT tensor_shape {} float_val: 0.5 } } } }
+      node { name: "in" op: "PlaceholderWithDefault" input: "half" attr { key: "dtype" value { type: DT_FLOAT } }
+             attr { key: "shape" value { shape {} } } }
+      node { name: "out" op: "Sin" input: "in" attr { key: "T" value { type: DT_FLOAT } } } }
+    signature_def { key: "serving_default" value {
+      inputs { key: "x" value { name: "in:0" } } outputs { key: "y" value { name: "out:0" } } } } })");
+  const std::string bytes = bytes_of(model, {});
+  CHECK(nodes_of(bytes) == Strings{"y = Sin(x)"});
+  CHECK(floats_in(initializer_of(bytes, "x").one(9)) == std::vector<float>{0.5F});
+}
+
 TEST_CASE("many inputs share their batch, and keep their own lengths") {
   const tfg::MutableGraph graph;
   std::vector<tfg::TensorRef> parts;

@@ -84,7 +84,7 @@ inline constexpr Operator kAllOperators[] = {
     {"Pad", kWide | kBytes | kBool, O::keeps_rank, 0b101},
     {"ScatterElements", eval::kWideFloats | kIntegers | kBool | eval::kStrings, O::keeps_shape, 0b101},
     {"DepthToSpace SpaceToDepth", kReal, O::keeps_rank | O::picks},
-    {"Range", kIndices, O::takes_sizes},
+    {"Range", only(DType::int64), O::takes_sizes},
     {"Size", kReal | kIntegers | kBool | eval::kStrings, O::gives_int64},
     {"NonZero", kBool, O::gives_int64},
     {"Unique", kReal | only(DType::int64) | only(DType::int8) | eval::kStrings, O::ignores_sign},

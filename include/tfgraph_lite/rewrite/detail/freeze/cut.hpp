@@ -207,12 +207,19 @@ class Cutter {
     return fresh != nullptr ? *fresh : tensor;
   }
 
+  // A signature's input that need not be fed stays so.
+  static bool keeps_default(const End& input) {
+    const NodeRef node = input.tensor.node();
+    return !input.key.empty() && !input.is_shaped && node.op() == "PlaceholderWithDefault" && !node.has_controls() &&
+           node.input_count() == 1 && node.input(0).node().op() == "Const" && !node.input(0).node().has_controls();
+  }
+
   void cut_at_inputs() {
     for (End& input : boundary_.inputs) {
       const NodeRef node = input.tensor.node();
       if (node.op() == "Placeholder" && input.is_shaped)
         node.set_attr("shape", input.type.shape).remove_attr("_output_shapes");
-      if (node.op() != "Placeholder" && after_cuts(input.tensor) == input.tensor)
+      if (node.op() != "Placeholder" && !keeps_default(input) && after_cuts(input.tensor) == input.tensor)
         add_cut(input.tensor, add_placeholder(cut_name(input.tensor), input.type));
       input.tensor = after_cuts(input.tensor);
     }
