@@ -145,7 +145,7 @@ const Registration kCost({
     "MODEL [--signature KEY | (--output NAME)... | --function NAME] [flags]",
     "tfgraph cost my_model/ --input image=1x224x224x3",
     {
-        {"signature", "KEY", "The signature to count; by default serving_default, or the only one"},
+        {"signature", "KEY", "The signature to count (default: serving_default, or the only one)"},
         {"output", "NAME", "A node or tensor to count instead of a signature; may be repeated"},
         {"function", "NAME", "A saved function, such as __call__, to count instead of a signature"},
         kTraceFlag,

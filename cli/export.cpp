@@ -147,11 +147,10 @@ tfg::Result<int> run_export(const Arguments& arguments) {
 const Registration kExport({
     "export",
     "Optimize, then write ONNX",
-    "MODEL [the flags of optimize] [--opset N] [(--channels-first NAME)...] [--layerwise] "
-    "[(--pass-through OP=DOMAIN)...] [--external-data] -o OUT.onnx [--json]",
+    "MODEL [[--signature KEY] [--output NAME]... | --function NAME] -o OUT.onnx [flags]",
     "tfgraph export my_model/ -o model.onnx",
     optimizing_flags(
-        {{"opset", "N", "The ONNX opset, from 13 to 21; by default 18"},
+        {{"opset", "N", "The ONNX opset, from 13 to 21 (default: 18)"},
          {"channels-first", "NAME", "Make an input or output NCHW; may be repeated"},
          {"layerwise", nullptr, "Make every tensor an output, under its TensorFlow name and in its layout"},
          {"pass-through", "OP=DOMAIN", "Write an op as it is, under a custom domain; may be repeated"},

@@ -35,9 +35,7 @@ tfg::Result<int> run_freeze(const Arguments& arguments) {
 const Registration kFreeze({
     "freeze",
     "Make one self-contained GraphDef, with variables as constants",
-    "MODEL [[--signature KEY] [(--output NAME)...] | --function NAME] [--checkpoint PREFIX] [(--input "
-    "NAME[=SHAPE])...] "
-    "[(--set NAME=VALUE)...] [--force-shapes] [--state] -o OUT [--json]",
+    "MODEL [[--signature KEY] [--output NAME]... | --function NAME] -o OUT [flags]",
     "tfgraph freeze my_model/ --set is_training=false -o frozen.pb",
     freezing_flags(),
     run_freeze,

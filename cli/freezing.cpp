@@ -27,8 +27,11 @@ void print_frozen_tensors(const char* heading, const tfg::Inference& types, cons
 tfg::Status read_inputs_and_values(const Arguments& arguments, tfg::FreezeOptions& options) {
   Arguments shaped;
   for (const std::string& given : arguments.values("input")) {
-    if (contains(given, "=")) shaped.flags.emplace_back("input", given);
-    if (!contains(given, "=")) options.inputs.push_back({given});
+    if (contains(given, "=")) {
+      shaped.flags.emplace_back("input", given);
+    } else {
+      options.inputs.push_back({given});
+    }
   }
   const tfg::Result<tfg::InferOptions> shapes = parse_input_shapes(shaped);
   if (!shapes) return shapes.error();
@@ -49,7 +52,7 @@ tfg::Status read_inputs_and_values(const Arguments& arguments, tfg::FreezeOption
 
 std::vector<Flag> freezing_flags(const std::vector<Flag>& more, const Flag& out) {
   std::vector<Flag> flags = {
-      {"signature", "KEY", "The signature to freeze; by default serving_default, or the only one"},
+      {"signature", "KEY", "The signature to freeze (default: serving_default, or the only one)"},
       {"output", "NAME", "A node or tensor to freeze, alone or besides --signature; may be repeated"},
       {"function", "NAME", "A saved function, such as __call__, to freeze instead of a signature"},
       kTraceFlag,
@@ -69,7 +72,7 @@ std::vector<Flag> freezing_flags(const std::vector<Flag>& more, const Flag& out)
 std::vector<Flag> optimizing_flags(std::vector<Flag> more, const Flag& out) {
   more.insert(more.begin(),
               {{"strip-checks", nullptr, "Remove Assert, CheckNumerics and printing, with what only they need"},
-               {"unroll", "N", "Unroll loops that are known to run at most N rounds"},
+               {"unroll", "N", "Unroll loops that are known to run at most N rounds (default: 1)"},
                {"skip", "PASS", "A pass to leave out, by its name in optimize's report; may be repeated"}});
   return freezing_flags(more, out);
 }

@@ -75,7 +75,7 @@ tfg::Result<int> run_optimize(const Arguments& arguments) {
 const Registration kOptimize({
     "optimize",
     "Freeze, then simplify for inference: fold constants and batch norms, remove what does nothing",
-    "MODEL [the flags of freeze] [--strip-checks] [--unroll N] [(--skip PASS)...] -o OUT [--json]",
+    "MODEL [[--signature KEY] [--output NAME]... | --function NAME] -o OUT [flags]",
     "tfgraph optimize my_model/ --input image=1x224x224x3 -o optimized.pb",
     optimizing_flags(),
     run_optimize,

@@ -97,9 +97,9 @@ class Exporter {
       if (name.empty()) name = names_.claim(key);
       result_.inputs[key] = name;
     }
-    for (const std::size_t clashes : {0U, 1U}) {
+    for (const bool clashes : {false, true}) {
       for (const auto& [key, tensor] : frozen_.outputs) {
-        if (frozen_.inputs.count(key) == clashes) result_.outputs[key] = names_.claim(key);
+        if ((frozen_.inputs.count(key) != 0) == clashes) result_.outputs[key] = names_.claim(key);
       }
     }
   }

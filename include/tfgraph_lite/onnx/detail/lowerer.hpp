@@ -55,7 +55,7 @@ class Lowerer {
     Scope scope{function, std::vector<Values>(function.id_count())};
     for (std::size_t index = 0; index < arguments.size(); ++index) {
       scope.outputs[parameters[index].id()] = {arguments[index]};
-      core_of(arguments[index])->readers += 2;
+      core_of(arguments[index])->readers += 2;  // Its readers in here are not counted, so it has several.
     }
     ++depth_;
     lower(scope, function.sorted_nodes());
@@ -132,16 +132,6 @@ class Lowerer {
     return true;
   }
 
-  // Takes the first bytes of a tensor, and then stops it.
-  struct HeadSink final : Sink {
-    Status write(Bytes piece) override {
-      bytes += head(piece.text(), wanted - bytes.size());
-      return bytes.size() < wanted ? Status() : Error(Errc::too_large);
-    }
-    std::size_t wanted = 0;
-    std::string bytes;
-  };
-
   // TensorFlow stores a repeated value once, and ONNX cannot.
   Value constant(Lowering& to) {
     constexpr std::size_t kFewBytes = 16;
@@ -150,13 +140,11 @@ class Lowerer {
     const std::uint64_t size = full_bytes(*value), stored = stored_bytes(to.node(), *value);
     const std::size_t width = dtype_size(value->dtype());
     if (size > options_.max_constant_growth && stored <= kFewBytes && width != 0) {
-      HeadSink first;
-      first.wanted = (kFewBytes + 1) * width;
-      static_cast<void>(value->write_content(first));
-      const std::string_view bytes = first.bytes;
-      if (bytes.size() == first.wanted && tail(bytes, width) == head(bytes, bytes.size() - width)) {
+      const std::size_t wanted = (kFewBytes + 1) * width;
+      const std::string bytes = first_bytes(*value, wanted);
+      if (bytes.size() == wanted && tail(bytes, width) == head(bytes, wanted - width)) {
         const Tensor one =
-            TensorState::in_memory({value->dtype(), Shape::scalar()}, SharedBytes(first.bytes.substr(0, width)));
+            TensorState::in_memory({value->dtype(), Shape::scalar()}, SharedBytes(bytes.substr(0, width)));
         return expand(to.constant(one), ints(builder_, value->shape().sizes()));
       }
     }

@@ -253,3 +253,7 @@ inline void drop_idle_controls(const MutableGraph& graph, EffectFinder& effects)
 }
 
 }  // namespace tfgraph_lite::detail
+
+#ifndef TFGRAPH_LITE_COMPILED
+#include "tfgraph_lite/rewrite/detail/effect_finder.ipp"
+#endif

@@ -14,6 +14,9 @@
 
 namespace tfgraph_lite::detail::lowering {
 
+/// Equal constants of up to this many elements are one. A larger one is a weight, which keeps its name and its body.
+inline constexpr Index kMostShared = 16;
+
 /// Owns the nodes and values of an ONNX model, and knows which body and which TensorFlow node is being lowered.
 class Builder {
  public:
@@ -62,15 +65,14 @@ class Builder {
   Body& new_body() { return bodies_.emplace_back(Body{body, body->depth + 1}); }
   std::size_t node_count() const { return nodes_.size(); }
 
-  /// Small ones that are equal are one.
   Value constant(const Tensor& tensor, std::string_view name = {}, Body* owner = nullptr) {
-    constexpr Index kSmall = 16;
     if (const Status status = tensor.status(); !status) return refuse(status.error().cause());
     const DType dtype = plain_dtype(tensor.dtype());
     if (onnx_number(dtype) == 0) return refuse(concat("ONNX has no ops for ", to_string(dtype)));
     if (owner == nullptr) owner = body;
     Value own, *known = &own;
-    if (const Result<SharedBytes> bytes = tensor.element_count() <= kSmall ? tensor.content() : Error(Errc::too_large))
+    if (const Result<SharedBytes> bytes =
+            tensor.element_count() <= kMostShared ? tensor.content() : Error(Errc::too_large))
       known = &owner->small_constants[concat(to_string(tensor.type()), bytes->text())];
     if (*known) return *known;
     *known = new_value({dtype, tensor.shape()}, owner);

@@ -20,7 +20,7 @@ inline Value folded(Value source, FunctionRef<Tensor(eval::Evaluation&)> compute
   eval::Evaluation e({}, nullptr, {}, {});
   const Tensor result = compute(e);
   if (!e.ok()) return {};
-  const bool is_weight = result.element_count() > 16 && source->constant.element_count() > 16;
+  const bool is_weight = result.element_count() > kMostShared && source->constant.element_count() > kMostShared;
   return is_weight ? source->builder->constant(result, source->name, source->body) : source->builder->constant(result);
 }
 

@@ -39,8 +39,8 @@ inline Ints axes_of(Value x, Ints axes, Index more = 0) {
 inline Value refolded(Value x, const Ints& sizes) {
   if (!is_constant(x)) return {};
   const Tensor result = reshape(x->constant, Shape(sizes));
-  return result.status() ? x->builder->constant(result, x->name, result.element_count() > 16 ? x->body : nullptr)
-                         : Value();
+  if (!result.status()) return {};
+  return x->builder->constant(result, x->name, result.element_count() > kMostShared ? x->body : nullptr);
 }
 
 inline Value unsqueeze(Value x, const Ints& given) {

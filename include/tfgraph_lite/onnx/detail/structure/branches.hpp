@@ -116,8 +116,10 @@ class BranchStructure {
         const NodeRef node = graph_.node(ready.back());
         ready.pop_back();
         const Region joined = joined_by(node);
-        if (joined == kNowhere) finish(node);
-        if (joined == kNowhere) continue;
+        if (joined == kNowhere) {
+          finish(node);
+          continue;
+        }
         branch_of(joined).ready.push_back(node);
         (--branch_of(joined).merges_left == 0 ? whole : partial).push_back(joined);
         continue;

@@ -29,8 +29,11 @@ class Outline {
       if (is_inside(tensor.node())) {
         if (places_.insert(tensor.node().id())) nodes.push_back(tensor.node());
       } else if (seen.insert(key_of(tensor))) {
-        if (tensor.port() == kControlPort) awaited.push_back(tensor.node());
-        if (tensor.port() != kControlPort) read.push_back(tensor);
+        if (tensor.port() == kControlPort) {
+          awaited.push_back(tensor.node());
+        } else {
+          read.push_back(tensor);
+        }
       }
     };
     for (const TensorRef& result : results_) reach(result);

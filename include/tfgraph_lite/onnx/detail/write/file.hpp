@@ -113,9 +113,11 @@ struct OnnxFile {
     for (const EncodedGraph::Weight& weight : graph.weights) {
       Fields tensor;
       tensor.raw(weight.fields);
-      if (data == nullptr)
+      if (data == nullptr) {
         tensor.raw(sized_header(TensorProto::raw_data, weight.size)).content(weight.tensor, weight.size);
-      if (data != nullptr) tensor.raw(place_outside(weight, *data, location).bytes());
+      } else {
+        tensor.raw(place_outside(weight, *data, location).bytes());
+      }
       out.sized(GraphProto::initializer, tensor);
     }
     return out;

@@ -87,8 +87,11 @@ class Writes {
 
   /// A write can go if only unused results lead to it or, without it, nothing needs its variable. Any other is refused.
   Status remove_idle() {
-    if (Status status = is_any_pruned() ? remove_unread(graph_) : Status(); !status) return status;
-    const std::vector<Write> writes = find();
+    std::vector<Write> writes = find();
+    if (is_any_pruned(writes)) {
+      if (Status status = remove_unread(graph_); !status) return status;
+      writes = find();
+    }
     if (writes.empty()) return {};
     const std::vector<NodeRef> targets = boundary_.targets();
     std::vector<bool> is_asked_for(graph_.id_count());
@@ -153,9 +156,9 @@ class Writes {
   }
 
   // Whether only an unused result of a branch or loop leads to some write, so that TensorFlow never runs it.
-  bool is_any_pruned() const {
-    const std::vector<Write> writes = find();
-    const std::vector<bool> is_run = writes.empty() ? std::vector<bool>() : LoweredInputs().nodes_run(graph_);
+  bool is_any_pruned(const std::vector<Write>& writes) const {
+    if (writes.empty()) return false;
+    const std::vector<bool> is_run = LoweredInputs().nodes_run(graph_);
     return std::any_of(writes.begin(), writes.end(), [&](const Write& write) {
       return graph_of(write.node).name().empty() && !is_run[write.node.id()];
     });

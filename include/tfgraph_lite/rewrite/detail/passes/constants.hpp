@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "tfgraph_lite/eval/evaluate.hpp"
@@ -68,6 +70,22 @@ inline bool absorbs(const Shape& shape, const Shape& other) {
 inline bool are_equal(const Tensor& a, const Tensor& b) {
   const Result<SharedBytes> first = a.content(), second = b.content();
   return first && second && a.type() == b.type() && Bytes(*first).text() == Bytes(*second).text();
+}
+
+/// The first `count` bytes of a tensor's content, without computing the rest. Fewer if it is shorter, or has a fault,
+/// which shows when the model is written.
+inline std::string first_bytes(const Tensor& value, std::size_t count) {
+  struct HeadSink final : Sink {
+    Status write(Bytes piece) override {
+      bytes += piece.text().substr(0, wanted - bytes.size());
+      return bytes.size() < wanted ? Status() : Error(Errc::too_large);
+    }
+    std::size_t wanted = 0;
+    std::string bytes;
+  } sink;
+  sink.wanted = count;
+  static_cast<void>(value.write_content(sink));
+  return std::move(sink.bytes);
 }
 
 inline std::uint64_t full_bytes(const Tensor& value) { return value.content_size().value_or(UINT32_MAX); }

@@ -46,25 +46,13 @@ class MergeWeights final : public Pass {
  private:
   static constexpr NodeId kSeveral = kNoNode;  // They are filed under longer keys.
 
-  class HeadSink final : public Sink {
-   public:
-    Status write(Bytes piece) override {
-      head.append(piece.text().substr(0, kSize - head.size()));
-      return head.size() < kSize ? Status() : Error(Errc::too_large);
-    }
-
-    static constexpr std::size_t kSize = 256;
-    std::string head;
-  };
-
   static std::string digest(const Tensor& value, bool of_all) {
     if (of_all) {
       const Result<SharedBytes> content = value.content();
       return '#' + std::to_string(content ? std::hash<std::string_view>()(Bytes(*content).text()) : 0);
     }
-    HeadSink sink;
-    static_cast<void>(value.write_content(sink));  // It is cut short. A real fault shows when the model is written.
-    return ':' + sink.head;
+    constexpr std::size_t kFirstBytes = 256;
+    return ':' + first_bytes(value, kFirstBytes);
   }
 
   Table<NodeId> seen_;
