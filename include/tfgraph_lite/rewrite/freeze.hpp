@@ -14,6 +14,12 @@ namespace tfgraph_lite {
 /// write to a variable it is `Errc::unsupported`, and names the node, unless `carries_state` is set.
 Result<Frozen> freeze(const Draft& draft, const FreezeOptions& options = {});
 
+namespace detail {
+
+/// For `optimize`, which records shapes only once it is done.
+Result<Frozen> freeze_unannotated(const Draft& draft, const FreezeOptions& options);
+
+}  // namespace detail
 }  // namespace tfgraph_lite
 
 #ifndef TFGRAPH_LITE_COMPILED

@@ -98,10 +98,10 @@ inline bool is_followed(DType dtype) {
 
 /// The elements of a constant of this shape, if they are few enough to follow.
 inline Values small_values(const TensorView& tensor, const Shape& shape) {
-  constexpr Index kMaxFloats = 8;  // Enough for scale factors, and too few for weights.
+  constexpr Index kMaxFloats = 8;  // Enough for scale factors. More, or a matrix of them, are weights.
   Values elements;
   if (!is_followed(tensor.dtype()) || !is_small(shape)) return elements;
-  if (is_float(tensor.dtype()) && element_count(shape) > kMaxFloats) return elements;
+  if (is_float(tensor.dtype()) && (element_count(shape) > kMaxFloats || rank_of(shape) > 1)) return elements;
   Result<NumberDecoder> numbers = NumberDecoder::open(tensor);
   if (!numbers || numbers->size() != static_cast<std::uint64_t>(*element_count(shape))) return elements;
   elements.resize(static_cast<std::size_t>(numbers->size()));

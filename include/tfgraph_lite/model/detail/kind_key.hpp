@@ -35,7 +35,7 @@ template <class Take>
   return fields.is_done();
 }
 
-/// Two Const nodes of one kind may differ in their `tensor_content`, if it is longer than this.
+/// Two Const nodes of one kind may differ in their `tensor_content`, if it is longer than this or a matrix of floats.
 inline constexpr std::size_t kLongestComparedContent = 32;
 
 /// What nodes of one kind have in common: their op, and the bytes of their attrs but for colocation and weights.
@@ -83,7 +83,19 @@ class KindKey {
     if (field.size() <= kLongestComparedContent || attr != "value" || op != "Const") return {};
     const Bytes tensor = sole_member(field, pb::AttrValue::tensor).value_or(Bytes());
     const Bytes content = Cursor(tensor).last(sized_tag(pb::TensorProto::tensor_content)).body;
-    return content.size() > kLongestComparedContent ? content : Bytes();
+    return content.size() > kLongestComparedContent || is_float_matrix(tensor) ? content : Bytes();
+  }
+
+  // Whether a tensor is just a float dtype, two or more sizes, and its content.
+  static bool is_float_matrix(Bytes tensor) {
+    if (head(tensor.text(), 2) != "\x08\x01" && head(tensor.text(), 2) != "\x08\x02") return false;
+    ShortFields fields(tail(tensor.text(), 2));
+    Bytes shape, skipped;
+    if (!fields.take(pb::TensorProto::tensor_shape, shape) || !fields.take(pb::TensorProto::tensor_content, skipped))
+      return false;
+    ShortFields sizes(shape);
+    return fields.is_done() && sizes.take(pb::TensorShapeProto::dim, skipped) &&
+           sizes.take(pb::TensorShapeProto::dim, skipped);
   }
 
   // The message with this number in an attr's value, if that holds nothing else.

@@ -205,30 +205,31 @@ inline Status check_shapes(const Model& frozen) {
       frozen.graph().node(first.node).name());
 }
 
-inline Result<Frozen> freeze_model(const Draft& draft, const FreezeOptions& options) {
+TFGRAPH_LITE_DEFINE Result<Frozen> freeze_unannotated(const Draft& draft, const FreezeOptions& options) {
   const Result<Draft> opened = open_named_calls(draft, options);
   const Result<Draft> bare = opened ? graph_only(*opened) : opened;
   if (!bare) return bare.error();
   RefusedWrites refused;
   Result<Frozen> frozen = freeze_with_state(opened->skeleton(), *bare, options, refused);
   if (!frozen) return suggest_setting(frozen.error(), opened->skeleton(), *bare, options, refused.flags);
-  Result<Draft> annotated = splice_graph(frozen->draft, [](Splicer& graph) {
+  const Result<Draft> tidy = splice_graph(frozen->draft, [](Splicer& graph) {
     while (graph.next(pb::GraphDef::debug_info)) graph.drop();  // It is of the old nodes.
   });
-  if (annotated && !(options.inputs.empty() && options.values.empty())) {
-    if (Status status = check_shapes(annotated->skeleton()); !status) return status.error();
-  }
-  if (annotated) annotated = annotate_importable(*annotated, draft.skeleton());
-  if (!annotated) return annotated.error();
-  frozen->draft = *annotated;
-  return frozen;
+  if (!tidy) return tidy.error();
+  frozen->draft = *tidy;
+  const Status status = options.inputs.empty() && options.values.empty() ? Status() : check_shapes(tidy->skeleton());
+  return status ? std::move(frozen) : status.error();
 }
 
 }  // namespace detail
 
 TFGRAPH_LITE_DEFINE Result<Frozen> freeze(const Draft& draft, const FreezeOptions& options) {
-  Result<Frozen> frozen = detail::freeze_model(draft, options);
-  return frozen ? std::move(frozen) : with_path(frozen.error(), draft.skeleton().path());
+  Result<Frozen> frozen = detail::freeze_unannotated(draft, options);
+  const Result<Draft> annotated =
+      frozen ? detail::annotate_importable(frozen->draft, draft.skeleton()) : frozen.error();
+  if (!annotated) return with_path(annotated.error(), draft.skeleton().path());
+  frozen->draft = *annotated;
+  return frozen;
 }
 
 }  // namespace tfgraph_lite

@@ -116,19 +116,18 @@ class Optimizer {
  public:
   Optimizer(Frozen frozen, const OptimizeOptions& options) : result_{std::move(frozen)}, options_(options) {}
 
-  Result<Optimized> run() {
+  Result<Optimized> run(const Model& original) {
     for (const std::string& name : optimize_pass_names()) {
       if (!is_skipped(name)) result_.passes.push_back({name});
     }
     own_count_ = result_.passes.size();
-    const Model frozen = result_.draft.skeleton();
     look_over_ops();
-    drop_warnings_of_calls(frozen);
+    drop_warnings_of_calls(result_.draft.skeleton());
     for (; !is_done_; ++round_) {
       if (const Status status = run_round(); !status) return status.error();
     }
     if (has_applied("fold_dilations")) result_.warnings.emplace_back(FoldDilations::kWarning);
-    Result<Draft> annotated = annotate_importable(result_.draft, frozen);
+    Result<Draft> annotated = annotate_importable(result_.draft, original);
     if (!annotated) return annotated.error();
     result_.draft = *std::move(annotated);
     for_each_op([&](std::string_view op) { result_.ops_after += op != "Const" ? 1U : 0U; });
@@ -196,9 +195,7 @@ class Optimizer {
     return has_changed;
   }
 
-  Status run_round() {
-    const MutableGraph graph = open_frozen(result_);
-    graph.promise_same_shapes();
+  Status simplify(const MutableGraph& graph) {
     const std::uint64_t most = std::min(options_.max_grown_bytes, result_.draft.skeleton().limits().max_model_bytes);
     Pipeline pipeline(options_, Room(options_.max_constant_growth, most - std::min(most, result_.draft.size())),
                       options_.unroll > 1 && (has_applied("unroll_loops") || has_applied("unroll_frames")));
@@ -215,6 +212,14 @@ class Optimizer {
       if (!is_skipped(pipeline.fold_constants.pass.name()) && !changes_tensors_)
         list_unfolded(graph, pipeline.fold_constants.pass);
     }
+    return {};
+  }
+
+  // The passes are gone by the time of the commit, which needs the room.
+  Status run_round() {
+    const MutableGraph graph = open_frozen(result_);
+    graph.promise_same_shapes();
+    if (Status status = simplify(graph); !status) return status;
     graph.remove_unused_functions();
     Result<Draft> committed = options_.passes.empty() ? commit_trusted(graph) : graph.commit();
     if (!committed) return committed.error();
@@ -289,9 +294,10 @@ TFGRAPH_LITE_DEFINE Result<Optimized> optimize(const Draft& draft, const Optimiz
     for (const std::string& real : names) nearest.offer(real);
     return detail::make_error(Errc::not_found, "there is no pass ", detail::in_quotes(name), nearest.hint());
   }
-  Result<Frozen> frozen = freeze(draft, options);
-  if (!frozen) return frozen.error();
-  Result<Optimized> optimized = detail::Optimizer(*std::move(frozen), options).run();
+  Result<Frozen> frozen = detail::freeze_unannotated(draft, options);
+  if (!frozen) return with_path(frozen.error(), draft.skeleton().path());
+  detail::Optimizer optimizer(*std::move(frozen), options);
+  Result<Optimized> optimized = optimizer.run(draft.skeleton());
   return optimized ? std::move(optimized) : with_path(optimized.error(), draft.skeleton().path());
 }
 

@@ -10,6 +10,7 @@
 
 #include "tfgraph_lite/base/detail/hosted/key_table.hpp"
 #include "tfgraph_lite/base/detail/hosted/sort.hpp"
+#include "tfgraph_lite/model/detail/recent_values.hpp"
 #include "tfgraph_lite/rewrite/detail/effect_finder.hpp"
 #include "tfgraph_lite/rewrite/detail/passes/constants.hpp"
 #include "tfgraph_lite/rewrite/pass.hpp"
@@ -39,7 +40,10 @@ class NodeKey {
   void add(bool flag) { add(std::int64_t{flag}); }
   void add(DType dtype) { add(static_cast<std::int64_t>(dtype)); }
   void add(float number) { bytes_.append(Bytes(&number, sizeof number).text()); }
-  void add(const ShapeView& shape) { add(to_string(Shape(shape))); }
+  void add(const ShapeView& shape) {
+    add(static_cast<std::int64_t>(shape.rank()));
+    for (const std::int64_t size : shape) add(size < 0 ? kUnknownSize : size);
+  }
   void add(std::string_view text) {
     add(static_cast<std::int64_t>(text.size()));
     bytes_.append(text);
@@ -100,13 +104,18 @@ inline constexpr std::uint64_t kLargestMergedAsNode = 256;
 class MergeNodes final : public Pass {
  public:
   std::string_view name() const override { return "merge_nodes"; }
-  void begin(const MutableGraph& /*graph*/) override { seen_ = {}; }
+  void begin(const MutableGraph& /*graph*/) override {
+    hashes_ = {};
+    seen_ = {};
+  }
 
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
     if (!may_have_twin(graph, node)) return false;
     const std::string key = key_of(graph, node);
     if (key.empty()) return false;
-    NodeId& id = seen_.emplace(key, node.id());
+    const std::size_t place = hashes_.add(hash_of(key));
+    if (place == seen_.size()) seen_.push_back(node.id());
+    NodeId& id = seen_[place];
     const NodeRef twin = graph.node(id);
     if (twin == node) return false;
     const bool is_equal = twin && key_of(graph, twin) == key;  // It may have changed since.
@@ -116,6 +125,31 @@ class MergeNodes final : public Pass {
   }
 
  private:
+  static std::uint64_t hash_of(std::string_view key) {
+    std::uint64_t hash = key.size();
+    for (; key.size() >= 8; key.remove_prefix(8)) hash = mixed(hash, load_native<std::uint64_t>(key.data()));
+    for (const char c : key) hash = mixed(hash, static_cast<unsigned char>(c));
+    return hash;
+  }
+
+  // Values that are stored as they lie in memory need no decoding.
+  static bool add_value(const MutableGraph& graph, const NodeRef& node, DType dtype, NodeKey& key) {
+    const Result<TensorView> view = node.attr("value").as_tensor();
+    if (!view || view->dtype() != dtype || view->is_left_out() || view->content().size() > kLargestMergedAsNode)
+      return false;
+    key.add(dtype);
+    key.add(view->shape());
+    if (!view->content().empty()) {
+      key.add(view->content().text());
+      return true;
+    }
+    const std::optional<Tensor> value = graph.constant(node.output());
+    if (!value || full_bytes(*value) > kLargestMergedAsNode) return false;
+    const Result<SharedBytes> content = value->content();
+    if (content) key.add(content->text());
+    return static_cast<bool>(content);
+  }
+
   static bool may_have_twin(const MutableGraph& graph, const NodeRef& node) {
     for (std::size_t slot = 0; slot < node.input_count(); ++slot) {
       if (graph.use_count(node.input(slot).node()) < 2) return false;
@@ -127,20 +161,13 @@ class MergeNodes final : public Pass {
   static std::string key_of(const MutableGraph& graph, const NodeRef& node) {
     const OpTraits traits = node.traits();
     if (!(traits.is_pure() || node.op() == "Switch") || traits.is_never_folded || node.is_fed()) return {};
-    if (node.output().dtype() == DType::variant) return {};
+    const DType dtype = node.output().dtype();
+    if (dtype == DType::variant) return {};
     for (const TensorRef& input : node.inputs()) {
       if (!input || is_ref(input.dtype())) return {};
     }
     NodeKey key(node);
-    if (node.op() == "Const") {
-      const std::optional<Tensor> value = graph.constant(node.output());
-      if (!value || full_bytes(*value) > kLargestMergedAsNode) return {};
-      const Result<SharedBytes> content = value->content();
-      if (!content) return {};
-      key.add(to_string(value->type()));
-      key.add(Bytes(*content).text());
-      return key.take();
-    }
+    if (node.op() == "Const") return add_value(graph, node, dtype, key) ? key.take() : "";
     std::vector<AttrView> attrs = node.attrs();
     sort_by(attrs, [](const AttrView& a, const AttrView& b) { return a.key() < b.key(); });
     for (const AttrView& attr : attrs) {
@@ -149,7 +176,8 @@ class MergeNodes final : public Pass {
     return key.take();
   }
 
-  Table<NodeId> seen_;  // By key.
+  KeyTable hashes_;
+  std::vector<NodeId> seen_;  // For each of those, the last node whose key had it.
 };
 
 }  // namespace tfgraph_lite::detail

@@ -22,6 +22,7 @@ class MergeWeights final : public Pass {
   void begin(const MutableGraph& /*graph*/) override { seen_ = {}; }
 
   bool rewrite(const MutableGraph& graph, const NodeRef& node) override {
+    if (node.op() != "Const" || is_surely_small(node)) return false;
     const std::optional<Tensor> value = graph.constant(node.output());
     if (!value || full_bytes(*value) <= kLargestMergedAsNode) return false;
     if (full_bytes(*value) > 8 * stored_bytes(node, *value) + kMostValuesToMatch)
@@ -45,6 +46,11 @@ class MergeWeights final : public Pass {
 
  private:
   static constexpr NodeId kSeveral = kNoNode;  // They are filed under longer keys.
+
+  static bool is_surely_small(const NodeRef& constant) {
+    const Result<TensorView> view = constant.attr("value").as_tensor();
+    return view && !view->is_left_out() && !view->content().empty() && view->content().size() <= kLargestMergedAsNode;
+  }
 
   static std::string digest(const Tensor& value, bool of_all) {
     if (of_all) {
