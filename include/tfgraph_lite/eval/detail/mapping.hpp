@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstring>
 #include <memory>
@@ -36,6 +37,7 @@ class Mapping final : public Recipe {
 
   /// Where input 0 is as long as the result, it streams through, and neither is ever whole in memory.
   Status write(Sink& sink) const override {
+    if (kind_ == Kind::copy && axes_.size() > 1 && axes_[0].steps[0] == 1) return write_in_bands(sink);
     if (kind_ == Kind::copy || inputs[0].element_count() != type.shape.element_count()) return Recipe::write(sink);
     Relay relay(*this, sink);
     if (Status status = read_inputs(1, relay.contents); !status) return status;
@@ -106,6 +108,37 @@ class Mapping final : public Recipe {
     std::string pending_, result_;
     Index done_ = 0;
   };
+
+  /// For a copy whose rows start at neighbouring elements, as a transposed kernel's do. A band of rows is made at once,
+  /// so that each cache line of the input is read once, and the result is never whole in memory.
+  Status write_in_bands(Sink& sink) const {
+    constexpr std::size_t kMostRows = 16, kMostBytes = 4 << 20;
+    const Result<SharedBytes> content = inputs[0].content();
+    if (!content) return content.error();
+    Ints places = {origin};  // Of the first row's elements.
+    for (std::size_t axis = axes_.size(); --axis > 0;) {
+      const std::size_t inner = places.size();
+      places.resize(inner * to_size(axes_[axis].size));
+      for (std::size_t i = inner; i < places.size(); ++i) places[i] = places[i - inner] + axes_[axis].steps[0];
+    }
+    const std::size_t width = dtype_size(type.dtype), row_size = places.size() * width, rows = to_size(axes_[0].size);
+    const std::size_t most = std::clamp<std::size_t>(kMostBytes / row_size, 1, kMostRows);
+    std::string band;
+    for (std::size_t first = 0; first < rows; first += most) {
+      note_progress();
+      const std::size_t count = std::min(most, rows - first);
+      band.resize(count * row_size);
+      std::byte* column = writable(band);
+      for (const Index place : places) {
+        const std::byte* const source = content->data() + (to_size(place) + first) * width;
+        for (std::size_t row = 0; row < count; ++row)
+          copy_group(column + row * row_size, source + row * width, width, sizeof(float));
+        column += width;
+      }
+      if (Status status = sink.write(band); !status) return status;
+    }
+    return {};
+  }
 
   Status fill(Span<const SharedBytes> contents, std::byte* result) const override {
     note_progress();
