@@ -175,6 +175,7 @@ inline Result<SharedBytes> read_part(const Descriptor& file, const FileStamp& st
   const Result<std::size_t> size = size_in_memory(count, path);
   if (!size) return size.error();
   const std::shared_ptr<char[]> copy(new char[*size]);
+  advise_huge_pages(copy.get(), *size);
   for (std::size_t done = 0; done < *size;) {
     note_progress();
     const std::int64_t got = read_at(file, copy.get() + done, std::min(*size - done, kLongestTransfer), offset + done);

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <cstddef>
+#include <cstdint>
 #include <system_error>
 
 // Mapping a file into memory, which each operating system does in its own way.
@@ -57,5 +58,14 @@ inline void* map_bytes(int file, std::size_t size, std::error_code& error) {
 inline void unmap_bytes(void* address, std::size_t size) { munmap(address, size); }
 
 #endif
+
+/// For memory that is about to be filled. Most of the time of a large copy otherwise goes to its page faults.
+inline void advise_huge_pages([[maybe_unused]] char* start, [[maybe_unused]] std::size_t size) {
+#if defined(MADV_HUGEPAGE)
+  constexpr std::size_t kHugePage = std::size_t{2} << 20;
+  const std::size_t before = -reinterpret_cast<std::uintptr_t>(start) % kHugePage;
+  if (size >= 4 * kHugePage) madvise(start + before, (size - before) / kHugePage * kHugePage, MADV_HUGEPAGE);
+#endif
+}
 
 }  // namespace tfgraph_lite::detail
