@@ -81,10 +81,11 @@ class NameTable {
     return slot == nullptr ? kNoNode : (*slot & id_mask_) - 1;
   }
 
-  /// The fast path of `find`, which reads no name: the first id that it would compare with. `kNoNode` says nothing.
+  /// The fast path of `find`, which reads no name: the first id that it would compare with, or `kNoNode` if there is
+  /// none. Where it cannot tell, it guesses 0, so the table must not be empty.
   [[gnu::always_inline]] NodeId guess(std::uint32_t hash) const {
     const std::uint32_t* const slot = state_ == State::sorted ? nullptr : first_stop(hash);
-    return slot == nullptr ? kNoNode : (*slot & id_mask_) - 1;
+    return slot == nullptr ? 0 : (*slot & id_mask_) - 1;
   }
 
   template <class NameOf>

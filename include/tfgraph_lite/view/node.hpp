@@ -102,7 +102,8 @@ class NodeView {
   // The fast path of `read`, for short fields in the order in which protobuf writes them.
   [[gnu::always_inline]] bool read_usual(Bytes node, std::uint64_t node_offset) {
     detail::ShortFields fields(node);
-    if (!detail::kFastPaths || !fields.take(Fields::name, name_) || !fields.take(Fields::op, op_)) return false;
+    if (!detail::kFastPaths || !fields.take(Fields::name, name_)) return false;
+    if (detail::rarely(!fields.take(Fields::op, op_))) op_ = {};
     const std::ptrdiff_t first_input = fields.place();
     input_count_ = 0;
     Bytes skipped;

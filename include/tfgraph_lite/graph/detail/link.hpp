@@ -93,7 +93,8 @@ class PipelinedResolver {
   }
 
   [[gnu::always_inline]] bool confirm(const Lookup& lookup) const {
-    if (lookup.guess == kNoNode || !is_same_text({lookup.name, lookup.name_size}, arrays_(lookup.guess))) return false;
+    if (lookup.guess == kNoNode) return true;
+    if (!is_same_text({lookup.name, lookup.name_size}, arrays_(lookup.guess))) return false;
     lookup.input->resolve(lookup.guess, lookup.port);
     return true;
   }

@@ -10,7 +10,8 @@ namespace tfgraph_lite::detail {
 /// Notices that a walk was told the wrong container, in a tenth of the flash that `detect_format` takes.
 ///
 /// Only a SavedModel may start with a number, and only the other two with a message in field 1. Beyond that, where one
-/// container is taken for another, no node of the graph has the name of an op in its `op` field.
+/// container is taken for another, no node of the graph has the name of an op in its `op` field; and a MetaGraphDef
+/// that is taken for a GraphDef has only one node.
 class FormatCheck {
  public:
   bool is_passed() const { return state_ == State::passed; }
@@ -18,9 +19,11 @@ class FormatCheck {
 
   /// Takes a field of the root. False if it shows the container to be wrong.
   bool take_field(Part root, std::uint32_t tag, bool reads_nodes) {
-    if (state_ == State::awaits_op_or_versions && root == Part::graph && tag == sized_tag(pb::GraphDef::versions))
-      pass();
-    if (state_ != State::at_start) return true;
+    if (state_ != State::at_start) {
+      const std::uint32_t proof = state_ == State::awaits_op ? pb::GraphDef::node : pb::GraphDef::versions;
+      if (root == Part::graph && tag == sized_tag(proof)) pass();
+      return true;
+    }
     pass();
     if (reads_nodes && tag == sized_tag(1)) state_ = State::awaits_op;
     if (reads_nodes && tag == sized_tag(2)) state_ = State::awaits_op_or_versions;  // A graph may have only functions.
