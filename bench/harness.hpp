@@ -44,6 +44,7 @@ struct Target {
   std::string baseline;
   double speedup;
   std::string workload = "dense";
+  double median_speedup = 0;  ///< Over the models that the user gives, if there is such a target.
 };
 
 inline std::vector<Row>& rows() {

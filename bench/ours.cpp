@@ -117,9 +117,10 @@ class OurVerify final : public Trial {
   bool valid_ = false;
 };
 
-const bool our_scan = add_row<OurScan>("scan", ours) && add_target({"scan", "scan/protozero", 2});
+const bool our_scan = add_row<OurScan>("scan", ours) && add_target({"scan", "scan/protozero", 2}) &&
+                      add_target({"scan", "scan/protozero", 1.8, each_model});
 const bool our_index = add_row<OurIndex>("index", ours) && add_target({"index", "index/protozero", 3}) &&
-                       add_target({"index", "index/protozero", 2, each_model});
+                       add_target({"index", "index/protozero", 2, each_model, 2.5});
 const bool our_verify = add_row<OurVerify>("verify", ours) && add_target({"verify", "verify/upb", 5});
 const bool our_stream = add_row<OurStream>("stream", ours) && add_target({"stream", "scan/tfgraph_lite", 0.5});
 

@@ -46,22 +46,28 @@ void RatioTable::print_rows(const std::string& workload) const {
 void RatioTable::print_targets() const {
   std::printf("\n%-48s %-24s %8s %8s\n", "Our speed at", "relative to", "measured", "target");
   for (const Target& target : targets()) {
+    std::vector<double> speedups;
     for (const Workload& workload : workloads_) {
-      if (target.workload == (workload.is_given ? each_model : workload.name)) print_target(target, workload.name);
+      if (target.workload != (workload.is_given ? each_model : workload.name)) continue;
+      const double our_time = median(target.job + "/" + ours, workload.name);
+      speedups.push_back(our_time == 0 ? 0 : median(target.baseline, workload.name) / our_time);
+      print_target(target, workload.name, speedups.back(), target.speedup);
     }
+    if (speedups.size() < 2) continue;
+    std::sort(speedups.begin(), speedups.end());
+    const double middle = (speedups[(speedups.size() - 1) / 2] + speedups[speedups.size() / 2]) / 2;
+    print_target(target, "the worst", speedups.front(), target.speedup);
+    print_target(target, "the median", middle, std::max(target.speedup, target.median_speedup));
   }
 }
 
-void RatioTable::print_target(const Target& target, const std::string& workload) const {
+void RatioTable::print_target(const Target& target, const std::string& workload, double speedup, double wanted) {
   std::printf("%-48s %-24s ", (target.job + "/" + workload).c_str(), target.baseline.c_str());
-  const double our_time = median(target.job + "/" + ours, workload);
-  const double baseline_time = median(target.baseline, workload);
-  if (our_time == 0 || baseline_time == 0) {
-    std::printf("%8s %7.2fx\n", "not run", target.speedup);
-    return;
+  if (speedup == 0) {
+    std::printf("%8s %7.2fx\n", "not run", wanted);
+  } else {
+    std::printf("%7.2fx %7.2fx  %s\n", speedup, wanted, speedup >= wanted ? "met" : "MISSED");
   }
-  const double speedup = baseline_time / our_time;
-  std::printf("%7.2fx %7.2fx  %s\n", speedup, target.speedup, speedup >= target.speedup ? "met" : "MISSED");
 }
 
 }  // namespace bench

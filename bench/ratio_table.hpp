@@ -24,7 +24,7 @@ class RatioTable final : public benchmark::BenchmarkReporter {
   double median(const std::string& job_and_implementation, const std::string& workload) const;
   void print_rows(const std::string& workload) const;
   void print_targets() const;
-  void print_target(const Target& target, const std::string& workload) const;
+  static void print_target(const Target& target, const std::string& workload, double speedup, double wanted);
 
   const std::vector<Workload>& workloads_;
   std::map<std::string, std::vector<double>> milliseconds_;

@@ -108,6 +108,8 @@ def compare(tfgraph: Path, models: Path, out: Path) -> None:
         row(f"inspect {model.name}", [tfgraph, "inspect", model], "import", time_script(sys.executable, IMPORT, model))
     for job, name, script in (("freeze", "freezer", FREEZE), ("optimize", "freezer and Grappler", OPTIMIZE)):
         row(f"{job} resnet50", [tfgraph, job, saved, "-o", out], name, time_script(sys.executable, script, saved, out))
+    optimized = time_tool([tfgraph, "optimize", saved, "-o", out])
+    row("export resnet50", [tfgraph, "export", saved, "-o", out.with_suffix(".onnx")], "our optimize", optimized)
     row(
         "cost resnet50.pb", [tfgraph, "cost", heavy], "import and profiler", time_script(sys.executable, PROFILE, heavy)
     )
@@ -154,13 +156,15 @@ def scale(tfgraph: Path, bench: Path, out: Path) -> None:
     graphs = [chain(layers, 2, False) for layers in LAYERS]
     graphs += [chain(LAYERS[1], width, True) for width in (4, 2)]
     print(f"\nChains of {2 * LAYERS[0]:,} and {2 * LAYERS[1]:,} nodes, and their ratio. Then for the larger: CPU time,")
-    print("peak heap in bytes a node, and the time if each layer has weights of its own, of 4x4 and of 2x2.")
+    print("peak heap in bytes a node, and the CPU time if each layer has weights of its own, of 4x4 and of 2x2.")
     small, large = (index_seconds(bench, graph, out) for graph in graphs[:2])
     print(f"{'index':10}{small:8.4f} s{large:8.4f} s{large / small:8.1f}x")
     cut: Command = ["--output", "scores", "-o", out]
-    for job, flags in {"inspect": [], "prune": cut, "freeze": cut, "optimize": cut}.items():
+    to_onnx: Command = ["--output", "scores", "-o", out.with_suffix(".onnx")]
+    for job, flags in {"inspect": [], "prune": cut, "freeze": cut, "optimize": cut, "export": to_onnx}.items():
         timed = [whole_process([tfgraph, job, graph, *flags]) for graph in graphs]
-        small, large, *others = (each.seconds for each in timed)
+        small, large = (each.seconds for each in timed[:2])
+        others = (each.seconds * each.cores for each in timed[2:])
         heap = peak_heap([tfgraph, job, graphs[1], *flags], out.parent) / (2 * LAYERS[1])
         line = f"{job:10}{small:8.4f} s{large:8.4f} s{large / small:8.1f}x{large * timed[1].cores:8.3f} s{heap:8.0f}"
         print(line + "".join(f"{seconds:8.3f} s" for seconds in others), flush=True)

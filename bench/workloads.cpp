@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "tfgraph_lite/text/parse.hpp"
 #include "tfgraph_lite/view/model.hpp"
 
 namespace bench {
@@ -59,10 +60,16 @@ std::string versions_entry() { return bytes_field(4, number_field(1, 2129)); }
 }  // namespace
 
 Workload read_workload(const std::filesystem::path& path) {
-  Workload workload{path.stem().string(), std::string(std::filesystem::file_size(path), '\0')};
+  const std::filesystem::path named = path.stem() == "saved_model" ? path.parent_path().filename() : path.stem();
+  Workload workload{named.string(), std::string(std::filesystem::file_size(path), '\0')};
   std::ifstream file(path, std::ios::binary);
   if (!file.read(workload.bytes.data(), static_cast<std::streamsize>(workload.bytes.size()))) {
     throw std::runtime_error("cannot read " + path.string());
+  }
+  if (path.extension() == ".pbtxt" || path.extension() == ".txt") {
+    const auto parsed = tfgraph_lite::parse_text(workload.bytes, tfgraph_lite::Format::graph_def);
+    if (!parsed) throw std::runtime_error(path.string() + " is not a text GraphDef");
+    workload = {workload.name + "_from_text", *parsed};
   }
   const auto model = tfgraph_lite::ModelView::open(workload.bytes);
   if (!model) throw std::runtime_error(path.string() + " is not a binary model");

@@ -6,7 +6,8 @@
 
 namespace bench {
 
-/// Reads the graph of a binary model, naming the workload after the file. Throws if it cannot be read.
+/// Reads the graph of a binary model or a text GraphDef, naming the workload after the file. Throws if it cannot be
+/// read.
 Workload read_workload(const std::filesystem::path& path);
 
 /// A training graph: tens of thousands of nodes with long names, and almost no weights.
