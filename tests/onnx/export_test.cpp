@@ -63,8 +63,10 @@ TEST_CASE("a kernel of any sizes is permuted to OIHW") {
     CHECK(kernel.all(1) ==
           Strings{std::to_string(out), std::to_string(in), std::to_string(rows), std::to_string(columns)});
     std::vector<float> right;
-    for (std::size_t place = 0, area = rows * columns; place < area * in * out; ++place)
-      right.push_back(static_cast<float>((place % area * in + place / area % in) * out + place / area / in));
+    for (std::size_t place = 0, area = rows * columns; place < area * in * out; ++place) {
+      const std::size_t source = (place % area * in + place / area % in) * out + place / area / in;
+      right.push_back(static_cast<float>(source));
+    }
     CHECK(floats_in(kernel.one(9)) == right);
   }
 }

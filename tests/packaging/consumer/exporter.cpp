@@ -11,12 +11,12 @@
 
 namespace tfg = tfgraph_lite;
 
-constexpr std::string_view kModel = R"(
+constexpr std::string_view kModelToExport = R"(
   node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
   node { name: "y" op: "Swish" input: "x" })";
 
 int main() {
-  const auto model = tfg::load(tfg::SharedBytes(tfg::Bytes(kModel)));
+  const auto model = tfg::load(tfg::SharedBytes(tfg::Bytes(kModelToExport)));
   if (!model) return 1;
   tfg::ExportOptions options;
   options.outputs = {"y"};

@@ -52,7 +52,7 @@ class Outline {
   /// Adds a function with an argument like each of `arguments`. `place_of` says which stands for a tensor of `read`.
   MutableGraph copy(const MutableGraph& graph, std::string_view name, const std::vector<TensorRef>& arguments,
                     FunctionRef<std::size_t(const TensorRef&)> place_of) const {
-    const MutableGraph function = *graph.add_function(name);
+    MutableGraph function = *graph.add_function(name);
     std::vector<NodeRef> copies;
     for (const NodeRef& node : nodes) copies.push_back(function.add_copy(node.name(), node));
     std::vector<TensorRef> given;
