@@ -232,6 +232,11 @@ TEST_CASE("an export replaces no part of its model, and takes no other format's 
   CHECK(has(to_string(tfg::save(model, temp.path()).error()), "not a folder"));
 }
 
+TEST_CASE("load says what an exported file is") {
+  const tfg::SharedBytes bytes(bytes_of(convolution(1, 1, 1, 1), up_to({"y"})));
+  CHECK(has(to_string(tfg::load(bytes).error()), "it is an ONNX model"));
+}
+
 TEST_CASE("a value that is stored once for a huge constant stays small") {
   const tfg::Model model = model_from(R"(
     node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }

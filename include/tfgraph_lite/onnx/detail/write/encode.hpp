@@ -36,19 +36,20 @@ class ModelEncoder {
       if (input.fallback.status()) add_tensor(top, input.value->name, input.fallback);
     }
     file_.graphs.push_back(std::move(top));
-    Encoder model;
+    Encoder model, opsets;
     model.integer(ModelProto::ir_version, ir_version_of(builder.opset));
     model.sized(ModelProto::producer_name, "tfgraph_lite").sized(ModelProto::producer_version, kVersion);
-    model.message(ModelProto::opset_import,
-                  Encoder().sized(OperatorSetIdProto::domain, "").integer(OperatorSetIdProto::version, builder.opset));
+    opsets.message(ModelProto::opset_import,
+                   Encoder().sized(OperatorSetIdProto::domain, "").integer(OperatorSetIdProto::version, builder.opset));
     for (const std::size_t index : domains_.sorted()) {
       const std::string_view domain = domains_.text(index);
-      model.message(ModelProto::opset_import,
-                    Encoder()
-                        .sized(OperatorSetIdProto::domain, domain)
-                        .integer(OperatorSetIdProto::version, domain == "ai.onnx.ml" ? 2 : 1));
+      opsets.message(ModelProto::opset_import,
+                     Encoder()
+                         .sized(OperatorSetIdProto::domain, domain)
+                         .integer(OperatorSetIdProto::version, domain == "ai.onnx.ml" ? 2 : 1));
     }
     file_.fields = model.take();
+    file_.opsets = opsets.take();
     return status_;
   }
 

@@ -86,14 +86,15 @@ struct EncodedGraph {
 struct OnnxFile {
   Model source;
   std::optional<Checkpoint> checkpoint;
-  std::string fields{};                ///< Of the model, but for its graph.
+  /// The model's fields before and after its graph. Readers tell a file's kind by protobuf's usual order.
+  std::string fields{}, opsets{};
   std::vector<EncodedGraph> graphs{};  ///< The top level is the last.
   std::uint64_t size = 0;
   bool has_external_data = false;
 
   /// With `data`, the weights go there, and the model names the file `location`.
   Fields encode(Fields* data = nullptr, std::string_view location = {}) const {
-    return Fields().raw(fields).sized(ModelProto::graph, encode(graphs.back(), data, location));
+    return Fields().raw(fields).sized(ModelProto::graph, encode(graphs.back(), data, location)).raw(opsets);
   }
 
  private:
