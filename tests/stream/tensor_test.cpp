@@ -178,6 +178,7 @@ TEST_CASE("an input that is empty or in another format than was stated is an err
   }
   CHECK(run(proto::versions(27), nodes) == Errc::ok);
   CHECK(run(proto::function("f", {}, {}, "") + proto::versions(27), nodes) == Errc::ok);
+  CHECK(run(sized(1, sized(1, "a")) + sized(1, sized(1, "b") + sized(3, "a")), nodes) == Errc::ok);  // A netlist.
   // TensorFlow Hub's modules state no schema version.
   CHECK(verdict(sized(2, proto::meta_graph({}, graph, proto::entry(4, "variables", "")))) == Errc::wrong_format);
   CHECK(verdict(sized(2, sized(1, sized(3, sized(1, "type") + sized(2, "Any"))) + sized(2, graph))) ==

@@ -20,12 +20,11 @@ class FormatCheck {
   /// Takes a field of the root. False if it shows the container to be wrong.
   bool take_field(Part root, std::uint32_t tag, bool reads_nodes) {
     if (state_ != State::at_start) {
-      const std::uint32_t proof = state_ == State::awaits_op ? pb::GraphDef::node : pb::GraphDef::versions;
-      if (root == Part::graph && tag == sized_tag(proof)) pass();
+      if (root == Part::graph && tag == static_cast<std::uint32_t>(state_)) pass();
       return true;
     }
     pass();
-    if (reads_nodes && tag == sized_tag(1)) state_ = State::awaits_op;
+    if (reads_nodes && tag == sized_tag(1)) state_ = State::awaits_op_or_node;
     if (reads_nodes && tag == sized_tag(2)) state_ = State::awaits_op_or_versions;  // A graph may have only functions.
     return tag != (root == Part::saved_model ? sized_tag(1) : varint_tag(1));
   }
@@ -43,7 +42,13 @@ class FormatCheck {
   }
 
  private:
-  enum class State : std::uint8_t { at_start, awaits_op, awaits_op_or_versions, passed };
+  // While an op is awaited, a GraphDef's field with the state's number as its tag does as well.
+  enum class State : std::uint8_t {
+    passed,
+    at_start,
+    awaits_op_or_node = sized_tag(pb::GraphDef::node),
+    awaits_op_or_versions = sized_tag(pb::GraphDef::versions),
+  };
 
   static constexpr std::uint64_t kLongestOp = 255;
 
