@@ -77,10 +77,10 @@ inline Value exp_minus_one(Value given) {
 
 /// From 2 on, 1 - erf(x) would lose its digits, and Laplace's continued fraction converges.
 inline Value complementary_erf(Value given) {
-  const Value x = precise(given), far = maximum(x, 2);
-  Value fraction = far;
-  for (int term = x.dtype() == DType::float64 ? 56 : 12; term > 0; --term) fraction = far + 0.5 * term / fraction;
-  return where(greater(x, 2), exp(-square(far)) / (fraction * std::sqrt(kPi)), 1 - make("Erf", {x}));
+  const Value x = precise(given), tail = maximum(x, 2);
+  Value fraction = tail;
+  for (int term = x.dtype() == DType::float64 ? 56 : 12; term > 0; --term) fraction = tail + 0.5 * term / fraction;
+  return where(greater(x, 2), exp(-square(tail)) / (fraction * std::sqrt(kPi)), 1 - make("Erf", {x}));
 }
 
 /// Also of -0.
@@ -108,8 +108,8 @@ inline Value hyperbolic_cosine(Value x) {
 
 inline Value area_sine(Value x) {
   if (!is_double(x)) return make("Asinh", {x});
-  const Value size = abs(x), near = log_one_plus(size + square(x) / (1 + sqrt(1 + square(x))));
-  return make("Sign", {x}) * where(less(size, 1e9), near, log(size) + std::log(2.0));
+  const Value size = abs(x), moderate = log_one_plus(size + square(x) / (1 + sqrt(1 + square(x))));
+  return make("Sign", {x}) * where(less(size, 1e9), moderate, log(size) + std::log(2.0));
 }
 
 inline Value area_cosine(Value x) { return is_double(x) ? 2 * area_sine(sqrt((x - 1) / 2)) : make("Acosh", {x}); }
