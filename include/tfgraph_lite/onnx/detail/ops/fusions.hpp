@@ -32,8 +32,9 @@ class Fusions : Terms {
   Value hard_sigmoid(const Product& product) const {
     if (!product.has(1) || !is_near(product.scale, 1.0 / 6) || !is_op(product.factors[0], "Relu6")) return {};
     const Sum sum = sum_of(input(product.factors[0]), 1);
-    const TensorRef x = sum.shifted() ? sum.shifted() : input(product.factors[0]);
-    return make("HardSigmoid", {value(x)}, {{"alpha", 1.0 / 6}, {"beta", sum.shifted() ? sum.shift / 6 : 0.0}});
+    const auto beta = static_cast<float>(sum.shift / 6);
+    if (!sum.shifted() || beta == 0) return {};  // OpenVINO 2026 takes a beta of 0 for the default, 0.5.
+    return make("HardSigmoid", {value(sum.shifted())}, {{"alpha", 1.0 / 6}, {"beta", double{beta}}});
   }
 
   // x * Relu6(x + 3) / 6

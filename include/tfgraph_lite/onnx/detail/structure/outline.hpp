@@ -56,6 +56,7 @@ class Outline {
     std::vector<NodeRef> copies;
     for (const NodeRef& node : nodes) copies.push_back(function.add_copy(node.name(), node));
     std::vector<TensorRef> given;
+    given.reserve(arguments.size());
     for (const TensorRef& argument : arguments) given.push_back(function.add_argument("argument", dtype_of(argument)));
     const auto copy_of = [&](const TensorRef& tensor) {
       const std::size_t place = places_.find(tensor.node().id());
@@ -80,6 +81,7 @@ class Outline {
 
   static AttrValue dtypes_of(const std::vector<TensorRef>& tensors) {
     std::vector<DType> dtypes;
+    dtypes.reserve(tensors.size());
     for (const TensorRef& tensor : tensors) dtypes.push_back(dtype_of(tensor));
     return AttrValue::list(dtypes);
   }
