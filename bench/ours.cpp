@@ -52,21 +52,30 @@ class OurScan final : public Trial {
 /// The chunks are slices of the file in memory, so that only the stream's own copying is timed.
 class OurStream final : public Trial {
  public:
-  explicit OurStream(const Workload& workload) : bytes_(workload.bytes), window_(chunk_size) {}
-
-  void run() override {
-    StringSummer summer;
-    tfg::Stream stream(tfg::Format::graph_def, window_, summer);
-    for (std::size_t start = 0; start < bytes_.size(); start += chunk_size) {
-      require_success(stream.feed(bytes_.subspan(start, chunk_size)));
+  /// The window is one chunk, or more if a node has too many inputs for that.
+  explicit OurStream(const Workload& workload) : bytes_(workload.bytes), window_(chunk_size) {
+    for (tfg::Status status = read(); !status && status.error().code() == tfg::Errc::window_too_small;
+         status = read()) {
+      window_.resize(2 * window_.size());
     }
-    require_success(stream.finish());
-    sum_ = summer.sum;
   }
+
+  void run() override { require_success(read()); }
   std::uint64_t checksum() const override { return sum_; }
 
  private:
   static constexpr std::size_t chunk_size = std::size_t{64} << 10;
+
+  tfg::Status read() {
+    StringSummer summer;
+    tfg::Stream stream(tfg::Format::graph_def, window_, summer);
+    for (std::size_t start = 0; start < bytes_.size(); start += chunk_size) {
+      if (const tfg::Status status = stream.feed(bytes_.subspan(start, chunk_size)); !status) return status;
+    }
+    const tfg::Status status = stream.finish();
+    sum_ = summer.sum;
+    return status;
+  }
 
   tfg::Bytes bytes_;
   std::vector<std::byte> window_;
