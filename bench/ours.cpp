@@ -70,9 +70,9 @@ class OurStream final : public Trial {
     StringSummer summer;
     tfg::Stream stream(tfg::Format::graph_def, window_, summer);
     for (std::size_t start = 0; start < bytes_.size(); start += chunk_size) {
-      if (const tfg::Status status = stream.feed(bytes_.subspan(start, chunk_size)); !status) return status;
+      if (tfg::Status status = stream.feed(bytes_.subspan(start, chunk_size)); !status) return status;
     }
-    const tfg::Status status = stream.finish();
+    tfg::Status status = stream.finish();
     sum_ = summer.sum;
     return status;
   }
