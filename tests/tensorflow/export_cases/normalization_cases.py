@@ -135,9 +135,16 @@ SPELLINGS = {
 
 @for_each("Gelu HardSwish HardSigmoid Softmax")
 def activation(d: Draw, op: str) -> Any:
-    x = d.image([2, 3, 3, 2]) if d.chance(0.7) else d.input(tf.float16, [2, 3, 2])
+    follows_conv = op != "HardSigmoid" and d.chance(0.7)  # A bias would take the shift, which leaves the next case.
+    x = d.image([2, 3, 3, 2]) if follows_conv else d.input(d.one_of(tf.float16, tf.float32), [2, 3, 2])
     d.ops = {op: 1, "Mul": 0, "Div": 0, "Add": 0}
     return d.one_of(*SPELLINGS[op])(x)
+
+
+@case
+def hard_sigmoid_without_a_shift(d: Draw) -> Any:
+    d.ops = {"HardSigmoid": 0, "Clip": 1}  # OpenVINO misreads a beta of 0.
+    return tf.nn.relu6(d.image([2, 3, 3, 2])) / 6
 
 
 @case
